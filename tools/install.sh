@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Installs the named test tools (all of them by default) into .tools, one folder each.
+# Nothing outside .tools changes, and a tool whose recipe is unchanged is left alone.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+dir=$root/.tools
+
+debian_packages=(runc containerd busybox-static cloud-init
+  python3-{yaml,configobj,jinja2,markupsafe,jsonpatch,json-pointer,jsonschema,attr,pyrsistent,netifaces}
+  python3-{requests,urllib3,certifi,idna,chardet,charset-normalizer,serial,oauthlib,six})
+
+declare -A recipes=(
+  [terraform]="conda terraform=1.15.5"
+  [terraform-1.5]="conda terraform=1.5.7"
+  [tofu]="conda opentofu=1.11.5"
+  [tofu-1.9]="conda opentofu=1.9.1"
+  [kubernetes-1.29]="conda kubernetes-node=1.29.4"
+  [kubernetes-1.30]="conda kubernetes-node=1.30.3"
+  [kubernetes-1.31]="conda kubernetes-node=1.31.4"
+  [kubernetes-1.32]="conda kubernetes-node=1.32.3"
+  [kubernetes-1.33]="conda kubernetes-node=1.33.4"
+  [kubernetes-1.34]="conda kubernetes-node=1.34.3 kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16"
+  [lint]="conda golangci-lint=2.12.2 shellcheck=0.11.0"
+  [goreleaser]="conda goreleaser=2.11.2"
+  [powershell]="conda powershell=7.6.6"
+  [compose]="conda docker-compose=2.40.1"
+  [cloudinit-provider]="conda terraform-provider-cloudinit=2.3.7"
+  [aws-provider]="conda terraform-provider-aws=6.46.0"
+  [moto]="conda moto=5.1.22 flask flask-cors"
+  [debian]="debs ${debian_packages[*]}"
+  [containerd-2]="gotool github.com/containerd/containerd/v2/cmd/containerd@v2.4.2"
+)
+
+need() {
+  command -v "$1" >/dev/null || { echo "$1 is needed to install the test tools: $2" >&2; exit 1; }
+}
+
+conda() {
+  need micromamba "see https://mamba.readthedocs.io"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+# The packages are unpacked, not installed, so that no service starts on this host.
+debs() {
+  need apt-get "the real-consumer tests run on Debian 12"
+  local apt=(apt-get -qq -o "Dir::State::Lists=$1/apt/lists" -o "Dir::Cache=$1/apt" -o APT::Sandbox::User="$(id -un)")
+  mkdir -p "$1/apt/lists/partial"
+  "${apt[@]}" update
+  (cd "$1/apt" && "${apt[@]}" download "${@:2}")
+  for deb in "$1"/apt/*.deb; do dpkg -x "$deb" "$1"; done
+  rm -rf "$1/apt"
+  /usr/bin/python3 -m compileall -q "$1/usr/lib/python3/dist-packages" >/dev/null
+}
+
+gotool() {
+  GOBIN=$1/bin CGO_ENABLED=0 go install -tags no_btrfs,no_devmapper,no_zfs "$2"
+}
+
+[ $# -gt 0 ] || set -- "${!recipes[@]}"
+mkdir -p "$dir"
+for name in "$@"; do
+  recipe=${recipes[$name]:?unknown tool $name}
+  [ "$(cat "$dir/$name/.recipe" 2>/dev/null)" != "$recipe" ] || continue
+  echo "installing $name" >&2
+  rm -rf "${dir:?}/$name"
+  read -ra words <<<"$recipe"
+  "${words[0]}" "$dir/$name" "${words[@]:1}" >&2
+  echo "$recipe" >"$dir/$name/.recipe"
+done
