@@ -1,0 +1,128 @@
+package problem
+
+// Code names a check. IDs are public: configurations list them in ignore_checks.
+type Code struct {
+	ID      string
+	Summary string
+	Doc     string
+	Warning bool
+	// Fixed checks cannot be switched off, because there would be nothing to render.
+	Fixed bool
+}
+
+// Codes lists every check in the order of the docs page.
+var Codes []*Code
+
+func add(c Code) *Code {
+	Codes = append(Codes, &c)
+	return &c
+}
+
+func fails(id, summary, doc string) *Code { return add(Code{ID: id, Summary: summary, Doc: doc}) }
+
+func stops(id, summary, doc string) *Code {
+	return add(Code{ID: id, Summary: summary, Doc: doc, Fixed: true})
+}
+
+func warns(id, summary, doc string) *Code {
+	return add(Code{ID: id, Summary: summary, Doc: doc, Warning: true})
+}
+
+// Any input.
+var (
+	ValueMissing  = fails("value-missing", "Missing setting", "The node cannot start without this setting.")
+	ValueType     = fails("value-type", "Wrong type of value", "The program that reads the value needs another type.")
+	ValueInvalid  = fails("value-invalid", "Invalid value", "The value is outside what its setting takes.")
+	ValueUnusable = stops("value-unusable", "Unusable value", "The value cannot be written in the format that has to carry it, or does not select anything that the provider has.")
+	KeyUnknown    = fails("key-unknown", "Unknown key", "A NodeConfig, cloud-config, containerd, Bottlerocket or kubeadm key that its reader would drop or die on.")
+	KeyUnchecked  = warns("key-unchecked", "Key cannot be checked", "A key that is not in the provider's tables, in a place where other programs add their own.")
+	KeyVersion    = fails("key-version", "Key needs another version", "The key does not exist in the given version of Bottlerocket, containerd or kubeadm.")
+	Unreadable    = stops("unreadable", "Unreadable document", "Text that is not valid YAML, JSON, TOML, MIME, shell, PowerShell, base64 or gzip.")
+	InputTooLarge = stops("input-too-large", "Input past a limit", "A document is larger or deeper than the provider reads.")
+	Certificate   = fails("certificate-invalid", "Invalid certificate or key", "Not PEM, not the kind of object needed, or a key that does not belong to its certificate.")
+	NoEffect      = warns("no-effect", "Setting has no effect", "A legal value that the node leaves without effect.")
+	ScriptSyntax  = warns("script-syntax", "Script may not run", "A sh or bash script does not parse.")
+	ScriptBlocks  = warns("script-order", "Script runs before the kubelet", "A script that runs before the kubelet starts or waits for it.")
+	ProxyBypass   = warns("proxy-bypass", "Address missing from no_proxy", "Traffic that must stay local would go to the proxy.")
+)
+
+// Versions, targets and size.
+var (
+	VersionOld   = fails("version-unsupported", "Unsupported Kubernetes version", "The version is older than 1.29, or the target has no image for it.")
+	VersionNewer = warns("version-newer", "Kubernetes version is newer than the checks", "The newest known rules are applied, and names that they lack are only warned about.")
+	TargetEnded  = warns("target-ended", "Target gets no more images", "AWS no longer publishes images of this operating system.")
+	Unsupported  = stops("unsupported", "Target cannot honour this setting", "The target has no way to carry the setting. The message says where it belongs.")
+	Overwritten  = fails("overwritten", "Setting would be overwritten", "The party named by `bootstrapped_by`, or the node's own bootstrap, discards or replaces the setting.")
+	Displaced    = warns("may-be-displaced", "Setting may be displaced", "EKS or Karpenter may set the same thing, and the provider cannot see whether it will.")
+	SizeLimit    = fails("size-limit", "User data is too large", "The document is over `size_limit`.")
+	SizeHeadroom = warns("size-headroom", "User data leaves little room", "What EKS, Karpenter or the module adds may take the document over EC2's limit.")
+)
+
+// Merging.
+var (
+	Conflict          = stops("conflict", "Conflicting settings", "Two sources give one setting different values. Remove one, or list the setting in `overrides`.")
+	MergeRefused      = stops("merge-refused", "Merging is switched off", "`allow_merge` is false, and there are both existing user data and node settings.")
+	OverrideUnused    = warns("override-unused", "Override matches nothing", "An entry of `overrides` names no setting that both sides have.")
+	ExistingFormat    = fails("existing-format", "Existing user data would not work", "The node would skip, corrupt or die on part of the existing data.")
+	ExistingBootstrap = fails("existing-bootstrap", "Existing user data starts the node wrongly", "A bootstrap call that this target or mode must not have, or whose arguments it would not understand.")
+	ExistingShadowed  = warns("existing-shadowed", "Existing user data overrides itself", "One layer of the existing data replaces another. The provider uses what the node would.")
+	ExistingComputed  = warns("existing-computed", "Value is computed at boot", "A script works the value out on the node, so it cannot be checked.")
+)
+
+// The kubelet.
+var (
+	KubeletField       = fails("kubelet-field-unknown", "Unknown kubelet field", "The kubelet would drop the key.")
+	KubeletVersion     = fails("kubelet-field-version", "Kubelet field needs a newer Kubernetes", "The kubelet of `kubernetes_version` would drop the key.")
+	KubeletValue       = fails("kubelet-value", "Invalid kubelet value", "The kubelet refuses the value, or starts and then cannot work with it.")
+	KubeletCombination = fails("kubelet-combination", "Kubelet settings do not fit together", "Settings that are refused together. One of them may be a default.")
+	KubeletGate        = fails("kubelet-gate", "Invalid feature gate", "The gate is unknown, removed, or locked to the other value.")
+	KubeletGateNeeded  = fails("kubelet-gate-needed", "Setting needs a feature gate", "The gate for this setting is off.")
+	KubeletFlag        = fails("kubelet-flag-unknown", "Unknown kubelet flag", "The kubelet of `kubernetes_version` exits on this flag.")
+	KubeletFlagSyntax  = stops("kubelet-flag-syntax", "Malformed kubelet flag", "A stray word, a missing value, or text that cannot survive the node's command line.")
+	KubeletManaged     = fails("kubelet-managed", "Setting belongs to the node's bootstrap", "Changing it keeps the node from joining, or from reading the other settings.")
+	KubeletUnchecked   = warns("kubelet-unchecked", "Kubelet setting cannot be checked", "A name or rule that may have changed in a Kubernetes newer than the provider's tables.")
+	KubeletZero        = warns("kubelet-zero", "Kubelet replaces this value", "The kubelet takes this zero or empty value as unset, and uses its default.")
+	KubeletTrap        = warns("kubelet-trap", "Kubelet value is probably a mistake", "Legal, but rarely meant: no pods, a soft threshold below the hard one, a reservation larger than most hosts.")
+	QuantityMilli      = warns("quantity-milli", "Quantity is a fraction of a byte", "`100m` of memory is a tenth of a byte; `100Mi` was probably meant.")
+	ReservedMemory     = warns("max-pods-reserved", "Reserved memory does not follow the pod limit", "`max_pods` is set, and `kube_reserved.memory` stays at the instance type's default.")
+	MaxPodsExpression  = fails("max-pods-expression", "Invalid max pods expression", "nodeadm would log the error and use its standard value.")
+	CgroupDriver       = fails("cgroup-driver", "Cgroup drivers differ", "The kubelet and containerd must use the same cgroup driver.")
+	SysctlGuarded      = fails("sysctl-guarded", "Sysctl is owned by the kubelet", "The kubelet exits on another value, or overwrites it.")
+	LabelInvalid       = fails("label-invalid", "Invalid node label", "The key or value is not valid label syntax.")
+	LabelReserved      = fails("label-reserved", "Reserved node label", "A kubelet may not put this label on its own node.")
+	TaintInvalid       = fails("taint-invalid", "Invalid taint", "The key, value or effect is not valid.")
+	TaintRepeated      = fails("taint-repeated", "Repeated taint", "One list has the same key and effect twice.")
+)
+
+// containerd.
+var (
+	RuntimeCombination = fails("runtime-combination", "Runtime settings do not fit together", "containerd's CRI plugin would fail to load, or could not start pods.")
+	RuntimeVersion     = warns("runtime-version", "Setting needs containerd 2", "The key exists only in containerd 2, and `containerd_version` does not say that the node has it.")
+)
+
+// Ports, kubeadm and Usernetes.
+var (
+	PortRange       = fails("port-range", "Port out of range", "Not 1 to 65535, or under 1024 on a rootless node.")
+	PortClash       = fails("port-clash", "Port used twice", "Two listeners on one node or host have the same port and protocol.")
+	PortExtraArg    = fails("port-extra-arg", "Port set outside the ports block", "An extra argument or patch would move a listener and leave its probes and clients behind.")
+	PortShared      = warns("port-shared-range", "Port lies in a shared range", "The kernel or a NodePort service may take the port first.")
+	PortAllocation  = stops("port-allocation", "Ports cannot be allocated", "The range is full, or a change would take ports from a tenant.")
+	NetworkOverlap  = fails("network-overlap", "Address ranges overlap", "Pod, service and node ranges must be apart.")
+	KubeadmRole     = fails("kubeadm-combination", "kubeadm cannot do this", "The setting does not apply to this role, or kubeadm cannot combine it with another.")
+	KubeadmSecret   = fails("kubeadm-secret", "Invalid token, key or hash", "A bootstrap token, certificate key or CA hash is malformed, or does not match the CA.")
+	KubeadmUnsafe   = fails("kubeadm-unverified", "Join cannot verify the cluster", "Give the CA or its hash, or set `unsafe_skip_ca_verification`.")
+	KubeadmExpiring = warns("kubeadm-expiring", "Join relies on something that expires", "A node replaced later would find the token or the uploaded certificates gone.")
+	UsernetesNodes  = fails("usernetes-nodes", "Invalid set of nodes", "Repeated hosts, or not exactly one control plane.")
+	UsernetesNeeds  = fails("usernetes-needs", "Setting fights Usernetes", "A rootless node cannot work with this value.")
+	AWS             = stops("aws", "AWS request failed", "EC2 refused the request, did not find the object, or did not answer in time.")
+)
+
+// Lookup finds a code by its ID.
+func Lookup(id string) *Code {
+	for _, c := range Codes {
+		if c.ID == id {
+			return c
+		}
+	}
+	return nil
+}

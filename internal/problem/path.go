@@ -1,0 +1,134 @@
+package problem
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// StepKind says how a Path step leads from its parent.
+type StepKind uint8
+
+// A Note leaves the configuration and enters a document held in a string.
+const (
+	Attribute StepKind = iota
+	MapKey
+	ListIndex
+	Note
+)
+
+// Path locates a value. It is immutable, and nil is the whole block.
+type Path struct {
+	parent *Path
+	Kind   StepKind
+	Name   string
+	Pos    int
+}
+
+// At builds a path of attribute names.
+func At(names ...string) *Path {
+	var p *Path
+	for _, name := range names {
+		p = p.Attr(name)
+	}
+	return p
+}
+
+// Attr steps to an attribute or block.
+func (p *Path) Attr(name string) *Path { return &Path{parent: p, Kind: Attribute, Name: name} }
+
+// Key steps to a map element.
+func (p *Path) Key(key string) *Path { return &Path{parent: p, Kind: MapKey, Name: key} }
+
+// Index steps to a list element.
+func (p *Path) Index(i int) *Path { return &Path{parent: p, Kind: ListIndex, Pos: i} }
+
+// In names a place inside the text at p, such as "part 2".
+func (p *Path) In(note string) *Path { return &Path{parent: p, Kind: Note, Name: note} }
+
+// Line names a line of the text at p. Zero means that the line is not known.
+func (p *Path) Line(n int) *Path {
+	if n == 0 {
+		return p
+	}
+	return p.In("line " + strconv.Itoa(n))
+}
+
+func (p *Path) all() []*Path {
+	var steps []*Path
+	for ; p != nil; p = p.parent {
+		steps = append(steps, p)
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+// Steps lists the steps that lie in the configuration, outermost first.
+func (p *Path) Steps() []*Path {
+	steps := p.all()
+	if i := slices.IndexFunc(steps, func(s *Path) bool { return s.Kind == Note }); i >= 0 {
+		return steps[:i]
+	}
+	return steps
+}
+
+func (p *Path) String() string {
+	var b strings.Builder
+	inText := false
+	for _, s := range p.all() {
+		fresh := s.parent == nil || s.parent.Kind == Note
+		if inText && (fresh || s.Kind == Note) {
+			b.WriteString(", ")
+		}
+		switch s.Kind {
+		case Note:
+			if !inText {
+				b.WriteString(" (")
+			}
+			inText = true
+			b.WriteString(s.Name)
+		case Attribute:
+			if !fresh {
+				b.WriteByte('.')
+			}
+			b.WriteString(Clip(s.Name))
+		case MapKey:
+			b.WriteString("[" + strconv.Quote(Clip(s.Name)) + "]")
+		case ListIndex:
+			b.WriteString("[" + strconv.Itoa(s.Pos) + "]")
+		}
+	}
+	if inText {
+		b.WriteByte(')')
+	}
+	return b.String()
+}
+
+// Pattern is a path or a prefix of one as users write it in overrides and ignore_checks.
+type Pattern string
+
+var brackets = strings.NewReplacer(`["`, ".", `"]`, "", "[", ".", "]", "", `"`, "")
+
+// NewPattern accepts both labels["a"] and labels.a.
+func NewPattern(text string) Pattern { return Pattern(brackets.Replace(strings.TrimSpace(text))) }
+
+// Matches reports whether the pattern names p or something that holds it. List indexes may be left out.
+func (pat Pattern) Matches(p *Path) bool {
+	rest := string(pat) + "."
+	for _, s := range p.Steps() {
+		name := s.Name
+		if s.Kind == ListIndex {
+			name = strconv.Itoa(s.Pos)
+		}
+		after, ok := strings.CutPrefix(rest, name+".")
+		switch {
+		case ok && after == "":
+			return true
+		case ok:
+			rest = after
+		case s.Kind != ListIndex:
+			return false
+		}
+	}
+	return false
+}

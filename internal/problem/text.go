@@ -1,0 +1,77 @@
+package problem
+
+import (
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+const clipAt = 200
+
+// Clip shortens a user's text to a length that fits in a message.
+func Clip(s string) string {
+	if len(s) <= clipAt {
+		return s
+	}
+	return strings.ToValidUTF8(s[:clipAt], "") + "..."
+}
+
+var separators = strings.NewReplacer("_", "", "-", "")
+
+// Suggest returns ` Did you mean "x"?` for the closest candidate, or "" if none is close.
+// Case and separators cost nothing, so max_pods finds maxPods.
+func Suggest(name string, candidates iter.Seq[string]) string {
+	if len(name) > clipAt {
+		return ""
+	}
+	fold := func(s string) string { return separators.Replace(strings.ToLower(s)) }
+	want := fold(name)
+	best, bestCost := "", max(len(want)/4, 2)+1
+	for c := range candidates {
+		have := fold(c)
+		if gap := len(have) - len(want); gap > bestCost || -gap > bestCost {
+			continue
+		}
+		if cost := levenshtein.Distance(want, have, nil); cost < bestCost || cost == bestCost && best != "" && c < best {
+			best, bestCost = c, cost
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf(" Did you mean %q?", best)
+}
+
+// OneOf lists choices as `"a", "b" or "c"`.
+func OneOf(choices ...string) string {
+	quoted := make([]string, len(choices))
+	for i, c := range choices {
+		quoted[i] = strconv.Quote(c)
+	}
+	if last := len(quoted) - 1; last > 0 {
+		return strings.Join(quoted[:last], ", ") + " or " + quoted[last]
+	}
+	return strings.Join(quoted, "")
+}
+
+// Syntax is a fault in a document. Line is zero where the parser gives none.
+type Syntax struct {
+	Line    int
+	Message string
+	// TooLarge marks input that is well formed but past a limit.
+	TooLarge bool
+}
+
+func (e *Syntax) Error() string { return e.Message }
+
+// AddSyntax records a parser's error at the text that it came from.
+func (l *List) AddSyntax(at *Path, err *Syntax) {
+	code := Unreadable
+	if err.TooLarge {
+		code = InputTooLarge
+	}
+	l.Add(code, at.Line(err.Line), "%s.", err.Message)
+}

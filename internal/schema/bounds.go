@@ -1,0 +1,70 @@
+package schema
+
+import "github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+
+// Least returns v with as little as its unknown values can turn out to be.
+func (b Block) Least(v value.Value) value.Value { return b.fill(v, false) }
+
+// Most returns v with every unknown value replaced by a sample, and every unknown block by a full one.
+func (b Block) Most(v value.Value) value.Value { return b.fill(v, true) }
+
+func (b Block) fill(v value.Value, most bool) value.Value {
+	if !v.IsSet() || v.IsUnknown() && !most {
+		return value.Value{}
+	}
+	if !v.HasUnknown() {
+		return v
+	}
+	out := value.Fields{}
+	for _, a := range b.Attrs {
+		field := v.Get(a.Name)
+		switch {
+		case !field.HasUnknown():
+			out[a.Name] = field
+		case most || a.Required:
+			out[a.Name] = a.Sample
+		default:
+			out[a.Name] = withoutUnknown(field)
+		}
+	}
+	for _, child := range b.Blocks {
+		field := v.Get(child.Name)
+		if !child.Repeat {
+			out[child.Name] = child.fill(field, most)
+			continue
+		}
+		if field.IsUnknown() {
+			field = value.ListOf(value.Later)
+		}
+		list := value.ListOf()
+		for _, item := range field.Items {
+			if filled := child.fill(item, most); filled.IsSet() {
+				list.Items = append(list.Items, filled)
+			}
+		}
+		out[child.Name] = list
+	}
+	return value.MapOf(out)
+}
+
+// withoutUnknown also drops a collection that held nothing else, since an empty one can be a setting.
+func withoutUnknown(v value.Value) value.Value {
+	if !v.HasUnknown() {
+		return v
+	}
+	out := value.Value{Kind: v.Kind, Fields: value.Fields{}}
+	for _, item := range v.Items {
+		if kept := withoutUnknown(item); kept.IsSet() {
+			out.Items = append(out.Items, kept)
+		}
+	}
+	for k, field := range v.Fields {
+		if kept := withoutUnknown(field); kept.IsSet() {
+			out.Fields[k] = kept
+		}
+	}
+	if v.IsUnknown() || out.IsEmpty() {
+		return value.Value{}
+	}
+	return out
+}

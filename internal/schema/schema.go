@@ -1,0 +1,148 @@
+// Package schema describes inputs and outputs without Terraform's types. One description serves
+// the data source, the resource, the docs and the contract suite.
+package schema
+
+import (
+	"slices"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Type is an attribute's type. A Map with Fields is an object; the Null kind is any type.
+type Type struct {
+	Kind   value.Kind
+	Elem   *Type
+	Fields map[string]Type
+}
+
+// The simple types.
+var (
+	String  = Type{Kind: value.String}
+	Number  = Type{Kind: value.Number}
+	Bool    = Type{Kind: value.Bool}
+	Dynamic = Type{}
+)
+
+// ListOf is a list type.
+func ListOf(elem Type) Type { return Type{Kind: value.List, Elem: &elem} }
+
+// MapOf is a map type.
+func MapOf(elem Type) Type { return Type{Kind: value.Map, Elem: &elem} }
+
+// Object is an object type.
+func Object(fields map[string]Type) Type { return Type{Kind: value.Map, Fields: fields} }
+
+// Attr is an attribute.
+type Attr struct {
+	Name string
+	Doc  string
+	Type Type
+	// Sample is a valid value. The contract suite sets it, and it stands in for an unknown value
+	// when the number of parts is worked out.
+	Sample    value.Value
+	Required  bool
+	Sensitive bool
+	Output    bool
+}
+
+// Text is an optional string attribute.
+func Text(name, sample, doc string) Attr {
+	return Attr{Name: name, Doc: doc, Type: String, Sample: value.Str(sample)}
+}
+
+// Whole is an optional number attribute.
+func Whole(name string, sample int, doc string) Attr {
+	return Attr{Name: name, Doc: doc, Type: Number, Sample: value.Int(sample)}
+}
+
+// Switch is an optional boolean attribute.
+func Switch(name string, sample bool, doc string) Attr {
+	return Attr{Name: name, Doc: doc, Type: Bool, Sample: value.Flag(sample)}
+}
+
+// Texts is an optional list of strings.
+func Texts(name, sample, doc string) Attr {
+	return Attr{Name: name, Doc: doc, Type: ListOf(String), Sample: value.Strings(sample)}
+}
+
+// TextMap is an optional map of strings.
+func TextMap(name, sampleKey, sample, doc string) Attr {
+	return Attr{Name: name, Doc: doc, Type: MapOf(String), Sample: value.StringMap(map[string]string{sampleKey: sample})}
+}
+
+// Passthrough is an optional attribute of any type.
+func Passthrough(name string, sample value.Value, doc string) Attr {
+	return Attr{Name: name, Doc: doc, Type: Dynamic, Sample: sample}
+}
+
+// Result is a computed attribute.
+func Result(name string, t Type, doc string) Attr {
+	return Attr{Name: name, Doc: doc, Type: t, Output: true}
+}
+
+// Require makes the attribute required.
+func (a Attr) Require() Attr {
+	a.Required = true
+	return a
+}
+
+// Secret makes the attribute sensitive.
+func (a Attr) Secret() Attr {
+	a.Sensitive = true
+	return a
+}
+
+// Block is a block of inputs. Nested attributes are never used, because they swallow typos.
+type Block struct {
+	Name   string
+	Doc    string
+	Repeat bool
+	Attrs  []Attr
+	Blocks []Block
+}
+
+// Type is the object type of one instance of the block.
+func (b Block) Type() Type {
+	fields := make(map[string]Type, len(b.Attrs)+len(b.Blocks))
+	for _, a := range b.Attrs {
+		fields[a.Name] = a.Type
+	}
+	for _, child := range b.Blocks {
+		fields[child.Name] = child.Type()
+		if child.Repeat {
+			fields[child.Name] = ListOf(fields[child.Name])
+		}
+	}
+	return Object(fields)
+}
+
+// Only returns the block with just the named attributes and blocks.
+func (b Block) Only(names ...string) Block {
+	b.Attrs = slices.DeleteFunc(slices.Clone(b.Attrs), func(a Attr) bool { return !slices.Contains(names, a.Name) })
+	b.Blocks = slices.DeleteFunc(slices.Clone(b.Blocks), func(c Block) bool { return !slices.Contains(names, c.Name) })
+	return b
+}
+
+// Walk calls visit with the dotted name of each attribute that is set in c. An empty list or map
+// of a block's own asks for nothing, and is passed over.
+func (b Block) Walk(c value.Cursor, visit func(name string, c value.Cursor)) { b.walk(c, "", visit) }
+
+func (b Block) walk(c value.Cursor, prefix string, visit func(string, value.Cursor)) {
+	for _, a := range b.Attrs {
+		if v := c.Fields[a.Name]; v.IsSet() && !v.IsEmpty() && !a.Output {
+			visit(prefix+a.Name, c.Attr(a.Name))
+		}
+	}
+	for _, child := range b.Blocks {
+		if !c.Fields[child.Name].IsKnown() {
+			continue
+		}
+		in := c.Attr(child.Name)
+		if !child.Repeat {
+			child.walk(in, prefix+child.Name+".", visit)
+		}
+		for item := range in.Each() {
+			child.walk(item, prefix+child.Name+".", visit)
+		}
+	}
+}
