@@ -1,0 +1,116 @@
+// Package setting is the one merge. Every source is reduced to entries of key, value and origin;
+// a Set finds the conflicts between them and says which entries still have to be rendered.
+package setting
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Rank is the kind of source that an entry came from.
+type Rank uint8
+
+// Baseline loses to the others without a conflict. Input beats Existing only by an override.
+const (
+	Baseline Rank = iota
+	Existing
+	Input
+)
+
+// Show says how much of a value may appear in previews and messages.
+type Show uint8
+
+// The zero Show hides the value, so that a new kind of setting cannot leak by default.
+const (
+	Masked Show = iota
+	Plain
+	Digest
+)
+
+// Key identifies a setting, whichever source it came from. The first element is its domain.
+type Key []string
+
+// Entry is one source's value for one setting.
+type Entry struct {
+	Key   Key
+	Value value.Value
+	// At is where the value was written.
+	At *problem.Path
+	// Name is the input that stands for the setting, such as kubelet.max_pods for --max-pods.
+	Name *problem.Path
+	Rank Rank
+	Show Show
+	// Flag marks a value that was given on the kubelet's command line.
+	Flag bool
+	// Same compares two values of the setting. Nil means value.Equal.
+	Same func(a, b value.Value) bool
+	// Pending is set by Resolve: the existing data does not give the node this value yet.
+	Pending bool
+
+	order int
+}
+
+// Leaf is the last element of the key.
+func (e *Entry) Leaf() string { return e.Key[len(e.Key)-1] }
+
+// Order is the entry's position among all entries added.
+func (e *Entry) Order() int { return e.order }
+
+// Shown is the value as far as it may be seen.
+func (e *Entry) Shown() value.Value {
+	switch e.Show {
+	case Plain:
+		return e.Value.WithoutCredentials()
+	case Digest:
+		content := e.Value.Get("content").Or(e.Value).Text
+		text := fmt.Sprintf("%d bytes, sha256 %x", len(content), sha256.Sum256([]byte(content)))
+		for _, k := range e.Value.Keys() {
+			if k != "content" {
+				text = k + " " + e.Value.Fields[k].Text + ", " + text
+			}
+		}
+		return value.Str(text)
+	default:
+		return value.Str(value.Mask)
+	}
+}
+
+// Text is the value for a message.
+func (e *Entry) Text() string {
+	if e.Show == Plain {
+		return e.Value.Show()
+	}
+	if e.Show == Masked {
+		return value.Mask
+	}
+	return "(" + e.Shown().Text + ")"
+}
+
+// Report adds a problem at the entry's origin.
+func (e *Entry) Report(problems *problem.List, code *problem.Code, format string, args ...any) {
+	problems.AddFor(code, e.At, e.Name, format, args...)
+}
+
+func (e *Entry) agrees(other *Entry) bool {
+	return value.Equal(e.Value, other.Value) || e.Same != nil && e.Same(e.Value, other.Value)
+}
+
+// differs is false while either value is unknown.
+func (e *Entry) differs(other *Entry) bool {
+	return !e.Value.HasUnknown() && !other.Value.HasUnknown() && !e.agrees(other)
+}
+
+// clears marks an empty map, which removes what lower layers put in that map.
+func (e *Entry) clears() bool { return e.Value.Kind == value.Map && e.Value.IsEmpty() }
+
+// Tree nests entries by their keys, less the first skip elements.
+func Tree(entries []*Entry, skip int) value.Value {
+	tree := value.MapOf(nil)
+	for _, e := range entries {
+		tree.Put(e.Value.Clone(), e.Key[skip:]...)
+	}
+	return tree
+}

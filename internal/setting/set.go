@@ -1,0 +1,172 @@
+package setting
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+type node struct {
+	layers   [Input + 1]*Entry
+	winner   *Entry
+	children map[string]*node
+	open     bool
+}
+
+// Set holds the entries of all sources. Add them, call Resolve once, then read.
+type Set struct {
+	Problems *problem.List
+	root     node
+	added    int
+}
+
+func (s *Set) make(key Key) *node {
+	n := &s.root
+	for _, k := range key {
+		child := n.children[k]
+		if child == nil {
+			if n.children == nil {
+				n.children = map[string]*node{}
+			}
+			child = &node{}
+			n.children[k] = child
+		}
+		n = child
+	}
+	return n
+}
+
+func (s *Set) find(key Key) *node {
+	n := &s.root
+	for _, k := range key {
+		if n = n.children[k]; n == nil {
+			return &node{}
+		}
+	}
+	return n
+}
+
+func (n *node) walk(visit func(*node)) {
+	visit(n)
+	if len(n.children) == 0 {
+		return
+	}
+	for _, k := range slices.Sorted(maps.Keys(n.children)) {
+		n.children[k].walk(visit)
+	}
+}
+
+// Add records an entry. Existing entries must come in the order in which the node applies them.
+func (s *Set) Add(e Entry) {
+	s.added++
+	e.order = s.added
+	n := s.make(e.Key)
+	old := n.layers[e.Rank]
+	switch {
+	case old == nil:
+	case e.Rank == Existing:
+		if e.differs(old) {
+			s.shadowed(old, e.At)
+		}
+	case e.differs(old):
+		s.conflict(&e, old, "Remove one of them.")
+		return
+	case !old.Value.HasUnknown():
+		old.Flag = old.Flag || e.Flag
+		return
+	}
+	n.layers[e.Rank] = &e
+}
+
+// Replace adds existing entries that take the place of everything under key, as a list or a flag does.
+func (s *Set) Replace(key Key, by *problem.Path, entries ...Entry) {
+	kept := map[*node]bool{}
+	for _, e := range entries {
+		kept[s.make(e.Key)] = true
+	}
+	s.find(key).walk(func(n *node) {
+		if old := n.layers[Existing]; old != nil && !kept[n] {
+			if !old.clears() {
+				s.shadowed(old, by)
+			}
+			n.layers[Existing] = nil
+		}
+	})
+	for _, e := range entries {
+		s.Add(e)
+	}
+}
+
+func (s *Set) shadowed(old *Entry, by *problem.Path) {
+	old.Report(s.Problems, problem.ExistingShadowed, "%s is %s here, but %s replaces it on the node.", old.Name, old.Text(), by)
+}
+
+// Open records that a source which is not known yet may set anything under key.
+func (s *Set) Open(key ...string) { s.make(key).open = true }
+
+// IsOpen reports whether a source which is not known yet may set key or something under it.
+func (s *Set) IsOpen(key ...string) bool {
+	n := &s.root
+	for _, k := range key {
+		if n.open {
+			return true
+		}
+		if n = n.children[k]; n == nil {
+			return false
+		}
+	}
+	return n.open
+}
+
+// Get returns the entry that holds on the node, or nil.
+func (s *Set) Get(key ...string) *Entry { return s.find(key).winner }
+
+// Value returns the value that holds on the node: unknown if a source may still set it, null if none does.
+func (s *Set) Value(key ...string) value.Value {
+	e := s.Get(key...)
+	switch {
+	case (e == nil || e.Rank == Baseline) && s.IsOpen(key...):
+		return value.Later
+	case e == nil:
+		return value.Value{}
+	}
+	return e.Value
+}
+
+// Under returns the entries that hold at or below key, in key order.
+func (s *Set) Under(key ...string) []*Entry {
+	return s.collect(key, func(n *node) *Entry { return n.winner })
+}
+
+// Pending returns those of Under that have to be rendered.
+func (s *Set) Pending(key ...string) []*Entry {
+	return slices.DeleteFunc(s.Under(key...), func(e *Entry) bool { return !e.Pending })
+}
+
+// From returns what sources of one rank gave at or below key, whether it holds or not.
+func (s *Set) From(rank Rank, key ...string) []*Entry {
+	return s.collect(key, func(n *node) *Entry { return n.layers[rank] })
+}
+
+func (s *Set) collect(key Key, pick func(*node) *Entry) []*Entry {
+	var entries []*Entry
+	s.find(key).walk(func(n *node) {
+		if e := pick(n); e != nil {
+			entries = append(entries, e)
+		}
+	})
+	return entries
+}
+
+// Preview nests every entry that holds, as far as it may be seen.
+func (s *Set) Preview(key ...string) value.Value {
+	tree := value.MapOf(nil)
+	for _, e := range s.Under(key...) {
+		if !e.Value.HasUnknown() {
+			tree.Put(e.Shown(), e.Key[len(key):]...)
+		}
+	}
+	return tree
+}
