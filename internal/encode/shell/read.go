@@ -1,0 +1,273 @@
+package shell
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+)
+
+// Span is a range of bytes in a script.
+type Span struct{ Start, End int }
+
+// Call is one simple command.
+type Call struct {
+	// Words starts at the program: sudo, exec and an interpreter in front of it are left out.
+	Words []Word
+	// Env has the variables that the script exports to this command.
+	Env  map[string]string
+	Line int
+	// Statement is the whole top-level statement that holds the call.
+	Statement Span
+	// Conditional is true inside an if, case, loop or function.
+	Conditional bool
+}
+
+// Program is the base name of the command.
+func (c Call) Program() string { return path.Base(c.Words[0].Text) }
+
+// Args is the text of the words after the program.
+func (c Call) Args() []string {
+	args := make([]string, len(c.Words)-1)
+	for i, w := range c.Words[1:] {
+		args[i] = w.Text
+	}
+	return args
+}
+
+// Write is a file that the script writes from a heredoc, echo or tee.
+type Write struct {
+	Path, Content string
+	// Mode is empty unless install or chmod gives one in octal.
+	Mode   string
+	Append bool
+	// Line is where the content starts.
+	Line int
+}
+
+// Script is what can be known of a script without running it.
+type Script struct {
+	Calls  []Call
+	Writes []Write
+}
+
+// IsShell reports whether the interpreter line names sh or bash.
+func IsShell(text string) bool {
+	first, _, _ := strings.Cut(text, "\n")
+	return strings.HasPrefix(first, "#!") && slices.ContainsFunc(strings.Fields(first[2:]), func(word string) bool {
+		return slices.Contains([]string{"sh", "bash", "dash"}, path.Base(word))
+	})
+}
+
+// The parser and the walk recurse once for each of these, whether nested or chained.
+const maxOperators = 20000
+
+// Parse reads a bash script. firstLine is the number of the text's first line.
+func Parse(text string, firstLine int) (Script, *problem.Syntax) {
+	operators := 0
+	for _, mark := range []string{"(", "{", "`", "|", "&&", "!", "[", "then", "do ", "do\n"} {
+		operators += strings.Count(text, mark)
+	}
+	if operators > maxOperators {
+		return Script{}, &problem.Syntax{Line: firstLine, Message: "The script has too many brackets and operators to be read", TooLarge: true}
+	}
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(text), "")
+	if err != nil {
+		fault := &problem.Syntax{Line: firstLine, Message: "The script does not parse as bash"}
+		if at, ok := errors.AsType[syntax.ParseError](err); ok {
+			fault.Line += int(at.Pos.Line()) - 1 //nolint:gosec // bounded by the size limit
+			fault.Message += ": " + problem.Clip(at.Text)
+		}
+		return Script{}, fault
+	}
+	r := reader{offset: firstLine - 1, vars: map[string]string{}, exported: map[string]bool{}, modes: map[string]string{}, budget: 4 * blob.MaxSize}
+	for _, stmt := range file.Stmts {
+		r.statement = span(stmt)
+		r.walk(stmt, false)
+	}
+	for i, w := range r.Writes {
+		r.Writes[i].Mode = r.modes[w.Path]
+	}
+	return r.Script, nil
+}
+
+type reader struct {
+	Script
+	offset    int
+	statement Span
+	vars      map[string]string
+	exported  map[string]bool
+	modes     map[string]string
+	// budget bounds the text that variables expand to.
+	budget int
+}
+
+func span(n syntax.Node) Span {
+	return Span{int(n.Pos().Offset()), int(n.End().Offset())} //nolint:gosec // bounded by the size limit
+}
+
+func (r *reader) line(n syntax.Node) int {
+	return int(n.Pos().Line()) + r.offset //nolint:gosec // bounded by the size limit
+}
+
+func (r *reader) walk(root syntax.Node, conditional bool) {
+	syntax.Walk(root, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.IfClause, *syntax.CaseClause, *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
+			if !conditional {
+				r.walk(n, true)
+				return false
+			}
+		case *syntax.WordIter:
+			r.vars[n.Name.Value] = Computed
+		case *syntax.DeclClause:
+			for _, a := range n.Args {
+				r.assign(a, conditional)
+				if a.Name != nil && n.Variant.Value == "export" {
+					r.exported[a.Name.Value] = true
+				}
+			}
+		case *syntax.CallExpr:
+			r.call(n, conditional)
+		case *syntax.Stmt:
+			if !conditional {
+				r.fileWrite(n)
+			}
+		}
+		return true
+	})
+}
+
+func (r *reader) assign(a *syntax.Assign, conditional bool) {
+	switch {
+	case a.Name == nil || a.Naked:
+	case conditional || a.Array != nil || a.Index != nil:
+		r.vars[a.Name.Value] = Computed
+	case a.Append:
+		r.vars[a.Name.Value] = r.variable(a.Name.Value) + r.expand(a.Value)
+	default:
+		r.vars[a.Name.Value] = r.expand(a.Value)
+	}
+}
+
+var wrappers = []string{"sudo", "exec", "command", "env", "nohup", "time", "bash", "sh", "source", "."}
+
+func (r *reader) words(n *syntax.CallExpr) []Word {
+	var words []Word
+	for _, arg := range n.Args {
+		words = append(words, r.fields(arg)...)
+	}
+	for len(words) > 1 && slices.Contains(wrappers, path.Base(words[0].Text)) {
+		for words = words[1:]; len(words) > 1 && strings.HasPrefix(words[0].Text, "-"); {
+			words = words[1:]
+		}
+	}
+	return words
+}
+
+func (r *reader) call(n *syntax.CallExpr, conditional bool) {
+	words := r.words(n)
+	if len(words) == 0 {
+		for _, a := range n.Assigns {
+			r.assign(a, conditional)
+		}
+		return
+	}
+	c := Call{Words: words, Line: r.line(n), Statement: r.statement, Conditional: conditional}
+	// Copying the environment for every command would be quadratic, and only scripts read it.
+	if strings.HasSuffix(words[0].Text, "bootstrap.sh") && r.spend(len(r.exported)*16) {
+		c.Env = map[string]string{}
+		for name := range r.exported {
+			c.Env[name] = r.variable(name)
+		}
+		for _, a := range n.Assigns {
+			c.Env[a.Name.Value] = r.expand(a.Value)
+		}
+	}
+	switch args := c.Args(); {
+	case c.Program() == "chmod" && len(args) == 2 && strings.Trim(args[0], "01234567") == "":
+		r.modes[args[1]] = args[0]
+	case c.Program() == "install" && len(args) == 4 && args[0] == "-m":
+		r.modes[args[3]] = args[1]
+	case c.Program() == "read":
+		for _, name := range args {
+			r.vars[name] = Computed
+		}
+	}
+	r.Calls = append(r.Calls, c)
+}
+
+// fileWrite knows `cat >F <<E`, `echo X >F`, `tee F <<E`, and `cat <<E | tee F` and its like.
+func (r *reader) fileWrite(stmt *syntax.Stmt) {
+	source, sink := stmt, stmt
+	if pipe, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe {
+		source, sink = pipe.X, pipe.Y
+	}
+	from, okFrom := source.Cmd.(*syntax.CallExpr)
+	to, okTo := sink.Cmd.(*syntax.CallExpr)
+	if !okFrom || !okTo || len(from.Args) == 0 || len(to.Args) == 0 || source == sink && len(stmt.Redirs) == 0 {
+		return
+	}
+	w, ok := r.output(source, Call{Words: r.words(from)})
+	last := Call{Words: r.words(to)}
+	if !ok || len(last.Words) == 0 {
+		return
+	}
+	if last.Program() == "tee" {
+		for _, arg := range last.Args() {
+			if w.Append = w.Append || arg == "-a" || arg == "--append"; !strings.HasPrefix(arg, "-") {
+				w.Path = arg
+			}
+		}
+	} else {
+		if source != sink {
+			w.Content = Computed
+		}
+		for _, redirect := range sink.Redirs {
+			if (redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut) && (redirect.N == nil || redirect.N.Value == "1") {
+				w.Path, w.Append = r.expand(redirect.Word), redirect.Op == syntax.AppOut
+			}
+		}
+	}
+	if path.IsAbs(w.Path) && !IsComputed(w.Path) && !strings.HasPrefix(w.Path, "/dev/") {
+		r.Writes = append(r.Writes, w)
+	}
+}
+
+// output is what a command prints, if it is one that only passes text on.
+func (r *reader) output(stmt *syntax.Stmt, c Call) (Write, bool) {
+	if len(c.Words) == 0 {
+		return Write{}, false
+	}
+	args := c.Args()
+	if c.Program() == "echo" {
+		w := Write{Content: strings.Join(args, " ") + "\n", Line: r.line(stmt)}
+		if len(args) > 0 && strings.HasPrefix(args[0], "-") {
+			w.Content = Computed
+		}
+		return w, true
+	}
+	for _, redirect := range stmt.Redirs {
+		if redirect.Op != syntax.Hdoc && redirect.Op != syntax.DashHdoc {
+			continue
+		}
+		w := Write{Content: r.heredoc(redirect), Line: r.line(redirect) + 1}
+		switch {
+		case c.Program() == "tee", c.Program() == "cat" && len(args) == 0:
+		case c.Program() == "base64" && len(args) == 1 && (args[0] == "-d" || args[0] == "--decode"):
+			decoded, ok := blob.FromBase64(w.Content)
+			if w.Content = decoded; !ok {
+				w.Content = Computed
+			}
+		default:
+			w.Content = Computed
+		}
+		return w, true
+	}
+	return Write{}, false
+}

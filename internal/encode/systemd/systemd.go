@@ -1,0 +1,105 @@
+// Package systemd splits and quotes text as systemd does.
+package systemd
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// Split turns the value of an unbraced $VARIABLE in ExecStart into arguments: quotes group and are
+// removed, and a backslash vanishes. The error says what systemd would silently lose.
+func Split(text string) ([]string, error) {
+	var (
+		words         []string
+		word          strings.Builder
+		quote         rune
+		open, escaped bool
+	)
+	for _, r := range text {
+		switch {
+		case r == '\n' || r == '\r':
+			return words, errors.New("a line break ends the kubelet's command line, and every flag after it is lost")
+		case escaped:
+			escaped = false
+			word.WriteRune(r)
+		case r == '\\':
+			escaped, open = true, true
+		case quote != 0 && r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\''):
+			quote, open = r, true
+		case quote == 0 && (r == ' ' || r == '\t'):
+			if open {
+				words = append(words, word.String())
+			}
+			word.Reset()
+			open = false
+		default:
+			word.WriteRune(r)
+			open = true
+		}
+	}
+	if quote != 0 {
+		return words, fmt.Errorf("the quote %c is not closed, and would swallow every flag after it", quote)
+	}
+	if open {
+		words = append(words, word.String())
+	}
+	return words, nil
+}
+
+// Environment writes a unit file's line that sets one variable to exactly this text.
+func Environment(name, text string) string {
+	var b strings.Builder
+	b.WriteString(`Environment="` + name + "=")
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '%':
+			b.WriteString("%%")
+		case c == '"' || c == '\\' || c < ' ' || c >= utf8.RuneSelf-1:
+			fmt.Fprintf(&b, `\x%02x`, c)
+		default:
+			b.WriteByte(c)
+		}
+	}
+	b.WriteString("\"\n")
+	return b.String()
+}
+
+// Variables returns what the Environment lines of a unit file set, as NAME=value, in order.
+// An assignment with an escape other than \xNN is left out.
+func Variables(unit string) []string {
+	var found []string
+	for line := range strings.Lines(unit) {
+		rest, ok := strings.CutPrefix(strings.TrimSpace(line), "Environment=")
+		if !ok {
+			continue
+		}
+		words, _ := Split(strings.ReplaceAll(rest, `\`, `\\`)) // keep the backslashes for unescape
+		for _, word := range words {
+			if text, ok := unescape(strings.ReplaceAll(word, "%%", "%")); ok {
+				found = append(found, text)
+			}
+		}
+	}
+	return found
+}
+
+func unescape(s string) (string, bool) {
+	var b strings.Builder
+	for {
+		before, after, found := strings.Cut(s, `\`)
+		b.WriteString(before)
+		if !found {
+			return b.String(), true
+		}
+		var c byte
+		if _, err := fmt.Sscanf(after[:min(3, len(after))], "x%02x", &c); err != nil || len(after) < 3 {
+			return "", false
+		}
+		b.WriteByte(c)
+		s = after[3:]
+	}
+}

@@ -1,0 +1,197 @@
+// Package yaml reads and writes YAML as Kubernetes programs and cloud-init understand it: version 1.1,
+// in which a bare no is false.
+package yaml
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	goyaml "go.yaml.in/yaml/v3"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+const (
+	maxDepth = 64
+	// maxWeight bounds a document with its aliases expanded: a byte for each byte and nodeWeight for each value.
+	maxWeight  = 4 * blob.MaxSize
+	nodeWeight = 16
+)
+
+var booleans = map[string]bool{}
+
+func init() {
+	for word, b := range map[string]bool{"y": true, "yes": true, "on": true, "true": true, "n": false, "no": false, "off": false, "false": false} {
+		booleans[word], booleans[strings.ToUpper(word)], booleans[strings.ToUpper(word[:1])+word[1:]] = b, b, b
+	}
+}
+
+// Parse reads one document of YAML or JSON. firstLine is the number of the text's first line.
+func Parse(text string, firstLine int) (value.Value, *problem.Syntax) {
+	docs, err := ParseAll(text, firstLine)
+	switch {
+	case err != nil || len(docs) == 0:
+		return value.Value{}, err
+	case len(docs) > 1:
+		return docs[0], &problem.Syntax{Line: int(docs[1].Line), Message: "A second YAML document starts here, and only the first would be read. Give each its own part or list item"}
+	}
+	return docs[0], nil
+}
+
+// ParseAll reads every document that is not empty.
+func ParseAll(text string, firstLine int) ([]value.Value, *problem.Syntax) {
+	nodes, err := decode(text, firstLine)
+	if err != nil {
+		return nil, err
+	}
+	r := reader{offset: firstLine - 1, anchors: map[*goyaml.Node]anchor{}}
+	var docs []value.Value
+	for _, n := range nodes {
+		if doc := r.convert(n.Content[0], 0); doc.IsSet() {
+			docs = append(docs, doc)
+		}
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return docs, nil
+}
+
+var errorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+func decode(text string, firstLine int) ([]*goyaml.Node, *problem.Syntax) {
+	if len(text) > blob.MaxSize {
+		return nil, blob.TooLarge()
+	}
+	var nodes []*goyaml.Node
+	for dec := goyaml.NewDecoder(strings.NewReader(blob.Clean(text))); ; {
+		var n goyaml.Node
+		err := dec.Decode(&n)
+		if errors.Is(err, io.EOF) {
+			return nodes, nil
+		}
+		if err != nil {
+			fault := &problem.Syntax{Line: firstLine, Message: "This is not valid YAML: " + problem.Clip(errorLine.ReplaceAllString(err.Error(), ""))}
+			if m := errorLine.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
+				line, _ := strconv.Atoi(m[1])
+				fault.Line += line - 1
+			}
+			if strings.Contains(text, "\n\t") {
+				fault.Message += ". YAML does not allow tabs as indentation"
+			}
+			if strings.Contains(text, "\u00a0") {
+				fault.Message += ". The text has no-break spaces (U+00A0), which YAML does not take as spaces"
+			}
+			return nil, fault
+		}
+		nodes = append(nodes, &n)
+	}
+}
+
+type anchor struct {
+	value  value.Value
+	weight int
+}
+
+type reader struct {
+	offset  int
+	weight  int
+	anchors map[*goyaml.Node]anchor
+	err     *problem.Syntax
+}
+
+func (r *reader) fail(n *goyaml.Node, tooLarge bool, format string, args ...any) value.Value {
+	if r.err == nil {
+		r.err = &problem.Syntax{Line: n.Line + r.offset, Message: fmt.Sprintf(format, args...), TooLarge: tooLarge}
+	}
+	return value.Value{}
+}
+
+func (r *reader) convert(n *goyaml.Node, depth int) value.Value {
+	before := r.weight
+	r.weight += nodeWeight + len(n.Value)
+	var v value.Value
+	switch {
+	case r.err != nil:
+		return v
+	case depth > maxDepth:
+		return r.fail(n, true, "The YAML is nested deeper than %d levels", maxDepth)
+	case n.Kind == goyaml.AliasNode:
+		a, ok := r.anchors[n.Alias]
+		if !ok {
+			return r.fail(n, false, "An alias refers to the value that holds it")
+		}
+		v, r.weight = a.value, r.weight+a.weight
+	case n.Kind == goyaml.SequenceNode:
+		v = value.Value{Kind: value.List, Items: make([]value.Value, len(n.Content))}
+		for i, item := range n.Content {
+			v.Items[i] = r.convert(item, depth+1)
+		}
+	case n.Kind == goyaml.MappingNode:
+		v = r.mapping(n, depth)
+	default:
+		v = scalar(n)
+	}
+	if r.weight > maxWeight {
+		return r.fail(n, true, "The YAML is too large once its aliases are expanded")
+	}
+	v.Line = int32(n.Line + r.offset) //nolint:gosec // a document has at most blob.MaxSize lines
+	if n.Anchor != "" {
+		r.anchors[n] = anchor{v, r.weight - before}
+	}
+	return v
+}
+
+func (r *reader) mapping(n *goyaml.Node, depth int) value.Value {
+	fields := make(value.Fields, len(n.Content)/2)
+	var merged []value.Value
+	for i := 0; i+1 < len(n.Content); i += 2 {
+		key, v := r.convert(n.Content[i], depth+1), r.convert(n.Content[i+1], depth+1)
+		if n.Content[i].Tag == "!!merge" {
+			merged = append(append(merged, v), v.Items...)
+			continue
+		}
+		if _, repeated := fields[key.Text]; repeated {
+			return r.fail(n.Content[i], false, "The key %s is given twice, and its first value would be lost", key.Show())
+		}
+		v.Line = key.Line
+		fields[key.Text] = v
+	}
+	for _, m := range merged {
+		for k, v := range m.Fields {
+			if _, own := fields[k]; !own {
+				fields[k] = v
+			}
+		}
+	}
+	return value.Value{Kind: value.Map, Fields: fields}
+}
+
+func scalar(n *goyaml.Node) value.Value {
+	if b, ok := booleans[n.Value]; ok && (n.Style == 0 || n.Tag == "!!bool") {
+		return value.Flag(b)
+	}
+	var (
+		whole int64
+		f     float64
+		s     string
+	)
+	switch tag := n.ShortTag(); {
+	case tag == "!!null":
+		return value.Value{}
+	case tag == "!!int" && n.Decode(&whole) == nil:
+		return value.Int(whole)
+	case (tag == "!!int" || tag == "!!float") && n.Decode(&f) == nil && !math.IsInf(f, 0) && !math.IsNaN(f):
+		return value.Float(f)
+	case tag == "!!binary" && n.Decode(&s) == nil:
+		return value.Str(s)
+	}
+	return value.Str(n.Value)
+}
