@@ -97,7 +97,7 @@ var (
 // containerd.
 var (
 	RuntimeCombination = fails("runtime-combination", "Runtime settings do not fit together", "containerd's CRI plugin would fail to load, or could not start pods.")
-	RuntimeVersion     = warns("runtime-version", "Setting needs containerd 2", "The key exists only in containerd 2, and `containerd_version` does not say that the node has it.")
+	RuntimeVersion     = warns("runtime-version", "Setting depends on the containerd version", "The key exists only in containerd 1 or only in 2, and `containerd_version` does not say which the node has.")
 )
 
 // Ports, kubeadm and Usernetes.

@@ -106,7 +106,7 @@ func (s *Set) shadowed(old *Entry, by *problem.Path) {
 // Open records that a source which is not known yet may set anything under key.
 func (s *Set) Open(key ...string) { s.make(key).open = true }
 
-// IsOpen reports whether a source which is not known yet may set key or something under it.
+// IsOpen reports whether a source which is not known yet may set key.
 func (s *Set) IsOpen(key ...string) bool {
 	n := &s.root
 	for _, k := range key {
@@ -119,6 +119,16 @@ func (s *Set) IsOpen(key ...string) bool {
 	}
 	return n.open
 }
+
+// HasOpen reports whether a source which is not known yet may set anything at or below key.
+func (s *Set) HasOpen(key ...string) bool {
+	open := s.IsOpen(key...)
+	s.find(key).walk(func(n *node) { open = open || n.open })
+	return open
+}
+
+// Has reports whether a source of one rank has given key so far.
+func (s *Set) Has(rank Rank, key Key) bool { return s.find(key).layers[rank] != nil }
 
 // Get returns the entry that holds on the node, or nil.
 func (s *Set) Get(key ...string) *Entry { return s.find(key).winner }
@@ -170,3 +180,6 @@ func (s *Set) Preview(key ...string) value.Value {
 	}
 	return tree
 }
+
+// Forget takes back what a source of one rank gave for key.
+func (s *Set) Forget(rank Rank, key Key) { s.find(key).layers[rank] = nil }

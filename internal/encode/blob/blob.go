@@ -27,7 +27,9 @@ func TooLarge() *problem.Syntax {
 }
 
 // Clean removes a BOM and turns CRLF into LF.
-func Clean(text string) string { return strings.ReplaceAll(strings.TrimPrefix(text, BOM), "\r\n", "\n") }
+func Clean(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, BOM), "\r\n", "\n")
+}
 
 // IsASCII reports whether text has only 7-bit characters.
 func IsASCII(text string) bool {

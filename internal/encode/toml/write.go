@@ -14,7 +14,9 @@ import (
 type Writer struct {
 	// BareHeaders writes a table inline when its name needs quotes.
 	BareHeaders bool
-	b           strings.Builder
+	// InlineArrays writes an array of tables on one line.
+	InlineArrays bool
+	b            strings.Builder
 }
 
 // Write encodes a whole document.
@@ -67,7 +69,7 @@ func (w *Writer) needsHeader(table value.Value) bool {
 }
 
 func (w *Writer) isInline(name string, v value.Value) bool {
-	tables := len(v.Items) > 0 && !slices.ContainsFunc(v.Items, func(item value.Value) bool { return item.Kind != value.Map })
+	tables := !w.InlineArrays && len(v.Items) > 0 && !slices.ContainsFunc(v.Items, func(item value.Value) bool { return item.Kind != value.Map })
 	return v.Kind != value.Map && !tables || w.BareHeaders && !isBare(name)
 }
 

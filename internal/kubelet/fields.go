@@ -1,0 +1,175 @@
+package kubelet
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+//go:generate go run ./genfields tables/fields.tsv
+//go:embed tables/fields.tsv
+var fieldTable string
+
+// The domains of the merge that this package fills.
+const (
+	Fields = "kubelet"
+	Flags  = "kubelet_flags"
+	Labels = "labels"
+	Taints = "taints"
+)
+
+// Field is one field of KubeletConfiguration.
+type Field struct {
+	// Path is upstream's dotted name, and Name the attribute's path.
+	Path string
+	Name *problem.Path
+	// Type is a Go type, duration, quantity or struct, perhaps behind "list:" or "map:".
+	Type  string
+	Since int
+	// Flag is the command-line flag that sets the field, if there is one.
+	Flag     *Flag
+	Children []*Field
+
+	key setting.Key
+}
+
+// Root holds the top-level fields, and Newest is the last minor version in the table.
+var Root, fieldsByPath, Newest = loadFields()
+
+func loadFields() (root *Field, byPath map[string]*Field, newest int) {
+	root = &Field{Name: problem.At("kubelet"), Type: "struct", key: setting.Key{Fields}}
+	byPath = map[string]*Field{"": root}
+	_, _ = fmt.Sscanf(fieldTable[strings.Index(fieldTable, "# newest"):], "# newest %d", &newest)
+	for row := range shape.Rows(fieldTable) {
+		dot := strings.LastIndexByte(row[0], '.')
+		parent := byPath[row[0][:max(dot, 0)]]
+		f := &Field{Path: row[0], Name: parent.Name.Attr(row[1]), Type: row[2], key: slices.Clip(append(slices.Clip(parent.key), row[0][dot+1:]))}
+		f.Since, _ = strconv.Atoi(row[3])
+		byPath[f.Path], parent.Children = f, append(parent.Children, f)
+	}
+	return root, byPath, newest
+}
+
+// Lookup finds a field by upstream's dotted name.
+func Lookup(path string) *Field { return fieldsByPath[path] }
+
+// Key is the field's key in the merge.
+func (f *Field) Key() setting.Key { return f.key }
+
+// Leaves lists the fields below f that hold a value of their own: scalars, lists and maps.
+func (f *Field) Leaves() []*Field {
+	if f.Type != "struct" {
+		return []*Field{f}
+	}
+	var leaves []*Field
+	for _, child := range f.Children {
+		leaves = append(leaves, child.Leaves()...)
+	}
+	return leaves
+}
+
+// FieldOf returns the field that an entry of the Fields domain sets, or nil if it is not in the table.
+func FieldOf(e *setting.Entry) *Field {
+	for n := len(e.Key); n > 1 && n >= len(e.Key)-1; n-- {
+		if f := fieldsByPath[strings.Join(e.Key[1:n], ".")]; f != nil && f.Type != "struct" && len(f.key) == n {
+			return f
+		}
+	}
+	return nil
+}
+
+// IsMap reports whether the field merges key by key.
+func (f *Field) IsMap() bool { return strings.HasPrefix(f.Type, "map:") }
+
+func (f *Field) isList() bool { return strings.HasPrefix(f.Type, "list:") }
+
+func (f *Field) upstream() string { return f.key[len(f.key)-1] }
+
+// attr is the name that users write inside the kubelet block.
+func (f *Field) attr() string { return strings.TrimPrefix(f.Name.String(), "kubelet.") }
+
+func (f *Field) child(name string, typed bool) *Field {
+	for _, c := range f.Children {
+		if typed && c.Name.Name == name || !typed && c.upstream() == name {
+			return c
+		}
+	}
+	return nil
+}
+
+func (f *Field) secret() bool { return f.Path == "staticPodURLHeader" }
+
+// Schema describes the kubelet block.
+func Schema() schema.Block {
+	b := Root.block()
+	b.Doc = "Kubelet settings. Every field of KubeletConfiguration is here, in snake case."
+	b.Attrs = append(b.Attrs,
+		schema.Passthrough("extra_config", value.MapOf(value.Fields{"eventBurst": value.Int(71)}),
+			"Settings under upstream's keys: an object, YAML or JSON text, or a list of these. They meet the same rules as the typed attributes. A null is unset."),
+		schema.Passthrough("defaults", value.MapOf(value.Fields{"registryBurst": value.Int(17)}),
+			"A baseline in the forms of `extra_config`. It loses, key by key and without a conflict, to every other source. In a list, later items win."),
+		schema.Texts("flags", "--housekeeping-interval=17s", "Command-line flags. They are parsed, and meet the same rules as the typed attributes."))
+	return b
+}
+
+func (f *Field) block() schema.Block {
+	b := schema.Block{Name: f.Name.Name, Doc: f.doc(), Repeat: f.isList()}
+	for _, c := range f.Children {
+		if c.Children != nil {
+			b.Blocks = append(b.Blocks, c.block())
+			continue
+		}
+		t, sample := typeOf(c.Type)
+		if own, ok := samples[c.Path]; ok {
+			sample = own
+		}
+		b.Attrs = append(b.Attrs, schema.Attr{Name: c.Name.Name, Doc: c.doc(), Type: t, Sample: sample, Sensitive: c.secret()})
+	}
+	return b
+}
+
+func (f *Field) doc() string {
+	doc := "Upstream's `" + f.Path + "`"
+	if f.Flag != nil {
+		doc += " (`--" + f.Flag.Name + "`)"
+	}
+	switch {
+	case f.Type == "duration":
+		doc += ", a duration such as `90s`"
+	case strings.HasSuffix(f.Type, "quantity"):
+		doc += ", in quantities such as `1Gi`"
+	}
+	if f.Since > Oldest {
+		doc += fmt.Sprintf(". From Kubernetes 1.%d", f.Since)
+	}
+	return doc + "."
+}
+
+func typeOf(name string) (schema.Type, value.Value) {
+	outer, inner, _ := strings.Cut(name, ":")
+	switch outer {
+	case "list":
+		t, sample := typeOf(inner)
+		return schema.ListOf(t), value.ListOf(sample)
+	case "map":
+		t, sample := typeOf(inner)
+		return schema.MapOf(t), value.MapOf(value.Fields{"sample": sample})
+	case "bool":
+		return schema.Bool, value.Flag(true)
+	case "string":
+		return schema.String, value.Str("/sample")
+	case "duration":
+		return schema.String, value.Str("170s")
+	case "quantity":
+		return schema.String, value.Str("17Mi")
+	}
+	return schema.Number, value.Int(17)
+}

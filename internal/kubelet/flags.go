@@ -1,0 +1,293 @@
+package kubelet
+
+import (
+	_ "embed"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+//go:embed tables/flags.tsv
+var flagTable string
+
+// Flag is a command-line flag.
+type Flag struct {
+	Name string
+	// Field is nil for a flag that the config file cannot replace.
+	Field        *Field
+	Type         string
+	Since, Until int
+}
+
+// AllFlags has the flags by name.
+var AllFlags = func() map[string]*Flag {
+	flags := map[string]*Flag{}
+	for row := range shape.Rows(flagTable) {
+		f := &Flag{Name: row[0], Type: strings.TrimPrefix(row[1], "="), Field: fieldsByPath[row[1]], Until: math.MaxInt}
+		f.Since, _ = strconv.Atoi(row[2])
+		if until, err := strconv.Atoi(row[3]); err == nil {
+			f.Until = until
+		}
+		if flags[f.Name] = f; f.Field != nil {
+			f.Type, f.Field.Flag = f.Field.Type, f
+		}
+	}
+	return flags
+}()
+
+// In reports whether the kubelet of a minor version has the flag.
+func (f *Flag) In(minor int) bool { return f != nil && f.Since <= minor && minor <= f.Until }
+
+// Word is one argument of the kubelet's command line, with its origin.
+type Word struct {
+	Text string
+	At   *problem.Path
+}
+
+// Words splits a command line as systemd does.
+func Words(line string, at *problem.Path, problems *problem.List) []Word {
+	texts, err := systemd.Split(line)
+	if err != nil {
+		problems.Add(problem.KubeletFlagSyntax, at, "On the node, %v.", err)
+	}
+	words := make([]Word, len(texts))
+	for i, text := range texts {
+		words[i] = Word{text, at}
+	}
+	return words
+}
+
+// Arg is a flag with its value.
+type Arg struct {
+	Name, Value string
+	At          *problem.Path
+}
+
+func (a Arg) String() string { return "--" + a.Name + "=" + a.Value }
+
+// pair joins flags with their values as pflag does. pflag itself stops at the first fault, and
+// does not say which word it was. from and to are the words that each flag takes up.
+func pair(words []Word, problems *problem.List, yield func(a Arg, from, to int)) {
+	for i := 0; i < len(words); i++ {
+		w, from := words[i], i
+		text, isFlag := strings.CutPrefix(w.Text, "--")
+		if rest, short := strings.CutPrefix(w.Text, "-v"); short && !isFlag && strings.Trim(rest, "=0123456789") == "" {
+			text, isFlag = strings.TrimSuffix("v="+strings.TrimPrefix(rest, "="), "="), true
+		}
+		name, v, hasValue := strings.Cut(text, "=")
+		name = strings.ReplaceAll(name, "_", "-")
+		flag := AllFlags[name]
+		switch {
+		case shell.IsComputed(w.Text) && (!isFlag || shell.IsComputed(name)):
+			name = shell.Computed
+		case !isFlag || name == "":
+			problems.Add(problem.KubeletFlagSyntax, w.At, "A word that is not a flag stops the kubelet%s. Flags start with two dashes, and a boolean is written --name=false.", after(words, i))
+			continue
+		case hasValue:
+		case flag != nil && flag.Type == "bool", flag == nil && (i+1 == len(words) || strings.HasPrefix(words[i+1].Text, "-")):
+			v = "true"
+		case i+1 == len(words) || strings.HasPrefix(words[i+1].Text, "--"):
+			problems.Add(problem.KubeletFlagSyntax, w.At, "--%s needs a value.", name)
+			continue
+		default:
+			i++
+			v = words[i].Text
+		}
+		yield(Arg{name, v, w.At}, from, i+1)
+	}
+}
+
+// The stray word itself is not shown, since it may be part of a secret.
+func after(words []Word, i int) string {
+	if i == 0 || !strings.HasPrefix(words[i-1].Text, "--") {
+		return ""
+	}
+	name, _, _ := strings.Cut(words[i-1].Text, "=")
+	return ", and one follows " + problem.Clip(name)
+}
+
+// Without returns the words less the named flags and their values.
+func Without(words []Word, names []string) []Word {
+	var kept []Word
+	pair(words, &problem.List{}, func(a Arg, from, to int) {
+		if !slices.Contains(names, a.Name) {
+			kept = append(kept, words[from:to]...)
+		}
+	})
+	return kept
+}
+
+func (k *Settings) readFlagList(c value.Cursor) {
+	if c.HasUnknown() {
+		k.Open()
+	}
+	var words []Word
+	for item := range c.Each() {
+		if item.IsUnknown() {
+			words = append(words, Word{shell.Computed, item.Path})
+			continue
+		}
+		// The user's backslashes are text. Deliver finds a way for them, or Check refuses.
+		words = append(words, Words(strings.ReplaceAll(strings.TrimSpace(item.Text), `\`, `\\`), item.Path, k.Set.Problems)...)
+	}
+	k.ReadFlags(words, setting.Input)
+}
+
+// ReadFlags reads a whole command line.
+func (k *Settings) ReadFlags(words []Word, rank setting.Rank) {
+	s := source{Settings: k, rank: rank, flag: true}
+	var order []string
+	byName := map[string][]Arg{}
+	pair(words, k.Set.Problems, func(a Arg, _, _ int) {
+		if byName[a.Name] == nil {
+			order = append(order, a.Name)
+		}
+		byName[a.Name] = append(byName[a.Name], a)
+	})
+	for _, name := range order {
+		if rank == setting.Existing {
+			if k.existingFlags == nil {
+				k.existingFlags = map[string]bool{}
+			}
+			k.existingFlags[name] = true
+		}
+		s.readFlag(name, byName[name])
+	}
+}
+
+func (s source) computed(a Arg, what string) {
+	if s.rank == setting.Existing {
+		s.Set.Problems.Add(problem.ExistingComputed, a.At, "%s worked out at boot, so conflicts and mistakes in it cannot be found.", what)
+	}
+}
+
+func (s source) readFlag(name string, args []Arg) {
+	flag := AllFlags[name]
+	if name == shell.Computed {
+		s.computed(args[0], "Part of the kubelet's command line is")
+		return
+	}
+	s.checkExists(name, flag, args[0].At)
+	for _, a := range args {
+		if shell.IsComputed(a.Value) {
+			s.computed(a, "The value of --"+name+" is")
+		}
+	}
+	switch {
+	case name == "node-labels":
+		for _, a := range args {
+			s.labelFlag(a)
+		}
+	case name == "register-with-taints":
+		for _, a := range args {
+			s.taintFlag(a)
+		}
+	case flag == nil || flag.Field == nil:
+		for _, a := range args {
+			s.plainFlag(flag, a)
+		}
+	case flag.Field.IsMap():
+		s.mapFlag(flag, args)
+	case flag.Field.isList():
+		list := value.ListOf()
+		for _, a := range args {
+			if v := s.parse(flag, a); v.Kind != value.List || list.IsUnknown() {
+				list = value.Later
+			} else {
+				list.Items = append(list.Items, v.Items...)
+			}
+		}
+		s.read(flag.Field, value.Cursor{Value: list, Path: args[0].At})
+	default:
+		for _, a := range args {
+			s.read(flag.Field, value.Cursor{Value: s.parse(flag, a), Path: a.At})
+		}
+	}
+}
+
+func (s source) checkExists(name string, flag *Flag, at *problem.Path) {
+	minor, problems := s.Version.Minor, s.Set.Problems
+	switch {
+	case flag == nil && (minor > lastMeasured || minor == 0):
+		problems.Add(problem.KubeletUnchecked, at, "--%s is not a kubelet flag up to 1.%d. It is rendered as given.%s", problem.Clip(name), lastMeasured, problem.Suggest(name, maps.Keys(AllFlags)))
+	case flag == nil:
+		problems.Add(problem.KubeletFlag, at, "The kubelet exits on --%s, which it does not know.%s", problem.Clip(name), suggestFlag(name))
+	case max(minor, Oldest) > flag.Until:
+		problems.Add(problem.KubeletFlag, at, "--%s was removed after Kubernetes 1.%d, and the kubelet exits on it. Remove it.", name, flag.Until)
+	case minor != 0 && minor < flag.Since:
+		problems.Add(problem.KubeletFlag, at, "--%s came with Kubernetes 1.%d. The kubelet of %s exits on it.", name, flag.Since, s.Version)
+	}
+}
+
+func suggestFlag(name string) string {
+	if f := Root.child(strings.ReplaceAll(name, "-", "_"), true); f != nil {
+		return " Set " + f.Name.String() + " instead."
+	}
+	return problem.Suggest(name, maps.Keys(AllFlags))
+}
+
+func (s source) plainFlag(flag *Flag, a Arg) {
+	e := setting.Entry{Key: setting.Key{Flags, a.Name}, Value: value.Str(a.Value), At: a.At, Name: problem.At("kubelet", "flags").Key(a.Name), Rank: s.rank, Flag: true}
+	if shell.IsComputed(a.Value) {
+		e.Value = value.Later
+	} else if flag != nil {
+		s.parse(flag, a)
+		e.Same = (&Field{Type: flag.Type}).Same
+	}
+	if flag != nil && !strings.HasPrefix(a.Name, "storage-driver") {
+		e.Show = setting.Plain
+	}
+	s.Set.Add(e)
+}
+
+func (s source) mapFlag(flag *Flag, args []Arg) {
+	f := flag.Field
+	var entries []setting.Entry
+	for _, a := range args {
+		for key, item := range (value.Cursor{Value: s.parse(flag, a)}).Pairs() {
+			entries = append(entries, s.mapEntry(f, key, value.Cursor{Value: item.Value, Path: a.At}))
+		}
+	}
+	cleared := s.entry(f, value.Cursor{Path: args[0].At}, value.MapOf(nil))
+	switch {
+	case s.rank == setting.Existing && f.Path != "featureGates":
+		s.Set.Replace(f.key, cleared.At, append(entries, cleared)...)
+		return
+	case entries == nil && f.Path == "evictionHard":
+		s.Set.Add(cleared)
+	}
+	for _, e := range entries {
+		// A user's map means the same however it is given: its keys join the target's.
+		e.Flag = s.rank == setting.Existing
+		s.Set.Add(e)
+	}
+}
+
+// IsClosed reports whether every quote in a piece of a command line is closed.
+func IsClosed(line string) bool {
+	_, err := systemd.Split(strings.ReplaceAll(line, "\n", " "))
+	return err == nil
+}
+
+// Quoted writes words so that Words gives them back.
+func Quoted(words []Word) []string {
+	texts := make([]string, len(words))
+	for i, w := range words {
+		switch texts[i] = w.Text; {
+		case strings.Contains(w.Text, `"`):
+			texts[i] = "'" + w.Text + "'"
+		case w.Text == "" || strings.ContainsAny(w.Text, " \t'"):
+			texts[i] = `"` + w.Text + `"`
+		}
+	}
+	return texts
+}

@@ -1,0 +1,309 @@
+package kubelet
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+)
+
+var (
+	signals = []string{
+		"memory.available", "allocatableMemory.available", "pid.available", "nodefs.available", "nodefs.inodesFree",
+		"imagefs.available", "imagefs.inodesFree", "containerfs.available", "containerfs.inodesFree",
+	}
+	// Few hosts could give up this much.
+	hugeReservations = map[string]float64{"cpu": 256, "memory": 1 << 40, "ephemeral-storage": 64 << 40, "pid": 1 << 22}
+)
+
+// hasKey reports whether the item's key is allowed and its value can be judged.
+func (c *checker) hasKey(it item, what string, keys ...string) bool {
+	if !slices.Contains(keys, it.key) {
+		c.report(problem.KubeletValue, it, "%q is not %s. The kubelet takes %s.%s", problem.Clip(it.key), what, problem.OneOf(keys...), problem.Suggest(it.key, slices.Values(keys)))
+		return false
+	}
+	return it.IsKnown()
+}
+
+func parsePercent(text string) (float64, bool) {
+	p, err := strconv.ParseFloat(strings.TrimRight(text, "%"), 32)
+	return p, err == nil && strings.HasSuffix(text, "%") && p >= 0 && p <= 100
+}
+
+// isOff is true for the two spellings that switch an eviction signal off.
+func isOff(it item) bool { return it.Text == "0%" || it.Text == "100%" }
+
+func checkThreshold(c *checker, it item) {
+	if !c.hasKey(it, "an eviction signal", signals...) {
+		return
+	}
+	_, isPercent := parsePercent(it.Text)
+	q, isQuantity := parseQuantity(it.Text)
+	switch {
+	case !isPercent && !isQuantity:
+		c.bad(it, `is neither a percentage from 0 to 100 nor a quantity such as "500Mi". There is no MB or K, and no '<'.`)
+	case isQuantity && q.Sign() <= 0:
+		c.bad(it, `is refused: a quantity must be above zero. "0%%" switches the signal off.`)
+	case strings.HasPrefix(it.key, "containerfs"):
+		c.report(problem.NoEffect, it, "The kubelet ignores thresholds for %s, and takes them from nodefs or imagefs.", it.key)
+	}
+	c.checkBytes(it, it.Value)
+}
+
+func checkReclaim(c *checker, it item) {
+	if !c.hasKey(it, "an eviction signal", signals...) {
+		return
+	}
+	p, isPercent := parsePercent(it.Text)
+	if q, isQuantity := parseQuantity(it.Text); (!isPercent || p == 0) && (!isQuantity || q.Sign() < 0) {
+		c.bad(it, "is neither a percentage above 0 nor a quantity from 0.")
+	}
+	c.checkBytes(it, it.Value)
+}
+
+func checkGracePeriod(c *checker, it item) {
+	if d, err := time.ParseDuration(it.Text); c.hasKey(it, "an eviction signal", signals...) && (err != nil || d < 0) {
+		c.bad(it, `is not a duration from zero, such as "90s".`)
+	}
+}
+
+func checkReserved(c *checker, it item) {
+	if !c.hasKey(it, "a resource that can be reserved", "cpu", "memory", "ephemeral-storage", "pid") {
+		return
+	}
+	switch q, ok := parseQuantity(it.Text); {
+	case !ok:
+		c.bad(it, notQuantityFormat)
+	case q.Sign() < 0:
+		c.bad(it, "is negative.")
+	case q.AsApproximateFloat64() >= hugeReservations[it.key]:
+		c.report(problem.KubeletTrap, it, "%s is more than most hosts have, and the kubelet exits if it is more than this one has. Check the unit.", it)
+	case it.key != "cpu":
+		c.checkBytes(it, it.Value)
+	case c.get("reservedSystemCPUs").on():
+		c.report(problem.NoEffect, it, "With reserved_system_cpus set, the kubelet ignores %s.", it)
+	}
+}
+
+func checkQOSReserved(c *checker, it item) {
+	if !c.hasKey(it, "a resource that can be reserved by QoS class", "memory") {
+		return
+	}
+	if n, err := strconv.Atoi(strings.TrimRight(it.Text, "%")); err != nil || !strings.HasSuffix(it.Text, "%") || n < 0 || n > 100 {
+		c.bad(it, `is not a whole percentage from "0%%" to "100%%".`)
+	}
+	c.needs(it, "QOSReserved", problem.NoEffect)
+}
+
+func checkReservedMemory(c *checker, it item) {
+	seen := map[string]bool{}
+	for _, reservation := range it.Items {
+		numa, limits := reservation.Get("numaNode"), reservation.Get("limits")
+		n, _ := numa.Int64()
+		for _, kind := range limits.Keys() {
+			id := kind + " on NUMA node " + strconv.FormatInt(n, 10)
+			q, ok := parseQuantity(limits.Fields[kind].Text)
+			switch {
+			case kind != "memory" && !strings.HasPrefix(kind, "hugepages-"):
+				c.report(problem.KubeletValue, it, "%q cannot be reserved on a NUMA node; only memory and hugepages-SIZE can.", problem.Clip(kind))
+			case ok && q.Sign() <= 0 || n < 0:
+				c.report(problem.KubeletValue, it, "The reservation of %s must be above zero, on a node from 0.", id)
+			case seen[id] && !numa.IsUnknown():
+				c.report(problem.KubeletValue, it, "There are two reservations of %s.", id)
+			}
+			seen[id] = !numa.IsUnknown()
+			c.checkBytes(it, limits.Fields[kind])
+		}
+	}
+}
+
+func checkEnforcement(c *checker, it item) {
+	choices := []string{"pods", "kube-reserved", "system-reserved", "none"}
+	if c.Version.Minor == 0 || c.Version.Minor >= 32 {
+		choices = append(choices, "kube-reserved-compressible", "system-reserved-compressible")
+	}
+	each(oneOf(choices...))(c, it)
+	names := it.Texts()
+	for i, name := range names {
+		switch {
+		case slices.Contains(names[:i], name) && (c.Version.Minor >= 32 || c.Version.Minor == 0):
+			c.bad(it, "has %q twice.", problem.Clip(name))
+		case name == "none" && len(names) > 1:
+			c.bad(it, `has "none" beside other entries. It must stand alone.`)
+		case slices.Contains(names, name+"-compressible"):
+			c.bad(it, "has both %q and its compressible form. Keep one.", name)
+		}
+	}
+}
+
+func (c *checker) checkEviction() {
+	for _, soft := range c.keys("evictionSoft") {
+		if !soft.IsKnown() || isOff(soft) || !slices.Contains(signals, soft.key) {
+			continue
+		}
+		if grace := c.key("evictionSoftGracePeriod", soft.key); !grace.IsSet() {
+			c.report(problem.KubeletCombination, soft, `%s has no grace period. Set eviction_soft_grace_period = { %q = "1m" }, or the time that you want.`, soft, soft.key)
+		}
+		hard := c.key("evictionHard", soft.key)
+		softQ, okSoft := parseQuantity(soft.Text)
+		hardQ, okHard := parseQuantity(hard.Text)
+		softP, isSoftP := parsePercent(soft.Text)
+		hardP, isHardP := parsePercent(hard.Text)
+		if okSoft && okHard && softQ.Cmp(hardQ) < 0 || isSoftP && isHardP && !isOff(hard) && softP < hardP {
+			c.report(problem.KubeletTrap, soft, "%s is below %s, so pods are always evicted without grace first.", soft, hard)
+		}
+	}
+	if merge := c.get("mergeDefaultEvictionSettings"); merge.IsTrue() && c.Profile.Base.Get("evictionHard").IsSet() {
+		c.report(problem.NoEffect, merge, "The kubelet reads this only from its main file, which this target writes. A partial eviction_hard keeps the target's other signals anyway.")
+	}
+}
+
+func (c *checker) checkStaticMemory() {
+	policy, reserved := c.get("memoryManagerPolicy"), c.get("reservedMemory")
+	if policy.Text == "None" && reserved.on() {
+		c.report(problem.NoEffect, reserved, `reserved_memory applies only with memory_manager_policy = "Static".`)
+	}
+	if policy.Text != "Static" || reserved.HasUnknown() {
+		return
+	}
+	var have, want resource.Quantity
+	for _, reservation := range reserved.Items {
+		for kind, limit := range reservation.Get("limits").Fields {
+			if q, _ := parseQuantity(limit.Text); kind == "memory" {
+				have.Add(q)
+			} else {
+				c.clash(reserved, policy, "The static policy needs reserved huge pages to match kube_reserved and system_reserved, which cannot hold any.")
+			}
+		}
+	}
+	if have.IsZero() {
+		c.report(problem.KubeletCombination, policy, "The static memory policy needs reserved_memory blocks that add up to kube_reserved, system_reserved and the hard threshold for memory.available.")
+		return
+	}
+	var terms []string
+	for _, it := range []item{c.key("kubeReserved", "memory"), c.key("systemReserved", "memory"), c.key("evictionHard", "memory.available")} {
+		q, ok := parseQuantity(it.Text)
+		switch _, isPercent := parsePercent(it.Text); {
+		case !it.IsSet() || isOff(it):
+		case it.byInstance || isPercent:
+			c.report(problem.KubeletTrap, reserved, "The kubelet exits unless reserved_memory equals a sum that includes %s, which depends on the host. Set that to a fixed quantity.", it.name())
+			return
+		case !ok:
+			return
+		default:
+			want.Add(q)
+			terms = append(terms, it.String())
+		}
+	}
+	if have.Cmp(want) != 0 {
+		c.report(problem.KubeletCombination, reserved, "reserved_memory adds up to %s, and the static policy needs exactly %s: the sum of %s.", &have, &want, strings.Join(terms, " and "))
+	}
+}
+
+func (c *checker) checkStaticCPU() {
+	policy := c.get("cpuManagerPolicy")
+	if policy.Text != "static" || !c.get("reservedSystemCPUs").off() {
+		return
+	}
+	for _, it := range []item{c.key("kubeReserved", "cpu"), c.key("systemReserved", "cpu")} {
+		if q, ok := parseQuantity(it.Text); it.IsSet() && (!ok || q.Sign() != 0) {
+			return
+		}
+	}
+	c.report(problem.KubeletCombination, policy, "The static CPU policy needs some CPU reserved. Set kube_reserved.cpu, system_reserved.cpu or reserved_system_cpus.")
+}
+
+// option has the minor versions in which a policy option appeared, left alpha, and left beta.
+type option struct{ since, beta, stable int }
+
+const never = 1000
+
+var (
+	cpuOptions = map[string]option{
+		"full-pcpus-only": {0, 0, 33}, "distribute-cpus-across-numa": {0, 33, never}, "align-by-socket": {0, never, never},
+		"distribute-cpus-across-cores": {31, never, never}, "strict-cpu-reservation": {32, 33, 35}, "prefer-align-cpus-by-uncorecache": {32, 34, never},
+	}
+	topologyOptions = map[string]option{"prefer-closest-numa-nodes": {0, 0, 32}, "max-allowable-numa-nodes": {31, 31, 35}}
+)
+
+func (c *checker) checkOption(it item, table map[string]option, manager string) bool {
+	var names []string
+	minor := c.Version.Minor
+	for name, o := range table {
+		if minor == 0 || o.since <= minor {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	o, known := table[it.key]
+	switch {
+	case !known && minor > lastMeasured:
+		c.report(problem.KubeletUnchecked, it, "%q is not an option up to 1.%d.%s", problem.Clip(it.key), lastMeasured, problem.Suggest(it.key, slices.Values(names)))
+		return false
+	case !c.hasKey(it, "an option in this version", names...):
+		return false
+	case minor < o.beta:
+		c.needs(it, manager+"PolicyAlphaOptions", problem.KubeletGateNeeded)
+	case minor < o.stable:
+		c.needs(it, manager+"PolicyBetaOptions", problem.KubeletGateNeeded)
+	}
+	return true
+}
+
+func isEnabled(it item) bool {
+	on, _ := strconv.ParseBool(it.Text)
+	return on
+}
+
+func (c *checker) checkBoolean(it item) {
+	if _, err := strconv.ParseBool(it.Text); err != nil {
+		c.bad(it, `is not "true" or "false".`)
+	}
+}
+
+func checkCPUOption(c *checker, it item) {
+	if policy := c.get("cpuManagerPolicy"); policy.Text == "none" {
+		c.clash(it, policy, `Options need cpu_manager_policy = "static".`)
+	}
+	if !c.checkOption(it, cpuOptions, "CPUManager") {
+		return
+	}
+	c.needs(it, "CPUManagerPolicyOptions", problem.KubeletGateNeeded)
+	if c.checkBoolean(it); !isEnabled(it) {
+		return
+	}
+	excludes := map[string][]string{
+		"distribute-cpus-across-cores":     {"full-pcpus-only", "distribute-cpus-across-numa"},
+		"prefer-align-cpus-by-uncorecache": {"distribute-cpus-across-cores", "distribute-cpus-across-numa"},
+	}
+	for _, name := range excludes[it.key] {
+		if other := c.key("cpuManagerPolicyOptions", name); isEnabled(other) {
+			c.clash(it, other, "Keep one of them.")
+		}
+	}
+	if topology := c.get("topologyManagerPolicy"); it.key == "align-by-socket" && topology.Text == "single-numa-node" {
+		c.clash(it, topology, "Keep one of them.")
+	}
+}
+
+func checkTopologyOption(c *checker, it item) {
+	switch policy := c.get("topologyManagerPolicy"); {
+	case policy.IsUnknown():
+	case policy.Text == "none":
+		c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
+		c.report(problem.NoEffect, it, "The kubelet reads no topology options with %s.", policy)
+	case !c.checkOption(it, topologyOptions, "TopologyManager"):
+	case it.key == "max-allowable-numa-nodes":
+		c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
+		if n, err := strconv.Atoi(it.Text); err != nil || n < 8 {
+			c.bad(it, "is not a whole number from 8.")
+		}
+	default:
+		c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
+		c.checkBoolean(it)
+	}
+}

@@ -1,0 +1,235 @@
+package kubelet
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// APIVersion and Kind head a kubelet config file.
+const (
+	APIVersion = "kubelet.config.k8s.io/v1beta1"
+	Kind       = "KubeletConfiguration"
+)
+
+// Settings is the kubelet's share of one node's merge.
+type Settings struct {
+	Set     *setting.Set
+	Version Version
+	// Profile must be set before Check and Deliver.
+	Profile Profile
+
+	// existingFlags has the names of the flags on the existing command line.
+	existingFlags  map[string]bool
+	computedTaints bool
+}
+
+type source struct {
+	*Settings
+	rank setting.Rank
+	// typed sources use attribute names, and hcl sources convert scalars as Terraform does.
+	typed, hcl bool
+	flag       bool
+}
+
+// Open records that a source which is not known yet may set anything.
+func (k *Settings) Open() {
+	for _, domain := range []string{Fields, Flags, Labels, Taints} {
+		k.Set.Open(domain)
+	}
+}
+
+// ReadBlock reads the kubelet block.
+func (k *Settings) ReadBlock(c value.Cursor) {
+	if c.IsUnknown() {
+		k.Open()
+	}
+	typed := source{Settings: k, rank: setting.Input, typed: true, hcl: true}
+	for name, item := range c.Attrs() {
+		if !slices.Contains([]string{"extra_config", "defaults", "flags"}, name) {
+			typed.read(typed.field(Root, name, item), item)
+		}
+	}
+	for _, doc := range Documents(c.Attr("extra_config"), k.Set.Problems) {
+		source{Settings: k, rank: setting.Input, hcl: !doc.FromText}.document(doc.Cursor)
+	}
+	// The first baseline entry stays, so later items go in first.
+	for _, doc := range slices.Backward(Documents(c.Attr("defaults"), k.Set.Problems)) {
+		source{Settings: k, rank: setting.Baseline, hcl: !doc.FromText}.document(doc.Cursor)
+	}
+	k.readFlagList(c.Attr("flags"))
+}
+
+// Document is one map out of a passthrough attribute. It may be unknown.
+type Document struct {
+	value.Cursor
+	FromText bool
+}
+
+// Documents unpacks an object, YAML or JSON text, or a list of these.
+func Documents(c value.Cursor, problems *problem.List) []Document {
+	var docs []Document
+	switch c.Kind {
+	case value.Null:
+	case value.Unknown, value.Map:
+		docs = append(docs, Document{Cursor: c})
+	case value.List:
+		for item := range c.Each() {
+			docs = append(docs, Documents(item, problems)...)
+		}
+	case value.String:
+		parsed, err := yaml.ParseAll(c.Text, 1)
+		if err != nil {
+			problems.AddSyntax(c.Path, err)
+			return []Document{{Cursor: c.With(value.Later)}}
+		}
+		for _, v := range parsed {
+			if doc := (value.Cursor{Value: v, Path: c.Path}); doc.Is(value.Map, problems) {
+				docs = append(docs, Document{doc, true})
+			}
+		}
+	default:
+		problems.Add(problem.ValueUnusable, c.At(), "This must be an object, YAML or JSON text, or a list of these, not %s.", c.Kind)
+	}
+	return docs
+}
+
+// ReadExisting reads a KubeletConfiguration that the node already gets. Give documents in the
+// node's order, and all of them before any flags. mainFile says that it is not a drop-in.
+func (k *Settings) ReadExisting(c value.Cursor, mainFile bool) {
+	if hard := c.Attr("evictionHard"); mainFile && hard.Kind == value.Map && !c.Get("mergeDefaultEvictionSettings").IsTrue() {
+		k.Set.Add(source{rank: setting.Existing}.entry(Lookup("evictionHard"), hard, value.MapOf(nil)))
+	}
+	source{Settings: k, rank: setting.Existing}.document(c)
+}
+
+// Read reads one field from an attribute or key that stands for it.
+func (k *Settings) Read(f *Field, c value.Cursor, rank setting.Rank) {
+	if c.IsSet() {
+		source{Settings: k, rank: rank}.read(f, c)
+	}
+}
+
+func (s source) document(c value.Cursor) {
+	if c.IsUnknown() {
+		s.Set.Open(Fields)
+		s.Set.Open(Taints)
+	}
+	if !c.Is(value.Map, s.Set.Problems) {
+		return
+	}
+	c.Attr("apiVersion").OneOf(problem.ValueInvalid, s.Set.Problems, APIVersion)
+	c.Attr("kind").OneOf(problem.ValueInvalid, s.Set.Problems, Kind)
+	s.children(Root, c)
+}
+
+func (s source) children(f *Field, c value.Cursor) {
+	for name, item := range c.Attrs() {
+		if f == Root && (name == "apiVersion" || name == "kind") || !item.IsSet() && s.rank != setting.Existing {
+			continue
+		}
+		if child := s.field(f, name, item); child != nil {
+			s.read(child, item)
+		} else {
+			s.add(setting.Entry{Key: append(f.key, name), Value: item.Value, At: item.At(), Name: f.Name.Attr(name), Rank: s.rank})
+		}
+	}
+}
+
+var elsewhere = map[string]string{
+	"nodelabels": " Labels have no field: use labels.", "labels": " Labels have no field: use labels.",
+	"taints": " Use taint blocks.", "nodeip": " It is only a flag: put --node-ip in kubelet.flags.",
+}
+
+// field finds a child by name, and reports one that this version's kubelet would drop.
+func (s source) field(parent *Field, name string, c value.Cursor) *Field {
+	f := parent.child(name, s.typed)
+	switch {
+	case f == nil && s.Version.Minor > Newest:
+		s.Set.Problems.Add(problem.KubeletUnchecked, c.At(), "%q is not a kubelet field up to 1.%d. It is rendered as given.%s", problem.Clip(name), Newest, parent.suggest(name))
+	case f == nil:
+		s.Set.Problems.AddFor(problem.KubeletField, c.At(), parent.Name.Attr(name), "The kubelet has no field %q, and would drop it.%s", problem.Clip(name), parent.suggest(name))
+	case s.Version.Minor != 0 && s.Version.Minor < f.Since && f.Since > parent.Since && c.IsKnown() && !c.IsEmpty():
+		s.report(problem.KubeletVersion, f, c, "%s came with Kubernetes 1.%d. The kubelet of %s would drop it.", f.Path, f.Since, s.Version)
+	}
+	return f
+}
+
+func (f *Field) suggest(name string) string {
+	if hint, ok := elsewhere[strings.ReplaceAll(strings.ToLower(name), "_", "")]; ok {
+		return hint
+	}
+	return problem.Suggest(name, func(yield func(string) bool) {
+		for _, child := range f.Children {
+			if !yield(child.upstream()) {
+				return
+			}
+		}
+	})
+}
+
+func (s source) report(code *problem.Code, f *Field, c value.Cursor, format string, args ...any) {
+	s.Set.Problems.AddFor(code, c.At(), f.Name, format, args...)
+}
+
+func (s source) entry(f *Field, c value.Cursor, v value.Value) setting.Entry {
+	e := setting.Entry{Key: f.key, Value: v, At: c.At(), Name: f.Name, Rank: s.rank, Flag: s.flag, Same: f.Same, Show: setting.Plain}
+	if f.secret() {
+		e.Show = setting.Masked
+	}
+	return e
+}
+
+func (s source) mapEntry(f *Field, key string, c value.Cursor) setting.Entry {
+	e := s.entry(f, c, s.convert(f, strings.TrimPrefix(f.Type, "map:"), c))
+	e.Key, e.Name = append(f.key, key), f.Name.Key(key)
+	return e
+}
+
+func (s source) add(e setting.Entry) {
+	if s.rank == setting.Baseline && s.Set.Has(setting.Baseline, e.Key) {
+		return
+	}
+	s.Set.Add(e)
+}
+
+func (s source) read(f *Field, c value.Cursor) {
+	switch {
+	case f.Path == "registerWithTaints":
+		s.taintList(c)
+	case c.IsUnknown() && (f.Type == "struct" || f.IsMap()):
+		s.Set.Open(f.key...)
+	case !c.IsSet() && f.Type == "struct":
+		for _, leaf := range f.Children {
+			s.read(leaf, c)
+		}
+	case !c.IsSet(): // in a drop-in, null takes the target's own value away
+		s.Set.Replace(f.key, c.At(), s.entry(f, c, value.Value{}))
+	case f.Type == "struct" && c.Kind == value.Map:
+		s.children(f, c)
+	case f.IsMap() && c.Kind == value.Map:
+		s.readMap(f, c)
+	case s.typed && f.Type == "list:struct" && c.IsEmpty(): // no blocks were written
+	default:
+		s.add(s.entry(f, c, s.convert(f, f.Type, c)))
+	}
+}
+
+func (s source) readMap(f *Field, c value.Cursor) {
+	for key, item := range c.Pairs() {
+		if item.IsSet() || s.rank == setting.Existing {
+			s.add(s.mapEntry(f, key, item))
+		}
+	}
+	switch {
+	case !c.IsEmpty() || f.Path != "evictionHard":
+	case s.rank != setting.Existing:
+		s.add(s.entry(f, c, value.MapOf(nil)))
+	case !s.Set.Has(setting.Existing, f.key):
+		s.report(problem.NoEffect, f, c, "An empty map in a drop-in leaves the node's eviction signals on. Set kubelet.eviction_hard = {} to clear them.")
+	}
+}

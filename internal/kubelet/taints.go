@@ -1,0 +1,140 @@
+package kubelet
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+var (
+	effects    = []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}
+	eksEffects = map[string]string{"NO_SCHEDULE": "NoSchedule", "PREFER_NO_SCHEDULE": "PreferNoSchedule", "NO_EXECUTE": "NoExecute"}
+)
+
+// Taint is identified by its key and effect.
+type Taint struct{ Key, Value, Effect string }
+
+// TaintOf reads an entry of the Taints domain.
+func TaintOf(e *setting.Entry) Taint {
+	i := strings.LastIndexByte(e.Leaf(), ':')
+	return Taint{e.Leaf()[:i], e.Value.Text, e.Leaf()[i+1:]}
+}
+
+func (t Taint) String() string {
+	if t.Value == "" {
+		return t.Key + ":" + t.Effect
+	}
+	return t.Key + "=" + t.Value + ":" + t.Effect
+}
+
+// Object is the taint as the Kubernetes API spells it.
+func (t Taint) Object() value.Value {
+	fields := map[string]string{"key": t.Key, "effect": t.Effect}
+	if t.Value != "" {
+		fields["value"] = t.Value
+	}
+	return value.StringMap(fields)
+}
+
+// ReadTaints reads a list of objects with key, value and effect.
+func (k *Settings) ReadTaints(c value.Cursor, rank setting.Rank) {
+	if c.IsSet() {
+		source{Settings: k, rank: rank, typed: rank == setting.Input, hcl: rank == setting.Input}.taintList(c)
+	}
+}
+
+func (s source) taintList(c value.Cursor) {
+	f := Lookup("registerWithTaints")
+	var taints []value.Cursor
+	for item := range c.Each() {
+		taints = append(taints, item.With(s.convert(f, "struct", item)))
+	}
+	if c.IsUnknown() {
+		s.Set.Open(Taints)
+	} else if !c.IsSet() || s.is(f, c, value.List) {
+		s.taints(taints, c.At())
+	}
+}
+
+func (s source) taintFlag(a Arg) {
+	if s.rank == setting.Existing {
+		s.computedTaints = shell.IsComputed(a.Value)
+	}
+	var taints []value.Cursor
+	for spec := range strings.SplitSeq(a.Value, ",") {
+		rest, effect, _ := strings.Cut(spec, ":")
+		key, v, _ := strings.Cut(rest, "=")
+		if a.Value == "" || shell.IsComputed(key+effect) {
+			continue
+		}
+		taint := Taint{key, v, effect}.Object()
+		if shell.IsComputed(v) {
+			taint.Fields["value"] = value.Later
+		}
+		taints = append(taints, value.Cursor{Value: taint, Path: a.At})
+	}
+	s.taints(taints, a.At)
+}
+
+// taints adds one list. On the node, an existing list takes the place of those before it.
+func (s source) taints(list []value.Cursor, at *problem.Path) {
+	var entries []setting.Entry
+	seen := map[string]bool{}
+	for _, c := range list {
+		key, effect := c.Get("key"), c.Get("effect")
+		if key.IsUnknown() || effect.IsUnknown() {
+			s.Set.Open(Taints)
+		}
+		if spelt, ok := eksEffects[effect.Text]; ok && s.typed {
+			effect.Text = spelt
+		}
+		if s.checkTaint(c, key, effect); key.IsUnknown() || effect.IsUnknown() {
+			continue
+		}
+		id := key.Text + ":" + effect.Text
+		if seen[id] {
+			s.Set.Problems.Add(problem.TaintRepeated, c.At(), "The taint %s is given twice. The API server refuses a node that repeats a key and effect.", problem.Clip(id))
+			continue
+		}
+		seen[id] = true
+		entries = append(entries, setting.Entry{
+			Key: setting.Key{Taints, id}, Value: c.Get("value").Or(value.Str("")), At: c.At(), Name: problem.At("taint").Key(key.Text),
+			Rank: s.rank, Flag: s.flag, Show: setting.Plain,
+		})
+	}
+	if s.rank == setting.Existing {
+		s.Set.Replace(setting.Key{Taints}, at, entries...)
+		return
+	}
+	for _, e := range entries {
+		s.add(e)
+	}
+}
+
+func (s source) checkTaint(c value.Cursor, key, effect value.Value) {
+	report := func(attr, format string, args ...any) {
+		at := c.At()
+		if !s.flag && c.Get(attr).IsSet() {
+			at = c.Attr(attr).Path.Line(int(c.Line))
+		}
+		s.Set.Problems.AddFor(problem.TaintInvalid, at, problem.At("taint"), format, args...)
+	}
+	if !key.IsUnknown() && len(content.IsLabelKey(key.Text)) > 0 {
+		report("key", "%q is not a taint key. %s", problem.Clip(key.Text), keyRule)
+	}
+	if v := c.Get("value"); v.IsKnown() && len(content.IsLabelValue(v.Text)) > 0 {
+		report("value", "%s is not a taint value. %s", v.Show(), valueRule)
+	}
+	if !effect.IsUnknown() && !slices.Contains(effects, effect.Text) {
+		report("effect", "The effect %q is not %s.%s", problem.Clip(effect.Text), problem.OneOf(effects...), problem.Suggest(effect.Text, slices.Values(effects)))
+	}
+	if c.Get("timeAdded").IsKnown() {
+		report("timeAdded", "The kubelet refuses a taint that has timeAdded. Remove it.")
+	}
+}
