@@ -1,0 +1,147 @@
+package cloudinit
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// knownKeys are cloud-init's modules' keys. Distributions add their own.
+var knownKeys = strings.Fields(`allow_public_ssh_keys ansible apk_repos apt apt_pipelining apt_reboot_if_required apt_update apt_upgrade
+	autoinstall bootcmd byobu_by_default ca-certs ca_certs chef chpasswd cloud_config_modules cloud_final_modules cloud_init_modules
+	create_hostname_file datasource device_aliases disable_ec2_metadata disable_root disable_root_opts disk_setup drivers fan final_message
+	fqdn fs_setup groups growpart grub_dpkg hostname keyboard landscape locale locale_configfile lxd manage_etc_hosts manage_resolv_conf
+	mcollective merge_how merge_type mount_default_fields mounts network no_ssh_fingerprints ntp output package_reboot_if_required
+	package_update package_upgrade packages password phone_home power_state prefer_fqdn_over_hostname preserve_hostname puppet random_seed
+	repo_releasever repo_update repo_upgrade repo_upgrade_exclude reporting resize_rootfs resolv_conf rh_subscription rsyslog runcmd
+	salt_minion selinux snap spacewalk ssh ssh_authorized_keys ssh_deletekeys ssh_fp_console_blacklist ssh_genkeytypes ssh_import_id
+	ssh_key_console_blacklist ssh_keys ssh_publish_hostkeys ssh_pwauth ssh_quiet_keygen swap system_info timezone ubuntu_advantage
+	ubuntu_pro updates user users vendor_data wireguard write_files yum_repo_dir yum_repos zypper`)
+
+var fileKeys = []string{"path", "content", "source", "owner", "permissions", "encoding", "append", "defer"}
+
+func (d *Document) readConfigs(parts []*Part) {
+	// By default a later part's key takes the place of an earlier part's.
+	layers := map[string][]value.Cursor{}
+	for _, p := range parts {
+		doc, err := yaml.Parse(p.Body, p.Line)
+		root := value.Cursor{Value: doc, Path: p.At}
+		if err != nil && (p.Type != jinja || err.TooLarge) {
+			d.n.Problems.AddSyntax(p.At, err)
+		}
+		if err != nil || !root.Is(value.Map, d.n.Problems) {
+			continue
+		}
+		how := p.MergeType + doc.Get("merge_how").JSON() + doc.Get("merge_type").JSON()
+		appends := strings.Contains(how, "append") && strings.Contains(how, "recurse_")
+		for key, c := range root.Attrs() {
+			d.checkKey(key, c)
+			if old := layers[key]; len(old) > 0 && !appends && !strings.HasPrefix(key, "merge_") {
+				if !value.Equal(old[0].Value, c.Value) {
+					d.n.Problems.Add(problem.ExistingShadowed, old[0].At(), "%s replaces this on the node. To keep both, give the later part the header Merge-Type: %s.", c.At(), MergeType)
+				}
+				layers[key] = nil
+			}
+			layers[key] = append(layers[key], c)
+		}
+	}
+	for _, key := range []string{"bootcmd", "write_files", "runcmd"} {
+		for _, list := range layers[key] {
+			if !list.Is(value.List, d.n.Problems) {
+				continue
+			}
+			if key != "write_files" {
+				d.readCommands(list)
+				continue
+			}
+			for item := range list.Each() {
+				d.readFile(item)
+			}
+		}
+	}
+}
+
+func (d *Document) checkKey(key string, c value.Cursor) {
+	if slices.Contains(knownKeys, key) {
+		return
+	}
+	if hint := problem.Suggest(key, slices.Values(knownKeys)); hint != "" && len(key) > 4 {
+		d.n.Problems.Add(problem.KeyUnknown, c.At(), "cloud-init has no key %q, and would ignore it.%s", problem.Clip(key), hint)
+	} else {
+		d.n.Problems.Add(problem.KeyUnchecked, c.At(), "cloud-init ignores %q unless the image adds a module for it.", problem.Clip(key))
+	}
+}
+
+// cloud-init joins the commands into one script.
+func (d *Document) readCommands(list value.Cursor) {
+	var script strings.Builder
+	first, line := int(list.Line), int(list.Line)
+	for item := range list.Each() {
+		for ; line < int(item.Line); line++ { // so that the script's lines are the document's
+			script.WriteByte('\n')
+		}
+		text := item.Text
+		if item.Kind == value.List {
+			text = shell.Join(item.Texts()...)
+		} else if item.Kind == value.Map {
+			d.n.Problems.Add(problem.ValueType, item.At(), "This command has ': ' outside quotes, so YAML reads it as a map and cloud-init would run none of the list. Put it in quotes.")
+		}
+		script.WriteString(text + "\n")
+		line += 1 + strings.Count(text, "\n")
+	}
+	d.readShell(script.String(), list.Path, first, nil)
+}
+
+func (d *Document) readFile(item value.Cursor) {
+	problems := d.n.Problems
+	if !item.Is(value.Map, problems) {
+		return
+	}
+	for key, c := range item.Attrs() {
+		if !slices.Contains(fileKeys, key) {
+			problems.Add(problem.KeyUnknown, c.At(), "write_files has no key %q, and cloud-init would ignore it.%s", problem.Clip(key), problem.Suggest(key, slices.Values(fileKeys)))
+		}
+	}
+	if d.n.Require(item, "path"); !item.Attr("path").Is(value.String, problems) {
+		return
+	}
+	content, mode := item.Attr("content"), item.Get("permissions")
+	content.Is(value.String, problems)
+	w := node.Written{
+		File: node.File{Path: path.Clean("/" + item.Get("path").Text), Content: content.Text, Mode: mode.Text},
+		At:   item.Path, Line: int(content.Line) + 1, Append: item.Get("append").IsTrue(), ByScript: item.Get("defer").IsTrue(),
+	}
+	if n, isNumber := mode.Int64(); isNumber {
+		w.Mode = strconv.FormatInt(n, 8)
+	}
+	if encoding := strings.ToLower(item.Get("encoding").Text); encoding != "" && encoding != "text/plain" {
+		ok, err := true, (*problem.Syntax)(nil)
+		if strings.Contains(encoding, "b64") || strings.Contains(encoding, "base64") {
+			w.Content, ok = blob.FromBase64(w.Content)
+		}
+		if strings.HasPrefix(encoding, "gz") {
+			w.Content, err = blob.Gunzip(w.Content, blob.MaxSize-d.decoded)
+			d.decoded += len(w.Content)
+		}
+		if w.At, w.Line = item.At(), 0; err != nil {
+			problems.AddSyntax(content.At(), err)
+		} else if !ok {
+			problems.Add(problem.ExistingFormat, content.At(), "The content is not valid %s, so cloud-init would stop writing files here.", problem.Clip(encoding))
+		}
+	}
+	d.n.AddWritten(w)
+	// Commands often live in a file that runcmd calls.
+	if shell.IsShell(w.Content) && !strings.HasPrefix(w.Path, node.Home+"/") {
+		at, line := w.Source()
+		script, _ := shell.Parse(w.Content, line)
+		d.Scripts = append(d.Scripts, Script{Script: script, At: at})
+	}
+}

@@ -1,0 +1,302 @@
+// Package cloudinit reads and writes the user data of targets that boot with cloud-init.
+package cloudinit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+)
+
+// The content types that the provider writes.
+const (
+	ShellScript = "text/x-shellscript"
+	CloudConfig = "text/cloud-config"
+	NodeConfig  = "application/node.eks.aws"
+)
+
+const (
+	boothook = "text/cloud-boothook"
+	jinja    = "text/jinja2"
+	include  = "text/x-include-url"
+	handler  = "text/part-handler"
+)
+
+// markers are the first words by which cloud-init types a text, longest first.
+var markers = [][2]string{
+	{"#cloud-config-archive", "text/cloud-config-archive"}, {"#cloud-config-jsonp", "text/cloud-config-jsonp"}, {"#cloud-config", CloudConfig},
+	{"#cloud-boothook", boothook}, {"#include-once", "text/x-include-once-url"}, {"#include", include}, {"#part-handler", handler},
+	{"## template: jinja", jinja}, {"#!", ShellScript},
+}
+
+var nodeConfigPattern = regexp.MustCompile(`node\.eks\.aws/|kind"?:\s*["']?NodeConfig`)
+
+// Part is a part of the existing data.
+type Part struct {
+	mime.Part
+	At *problem.Path
+	// script is the key of the part's name in the merge, if it has one.
+	script string
+}
+
+// Script is shell text that the existing data runs.
+type Script struct {
+	shell.Script
+	At *problem.Path
+	// Part is nil unless the text is a whole part, which can be edited.
+	Part *Part
+}
+
+// Document is the existing data. The zero value is none.
+type Document struct {
+	Parts   []*Part
+	Scripts []Script
+	IsMIME  bool
+
+	n *node.Node
+	// repairs are faults that go away when the document is written anew.
+	repairs []problem.Problem
+	// decoded counts the bytes of compressed files, which share one limit.
+	decoded int
+}
+
+// Sniff names the type of a text from its content, or returns "".
+func Sniff(text string) string {
+	text = strings.TrimLeft(text, " \t\r\n"+blob.BOM)
+	for _, m := range markers {
+		if len(text) >= len(m[0]) && strings.EqualFold(text[:len(m[0])], m[0]) {
+			return m[1]
+		}
+	}
+	if nodeConfigPattern.MatchString(text) {
+		return NodeConfig
+	}
+	return ""
+}
+
+var bottlerocketPattern = regexp.MustCompile(`(?m)^\s*\[*settings[.\]]`)
+
+// Describe names the format of a whole document, for a target that takes another.
+func Describe(text string) string {
+	switch kind := Sniff(text); {
+	case mime.Resembles(strings.TrimPrefix(text, blob.BOM)):
+		return "multi-part MIME, which is for AL2023, AL2 or kubeadm"
+	case kind == NodeConfig:
+		return "a NodeConfig, which is for AL2023"
+	case kind != "":
+		return "a script or cloud-config, which is for AL2023, AL2 or kubeadm"
+	case strings.Contains(strings.ToLower(text), "<powershell>"):
+		return "PowerShell, which is for Windows"
+	case bottlerocketPattern.MatchString(text):
+		return "TOML, which is for Bottlerocket"
+	}
+	return ""
+}
+
+// Read splits the existing data, and adds its files and named scripts to the node.
+// NodeConfig parts are left to the caller, or refused unless nodeadm is true.
+func Read(n *node.Node, text string, at *problem.Path, nodeadm bool) *Document {
+	d := &Document{n: n}
+	trimmed := strings.TrimLeft(text, "\r\n"+blob.BOM)
+	skipped := strings.Count(text[:len(text)-len(trimmed)], "\n")
+	if d.IsMIME = mime.Resembles(trimmed); d.IsMIME {
+		d.split(strings.TrimPrefix(text, blob.BOM), at)
+	} else if kind := Sniff(text); kind != "" {
+		d.Parts = []*Part{{Part: mime.Part{Type: kind, Body: trimmed, Line: 1 + skipped}, At: at}}
+	} else {
+		d.refuse(at.Line(1), Describe(text))
+	}
+	if trimmed != text && len(d.Parts) > 0 && (d.IsMIME || d.Parts[0].Type != NodeConfig) {
+		d.repair(at.Line(1), "The data starts with a byte order mark (BOM) or a blank line, so the node would not recognise it. Remove that.")
+	}
+	var configs []*Part
+	for _, p := range d.Parts {
+		switch d.retype(p); {
+		case p.Type == NodeConfig && !nodeadm:
+			d.refuse(p.At.Line(p.Line), "a NodeConfig, which is for AL2023")
+		case p.Type == CloudConfig || p.Type == jinja && strings.Contains(p.Body, "\n#cloud-config"):
+			configs = append(configs, p)
+		case p.Type == boothook:
+			d.readShell(p.Body, p.At, p.Line, nil)
+		}
+	}
+	d.readConfigs(configs)
+	for _, p := range d.inRunningOrder() {
+		d.readScript(p)
+	}
+	return d
+}
+
+func (d *Document) refuse(at *problem.Path, format string) {
+	if format == "" {
+		d.n.Problems.Add(problem.Unreadable, at, "This is not MIME, a script that starts with #!, a #cloud-config or a NodeConfig, so the node would ignore it. If it is base64, it is damaged.")
+	} else {
+		d.n.Problems.Add(problem.Unreadable, at, "This is %s. This target would ignore it.", format)
+	}
+	d.n.Set.Open()
+}
+
+func (d *Document) repair(at *problem.Path, detail string) {
+	d.repairs = append(d.repairs, problem.Problem{Path: at, Detail: detail})
+}
+
+// CheckAsGiven reports the faults that stay because the data goes out unchanged.
+func (d *Document) CheckAsGiven() {
+	for _, r := range d.repairs {
+		d.n.Problems.Add(problem.ExistingFormat, r.Path, "%s", r.Detail)
+	}
+}
+
+func (d *Document) split(text string, at *problem.Path) {
+	trimmed := strings.TrimLeft(text, "\r\n")
+	skipped := strings.Count(text[:len(text)-len(trimmed)], "\n")
+	if strings.HasPrefix(trimmed, " ") || strings.HasPrefix(trimmed, "\t") {
+		d.n.Problems.Add(problem.Unreadable, at.Line(1+skipped), "The MIME is indented, so the node would not recognise it. In a heredoc use <<- or remove the indentation.")
+		d.n.Set.Open()
+		return
+	}
+	parts, fault := mime.Parse(trimmed)
+	if fault != nil {
+		if fault.Line += skipped; fault.Number != "" {
+			at = at.In("part " + fault.Number)
+		}
+		d.n.Problems.AddSyntax(at, fault.Syntax)
+		d.n.Set.Open()
+		return
+	}
+	versioned := strings.Contains(strings.ToLower(text[:min(len(text), 4096)]), "mime-version:")
+	for _, p := range parts {
+		part := &Part{Part: p, At: at.In("part " + p.Number)}
+		if part.Line += skipped; p.Encoded {
+			part.At, part.Line = part.At.In("decoded"), 1
+		}
+		switch where := part.At.Line(part.Line); {
+		case p.Type == NodeConfig && p.Nested():
+			d.repair(where, "nodeadm does not look inside a nested multipart, and would not find this NodeConfig. Move it to the top level.")
+		case p.Type == NodeConfig:
+		case !versioned:
+			d.repair(where, "The document has no MIME-Version header, so cloud-init would run none of its parts. Add MIME-Version: 1.0 at the top.")
+		case !p.Encoded && !blob.IsASCII(p.Body):
+			d.repair(where, "The part has characters outside ASCII, which cloud-init would corrupt or drop. Encode the part with Content-Transfer-Encoding: base64.")
+		}
+		d.Parts = append(d.Parts, part)
+	}
+}
+
+func isScript(kind string) bool { return strings.HasPrefix(kind, ShellScript) }
+
+// retype gives a part the type that cloud-init will, and reports one that nothing would read.
+func (d *Document) retype(p *Part) {
+	where, sniffed := p.At.Line(p.Line), Sniff(p.Body)
+	known := isScript(p.Type) || slices.ContainsFunc(markers, func(m [2]string) bool { return m[1] == p.Type })
+	switch {
+	case strings.TrimSpace(p.Body) == "" || p.Type == NodeConfig && sniffed != ShellScript:
+	case sniffed == NodeConfig && p.Type != boothook && p.Type != jinja:
+		d.n.Problems.Add(problem.ExistingFormat, where, "This NodeConfig has the content type %s, so nodeadm would not see it. Use %s.", problem.Clip(p.Type), NodeConfig)
+		d.n.Set.Open()
+	case sniffed != "" && slices.Contains([]string{"text/plain", "text/x-not-multipart", ShellScript, "application/x-gzip", "application/gzip"}, p.Type):
+		p.Type = sniffed
+	case !known && !slices.ContainsFunc(d.Parts, func(other *Part) bool { return other.Type == handler }):
+		d.n.Problems.Add(problem.ExistingFormat, where, "Nothing on the node would read this part of type %s.%s", problem.Clip(p.Type),
+			problem.Suggest(p.Type, slices.Values([]string{ShellScript, CloudConfig, NodeConfig, boothook})))
+	}
+	if isScript(p.Type) || p.Type == CloudConfig || p.Type == NodeConfig || p.Type == boothook {
+		p.Body = unwrap(blob.Clean(p.Body))
+	} else if known {
+		d.n.Problems.Add(problem.ExistingComputed, where, "A part of type %s is worked out at boot, so conflicts and mistakes in it may not be found.", p.Type)
+	}
+}
+
+// cloud-init runs scripts by file name, and calls one without a name part-NNN.
+func (d *Document) inRunningOrder() []*Part {
+	scripts := slices.DeleteFunc(slices.Clone(d.Parts), func(p *Part) bool { return !isScript(p.Type) })
+	name := func(p *Part) string {
+		if p.Filename == "" {
+			return "part-0"
+		}
+		return p.Filename
+	}
+	slices.SortStableFunc(scripts, func(a, b *Part) int { return strings.Compare(name(a), name(b)) })
+	return scripts
+}
+
+func (d *Document) readScript(p *Part) {
+	if trimmed := strings.TrimLeft(p.Body, " \t\n"); !strings.HasPrefix(p.Body, "#!") && trimmed != "" {
+		if !strings.HasPrefix(trimmed, "#!") {
+			// Amazon's cloud-init is more lenient than upstream's, which refuses to run it.
+			d.n.Problems.Add(problem.ScriptSyntax, p.At.Line(p.Line), "The script has no #! line, so cloud-init may refuse to run it.")
+		} else {
+			d.repair(p.At.Line(p.Line), "There are blank lines or spaces before the #! line, so the script would not run. Remove them.")
+			p.Line += strings.Count(p.Body[:len(p.Body)-len(trimmed)], "\n")
+			p.Body = trimmed
+		}
+	}
+	if name, own := strings.CutPrefix(p.Filename, ownPrefix); name != "" && !strings.HasPrefix(name, ownStep) {
+		if p.script = name; own && len(name) > 4 {
+			p.script = name[4:]
+		}
+		d.n.AddExistingScript(name, strings.TrimSuffix(p.Body, "\n")+"\n", node.BeforeKubelet, own, p.At.Line(p.Line))
+	}
+	if shell.IsShell(p.Body) || !strings.HasPrefix(p.Body, "#!") {
+		d.readShell(p.Body, p.At, p.Line, p)
+	}
+}
+
+func (d *Document) readShell(text string, at *problem.Path, line int, part *Part) {
+	script, err := shell.Parse(text, line)
+	switch {
+	case err != nil && err.TooLarge:
+		d.n.Problems.AddSyntax(at, err)
+	case err != nil:
+		d.n.Problems.Add(problem.ScriptSyntax, at.Line(err.Line), "%s. Conflicts with it cannot be found.", err.Message)
+	}
+	d.Scripts = append(d.Scripts, Script{script, at, part})
+	for _, w := range script.Writes {
+		d.n.AddWritten(node.Written{File: node.File{Path: w.Path, Content: w.Content, Mode: w.Mode}, At: at, Line: w.Line, ByScript: true, Append: w.Append})
+	}
+	for _, call := range script.Calls {
+		for _, arg := range call.Args() {
+			if call.Program() == "sysctl" && !call.Conditional {
+				d.n.AddSysctlLine(arg, at.Line(call.Line))
+			}
+		}
+	}
+}
+
+// Call is a command of the existing data.
+type Call struct {
+	shell.Call
+	Script Script
+}
+
+// At is the place to report.
+func (c Call) At() *problem.Path { return c.Script.At.Line(c.Line) }
+
+// Calls lists the commands that match, in the existing data and then in the script blocks.
+func (d *Document) Calls(n *node.Node, match func(shell.Call) bool) (existing, input []Call) {
+	collect := func(into []Call, script Script) []Call {
+		for _, call := range script.Calls {
+			if match(call) {
+				into = append(into, Call{call, script})
+			}
+		}
+		return into
+	}
+	for _, script := range d.Scripts {
+		existing = collect(existing, script)
+	}
+	for _, script := range n.InputCalls {
+		input = collect(input, Script{Script: shell.Script{Calls: script.Calls}, At: script.At})
+	}
+	return existing, input
+}
+
+// IsEKSBootstrap matches a call of AL2's bootstrap script.
+func IsEKSBootstrap(c shell.Call) bool {
+	return strings.HasSuffix(c.Words[0].Text, "/etc/eks/bootstrap.sh")
+}

@@ -1,0 +1,99 @@
+package cloudinit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// MergeType makes a cloud-config add to the lists of earlier parts, which it would otherwise replace.
+const MergeType = "list(append)+dict(no_replace,recurse_list)+str()"
+
+// Scripts run in the order of their names, so these run after the existing data's.
+const (
+	ownPrefix = "zz-nodeconfig-"
+	// ownStep starts the name of a script that the provider wrote itself.
+	ownStep = "000-"
+)
+
+// Karpenter and the cloudinit provider copy a part's text without its Content-Transfer-Encoding,
+// so a script that is not plain ASCII carries its own decoder.
+const (
+	launcherHead = "#!/bin/bash\nset -e\nscript=$(mktemp /var/lib/nodeconfig-script.XXXXXX)\ntrap 'rm -f \"$script\"' EXIT\nbase64 -d >\"$script\" <<'EOF'\n"
+	launcherTail = "EOF\nchmod 700 \"$script\"\n\"$script\"\n"
+)
+
+func wrap(script string) string { return launcherHead + blob.Base64Lines(script) + launcherTail }
+
+func unwrap(body string) string {
+	if rest, ok := strings.CutPrefix(body, launcherHead); ok {
+		if script, ok := blob.FromBase64(strings.TrimSuffix(rest, launcherTail)); ok {
+			return script
+		}
+	}
+	return body
+}
+
+// Kept returns the existing parts in ASCII, less the scripts that an override replaces.
+func (d *Document) Kept() []mime.Part {
+	var parts []mime.Part
+	for _, p := range d.Parts {
+		if p.script != "" {
+			if e := d.n.Set.Get(node.Scripts, p.script); e != nil && e.Pending {
+				continue
+			}
+		}
+		part := p.Part
+		switch {
+		case blob.IsASCII(part.Body):
+		case isScript(part.Type):
+			part.Body = wrap(part.Body)
+		case part.Type == NodeConfig:
+			part.Body = yaml.Edit(part.Body, nil)
+		case part.Type == CloudConfig:
+			part.Body = "#cloud-config\n" + strings.TrimPrefix(yaml.Edit(part.Body, nil), "#cloud-config\n")
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// FilesPart writes files with cloud-init, before any script runs.
+func FilesPart(files []node.File) mime.Part {
+	list := value.ListOf()
+	for _, f := range files {
+		item := map[string]string{"path": f.Path, "permissions": f.Mode, "content": f.Content}
+		if !blob.IsPlain(f.Content) {
+			item["content"], item["encoding"] = blob.Base64(f.Content), "b64"
+		}
+		list.Items = append(list.Items, value.StringMap(item))
+	}
+	// merge_how repeats the header for consumers that drop headers.
+	body := yaml.Write(value.MapOf(value.Fields{"merge_how": value.Str(MergeType), "write_files": list}))
+	return mime.Part{Type: CloudConfig, MergeType: MergeType, Body: "#cloud-config\n" + body}
+}
+
+// StepPart is a script of the provider's own, under a name that the existing data does not have.
+func (d *Document) StepPart(name, body string) mime.Part {
+	filename := ownPrefix + ownStep + name
+	for i := 2; slices.ContainsFunc(d.Parts, func(p *Part) bool { return p.Filename == filename }); i++ {
+		filename = fmt.Sprintf("%s%s%s-%03d", ownPrefix, ownStep, name, i)
+	}
+	return mime.Part{Type: ShellScript, Filename: filename, Body: body}
+}
+
+// ScriptPart runs one of the user's scripts.
+func ScriptPart(s node.Script) mime.Part {
+	body := s.Content
+	if !shell.IsPortable(body) {
+		body = wrap(body)
+	}
+	return mime.Part{Type: ShellScript, Filename: ownPrefix + s.Filename(), Body: body}
+}

@@ -1,0 +1,75 @@
+package containerd
+
+import (
+	_ "embed"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+)
+
+// On containerd 1 an imported file replaces a plugin's whole table, and a new config.toml would
+// lose the host's own settings. So the node lays our keys over the config that it has.
+//
+//go:embed merge.awk
+var mergeProgram string
+
+// ConfigFile is the config that containerd loads.
+const ConfigFile = "/etc/containerd/config.toml"
+
+const editsDir = node.Home + "/containerd"
+
+// ReadEdits reads the keys that an earlier rendering put into the existing data.
+func (s *Settings) ReadEdits() {
+	for _, w := range s.Written {
+		isV2 := strings.HasSuffix(w.Path, "-v2.toml")
+		if path.Dir(w.Path) != editsDir || !isV2 && !strings.HasSuffix(w.Path, "-only-v3.toml") {
+			continue
+		}
+		at, line := w.Source()
+		if s.ReadTOML(w.Content, at, line, setting.Existing); isV2 {
+			s.rounds++
+		}
+	}
+	s.v2At, s.v3At = nil, nil // each has its own file
+}
+
+// Edit returns the files and commands that lay the pending keys over a config file. If target is
+// ConfigFile, the config is first completed with containerd's defaults, in whichever schema it has.
+func (s *Settings) Edit(target string) (files []node.File, commands string) {
+	if len(s.Set.Pending(Domain)) == 0 {
+		return nil, ""
+	}
+	prefix, program := fmt.Sprintf("%s/%03d", editsDir, s.rounds+1), editsDir+"/merge.awk"
+	write := func(suffix string, v3 bool, keep func(majors string) bool) {
+		w := toml.Writer{InlineArrays: true}
+		w.Body(s.render(v3, keep))
+		files = append(files, node.File{Path: prefix + suffix, Content: w.String(), Mode: node.Private})
+	}
+	files = append(files, node.File{Path: program, Content: mergeProgram, Mode: node.Public})
+	write("-v2.toml", false, func(majors string) bool { return majors != "2" })
+	merged := editsDir + "/merged.toml"
+	if target != ConfigFile {
+		return files, fmt.Sprintf("(umask 077 && awk -f %s %s-v2.toml %s >%s)\ninstall -m 0600 %[4]s %[3]s\n", program, prefix, shell.Quote(target), merged)
+	}
+	write("-v3.toml", true, func(majors string) bool { return majors != "1" })
+	if only := s.render(true, func(majors string) bool { return majors == "2" }); !only.IsEmpty() {
+		write("-only-v3.toml", true, func(majors string) bool { return majors == "2" })
+	}
+	// containerd 1 has already folded its imports into the dump, and would lay them over it again.
+	return files, fmt.Sprintf(`(
+  umask 077
+  containerd config dump >%[1]s/host.toml
+  if grep -q '^version = 2' %[1]s/host.toml; then
+    sed '/^imports = /d' %[1]s/host.toml | awk -f %[2]s %[3]s-v2.toml -
+  else
+    awk -f %[2]s %[3]s-v3.toml %[1]s/host.toml
+  fi >%[4]s
+)
+install -D -m 0600 %[4]s %[5]s
+`, editsDir, program, prefix, merged, ConfigFile)
+}

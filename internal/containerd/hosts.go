@@ -1,0 +1,88 @@
+package containerd
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// HostsDir has a folder for each registry.
+const HostsDir = "/etc/containerd/certs.d"
+
+func (s *Settings) readMirror(mirror value.Cursor) {
+	registry := mirror.Get("registry")
+	if registry.IsUnknown() {
+		s.Set.Open(node.Files)
+		return
+	}
+	dir := path.Join(HostsDir, strings.Replace(registry.Text, "*", "_default", 1))
+	name := problem.At("runtime", "registry_mirror").Key(registry.Text)
+	options := value.Fields{"skip_verify": mirror.Get("skip_verify"), "override_path": mirror.Get("override_path")}
+	if ca := mirror.Attr("ca_pem"); ca.IsSet() {
+		e := node.FileEntry(dir+"/ca.pem", node.CleanPEM(ca, s.Problems), node.Public, ca)
+		e.Name, options["ca"] = name, value.Str(e.Leaf())
+		s.Set.Add(e)
+	}
+	content := value.Later
+	if !mirror.HasUnknown() {
+		content = value.Str(hostsFile(mirror.Get("endpoints").Texts(), value.MapOf(options), !mirror.Get("fallback").IsFalse()))
+	}
+	e := node.FileEntry(dir+"/hosts.toml", content, node.Public, mirror)
+	e.Name, e.Show, e.Same = name, setting.Plain, sameHosts
+	s.Set.Add(e)
+	s.mirrors = append(s.mirrors, mirror.At())
+}
+
+// containerd tries the hosts in the file's order, and then the server, which is the origin unless it is named.
+func hostsFile(endpoints []string, options value.Value, fallback bool) string {
+	var w toml.Writer
+	host := options.Clone()
+	host.Put(value.Strings("pull", "resolve"), "capabilities")
+	switch last := len(endpoints) - 1; {
+	case last < 0:
+		w.Body(options)
+		w.Table(value.MapOf(nil), "host") // containerd 1.6 refuses a file without it
+	case !fallback:
+		server := host.Clone()
+		server.Put(value.Str(EndpointURL(endpoints[last])), "server")
+		w.Body(server)
+		if endpoints = endpoints[:last]; last == 0 {
+			w.Table(value.MapOf(nil), "host")
+		}
+	}
+	for _, endpoint := range endpoints {
+		w.Table(host, "host", EndpointURL(endpoint))
+	}
+	return w.String()
+}
+
+func sameHosts(a, b value.Value) bool {
+	x, errX := toml.Parse(a.Get("content").Text, 1)
+	y, errY := toml.Parse(b.Get("content").Text, 1)
+	order := func(doc value.Value) []string {
+		hosts := doc.Get("host")
+		return slices.SortedFunc(slices.Values(hosts.Keys()), func(p, q string) int { return cmp.Compare(hosts.Fields[p].Line, hosts.Fields[q].Line) })
+	}
+	return errX == nil && errY == nil && value.Equal(x, y) && slices.Equal(order(x), order(y))
+}
+
+// containerd only logs a broken hosts.toml, and pulls from the origin.
+func (s *Settings) checkHostsFiles() {
+	for _, e := range s.Set.Under(node.Files) {
+		f := node.FileOf(e)
+		if path.Base(f.Path) != "hosts.toml" || !strings.Contains(f.Path, "/certs.d/") || e.Show == setting.Plain || shell.IsComputed(f.Content) {
+			continue
+		}
+		if _, err := toml.Parse(f.Content, 1); err != nil {
+			e.Report(s.Problems, problem.ValueInvalid, "containerd would ignore %s, and pull from the origin. At its line %d: %s.", f.Path, err.Line, err.Message)
+		}
+	}
+}

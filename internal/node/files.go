@@ -1,0 +1,188 @@
+package node
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Files is the domain of files, by path.
+const Files = "files"
+
+// Home is the folder on a Linux node for the provider's own scripts.
+const Home = "/var/lib/nodeconfig"
+
+// The modes of the files that the provider writes.
+const (
+	Public     = "0644"
+	Private    = "0600"
+	Executable = "0700"
+)
+
+// File is a file on the node.
+type File struct{ Path, Content, Mode string }
+
+// FileOf reads an entry of the Files domain.
+func FileOf(e *setting.Entry) File {
+	return File{e.Leaf(), e.Value.Get("content").Text, e.Value.Get("mode").Text}
+}
+
+// FileEntry makes an entry for a file that an input stands for.
+func FileEntry(name string, content value.Value, mode string, from value.Cursor) setting.Entry {
+	return setting.Entry{
+		Key: setting.Key{Files, name}, Value: value.MapOf(value.Fields{"content": content, "mode": value.Str(mode)}),
+		At: from.At(), Name: from.Path, Rank: setting.Input, Show: setting.Digest,
+	}
+}
+
+// CleanMode writes an octal mode with four digits.
+func CleanMode(text string) (string, bool) {
+	mode, err := strconv.ParseUint(strings.TrimPrefix(text, "0o"), 8, 12)
+	return fmt.Sprintf("%04o", mode), err == nil && len(text) >= 3
+}
+
+var windowsPath = regexp.MustCompile(`^[A-Za-z]:([\\/][^\\/<>:"|?*]+)+$`)
+
+// ReadFiles reads the file blocks.
+func (n *Node) ReadFiles(windows bool) {
+	list := n.Config.Attr("file")
+	if list.IsUnknown() {
+		n.Set.Open(Files)
+	}
+	for block := range list.Each() {
+		name, mode := block.Attr("path"), block.Attr("mode")
+		e := FileEntry(n.filePath(name, windows), n.fileContent(block), Public, block)
+		if clean, ok := CleanMode(mode.Text); mode.IsKnown() && !ok {
+			n.Problems.Add(problem.ValueUnusable, mode.At(), `%s is not a mode in octal, such as "0644".`, mode.Show())
+		} else if mode.IsSet() {
+			e.Value.Fields["mode"] = mode.MapStrings(func(string) string { return clean })
+		}
+		if e.Name = problem.At("file").Key(name.Text); name.IsUnknown() {
+			n.Set.Open(Files)
+		} else {
+			n.Set.Add(e)
+		}
+	}
+}
+
+func (n *Node) filePath(c value.Cursor, windows bool) string {
+	switch text := c.Text; {
+	case !c.IsKnown():
+	case strings.ContainsFunc(text, unicode.IsControl) || len(text) > 4000:
+		n.Problems.Add(problem.ValueUnusable, c.At(), "%s has a control character, or is too long for a path.", c.Show())
+	case windows && !windowsPath.MatchString(text):
+		n.Problems.Add(problem.ValueUnusable, c.At(), `%s is not a Windows path such as "C:\\ProgramData\\app.conf".`, c.Show())
+	case windows:
+		return strings.ReplaceAll(text, "/", `\`)
+	case !path.IsAbs(text) || strings.HasSuffix(text, "/") || path.Clean(text) == "/":
+		n.Problems.Add(problem.ValueUnusable, c.At(), "%s is not the absolute path of a file.", c.Show())
+	case strings.HasPrefix(path.Clean(text)+"/", Home+"/"):
+		n.Problems.Add(problem.ValueUnusable, c.At(), "The provider keeps its own scripts in %s. Choose another folder.", Home)
+	}
+	return path.Clean(c.Text)
+}
+
+func (n *Node) fileContent(block value.Cursor) value.Value {
+	text, encoded := block.Attr("content"), block.Attr("content_base64")
+	switch {
+	case text.IsUnknown() || encoded.IsUnknown():
+		return value.Later
+	case text.IsSet() == encoded.IsSet():
+		n.Problems.Add(problem.ValueUnusable, block.At(), "Set exactly one of content and content_base64.")
+	case len(text.Text) > blob.MaxSize || len(encoded.Text) > 2*blob.MaxSize:
+		n.Problems.AddSyntax(block.Path, blob.TooLarge())
+	case encoded.IsSet():
+		decoded, ok := blob.FromBase64(encoded.Text)
+		if !ok {
+			n.Problems.Add(problem.ValueUnusable, encoded.At(), "This is not base64. Give plain text as content.")
+		}
+		return value.Str(decoded)
+	}
+	return text.Or(value.Str(""))
+}
+
+func (n *Node) checkFiles() {
+	for _, e := range n.Set.Under(Files) {
+		for dir := path.Dir(e.Leaf()); len(dir) > 1; dir = path.Dir(dir) {
+			if other := n.Set.Get(Files, dir); other != nil {
+				e.Report(n.Problems, problem.Conflict, "%s needs %s to be a folder, but %s writes a file there.", e.Name, dir, other.At)
+			}
+		}
+	}
+}
+
+// CheckGenerated reports files that would take the place of one that carries the settings of a domain.
+// A prefix that ends in a slash stands for a folder.
+func (n *Node) CheckGenerated(domain string, prefixes ...string) {
+	for _, e := range n.Set.Under(Files) {
+		for _, prefix := range prefixes {
+			if e.Leaf() != prefix && (!strings.HasSuffix(prefix, "/") || !strings.HasPrefix(e.Leaf(), prefix)) {
+				continue
+			}
+			if pending := n.Set.Pending(domain); len(pending) > 0 {
+				e.Report(n.Problems, problem.Overwritten, "The file %s can undo %s without a word. Say what the file sets in the %s settings instead.", e.Leaf(), pending[0].At, domain)
+			}
+		}
+	}
+}
+
+// Written is a file that the existing data writes.
+type Written struct {
+	File
+	// At is the part, and Line the content's first line in the document, or zero if it is encoded.
+	At   *problem.Path
+	Line int
+	// ByScript marks a write that comes after cloud-init's write_files.
+	ByScript, Append bool
+}
+
+// Origin is the place to report for the file as a whole.
+func (w Written) Origin() *problem.Path { return w.At.Line(w.Line) }
+
+// Source is where a parser's problems go, and the number of the content's first line there.
+func (w Written) Source() (at *problem.Path, firstLine int) {
+	if w.Line == 0 {
+		return w.At.In(w.Path), 1
+	}
+	return w.At, w.Line
+}
+
+// AddWritten adds a file of the existing data, and the settings that it is known to carry.
+func (n *Node) AddWritten(w Written) {
+	w.Mode, _ = CleanMode(strings.Repeat("0", max(3-len(w.Mode), 0)) + w.Mode)
+	if w.Mode == "0000" {
+		w.Mode = Public
+	}
+	n.Written = append(n.Written, w)
+	if n.readOwnScript(w) {
+		return
+	}
+	n.readSysctlFile(w)
+	n.readDropIn(w)
+	e := FileEntry(w.Path, value.Str(w.Content), w.Mode, value.Cursor{})
+	e.At, e.Name, e.Rank = w.Origin(), problem.At("file").Key(w.Path), setting.Existing
+	if w.Append {
+		e.Value.Fields["appends"] = value.Str("to the file")
+	}
+	if !w.Append || !n.Set.Has(setting.Existing, e.Key) {
+		n.Set.Add(e)
+	}
+}
+
+// FreePath returns the path, or a sibling that sorts after it if the existing data has that file.
+func (n *Node) FreePath(name string) string {
+	ext := path.Ext(name)
+	free := name
+	for i := 2; n.Set.Get(Files, free) != nil; i++ {
+		free = fmt.Sprintf("%s_%03d%s", strings.TrimSuffix(name, ext), i, ext)
+	}
+	return free
+}

@@ -1,0 +1,68 @@
+package node
+
+import "github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+
+// SampleCA is a certificate whose key was thrown away.
+const SampleCA = `-----BEGIN CERTIFICATE-----
+MIIBODCB66ADAgECAhQVGQoegcG2nIv1omrH6Gokq7YejTAFBgMrZXAwETEPMA0G
+A1UEAwwGc2FtcGxlMCAXDTI2MTIyNTA0NDk1NFoYDzIxMjYxMjAxMDQ0OTU0WjAR
+MQ8wDQYDVQQDDAZzYW1wbGUwKjAFBgMrZXADIQDtzUqGRCQrUTQPP5dndLN6mu85
+pYGEFewqlDbF0lijkqNTMFEwHQYDVR0OBBYEFM9CO8HrmDAdKnArGKmjg4M+0V1r
+MB8GA1UdIwQYMBaAFM9CO8HrmDAdKnArGKmjg4M+0V1rMA8GA1UdEwEB/wQFMAMB
+Af8wBQYDK2VwA0EAjbSyBhlauHUz8BT6CmOMr9/fDRs85qPpRLyZAgvDQcH/ZFkf
+xVHoncHc8MdfalMJIQ0P76/4vANM3X3ce23CDA==
+-----END CERTIFICATE-----
+`
+
+// Inputs describes the inputs that this package reads.
+func Inputs() schema.Block {
+	return schema.Block{
+		Attrs: []schema.Attr{
+			schema.Text("kubernetes_version", "1.34.3", "The node's version, from 1.29: `1.34`, `v1.34.3` or EKS's spellings. Where it picks images (`kubeadm` init, Usernetes) it needs the patch number.").Require(),
+			schema.TextMap("labels", "example.com/pool", "sample", "Labels that the node registers with."),
+			schema.TextMap("sysctls", "vm.max_map_count", "262144", "Kernel settings for the host."),
+			schema.Texts("trusted_cas", SampleCA, "Certificates that the host trusts, each as PEM or base64 of PEM."),
+			schema.Switch("strict", true, "Turns warnings into errors."),
+			schema.Texts("ignore_checks", "no-effect", "Checks to switch off, as `code` or `code:path`. A value whose check is off is rendered as given."),
+		},
+		Blocks: []schema.Block{
+			{Name: "cluster", Doc: "The cluster that the node joins.", Attrs: []schema.Attr{
+				schema.Text("name", "sample", "The cluster's name."),
+				schema.Text("endpoint", "https://sample.example.com", "The API server's URL. On `kubeadm`, the control plane's host, with or without a port."),
+				schema.Text("certificate_authority", SampleCA, "The cluster's CA, as PEM or base64 of PEM."),
+				schema.Text("service_cidr", "10.17.0.0/16", "The range of service addresses."),
+				schema.Text("pod_cidr", "10.18.0.0/16", "The range of pod addresses. `kubeadm` only."),
+			}},
+			{Name: "taint", Doc: "A taint that the node registers with, identified by key and effect.", Repeat: true, Attrs: []schema.Attr{
+				schema.Text("key", "example.com/sample", "The key.").Require(),
+				schema.Text("value", "yes", "The value."),
+				schema.Text("effect", "NoSchedule", "`NoSchedule`, `PreferNoSchedule` or `NoExecute`. EKS's `NO_SCHEDULE` and its like are accepted.").Require(),
+			}},
+			{Name: "ports", Doc: "Ports. Each is said once, and reaches every flag, probe and kubeconfig that needs it.", Attrs: []schema.Attr{
+				schema.Whole("api_server", 16443, "The port that the API server binds, and the endpoint's port if that names none."),
+				schema.Whole("etcd", 12379, "Local etcd's client port."),
+				schema.Whole("etcd_peer", 12380, "Local etcd's peer port."),
+				schema.Whole("etcd_metrics", 12381, "Local etcd's metrics and health port."),
+				schema.Whole("controller_manager", 11257, "The controller manager's port."),
+				schema.Whole("scheduler", 11259, "The scheduler's port."),
+				schema.Whole("kubelet", 11250, "The kubelet's port; the same setting as `kubelet.port`."),
+			}},
+			{Name: "proxy", Doc: "The proxy for the node's bootstrap, containerd and the kubelet.", Attrs: []schema.Attr{
+				schema.Text("http", "http://proxy.example.com:3128", "The proxy for HTTP.").Secret(),
+				schema.Text("https", "http://proxy.example.com:3128", "The proxy for HTTPS.").Secret(),
+				schema.Texts("no_proxy", "169.254.169.254", "Hosts, domains and ranges that are reached directly."),
+			}},
+			{Name: "file", Doc: "A file that is written before the kubelet starts.", Repeat: true, Attrs: []schema.Attr{
+				schema.Text("path", "/etc/sample.conf", "The absolute path. Missing folders are made.").Require(),
+				schema.Text("content", "sample\n", "The content, byte for byte.").Secret(),
+				schema.Text("content_base64", "AAEC", "The content as base64, in place of `content`.").Secret(),
+				schema.Text("mode", "0600", "The mode in octal. The default is `0644`."),
+			}},
+			{Name: "script", Doc: "A script that runs once, as root. Scripts run in the order written.", Repeat: true, Attrs: []schema.Attr{
+				schema.Text("name", "sample", "A name of letters, digits, `.`, `_` and `-`. The default is `script-N`."),
+				schema.Text("content", "echo sample\n", "The script: bash unless its first line names an interpreter, and PowerShell on Windows.").Require().Secret(),
+				schema.Text("phase", AfterKubelet, "`before_kubelet`, the default, or `after_kubelet`."),
+			}},
+		},
+	}
+}

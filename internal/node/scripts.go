@@ -1,0 +1,167 @@
+package node
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Scripts is the domain of scripts, by name.
+const Scripts = "scripts"
+
+// The phases of a script.
+const (
+	BeforeKubelet = "before_kubelet"
+	AfterKubelet  = "after_kubelet"
+)
+
+// maxScripts keeps the numbers in file names at three digits, so that they sort.
+const maxScripts = 200
+
+// Script is a script that has to be rendered.
+type Script struct {
+	Name, Content, Phase string
+	// Number orders it after the scripts of an earlier rendering.
+	Number int
+}
+
+// Filename sorts in the order of running.
+func (s Script) Filename() string { return fmt.Sprintf("%03d-%s", s.Number, s.Name) }
+
+// Path is where a Linux node keeps the script.
+func (s Script) Path() string { return path.Join(Home, s.Phase, s.Filename()) }
+
+// ownScript is a script that an earlier rendering put into what is now the existing data.
+type ownScript struct {
+	Number int
+	// Path is empty if the script is a part.
+	Path string
+}
+
+var (
+	scriptName   = regexp.MustCompile(`^[\w][\w.-]{0,99}$`)
+	numberedName = regexp.MustCompile(`^(\d{3})-([\w.-]+)$`)
+)
+
+func scriptEntry(name string, content, phase value.Value, at *problem.Path, rank setting.Rank) setting.Entry {
+	return setting.Entry{
+		Key: setting.Key{Scripts, name}, Value: value.MapOf(value.Fields{"content": content, "phase": phase}),
+		At: at, Name: problem.At("script").Key(name), Rank: rank, Show: setting.Digest,
+	}
+}
+
+// ReadScripts reads the script blocks. clean checks a script, and returns it as the node needs it.
+func (n *Node) ReadScripts(clean func(value.Cursor) string) {
+	list := n.Config.Attr("script")
+	if len(list.Items) > maxScripts {
+		n.Problems.Add(problem.InputTooLarge, list.At(), "There are more than %d scripts.", maxScripts)
+		return
+	}
+	for block := range list.Each() {
+		name, content, phase := block.Attr("name"), block.Attr("content"), block.Attr("phase")
+		name.Value = name.Or(value.Str("script-" + strconv.Itoa(block.Path.Pos+1)))
+		phase.OneOf(problem.ValueUnusable, n.Problems, BeforeKubelet, AfterKubelet)
+		if len(content.Text) > blob.MaxSize {
+			n.Problems.AddSyntax(content.Path, blob.TooLarge())
+		} else if content.IsKnown() {
+			content.Text = strings.TrimSuffix(blob.Clean(content.Text), "\n") + "\n"
+			content.Text = clean(content)
+		}
+		e := scriptEntry(name.Text, content.Value, phase.Or(value.Str(BeforeKubelet)), block.At(), setting.Input)
+		switch {
+		case name.IsUnknown():
+			n.Set.Open(Scripts)
+		case !scriptName.MatchString(name.Text):
+			n.Problems.Add(problem.ValueUnusable, name.At(), "%s cannot be part of a file name. Use at most 100 letters, digits, '.', '_' and '-'.", name.Show())
+		case n.Set.Has(setting.Input, e.Key):
+			n.Problems.Add(problem.Conflict, name.At(), "Two scripts are named %s. Give each its own name.", name.Show())
+		default:
+			n.Set.Add(e)
+		}
+	}
+}
+
+// CleanShell gives a Linux script its interpreter line, and warns if it is shell that does not parse.
+func (n *Node) CleanShell(c value.Cursor) string {
+	text, line := c.Text, 1
+	switch trimmed := strings.TrimLeft(text, " \t\n"); {
+	case strings.HasPrefix(trimmed, "#!"):
+		text = trimmed
+	case strings.HasPrefix(trimmed, "#cloud-config") || strings.HasPrefix(trimmed, "<powershell>"):
+		n.Problems.Add(problem.ValueInvalid, c.At(), "This is a whole user data document, and would be run as a bash script. Give it as existing_user_data.")
+	default:
+		text, line = "#!/bin/bash\n"+text, 0
+	}
+	if !shell.IsShell(text) {
+		return text
+	}
+	script, err := shell.Parse(text, line)
+	if err != nil && !err.TooLarge {
+		n.Problems.Add(problem.ScriptSyntax, c.Path.Line(err.Line), "%s.", err.Message)
+	}
+	n.InputCalls = append(n.InputCalls, Calls{script.Calls, c.Path})
+	return text
+}
+
+// Calls are the commands of one script.
+type Calls struct {
+	Calls []shell.Call
+	At    *problem.Path
+}
+
+// AddExistingScript adds a named script of the existing data. own is true if the provider named it.
+func (n *Node) AddExistingScript(name, content, phase string, own bool, at *problem.Path) {
+	if m := numberedName.FindStringSubmatch(name); own && m != nil {
+		number, _ := strconv.Atoi(m[1])
+		if n.ownScripts == nil {
+			n.ownScripts = map[string]ownScript{}
+		}
+		name = m[2]
+		_, again := n.ownScripts[name]
+		if n.ownScripts[name] = (ownScript{Number: number}); again { // an override, which is no mistake
+			n.Set.Forget(setting.Existing, setting.Key{Scripts, name})
+		}
+	}
+	n.Set.Add(scriptEntry(name, value.Str(content), value.Str(phase), at, setting.Existing))
+}
+
+func (n *Node) readOwnScript(w Written) bool {
+	rest, own := strings.CutPrefix(w.Path, Home+"/")
+	if phase, name := path.Split(rest); own && (phase == BeforeKubelet+"/" || phase == AfterKubelet+"/") && numberedName.MatchString(name) {
+		n.AddExistingScript(name, w.Content, strings.TrimSuffix(phase, "/"), true, w.Origin())
+		n.ownScripts[name[4:]] = ownScript{n.ownScripts[name[4:]].Number, w.Path}
+	}
+	return own
+}
+
+// PendingScripts lists the scripts to render in the order written, and the files of those that they replace.
+func (n *Node) PendingScripts() (scripts []Script, stale []string) {
+	last := 0
+	for _, own := range n.ownScripts {
+		last = max(last, own.Number)
+	}
+	pending := n.Set.Pending(Scripts)
+	slices.SortFunc(pending, func(a, b *setting.Entry) int { return a.Order() - b.Order() })
+	for _, e := range pending {
+		s := Script{Name: e.Leaf(), Content: e.Value.Get("content").Text, Phase: e.Value.Get("phase").Text}
+		old, replaces := n.ownScripts[s.Name]
+		if s.Number = old.Number; !replaces {
+			last++
+			s.Number = last
+		}
+		if old.Path != "" && old.Path != s.Path() {
+			stale = append(stale, old.Path)
+		}
+		scripts = append(scripts, s)
+	}
+	return scripts, stale
+}

@@ -1,0 +1,187 @@
+package al2023
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+const (
+	apiVersion = "node.eks.aws/v1alpha1"
+	kind       = "NodeConfig"
+)
+
+// A type of "whole" leaves the value to readKey.
+var nodeConfigShape = sync.OnceValue(func() *shape.Shape {
+	return shape.Parse(`
+apiVersion string
+kind string
+metadata whole
+spec/cluster/apiServerEndpoint string
+spec/cluster/certificateAuthority string
+spec/cluster/cidr string
+spec/cluster/enableOutpost bool
+spec/cluster/id string
+spec/cluster/name string
+spec/containerd/baseRuntimeSpec whole
+spec/containerd/config string
+spec/featureGates/* bool
+spec/instance/environment/*/* string
+spec/instance/localStorage/disabledMounts list:string
+spec/instance/localStorage/mountPath string
+spec/instance/localStorage/strategy string
+spec/instance/network/domains list:string
+spec/instance/network/nameservers list:string
+spec/kubelet/config whole
+spec/kubelet/flags list:string
+spec/kubelet/maxPodsExpression string
+`)
+})
+
+var clusterKeys = map[string]string{"name": "name", "apiServerEndpoint": "endpoint", "certificateAuthority": node.CA, "cidr": "service_cidr"}
+
+func (b *builder) ReadExisting(text string, at *problem.Path) {
+	b.existing = cloudinit.Read(b.Node, text, at, true)
+	var flags []kubelet.Word
+	budget := blob.MaxSize
+	for _, p := range b.existing.Parts {
+		if p.Type != cloudinit.NodeConfig {
+			continue
+		}
+		// nodeadm decodes a part that is base64, with or without a header.
+		if decoded, ok := blob.FromBase64(p.Body); ok && decoded != "" {
+			var err *problem.Syntax
+			if p.Body, err = blob.Gunzip(decoded, budget); err != nil {
+				b.Problems.AddSyntax(p.At, err)
+				continue
+			}
+			p.At, p.Line, budget = p.At.In("decoded"), 1, budget-len(p.Body)
+		}
+		flags = append(flags, b.readNodeConfig(p.Body, p.At, p.Line)...)
+	}
+	for _, w := range b.Written {
+		if path.Dir(w.Path) != "/etc/eks/nodeadm.d" || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(w.Path)) {
+			continue
+		}
+		if b.lateAt = w.Origin(); shell.IsComputed(w.Content) {
+			b.Problems.Add(problem.ExistingComputed, w.Origin(), "%s is worked out at boot and laid over the user data, so conflicts and mistakes in it cannot be found.", w.Path)
+			continue
+		}
+		source, line := w.Source()
+		flags = append(flags, b.readNodeConfig(w.Content, source, line)...)
+		b.lateTaints = b.lateTaints || strings.Contains(w.Content, "register-with-taints")
+	}
+	b.Kubelet.ReadFlags(flags, setting.Existing)
+}
+
+func (b *builder) readNodeConfig(text string, at *problem.Path, line int) (flags []kubelet.Word) {
+	doc, err := yaml.Parse(text, line)
+	root := value.Cursor{Value: doc, Path: at}
+	if err != nil {
+		b.Problems.AddSyntax(at, err)
+		b.Set.Open()
+		return nil
+	}
+	if doc.Get("apiVersion").Text != apiVersion || doc.Get("kind").Text != kind {
+		b.Problems.Add(problem.ExistingFormat, at.Line(line), "nodeadm drops all the user data unless each of its parts has apiVersion: %s and kind: %s.", apiVersion, kind)
+	}
+	shape.Walker{Problems: b.Problems, Unknown: "nodeadm would drop it", Leaf: func(keys []string, s *shape.Shape, c value.Cursor) {
+		switch {
+		case len(keys) < 3 || keys[0] != "spec" || s == nil:
+		case keys[2] == "flags":
+			flags = flagWords(c, b.Problems)
+		default:
+			b.readKey(keys[1:], c)
+		}
+	}}.Walk(nodeConfigShape(), root)
+	return flags
+}
+
+func flagWords(list value.Cursor, problems *problem.List) []kubelet.Word {
+	var words []kubelet.Word
+	// nodeadm joins the items with spaces, so a quote may close in a later one.
+	for i := 0; i < len(list.Items); i++ {
+		item := value.Cursor{Value: list.Items[i], Path: list.Path.Index(i)}
+		text := item.Text
+		for end := min(i+8, len(list.Items)-1); i < end && !kubelet.IsClosed(text); i++ {
+			text += " " + list.Items[i+1].Text
+		}
+		words = append(words, kubelet.Words(text, item.At(), problems)...)
+	}
+	return words
+}
+
+// readKey adds a key under spec. An empty string or list leaves an earlier part's value alone.
+func (b *builder) readKey(keys []string, c value.Cursor) {
+	dotted := strings.Join(keys, ".")
+	input, isCluster := clusterKeys[keys[1]]
+	switch {
+	case len(keys) == 4 && keys[1] == "environment":
+		b.AddVariable(keys[2], keys[3], c, setting.Existing)
+	case !c.IsSet() || c.IsEmpty() || c.Kind == value.String && c.Text == "":
+	case keys[0] == "cluster" && isCluster:
+		b.AddCluster(input, c, setting.Existing)
+	case dotted == "kubelet.config":
+		b.Kubelet.ReadExisting(c, false)
+	case dotted == "containerd.config":
+		b.runtime.ReadTOML(c.Text, c.Path, int(c.Line)+1, setting.Existing)
+	case dotted == "containerd.baseRuntimeSpec":
+		b.readRuntimeSpec(c, setting.Existing, false)
+	default:
+		input := problem.At(name, "feature_gates").Key(keys[1])
+		if i := slices.IndexFunc(typed, func(t [2]string) bool { return t[1] == dotted }); i >= 0 {
+			input = problem.At(key(typed[i][0])...)
+		}
+		b.Existing(c, input, setting.Plain, append([]string{name}, keys...)...)
+	}
+}
+
+var runtimeSpecShape = sync.OnceValue(func() *shape.Shape {
+	s := shape.Parse("process/rlimits/[]/type string\nprocess/rlimits/[]/soft number\nprocess/rlimits/[]/hard number")
+	for _, key := range strings.Fields(`ociVersion root hostname domainname mounts hooks annotations linux process/terminal process/consoleSize
+		process/user process/args process/env process/cwd process/capabilities process/noNewPrivileges process/apparmorProfile
+		process/oomScoreAdj process/scheduler process/selinuxLabel process/ioPriority process/execCPUAffinity`) {
+		s.Add(strings.Split(key, "/"), "any")
+	}
+	return s
+})
+
+func (b *builder) readRuntimeSpec(c value.Cursor, rank setting.Rank, hcl bool) {
+	shape.Walker{Problems: b.Problems, Unknown: "containerd would ignore it", HCL: hcl, Leaf: func(keys []string, _ *shape.Shape, c value.Cursor) {
+		if strings.Join(keys, "/") != "process/rlimits" {
+			if len(keys) > 0 {
+				b.Set.Add(setting.Entry{Key: append(key("containerd.baseRuntimeSpec"), keys...), Value: c.Value, At: c.At(), Name: problem.At(append(key("base_runtime_spec"), keys...)...), Rank: rank})
+			}
+			return
+		}
+		if rank == setting.Existing {
+			b.Set.Replace(setting.Key{node.Rlimits}, c.At())
+		}
+		b.ownRlimits = true
+		for item := range c.Each() {
+			b.AddRlimit(item.Get("type").Text, fromOCI(item.Get("soft")), fromOCI(item.Get("hard")), item.At(), rank)
+		}
+	}}.Walk(runtimeSpecShape(), c)
+}
+
+// unlimited is the largest limit that survives nodeadm, which passes numbers through a float64.
+const unlimited = 1<<63 - 1
+
+func fromOCI(limit value.Value) value.Value {
+	if n, ok := limit.Int64(); limit.Kind == value.Number && (!ok || n == unlimited) {
+		return value.Int(-1)
+	}
+	return limit.Or(value.Int(0))
+}

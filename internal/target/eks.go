@@ -1,0 +1,66 @@
+package target
+
+import (
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// ClusterDetails are the inputs that the party in bootstrapped_by adds.
+var ClusterDetails = []string{"cluster.name", "cluster.endpoint", "cluster.certificate_authority", "cluster.service_cidr"}
+
+// EKS returns the tables that the EKS targets share, for a target that honours the named inputs.
+func EKS(honoured ...string) map[node.Mode]Support {
+	self := Support{}.
+		With(Honoured, ClusterDetails...).With(Honoured, "labels", "taint", "ports.kubelet").With(Honoured, honoured...).
+		With(Unsupported("On EKS the network plugin chooses pod addresses. Remove it."), "cluster.pod_cidr").
+		With(Unsupported("AWS runs the control plane. Only ports.kubelet applies to an EKS node."), "ports")
+	raw := func(who string) Rule {
+		return Unsupported(who + " needs the user data uncompressed. Remove gzip.").Except(value.Flag(false))
+	}
+	return map[node.Mode]Support{
+		node.Self: self,
+		node.EKS: self.With(raw("EKS merges in its own settings, and"), "gzip").
+			With(Displaced("EKS adds the cluster details itself. Remove the cluster block, or use bootstrapped_by = \"self\" with an AMI id."), ClusterDetails...),
+		node.Karpenter: self.With(raw("Karpenter"), "gzip").
+			With(Overwritten("Karpenter adds the cluster details itself. Remove the cluster block."), ClusterDetails...).
+			With(Overwritten("Karpenter replaces the node's taints with its own list. Put them in the NodePool's spec.template.spec.taints."), "taint").
+			With(Overwritten("Karpenter sets this from its own numbers, and schedules by them. Put it in the EC2NodeClass's spec.kubelet."),
+				"kubelet.max_pods", "kubelet.pods_per_core", "kubelet.kube_reserved", "kubelet.system_reserved", "kubelet.eviction_hard", "kubelet.cluster_dns").
+			With(Displaced("Karpenter replaces this if the EC2NodeClass's spec.kubelet has it, which is the better place."),
+				"kubelet.eviction_soft", "kubelet.eviction_soft_grace_period", "kubelet.eviction_max_pod_grace_period",
+				"kubelet.image_gc_high_threshold_percent", "kubelet.image_gc_low_threshold_percent", "kubelet.cpu_cfs_quota"),
+		node.Module: self.With(raw("The module"), "gzip").
+			With(Overwritten("The module adds the cluster details itself. Remove the cluster block."), ClusterDetails...),
+	}
+}
+
+// EKSListeners are the ports that EKS's default add-ons take on a Linux node.
+var EKSListeners = append([]ports.Listener{ports.Fixed(61678, "VPC CNI's metrics", ""), ports.Fixed(61679, "VPC CNI's introspection", ports.Loopback)}, ports.KubeProxy...)
+
+// EKSManaged is what the bootstrap of every EKS image must set itself.
+var EKSManaged = map[string]string{
+	"--config":            "the node's own kubelet settings are in its file",
+	"--config-dir":        "the settings from user data may be in its folder",
+	"--kubeconfig":        "the node's credentials are in its file",
+	"--hostname-override": "EKS admits a node only under its instance's own name",
+	"providerID":          "it names the instance, and differs on every node",
+}
+
+// EKSBase is the kubelet config that Amazon's Linux images share. more adds pairs as kubelet.Table takes them.
+func EKSBase(more ...string) value.Value {
+	return kubelet.Table(append([]string{
+		"authentication.x509.clientCAFile", "/etc/kubernetes/pki/ca.crt", "cgroupDriver", "systemd", "cgroupRoot", "/",
+		"clusterDNS", "?", "clusterDomain", "cluster.local", "hairpinMode", "hairpin-veth", "maxPods", "?", "providerID", "?",
+		"protectKernelDefaults", "true", "serializeImagePulls", "false", "serverTLSBootstrap", "true",
+		"featureGates RotateKubeletServerCertificate", "true",
+		"kubeReserved cpu", "?", "kubeReserved memory", "?", "kubeReserved ephemeral-storage", "1Gi",
+	}, more...)...)
+}
+
+// AmazonEviction is the pairs of AL2's and AL2023's hard eviction thresholds.
+var AmazonEviction = []string{"evictionHard memory.available", "100Mi", "evictionHard nodefs.available", "10%", "evictionHard nodefs.inodesFree", "5%"}
+
+// ReservedCgroups is the pairs of the cgroups that those images keep reservations in.
+var ReservedCgroups = []string{"kubeReservedCgroup", "/runtime", "systemReservedCgroup", "/system"}

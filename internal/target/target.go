@@ -1,0 +1,114 @@
+// Package target says what a target is: a table of what it honours, and a builder.
+package target
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// EC2Limit is the most user data that a launch template holds, before base64.
+const EC2Limit = 16384
+
+// Target is one operating system or installer.
+type Target struct {
+	// Block holds what only this target has. Its name is the target's.
+	Block schema.Block
+	// SizeLimit is the default of size_limit.
+	SizeLimit int64
+	// Support has a table for each mode that the target can be used in.
+	Support map[node.Mode]Support
+	// New starts a builder for one node.
+	New func(*node.Node) Builder
+}
+
+// Builder turns one node's settings into a document. Its methods are called in this order.
+type Builder interface {
+	// ReadExisting adds the settings of existing user data to the merge. It is skipped if there is none.
+	ReadExisting(text string, at *problem.Path)
+	// ReadInputs adds the inputs that each target takes in its own way.
+	ReadInputs()
+	// Check judges the merged settings. Values may be unknown.
+	Check()
+	// Render is called when every value is known and there is no error. It reports nothing, and
+	// must cope with a wrong value whose check is switched off.
+	Render() Document
+}
+
+// Document is a rendered node.
+type Document struct {
+	Text  string
+	Parts []mime.Part
+	// Reshaped marks a document that differs from the existing data even with nothing to add.
+	Reshaped bool
+	// Outputs has the outputs that only some targets have.
+	Outputs value.Fields
+}
+
+// MIME makes a document of parts. With none it is empty, which every consumer takes as no user data.
+func MIME(parts []mime.Part) Document {
+	if len(parts) == 0 {
+		return Document{}
+	}
+	return Document{Text: mime.Write(parts), Parts: parts}
+}
+
+// Rule is what becomes of a setting. The zero Rule honours it.
+type Rule struct {
+	Code *problem.Code
+	// Why says what happens, and where the setting belongs instead.
+	Why string
+	// Fixed is a value that the node has anyway, so asking for it passes.
+	Fixed value.Value
+}
+
+// Honoured is for a setting that reaches the node.
+var Honoured = Rule{}
+
+// Unsupported is for a setting that the target has no way to carry.
+func Unsupported(why string) Rule { return Rule{Code: problem.Unsupported, Why: why} }
+
+// Overwritten is for a setting that someone later in the chain replaces.
+func Overwritten(why string) Rule { return Rule{Code: problem.Overwritten, Why: why} }
+
+// Displaced is for a setting that someone later in the chain may replace.
+func Displaced(why string) Rule { return Rule{Code: problem.Displaced, Why: why} }
+
+// Except lets one value pass.
+func (r Rule) Except(fixed value.Value) Rule {
+	r.Fixed = fixed
+	return r
+}
+
+// Support maps dotted input names to rules. The longest matching prefix decides, and a name that
+// has none is unsupported, so a new input cannot vanish in an old target.
+type Support map[string]Rule
+
+// With returns a copy with one rule for several names.
+func (s Support) With(r Rule, names ...string) Support {
+	out := Support{}
+	maps.Copy(out, s)
+	for _, name := range names {
+		out[name] = r
+	}
+	return out
+}
+
+// Lookup finds the rule for an input.
+func (s Support) Lookup(name string) Rule {
+	for {
+		if r, ok := s[name]; ok {
+			return r
+		}
+		dot := strings.LastIndexByte(name, '.')
+		if dot < 0 {
+			return Unsupported("This target has no place for it. Remove it.")
+		}
+		name = name[:dot]
+	}
+}

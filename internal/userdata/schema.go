@@ -1,0 +1,66 @@
+// Package userdata is nodeconfig_userdata without Terraform: the list of targets, the schema, and
+// the pipeline that takes a configuration to its outputs.
+package userdata
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/al2023"
+)
+
+// Targets lists every target.
+var Targets = sync.OnceValue(func() []target.Target {
+	return []target.Target{
+		al2023.Target(),
+	}
+})
+
+// controls steer the pipeline, and say nothing about the node.
+var controls = []string{
+	"target", "kubernetes_version", "bootstrapped_by", "existing_user_data", "overrides", "allow_merge", "size_limit", "strict", "ignore_checks",
+}
+
+// IsControl reports whether an input steers the pipeline, and so needs no row in a support table.
+func IsControl(name string) bool { return slices.Contains(controls, name) }
+
+// Schema describes the data source and the resource.
+var Schema = sync.OnceValue(func() schema.Block {
+	b := node.Inputs()
+	b.Name = "nodeconfig_userdata"
+	b.Doc = "Checks a node's settings during plan, and renders them as user data."
+	b.Blocks = append(b.Blocks, kubelet.Schema(), containerd.Schema())
+	for _, t := range Targets() {
+		b.Blocks = append(b.Blocks, t.Block)
+	}
+	text := schema.String
+	b.Attrs = append(b.Attrs,
+		schema.Text("target", "al2023", "`al2023`, `bottlerocket`, `al2`, `windows` or `kubeadm`.").Require(),
+		schema.Text("bootstrapped_by", "self", "Who adds the cluster details and starts the node: `self` (the default), `eks` (a managed group on EKS's AMI), `karpenter`, or `module` (terraform-aws-eks writes the bootstrap)."),
+		schema.Text("existing_user_data", "", "User data to merge with: text, base64, or base64 of gzip.").Secret(),
+		schema.Texts("overrides", "labels", "Input paths, or prefixes of them, that may win over the existing data, such as `kubelet.max_pods` or `labels`."),
+		schema.Switch("allow_merge", true, "`false` makes any node setting together with existing data an error."),
+		schema.Switch("gzip", true, "Compresses `rendered_base64`."),
+		schema.Whole("size_limit", 0, "The most bytes, before base64. The default is 16384 on EKS targets and none on `kubeadm`; 0 is none."),
+
+		schema.Result("rendered", text, "The document as text, never compressed.").Secret(),
+		schema.Result("rendered_base64", text, "The document as a launch template takes it.").Secret(),
+		schema.Result("parts", schema.ListOf(schema.Object(map[string]schema.Type{"content_type": text, "filename": text, "merge_type": text, "content": text})),
+			"The document's parts, for `cloudinit_pre_nodeadm` and the like. One `nonsensitive()` unwraps the whole list.").Secret(),
+		schema.Result("fragment", text, "With `bootstrapped_by = \"module\"`: what `bootstrap_extra_args` takes.").Secret(),
+		schema.Result("kubeadm_config", text, "On `kubeadm`: the file for `kubeadm --config`.").Secret(),
+		schema.Result("kubeadm_files", schema.MapOf(text), "On `kubeadm`, for hosts without cloud-init: every file by absolute path. Write them, then run `bash /var/lib/nodeconfig/bootstrap.sh`.").Secret(),
+		schema.Result("listening_ports", schema.ListOf(schema.Object(map[string]schema.Type{"port": schema.Number, "protocol": text, "purpose": text, "loopback": schema.Bool})),
+			"On `kubeadm`: the ports that the node listens on, for firewalls and health checks. `loopback` marks those that no other host reaches."),
+		schema.Result("preview", text, "The merged settings, for reviewers. Secrets are masked; scripts and files are shown by size and digest."),
+		schema.Result("effective_kubelet_config", text, "The kubelet's settings from every source as JSON with upstream's keys: flags folded in, no target defaults, secrets masked."),
+		schema.Result("size_bytes", schema.Number, "The size of the bytes that `rendered_base64` encodes."),
+		schema.Result("sha256", text, "The digest of those bytes, in hex."),
+	)
+	return b
+})
