@@ -1,0 +1,171 @@
+package provider
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+)
+
+type portAllocation struct{}
+
+type allocationModel struct {
+	Tenants types.Set   `tfsdk:"tenants"`
+	From    types.Int64 `tfsdk:"from"`
+	To      types.Int64 `tfsdk:"to"`
+	Exclude types.List  `tfsdk:"exclude"`
+	Ports   types.Map   `tfsdk:"ports"`
+}
+
+var tenantType = func() types.ObjectType {
+	t := types.ObjectType{AttrTypes: map[string]attr.Type{}}
+	for _, role := range ports.Roles {
+		t.AttrTypes[role.Name] = types.Int64Type
+	}
+	return t
+}()
+
+func (portAllocation) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = "nodeconfig_port_allocation"
+}
+
+func (portAllocation) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Gives each Usernetes tenant four ports, and keeps them in state. They are known at plan, and no change moves a tenant.",
+		Attributes: map[string]schema.Attribute{
+			"tenants": schema.SetAttribute{Required: true, ElementType: types.StringType, MarkdownDescription: "The tenants' names."},
+			"from":    schema.Int64Attribute{Required: true, MarkdownDescription: "The first port of the range, from 1024."},
+			"to":      schema.Int64Attribute{Required: true, MarkdownDescription: "The last port of the range."},
+			"exclude": schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Ports to leave out, such as `20022`, `20053/udp` or `20100-20199`. The ports that a node uses inside are always left out."},
+			"ports":   schema.MapAttribute{Computed: true, ElementType: tenantType, MarkdownDescription: "Each tenant's `api_server`, `etcd`, `kubelet` and `flannel`."},
+		},
+	}
+}
+
+// texts returns the elements of a list or set, and whether all are known.
+func texts(elements []attr.Value) (out []string, known bool) {
+	for _, element := range elements {
+		if text, _ := element.(types.String); !text.IsNull() && !text.IsUnknown() {
+			out = append(out, text.ValueString())
+		}
+	}
+	return out, !slices.ContainsFunc(elements, attr.Value.IsUnknown)
+}
+
+// pool is nil while an input is unknown or wrong.
+func (m allocationModel) pool(problems *problem.List) *ports.Pool {
+	pool := &ports.Pool{From: m.From.ValueInt64(), To: m.To.ValueInt64()}
+	for i, end := range []types.Int64{m.From, m.To} {
+		if n := end.ValueInt64(); !end.IsUnknown() && (n < ports.Unprivileged || n > 65535) {
+			problems.Add(problem.PortRange, problem.At([]string{"from", "to"}[i]), "%d is not from %d to 65535. A rootless node cannot publish a lower port.", n, ports.Unprivileged)
+		}
+	}
+	excluded, known := texts(m.Exclude.Elements())
+	for _, text := range excluded {
+		if !pool.Exclude(text) {
+			problems.Add(problem.ValueInvalid, problem.At("exclude"), `%q is not a port such as "20022" or "20053/udp", or a range such as "20100-20199".`, problem.Clip(text))
+		}
+	}
+	if m.From.IsUnknown() || m.To.IsUnknown() {
+		return nil
+	}
+	if pool.From > pool.To {
+		problems.Add(problem.PortRange, problem.At("to"), "The range ends at %d, before it starts.", pool.To)
+	}
+	if !known || m.Exclude.IsUnknown() || problems.Failed() {
+		return nil
+	}
+	return pool
+}
+
+func reportAll(diagnostics *diag.Diagnostics, problems *problem.List) {
+	for _, p := range problems.All() {
+		report(diagnostics, p.Code, path.Root(p.Path.Name), p.Detail)
+	}
+}
+
+func (portAllocation) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	var m allocationModel
+	var problems problem.List
+	resp.Diagnostics.Append(req.Config.Get(ctx, &m)...)
+	if pool := m.pool(&problems); pool != nil && pool.From <= 60999 {
+		ports.CheckShared(ports.Listener{Port: ports.Port{Number: min(pool.To, 60999)}, At: problem.At("to")}, &problems)
+	}
+	reportAll(&resp.Diagnostics, &problems)
+}
+
+func held(state types.Map) map[string]ports.Tenant {
+	out := map[string]ports.Tenant{}
+	for name, element := range state.Elements() {
+		var tenant ports.Tenant
+		object, _ := element.(types.Object)
+		for i, role := range ports.Roles {
+			port, _ := object.Attributes()[role.Name].(types.Int64)
+			tenant[i] = port.ValueInt64()
+		}
+		out[name] = tenant
+	}
+	return out
+}
+
+func portsValue(allocation map[string]ports.Tenant) types.Map {
+	elements := map[string]attr.Value{}
+	for name, tenant := range allocation {
+		fields := map[string]attr.Value{}
+		for i, role := range ports.Roles {
+			fields[role.Name] = types.Int64Value(tenant[i])
+		}
+		elements[name] = types.ObjectValueMust(tenantType.AttrTypes, fields)
+	}
+	return types.MapValueMust(tenantType, elements)
+}
+
+// ModifyPlan allocates. The CLI plans again once every input is known, so apply only saves the result.
+func (portAllocation) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	var m, prior allocationModel
+	var problems problem.List
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...); !req.State.Raw.IsNull() {
+		resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
+	}
+	m.Ports = types.MapUnknown(tenantType)
+	names, known := texts(m.Tenants.Elements())
+	if pool := m.pool(&problems); pool != nil && known && !m.Tenants.IsUnknown() {
+		m.Ports = portsValue(pool.Allocate(held(prior.Ports), names, &problems))
+	}
+	reportAll(&resp.Diagnostics, &problems)
+	resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("ports"), m.Ports)...)
+}
+
+func (portAllocation) Create(_ context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	resp.State.Raw = req.Plan.Raw
+}
+
+func (portAllocation) Update(_ context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	resp.State.Raw = req.Plan.Raw
+}
+
+// Read and Delete have nothing to do: the state is all there is.
+func (portAllocation) Read(context.Context, resource.ReadRequest, *resource.ReadResponse)       {}
+func (portAllocation) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
+
+func (portAllocation) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	allocation, err := ports.ParseAllocation(req.ID)
+	if err != nil {
+		report(&resp.Diagnostics, problem.PortAllocation, path.Empty(), "The import id cannot be read: "+err.Error()+".")
+		return
+	}
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("ports"), portsValue(allocation))...)
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("tenants"), slices.AppendSeq([]string{}, maps.Keys(allocation)))...)
+}

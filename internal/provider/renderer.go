@@ -1,0 +1,93 @@
+package provider
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// renderer is a type whose state is a pure function of its configuration. It serves as both data
+// source and resource.
+type renderer struct {
+	block func() schema.Block
+	typ   func() schema.Type
+	build func(value.Value) node.Result
+
+	// The CLI validates a configuration and then sends the same bytes to be read or planned.
+	mu     sync.Mutex
+	recent [32]answer
+	next   int
+}
+
+type answer struct {
+	config      string
+	state       *tfprotov6.DynamicValue
+	diagnostics []*tfprotov6.Diagnostic
+}
+
+func newRenderer(block func() schema.Block, build func(value.Value) node.Result) *renderer {
+	return &renderer{block: block, build: build, typ: sync.OnceValue(func() schema.Type { return block().Type() })}
+}
+
+// state returns the state for a configuration. Its warnings were given when it was validated.
+func (r *renderer) state(config *tfprotov6.DynamicValue) (*tfprotov6.DynamicValue, []*tfprotov6.Diagnostic) {
+	a := r.answer(config)
+	if a.state != nil {
+		return a.state, nil
+	}
+	return nil, a.diagnostics
+}
+
+func (r *renderer) answer(config *tfprotov6.DynamicValue) answer {
+	r.mu.Lock()
+	for _, a := range r.recent {
+		if config != nil && a.config != "" && a.config == string(config.MsgPack) {
+			r.mu.Unlock()
+			return a
+		}
+	}
+	r.mu.Unlock()
+	a := r.compute(config)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.recent[r.next], r.next = a, (r.next+1)%len(r.recent)
+	return a
+}
+
+func (r *renderer) compute(config *tfprotov6.DynamicValue) (a answer) {
+	// A crash would take every other node group's plan with it, and not say which block caused it.
+	defer func() {
+		if cause := recover(); cause != nil {
+			a = answer{diagnostics: failure("Fault in the provider", fmt.Sprintf("Please report this: %v\n%s", cause, debug.Stack()))}
+		}
+	}()
+	input, err := decode(config, r.typ())
+	if err != nil {
+		return answer{diagnostics: failure("Unreadable request", err.Error())}
+	}
+	a.config = string(config.MsgPack)
+	result := r.build(input)
+	for _, p := range result.Problems {
+		d := &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityError, Summary: p.Summary(), Detail: p.Message(), Attribute: protoPath(r.block(), p.Path)}
+		if p.Warning {
+			d.Severity = tfprotov6.DiagnosticSeverityWarning
+		}
+		a.diagnostics = append(a.diagnostics, d)
+	}
+	if result.Outputs != nil {
+		if a.state, err = withOutputs(config, r.typ().Fields, result.Outputs); err != nil {
+			return answer{diagnostics: failure("Fault in the provider", "Please report this: "+err.Error())}
+		}
+	}
+	return a
+}
+
+func failure(summary, detail string) []*tfprotov6.Diagnostic {
+	return []*tfprotov6.Diagnostic{{Severity: tfprotov6.DiagnosticSeverityError, Summary: summary, Detail: detail}}
+}

@@ -1,0 +1,77 @@
+package provider
+
+import (
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+func protoType(t schema.Type) tftypes.Type {
+	switch {
+	case t.Kind == value.String:
+		return tftypes.String
+	case t.Kind == value.Number:
+		return tftypes.Number
+	case t.Kind == value.Bool:
+		return tftypes.Bool
+	case t.Kind == value.List:
+		return tftypes.List{ElementType: protoType(*t.Elem)}
+	case t.Elem != nil:
+		return tftypes.Map{ElementType: protoType(*t.Elem)}
+	case t.Kind == value.Map:
+		fields := map[string]tftypes.Type{}
+		for name, field := range t.Fields {
+			fields[name] = protoType(field)
+		}
+		return tftypes.Object{AttributeTypes: fields}
+	}
+	return tftypes.DynamicPseudoType
+}
+
+func protoBlock(b schema.Block) *tfprotov6.SchemaBlock {
+	out := &tfprotov6.SchemaBlock{Description: b.Doc, DescriptionKind: tfprotov6.StringKindMarkdown}
+	for _, a := range b.Attrs {
+		out.Attributes = append(out.Attributes, &tfprotov6.SchemaAttribute{
+			Name: a.Name, Type: protoType(a.Type), Description: a.Doc, DescriptionKind: tfprotov6.StringKindMarkdown,
+			Required: a.Required, Optional: !a.Required && !a.Output, Computed: a.Output, Sensitive: a.Sensitive,
+		})
+	}
+	for _, child := range b.Blocks {
+		nested := &tfprotov6.SchemaNestedBlock{TypeName: child.Name, Block: protoBlock(child), Nesting: tfprotov6.SchemaNestedBlockNestingModeSingle}
+		if child.Repeat {
+			nested.Nesting = tfprotov6.SchemaNestedBlockNestingModeList
+		}
+		out.BlockTypes = append(out.BlockTypes, nested)
+	}
+	return out
+}
+
+// protoPath follows a path as far as the CLI can find it in the source: to an attribute, and one element of it.
+func protoPath(b schema.Block, p *problem.Path) *tftypes.AttributePath {
+	out, steps := tftypes.NewAttributePath(), p.Steps()
+	for ; len(steps) > 0 && steps[0].Kind == problem.Attribute; steps = steps[1:] {
+		name := steps[0].Name
+		i := slices.IndexFunc(b.Blocks, func(child schema.Block) bool { return child.Name == name })
+		if i < 0 && !slices.ContainsFunc(b.Attrs, func(a schema.Attr) bool { return a.Name == name }) {
+			break
+		}
+		if out = out.WithAttributeName(name); len(steps) > 1 && steps[1].Kind == problem.ListIndex {
+			steps, out = steps[1:], out.WithElementKeyInt(steps[1].Pos)
+		} else if i < 0 && len(steps) > 1 && steps[1].Kind == problem.MapKey {
+			out = out.WithElementKeyString(steps[1].Name)
+		}
+		if i < 0 {
+			break
+		}
+		b = b.Blocks[i]
+	}
+	if len(out.Steps()) == 0 {
+		return nil
+	}
+	return out
+}

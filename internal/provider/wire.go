@@ -1,0 +1,200 @@
+package provider
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/big"
+	"strconv"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// The SDK builds and type-checks a value for each of the 250 attributes, set or not, on every call.
+// Reading the wire format directly costs only as much as the user wrote.
+
+func isNull(v *tfprotov6.DynamicValue) bool {
+	return v == nil || bytes.Equal(v.MsgPack, []byte{msgpcode.Nil})
+}
+
+func decode(v *tfprotov6.DynamicValue, t schema.Type) (value.Value, error) {
+	if v == nil || len(v.MsgPack) == 0 {
+		return value.Value{}, errors.New("the CLI sent no configuration in MessagePack")
+	}
+	return decodeValue(msgpack.NewDecoder(bytes.NewReader(v.MsgPack)), t)
+}
+
+func decodeValue(dec *msgpack.Decoder, t schema.Type) (value.Value, error) {
+	code, err := dec.PeekCode()
+	switch {
+	case err != nil:
+		return value.Value{}, err
+	case code == msgpcode.Nil:
+		return value.Value{}, dec.DecodeNil()
+	case msgpcode.IsExt(code):
+		return value.Later, dec.Skip()
+	}
+	switch t.Kind {
+	case value.String:
+		s, err := dec.DecodeString()
+		return value.Str(s), err
+	case value.Bool:
+		b, err := dec.DecodeBool()
+		return value.Flag(b), err
+	case value.Number:
+		return decodeNumber(dec, code)
+	case value.List:
+		n, err := dec.DecodeArrayLen()
+		list := value.Value{Kind: value.List, Items: make([]value.Value, max(n, 0))}
+		for i := 0; i < n && err == nil; i++ {
+			list.Items[i], err = decodeValue(dec, *t.Elem)
+		}
+		return list, err
+	case value.Map:
+		return decodeMap(dec, t)
+	default:
+		raw, err := dec.DecodeRaw()
+		if err != nil {
+			return value.Value{}, err
+		}
+		dynamic, err := tfprotov6.DynamicValue{MsgPack: raw}.Unmarshal(tftypes.DynamicPseudoType)
+		return fromDynamic(dynamic), err
+	}
+}
+
+func decodeNumber(dec *msgpack.Decoder, code byte) (value.Value, error) {
+	switch {
+	case msgpcode.IsString(code):
+		s, err := dec.DecodeString()
+		return value.Value{Kind: value.Number, Text: s}, err
+	case code == msgpcode.Float || code == msgpcode.Double:
+		f, err := dec.DecodeFloat64()
+		return value.Float(f), err
+	}
+	n, err := dec.DecodeInt64()
+	return value.Int(n), err
+}
+
+func decodeMap(dec *msgpack.Decoder, t schema.Type) (value.Value, error) {
+	n, err := dec.DecodeMapLen()
+	out := value.MapOf(nil)
+	for i := 0; i < n && err == nil; i++ {
+		var key string
+		if key, err = dec.DecodeString(); err != nil {
+			break
+		}
+		elem, ok := t.Fields[key]
+		if t.Elem != nil {
+			elem = *t.Elem
+		} else if !ok {
+			return out, fmt.Errorf("the schema has no %q", key)
+		}
+		var v value.Value
+		// A map's null element stays, or a map of only nulls would look like {}, which can be a setting.
+		if v, err = decodeValue(dec, elem); v.IsSet() || t.Elem != nil {
+			out.Fields[key] = v
+		}
+	}
+	return out, err
+}
+
+func fromDynamic(v tftypes.Value) value.Value {
+	var (
+		s      string
+		b      bool
+		n      big.Float
+		items  []tftypes.Value
+		fields map[string]tftypes.Value
+	)
+	switch {
+	case !v.IsKnown():
+		return value.Later
+	case v.IsNull():
+		return value.Value{}
+	case v.As(&s) == nil:
+		return value.Str(s)
+	case v.As(&b) == nil:
+		return value.Flag(b)
+	case v.As(&n) == nil && n.IsInt() && n.MantExp(nil) <= 64:
+		return value.Value{Kind: value.Number, Text: n.Text('f', 0)}
+	case v.As(&n) == nil:
+		f, _ := n.Float64()
+		return value.Float(f)
+	case v.As(&items) == nil:
+		list := value.ListOf()
+		for _, item := range items {
+			list.Items = append(list.Items, fromDynamic(item))
+		}
+		return list
+	}
+	_ = v.As(&fields) // nothing else is left
+	out := value.MapOf(nil)
+	for k, field := range fields {
+		out.Fields[k] = fromDynamic(field)
+	}
+	return out
+}
+
+// withOutputs copies the configuration's bytes, with each output in its place.
+func withOutputs(config *tfprotov6.DynamicValue, types map[string]schema.Type, outputs value.Fields) (*tfprotov6.DynamicValue, error) {
+	in := bytes.NewReader(config.MsgPack)
+	dec := msgpack.NewDecoder(in)
+	out := bytes.NewBuffer(make([]byte, 0, len(config.MsgPack)+4096))
+	enc := msgpack.NewEncoder(out)
+	n, err := dec.DecodeMapLen()
+	err = errors.Join(err, enc.EncodeMapLen(n))
+	for i := 0; i < n && err == nil; i++ {
+		key, keyErr := dec.DecodeString()
+		start := len(config.MsgPack) - in.Len()
+		if err = errors.Join(keyErr, dec.Skip(), enc.EncodeString(key)); err != nil {
+			break
+		}
+		if v, isOutput := outputs[key]; isOutput {
+			err = encodeValue(enc, v, types[key])
+		} else {
+			out.Write(config.MsgPack[start : len(config.MsgPack)-in.Len()])
+		}
+	}
+	return &tfprotov6.DynamicValue{MsgPack: out.Bytes()}, err
+}
+
+func encodeValue(enc *msgpack.Encoder, v value.Value, t schema.Type) error {
+	switch v.Kind {
+	case value.Null:
+		return enc.EncodeNil()
+	case value.Unknown:
+		return enc.Encode(msgpack.RawMessage{msgpcode.FixExt1, 0, 0})
+	case value.Bool:
+		return enc.EncodeBool(v.IsTrue())
+	case value.Number:
+		n, err := strconv.ParseInt(v.Text, 10, 64)
+		return errors.Join(err, enc.EncodeInt(n))
+	case value.String:
+		return enc.EncodeString(v.Text)
+	case value.List:
+		err := enc.EncodeArrayLen(len(v.Items))
+		for _, item := range v.Items {
+			err = errors.Join(err, encodeValue(enc, item, *t.Elem))
+		}
+		return err
+	default:
+		types := t.Fields
+		if t.Elem != nil {
+			types = make(map[string]schema.Type, len(v.Fields))
+			for key := range v.Fields {
+				types[key] = *t.Elem
+			}
+		}
+		err := enc.EncodeMapLen(len(types))
+		for key, elem := range types {
+			err = errors.Join(err, enc.EncodeString(key), encodeValue(enc, v.Fields[key], elem))
+		}
+		return err
+	}
+}
