@@ -163,3 +163,11 @@ func Inline(files []node.File) string {
 	}
 	return b.String()
 }
+
+// Guarded wraps commands for someone else's script, so that a failure ends it whatever its options are.
+func Guarded(commands string) string {
+	if commands == "" {
+		return ""
+	}
+	return "(\nset -e\n" + commands + ")\nnodeconfig_status=$?\n[ $nodeconfig_status -eq 0 ] || exit $nodeconfig_status\n"
+}

@@ -40,7 +40,7 @@ func (c *checker) checkGated() {
 	}
 	for _, path := range []string{"logging.options.json.infoBufferSize", "logging.options.text.infoBufferSize"} {
 		it := c.get(path)
-		if q, ok := parseQuantity(it.Text); ok && !q.IsZero() {
+		if q, ok := ParseQuantity(it.Text); ok && !q.IsZero() {
 			c.needs(it, "LoggingAlphaOptions", problem.KubeletGateNeeded)
 		}
 	}

@@ -65,7 +65,7 @@ func (s source) convert(f *Field, typeName string, c value.Cursor) value.Value {
 			s.report(problem.KubeletValue, f, c, `%s is not a duration. Give a number and a unit from ns, us, ms, s, m and h, such as "90s" or "168h".`, c.Show())
 		}
 	case "quantity":
-		if _, ok := parseQuantity(c.Text); !ok {
+		if _, ok := ParseQuantity(c.Text); !ok {
 			s.report(problem.KubeletValue, f, c, "%s %s", c.Show(), notQuantity)
 		}
 	case "int32", "uint32", "int64":
@@ -101,7 +101,8 @@ func longestNumber(text string) int {
 	return longest
 }
 
-func parseQuantity(text string) (resource.Quantity, bool) {
+// ParseQuantity reads a quantity such as 512Mi.
+func ParseQuantity(text string) (resource.Quantity, bool) {
 	if i := strings.IndexAny(text, "eE"); len(text) > 64 || i >= 0 && longestNumber(text[i:]) > 2 {
 		return resource.Quantity{}, false
 	}
@@ -150,7 +151,7 @@ func plainQuantity(text string) string {
 		}
 		return value.Float(p).Text + "%"
 	}
-	if q, ok := parseQuantity(text); ok {
+	if q, ok := ParseQuantity(text); ok {
 		return resource.NewDecimalQuantity(*q.AsDec(), resource.DecimalExponent).String()
 	}
 	return text

@@ -29,7 +29,7 @@ func (k *Settings) ReadLabels(c value.Cursor, rank setting.Rank) {
 		k.Set.Open(Labels)
 	}
 	for key, item := range c.Pairs() {
-		k.addLabel(key, item.Value, item.At(), rank)
+		k.addLabel(key, item.Convert(value.String), item.At(), rank)
 	}
 }
 

@@ -42,7 +42,7 @@ func checkThreshold(c *checker, it item) {
 		return
 	}
 	_, isPercent := parsePercent(it.Text)
-	q, isQuantity := parseQuantity(it.Text)
+	q, isQuantity := ParseQuantity(it.Text)
 	switch {
 	case !isPercent && !isQuantity:
 		c.bad(it, `is neither a percentage from 0 to 100 nor a quantity such as "500Mi". There is no MB or K, and no '<'.`)
@@ -59,7 +59,7 @@ func checkReclaim(c *checker, it item) {
 		return
 	}
 	p, isPercent := parsePercent(it.Text)
-	if q, isQuantity := parseQuantity(it.Text); (!isPercent || p == 0) && (!isQuantity || q.Sign() < 0) {
+	if q, isQuantity := ParseQuantity(it.Text); (!isPercent || p == 0) && (!isQuantity || q.Sign() < 0) {
 		c.bad(it, "is neither a percentage above 0 nor a quantity from 0.")
 	}
 	c.checkBytes(it, it.Value)
@@ -75,7 +75,7 @@ func checkReserved(c *checker, it item) {
 	if !c.hasKey(it, "a resource that can be reserved", "cpu", "memory", "ephemeral-storage", "pid") {
 		return
 	}
-	switch q, ok := parseQuantity(it.Text); {
+	switch q, ok := ParseQuantity(it.Text); {
 	case !ok:
 		c.bad(it, notQuantityFormat)
 	case q.Sign() < 0:
@@ -106,7 +106,7 @@ func checkReservedMemory(c *checker, it item) {
 		n, _ := numa.Int64()
 		for _, kind := range limits.Keys() {
 			id := kind + " on NUMA node " + strconv.FormatInt(n, 10)
-			q, ok := parseQuantity(limits.Fields[kind].Text)
+			q, ok := ParseQuantity(limits.Fields[kind].Text)
 			switch {
 			case kind != "memory" && !strings.HasPrefix(kind, "hugepages-"):
 				c.report(problem.KubeletValue, it, "%q cannot be reserved on a NUMA node; only memory and hugepages-SIZE can.", problem.Clip(kind))
@@ -149,8 +149,8 @@ func (c *checker) checkEviction() {
 			c.report(problem.KubeletCombination, soft, `%s has no grace period. Set eviction_soft_grace_period = { %q = "1m" }, or the time that you want.`, soft, soft.key)
 		}
 		hard := c.key("evictionHard", soft.key)
-		softQ, okSoft := parseQuantity(soft.Text)
-		hardQ, okHard := parseQuantity(hard.Text)
+		softQ, okSoft := ParseQuantity(soft.Text)
+		hardQ, okHard := ParseQuantity(hard.Text)
 		softP, isSoftP := parsePercent(soft.Text)
 		hardP, isHardP := parsePercent(hard.Text)
 		if okSoft && okHard && softQ.Cmp(hardQ) < 0 || isSoftP && isHardP && !isOff(hard) && softP < hardP {
@@ -173,7 +173,7 @@ func (c *checker) checkStaticMemory() {
 	var have, want resource.Quantity
 	for _, reservation := range reserved.Items {
 		for kind, limit := range reservation.Get("limits").Fields {
-			if q, _ := parseQuantity(limit.Text); kind == "memory" {
+			if q, _ := ParseQuantity(limit.Text); kind == "memory" {
 				have.Add(q)
 			} else {
 				c.clash(reserved, policy, "The static policy needs reserved huge pages to match kube_reserved and system_reserved, which cannot hold any.")
@@ -186,7 +186,7 @@ func (c *checker) checkStaticMemory() {
 	}
 	var terms []string
 	for _, it := range []item{c.key("kubeReserved", "memory"), c.key("systemReserved", "memory"), c.key("evictionHard", "memory.available")} {
-		q, ok := parseQuantity(it.Text)
+		q, ok := ParseQuantity(it.Text)
 		switch _, isPercent := parsePercent(it.Text); {
 		case !it.IsSet() || isOff(it):
 		case it.byInstance || isPercent:
@@ -210,7 +210,7 @@ func (c *checker) checkStaticCPU() {
 		return
 	}
 	for _, it := range []item{c.key("kubeReserved", "cpu"), c.key("systemReserved", "cpu")} {
-		if q, ok := parseQuantity(it.Text); it.IsSet() && (!ok || q.Sign() != 0) {
+		if q, ok := ParseQuantity(it.Text); it.IsSet() && (!ok || q.Sign() != 0) {
 			return
 		}
 	}

@@ -336,7 +336,7 @@ func isNamespacedSysctl(c *checker, it item) {
 }
 
 func isLogSize(c *checker, it item) {
-	if _, ok := parseQuantity(it.Text); !ok {
+	if _, ok := ParseQuantity(it.Text); !ok {
 		c.bad(it, notQuantityFormat)
 	}
 	c.checkBytes(it, it.Value)
@@ -345,7 +345,7 @@ func isLogSize(c *checker, it item) {
 var notQuantityFormat = strings.ReplaceAll(notQuantity, "%", "%%")
 
 func (c *checker) checkBytes(it item, v value.Value) {
-	if q, ok := parseQuantity(v.Text); ok && strings.HasSuffix(v.Text, "m") && q.Sign() > 0 {
+	if q, ok := ParseQuantity(v.Text); ok && strings.HasSuffix(v.Text, "m") && q.Sign() > 0 {
 		c.report(problem.QuantityMilli, it, `In %s the suffix m means thousandths of a byte. Write "%sMi" for mebibytes.`, it, strings.TrimSuffix(v.Text, "m"))
 	}
 }

@@ -114,6 +114,11 @@ func (k *Settings) Read(f *Field, c value.Cursor, rank setting.Rank) {
 	}
 }
 
+// ReadConverted is Read for a source whose own reader has checked the types, and has others than the kubelet.
+func (k *Settings) ReadConverted(f *Field, c value.Cursor, rank setting.Rank) {
+	source{Settings: k, rank: rank, hcl: true}.read(f, c)
+}
+
 func (s source) document(c value.Cursor) {
 	if c.IsUnknown() {
 		s.Set.Open(Fields)

@@ -165,7 +165,7 @@ func (n *Node) checkCluster() {
 
 var eksName = regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,99}$`)
 
-// CheckEKSCluster checks the details of an EKS cluster, and that those in needed are given.
+// CheckEKSCluster checks the details of an EKS cluster, and that a node which starts itself has those in needed.
 func (n *Node) CheckEKSCluster(needed ...string) {
 	var missing []string
 	for _, name := range needed {
@@ -173,7 +173,7 @@ func (n *Node) CheckEKSCluster(needed ...string) {
 			missing = append(missing, name)
 		}
 	}
-	if missing != nil {
+	if missing != nil && n.Mode == Self {
 		n.Problems.Add(problem.ValueMissing, problem.At(Cluster), "With bootstrapped_by = %q the node needs these to join: %s. Set them in the cluster block, or name the party that adds them in bootstrapped_by.", n.Mode, strings.Join(missing, ", "))
 	}
 	for _, e := range n.Set.Under(Cluster) {

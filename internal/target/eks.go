@@ -1,25 +1,29 @@
 package target
 
 import (
+	"maps"
+
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // ClusterDetails are the inputs that the party in bootstrapped_by adds.
 var ClusterDetails = []string{"cluster.name", "cluster.endpoint", "cluster.certificate_authority", "cluster.service_cidr"}
 
-// EKS returns the tables that the EKS targets share, for a target that honours the named inputs.
-func EKS(honoured ...string) map[node.Mode]Support {
+// EKS returns a table for each mode: the target's own rules, and what each party does on every target.
+func EKS(own Support) map[node.Mode]Support {
 	self := Support{}.
-		With(Honoured, ClusterDetails...).With(Honoured, "labels", "taint", "ports.kubelet").With(Honoured, honoured...).
+		With(Honoured, ClusterDetails...).With(Honoured, "labels", "taint", "ports.kubelet").
 		With(Unsupported("On EKS the network plugin chooses pod addresses. Remove it."), "cluster.pod_cidr").
 		With(Unsupported("AWS runs the control plane. Only ports.kubelet applies to an EKS node."), "ports")
+	maps.Copy(self, own)
 	raw := func(who string) Rule {
 		return Unsupported(who + " needs the user data uncompressed. Remove gzip.").Except(value.Flag(false))
 	}
-	return map[node.Mode]Support{
+	modes := map[node.Mode]Support{
 		node.Self: self,
 		node.EKS: self.With(raw("EKS merges in its own settings, and"), "gzip").
 			With(Displaced("EKS adds the cluster details itself. Remove the cluster block, or use bootstrapped_by = \"self\" with an AMI id."), ClusterDetails...),
@@ -34,6 +38,14 @@ func EKS(honoured ...string) map[node.Mode]Support {
 		node.Module: self.With(raw("The module"), "gzip").
 			With(Overwritten("The module adds the cluster details itself. Remove the cluster block."), ClusterDetails...),
 	}
+	for _, support := range modes {
+		for name := range support {
+			if rule := self.Lookup(name); rule.Code == problem.Unsupported { // no party makes it possible
+				support[name] = rule
+			}
+		}
+	}
+	return modes
 }
 
 // EKSListeners are the ports that EKS's default add-ons take on a Linux node.

@@ -89,6 +89,9 @@ func (r Rule) Except(fixed value.Value) Rule {
 // has none is unsupported, so a new input cannot vanish in an old target.
 type Support map[string]Rule
 
+// Linux is what every target with cloud-init honours.
+var Linux = Support{}.With(Honoured, "kubelet", "labels", "taint", "runtime", "proxy", "sysctls", "trusted_cas", "file", "script", "gzip")
+
 // With returns a copy with one rule for several names.
 func (s Support) With(r Rule, names ...string) Support {
 	out := Support{}

@@ -11,13 +11,19 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/al2"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/al2023"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/bottlerocket"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/windows"
 )
 
 // Targets lists every target.
 var Targets = sync.OnceValue(func() []target.Target {
 	return []target.Target{
 		al2023.Target(),
+		bottlerocket.Target(),
+		al2.Target(),
+		windows.Target(),
 	}
 })
 

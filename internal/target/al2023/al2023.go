@@ -22,7 +22,7 @@ const name = "al2023"
 
 // Target describes AL2023.
 func Target() target.Target {
-	support := target.EKS("kubelet", "runtime", "proxy", "sysctls", "trusted_cas", "file", "script", "gzip", name)
+	support := target.EKS(target.Linux.With(target.Honoured, name))
 	support[node.EKS] = support[node.EKS].
 		With(target.Displaced("EKS sets this too. Its part has been seen to come first, so this value should win, but AWS does not promise that."), "kubelet.max_pods", "kubelet.cluster_dns").
 		With(target.Displaced("If the node group has taints too, only one of the two lists may reach the node. Keep all taints in one place."), "taint").
@@ -130,11 +130,7 @@ func (b *builder) Check() {
 	b.Node.Check(b.profile(), target.EKSListeners...)
 	b.delivery = b.Kubelet.Deliver()
 	b.runtime.Check()
-	if b.Mode == node.Self {
-		b.CheckEKSCluster("name", "endpoint", node.CA, "service_cidr")
-	} else {
-		b.CheckEKSCluster()
-	}
+	b.CheckEKSCluster("name", "endpoint", node.CA, "service_cidr")
 	b.CheckMetadataBypass()
 	b.CheckGenerated(containerd.Domain, containerd.ConfigFile)
 	b.CheckGenerated(node.Rlimits, b.runtime.Host.BaseSpec)

@@ -1,0 +1,215 @@
+package bottlerocket
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+var (
+	clusterKeys = map[string]string{"cluster-name": "name", "api-server": "endpoint", "cluster-certificate": node.CA}
+	runtimeKeys = map[string]string{
+		"max_concurrent_downloads": "max-concurrent-downloads", "max_container_log_line_size": "max-container-log-line-size",
+		"enable_unprivileged_ports": "enable-unprivileged-ports", "enable_unprivileged_icmp": "enable-unprivileged-icmp", "snapshotter": "snapshotter",
+	}
+	rlimitKeys = map[string]string{
+		"as": "address-space", "core": "core-file-size", "cpu": "cpu-time", "data": "data-size", "fsize": "file-size", "locks": "file-locks",
+		"memlock": "locked-memory", "msgqueue": "msgqueue-size", "nice": "nice-priority", "nofile": "open-files", "nproc": "processes",
+		"rss": "resident-set", "rtprio": "realtime-priority", "rttime": "realtime-timeout", "sigpending": "pending-signals", "stack": "stack-size",
+	}
+	outsideEKSSubset = regexp.MustCompile(`(?m)^\s*\[.*["'].*\]\s*$|\\"`)
+)
+
+func (b *builder) ReadExisting(text string, at *problem.Path) {
+	doc, err := toml.Parse(text, 1)
+	root := value.Cursor{Value: doc, Path: at}
+	if format := cloudinit.Describe(text); !doc.Get("settings").IsSet() && format != "" && !strings.HasPrefix(format, "TOML") {
+		err = &problem.Syntax{Line: 1, Message: "This is " + format + ". Bottlerocket takes only TOML"}
+	}
+	if err != nil {
+		b.Problems.AddSyntax(at, err)
+		b.Set.Open()
+		return
+	}
+	for key, c := range root.Attrs() {
+		if key != "settings" {
+			b.Problems.Add(problem.KeyUnknown, c.At(), "Bottlerocket ignores everything outside the settings table. Did you mean settings.%s?", problem.Clip(key))
+		}
+	}
+	if settings := root.Attr("settings"); settings.Is(value.Map, b.Problems) {
+		b.tree = settings.Clone()
+		b.readTree(settings, setting.Existing, false)
+	}
+	kubernetes := root.Attr("settings", "kubernetes")
+	refuse := func(where *problem.Path, why string) { b.asGiven = &problem.Problem{Path: where, Detail: why} }
+	if loc := outsideEKSSubset.FindStringIndex(text); loc != nil && b.Mode == node.EKS {
+		refuse(at.Line(1+strings.Count(text[:loc[1]-1], "\n")), "EKS's TOML parser refuses quoted keys in a table's header, and escaped quotes in a value. Rewrite this line.")
+	}
+	for _, key := range []string{"image-gc-high-threshold-percent", "image-gc-low-threshold-percent"} {
+		if c := kubernetes.Attr(key); c.Kind == value.Number && b.Mode == node.Karpenter {
+			refuse(c.At(), "Karpenter decodes this key only as a string. Put the number in quotes.")
+			b.tree.Put(c.Convert(value.String), "kubernetes", key)
+		}
+	}
+	if strings.HasPrefix(text, blob.BOM) {
+		refuse(at.Line(1), "The data starts with a byte order mark (BOM), which TOML parsers may refuse. Remove it.")
+	}
+}
+
+func (b *builder) readTree(root value.Cursor, rank setting.Rank, hcl bool) {
+	if root.HasUnknown() {
+		b.Set.Open()
+	}
+	before := len(b.Problems.All())
+	shape.Walker{Problems: b.Problems, Unknown: stopsBoot, HCL: hcl, Check: b.checkValue, Leaf: func(keys []string, s *shape.Shape, c value.Cursor) {
+		if len(keys) > 0 {
+			b.checkKeys(keys, c.At())
+			b.readKey(keys, s, c, rank)
+		}
+	}}.Walk(settingsShape(), root)
+	kubernetes := root.Attr("kubernetes")
+	for key, c := range kubernetes.Attrs() {
+		// A value that Bottlerocket refuses need not be refused for the kubelet too.
+		refused := slices.ContainsFunc(b.Problems.All()[before:], func(p problem.Problem) bool { return p.Code == problem.ValueType && p.Path.String() == c.At().String() })
+		if path, ok := fields[key]; ok && !refused {
+			b.readField(kubelet.Lookup(path), c, rank)
+		}
+	}
+	b.Kubelet.ReadLabels(kubernetes.Attr("node-labels"), rank)
+	var taints []value.Value
+	for key, c := range kubernetes.Attr("node-taints").Pairs() {
+		for _, spec := range append(c.Texts(), c.Text) {
+			if v, effect, ok := strings.Cut(spec, ":"); ok {
+				taints = append(taints, c.With(kubelet.Taint{Key: key, Value: v, Effect: effect}.Object()).Value)
+			}
+		}
+	}
+	if taints != nil {
+		b.Kubelet.ReadTaints(kubernetes.Attr("node-taints").With(value.ListOf(taints...)), rank)
+	}
+}
+
+func (b *builder) readKey(keys []string, s *shape.Shape, c value.Cursor, rank setting.Rank) {
+	second := keys[min(1, len(keys)-1)]
+	input, isCluster := clusterKeys[second]
+	switch {
+	case keys[0] == "kubernetes" && (fields[second] != "" || second == "node-labels" || second == "node-taints"):
+	case keys[0] == "kubernetes" && isCluster:
+		b.AddCluster(input, c, rank)
+	case keys[0] == "kernel" && second == "sysctl" && len(keys) == 3:
+		b.AddSysctl(keys[2], c, rank)
+	case keys[0] == "container-registry" && c.Kind == value.List:
+		for item := range c.Each() {
+			b.Require(item, "registry")
+			b.addRegistry(second, item, problem.At(name, "settings", keys[0], second), rank)
+		}
+	default:
+		e := setting.Entry{Key: append(setting.Key{name}, keys...), Value: c.Value, At: c.At(), Name: problem.At(append([]string{name, "settings"}, keys...)...), Rank: rank, Same: sameValue}
+		if s != nil && len(s.Cells) == 2 {
+			e.Show = setting.Plain
+		}
+		b.Set.Add(e)
+	}
+}
+
+func sameValue(a, b value.Value) bool {
+	plain := func(v value.Value) string { return strings.Replace(v.Text, "unlimited", "-1", 1) }
+	return a.Kind < value.List && plain(a) == plain(b) ||
+		a.Kind == value.List && !slices.ContainsFunc(a.Items, func(v value.Value) bool { return v.Kind != value.String }) && slices.Equal(a.Texts(), b.Texts())
+}
+
+// addRegistry adds one table of mirrors or credentials, under its registry.
+func (b *builder) addRegistry(list string, item value.Cursor, input *problem.Path, rank setting.Rank) {
+	registry := item.Get("registry")
+	if !registry.IsKnown() {
+		return
+	}
+	e := setting.Entry{Key: setting.Key{name, "container-registry", list, registry.Text}, Value: item.Value, At: item.At(), Name: input.Key(registry.Text), Rank: rank, Show: setting.Plain}
+	if list == "credentials" {
+		e.Key[3], e.Show = containerd.AuthHost(registry.Text), setting.Masked
+		e.Same = func(a, b value.Value) bool { return authOf(a) == authOf(b) }
+	}
+	b.Set.Add(e)
+}
+
+func authOf(credentials value.Value) string {
+	if auth := credentials.Get("auth").Or(credentials.Get("identitytoken")); auth.IsSet() {
+		return auth.Text
+	}
+	return blob.Base64(credentials.Get("username").Text + ":" + credentials.Get("password").Text)
+}
+
+// lower adds an input under its key, and judges it by that key's row.
+func (b *builder) lower(c value.Cursor, show setting.Show, keys ...string) {
+	if !c.IsSet() {
+		return
+	}
+	if s := settingsShape().Find(keys...); s != nil && c.IsKnown() {
+		b.checkValue(s, c)
+	}
+	b.Set.Add(setting.Entry{Key: append(setting.Key{name}, keys...), Value: c.Value, At: c.At(), Name: c.Path, Rank: setting.Input, Show: show, Same: sameValue})
+}
+
+func (b *builder) ReadInputs() {
+	b.ReadSysctls()
+	b.readRuntime(b.Config.Attr("runtime"))
+	b.lower(b.Proxy()["https_proxy"], setting.Plain, "network", "https-proxy")
+	if list := b.Config.Attr("proxy", "no_proxy"); list.IsSet() {
+		b.lower(list.With(value.Strings(strings.FieldsFunc(strings.Join(list.Texts(), ","), func(r rune) bool { return r == ',' })...)), setting.Plain, "network", "no-proxy")
+	}
+	b.TrustedCAs(func(id, pem string, from value.Cursor) {
+		b.lower(from.With(value.Str(blob.Base64(pem))), setting.Digest, "pki", id, "data")
+		b.lower(from.With(value.Flag(true)), setting.Plain, "pki", id, "trusted")
+	})
+	settings := b.Config.Attr(name, "settings")
+	fromText := settings.Kind == value.String
+	if fromText {
+		doc, err := toml.Parse(settings.Text, 1)
+		if settings.Value = doc; err != nil {
+			b.Problems.AddSyntax(settings.Path, err)
+		}
+	}
+	if len(settings.Fields) == 1 && settings.Get("settings").IsSet() {
+		settings = settings.Attr("settings")
+	}
+	b.readTree(settings, setting.Input, !fromText)
+}
+
+func (b *builder) readRuntime(block value.Cursor) {
+	for input, c := range block.Attrs() {
+		if key, ok := runtimeKeys[input]; ok {
+			b.lower(c, setting.Plain, "container-runtime", key)
+		}
+	}
+	for mirror := range block.Attr("registry_mirror").Each() {
+		item := value.Fields{"registry": mirror.Get("registry"), "endpoint": mirror.Get("endpoints").MapStrings(containerd.EndpointURL)}
+		if b.addRegistry("mirrors", mirror.With(value.MapOf(item)), problem.At("runtime", "registry_mirror"), setting.Input); !item["endpoint"].IsSet() {
+			b.Require(mirror, "endpoints")
+		}
+	}
+	for auth := range block.Attr("registry_auth").Each() {
+		item := auth.Clone()
+		// Some releases copy the two values into containerd's TOML without escaping them.
+		if both := item.Get("username").Text + item.Get("password").Text; !item.HasUnknown() && (strings.ContainsAny(both, "\"\\\n\t") || !blob.IsPlain(both)) {
+			item = value.MapOf(value.Fields{"registry": item.Get("registry"), "auth": value.Str(authOf(item))})
+		}
+		b.addRegistry("credentials", auth.With(item), problem.At("runtime", "registry_auth"), setting.Input)
+	}
+	for limit := range block.Attr("rlimit").Each() {
+		if key, ok := rlimitKeys[node.RlimitName(limit.Get("name").Text)]; ok {
+			b.lower(limit.Attr("soft"), setting.Plain, "oci-defaults", "resource-limits", "max-"+key, "soft-limit")
+			b.lower(limit.Attr("hard"), setting.Plain, "oci-defaults", "resource-limits", "max-"+key, "hard-limit")
+		}
+	}
+}

@@ -1,0 +1,181 @@
+package windows
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Parameters of the bootstrap script.
+const (
+	clusterName   = "EKSClusterName"
+	kubeletArgs   = "KubeletExtraArgs"
+	kubeProxyArgs = "KubeProxyExtraArgs"
+	excludedCIDRs = "ExcludedSnatCIDRs"
+)
+
+var (
+	clusterParameters = [][2]string{{clusterName, "name"}, {"APIServerEndpoint", "endpoint"}, {"Base64ClusterCA", node.CA}, {"ServiceCIDR", "service_cidr"}}
+	parameters        = []string{clusterName, "APIServerEndpoint", "Base64ClusterCA", "ServiceCIDR", kubeletArgs, kubeProxyArgs, excludedCIDRs, "DNSClusterIP", "Endpoint", "ContainerRuntime"}
+	openTag           = regexp.MustCompile(`(?i)<powershell>\n?`)
+	closeTag          = regexp.MustCompile(`(?i)</powershell>`)
+	otherTags         = regexp.MustCompile(`(?is)<(persist|detach|runAsLocalSystem|powershellArguments|script)>.*?</(persist|detach|runAsLocalSystem|powershellArguments|script)>`)
+	agentYAML         = regexp.MustCompile(`(?m)^(version|tasks):`)
+)
+
+// call is the existing data's bootstrap call.
+type call struct {
+	powershell.Command
+	at    *problem.Path
+	words map[string]powershell.Word
+	// open is true if a splatted table may hold further parameters.
+	open bool
+}
+
+func isBootstrap(c powershell.Command) bool {
+	return strings.HasSuffix(strings.ToLower(c.Words[0].Text()), "start-eksbootstrap.ps1")
+}
+
+func (b *builder) ReadExisting(text string, at *problem.Path) {
+	b.at = at
+	if err := b.split(blob.Clean(text)); err != nil {
+		b.Problems.AddSyntax(at, err)
+		b.Set.Open()
+		return
+	}
+	commands, err := powershell.Parse(b.script, 1+strings.Count(b.head, "\n"))
+	if err != nil {
+		b.Problems.AddSyntax(at, err)
+		b.Set.Open()
+	}
+	for _, c := range commands {
+		switch where, program := at.Line(c.Line), c.Words[0].Text(); {
+		case isBootstrap(c) && b.call != nil:
+			b.Problems.Add(problem.ExistingBootstrap, where, "This is a second bootstrap call; the first is at %s. Keep one.", b.call.at)
+		case isBootstrap(c):
+			b.call = &call{Command: c, at: where, words: map[string]powershell.Word{}}
+			b.bind()
+			b.readCall()
+		case program == writeFile && len(c.Words) == 3:
+			content, _ := blob.FromBase64(c.Words[2].Text())
+			b.AddWritten(node.Written{File: node.File{Path: c.Words[1].Text(), Content: content}, At: at, Line: c.Line})
+		case program == runScript && len(c.Words) == 4:
+			b.AddExistingScript(c.Words[1].Text(), c.Words[3].Text(), c.Words[2].Text(), true, where)
+			b.ownScripts = append(b.ownScripts, c)
+		}
+	}
+}
+
+func (b *builder) split(text string) *problem.Syntax {
+	opens, closes := openTag.FindAllStringIndex(text, 2), closeTag.FindAllStringIndex(text, 2)
+	switch format := cloudinit.Describe(text); {
+	case opens == nil && closes == nil && format != "":
+		return &problem.Syntax{Line: 1, Message: "This is " + format + ". Windows would ignore it"}
+	case opens == nil && closes == nil && agentYAML.MatchString(text):
+		return &problem.Syntax{Line: 1, Message: "This is EC2Launch's YAML, which EKS cannot add to. Give its script between <powershell> tags"}
+	case opens == nil && closes == nil && otherTags.MatchString(text):
+		b.head, b.tail = strings.TrimSpace(text)+"\n<powershell>\n", "</powershell>\n"
+	case opens == nil && closes == nil:
+		b.script = text
+	case len(opens) != 1 || len(closes) != 1 || closes[0][0] < opens[0][1]:
+		return &problem.Syntax{Line: 1, Message: "There must be one <powershell> tag and, after it, one </powershell>. EC2 would not run the script whole"}
+	default:
+		b.head, b.script, b.tail = text[:opens[0][1]], text[opens[0][1]:closes[0][0]], text[closes[0][0]:]
+		if strings.TrimSpace(otherTags.ReplaceAllString(text[:opens[0][0]]+text[closes[0][1]:], "")) != "" {
+			b.Problems.Add(problem.ExistingFormat, b.at, "There is text outside the <powershell> tags, which EC2 would not run.")
+		}
+	}
+	return nil
+}
+
+// bind matches words to parameters as PowerShell does: in any case, and by a prefix that only one has.
+func (b *builder) bind() {
+	c := b.call
+	for words := c.Words[1:]; len(words) > 0; words = words[1:] {
+		w := words[0]
+		given, isName := strings.CutPrefix(w.Text(), "-")
+		matches := slices.DeleteFunc(slices.Clone(parameters), func(p string) bool { return !strings.HasPrefix(strings.ToLower(p), strings.ToLower(given)) })
+		_, named := c.words[clusterName]
+		switch {
+		case b.script[w.Start] == '@' && shell.IsComputed(given):
+			c.open = true
+			b.Set.Open()
+			b.Problems.Add(problem.ExistingComputed, c.at, "The bootstrap call's parameters are worked out at boot, so conflicts and mistakes in them cannot be found.")
+		case (!isName || !w.Bare) && !named:
+			c.words[clusterName] = w
+		case !isName || !w.Bare:
+			b.Problems.Add(problem.ExistingBootstrap, c.at, "The bootstrap call has a word that belongs to no parameter. Look for missing quotes.")
+		case strings.EqualFold(given, "Verbose") || strings.EqualFold(given, "Debug"):
+		case len(words) > 1 && strings.EqualFold(given, "ErrorAction"):
+			words = words[1:]
+		case len(matches) != 1:
+			b.Problems.Add(problem.ExistingBootstrap, c.at, "The bootstrap script has no parameter -%s, and would not run.%s", problem.Clip(given), problem.Suggest(given, slices.Values(parameters)))
+			words = words[min(1, len(words)-1):]
+		case len(words) == 1 || c.words[matches[0]].Items != nil:
+			b.Problems.Add(problem.ExistingBootstrap, c.at, "-%s must be given once, with a value, or the bootstrap script would not run.", matches[0])
+			words = words[min(1, len(words)-1):]
+		default:
+			words = words[1:]
+			c.words[matches[0]] = words[0]
+		}
+	}
+}
+
+func (b *builder) readCall() {
+	for _, parameter := range parameters {
+		w, given := b.call.words[parameter]
+		c := value.Cursor{Value: value.Str(w.Text()), Path: b.call.at}
+		if parameter == excludedCIDRs || parameter == "DNSClusterIP" {
+			c.Value = value.Strings(w.Items...)
+		}
+		if shell.IsComputed(w.Text()) && parameter != kubeletArgs {
+			c.Value = value.Later
+			b.Problems.Add(problem.ExistingComputed, c.Path, "The value of -%s is worked out at boot, so it cannot be checked.", parameter)
+		}
+		switch i := slices.IndexFunc(clusterParameters, func(p [2]string) bool { return p[0] == parameter }); {
+		case !given || parameter == kubeletArgs:
+		case i >= 0:
+			b.AddCluster(clusterParameters[i][1], c, setting.Existing)
+		case parameter == "DNSClusterIP":
+			b.Kubelet.Read(kubelet.Lookup("clusterDNS"), c, setting.Existing)
+		case parameter == "ContainerRuntime":
+			c.OneOf(problem.ExistingBootstrap, b.Problems, "containerd")
+		case parameter == excludedCIDRs:
+			b.Existing(c, problem.At(name, "excluded_snat_cidrs"), setting.Plain, name, parameter)
+		default:
+			b.Existing(c, problem.At(name), setting.Masked, name, parameter)
+		}
+	}
+	b.Kubelet.ReadFlags(b.existingFlags(b.Problems), setting.Existing)
+}
+
+// On a Windows command line a backslash is text.
+func (b *builder) existingFlags(problems *problem.List) []kubelet.Word {
+	return kubelet.Words(strings.ReplaceAll(b.call.words[kubeletArgs].Text(), `\`, `\\`), b.call.at, problems)
+}
+
+// tagged reports whether the consumer needs the <powershell> tags. The others add their own.
+func (b *builder) tagged() bool { return b.Mode == node.Self || b.Mode == node.EKS }
+
+func (b *builder) checkCall() {
+	if b.Mode != "" && !b.tagged() && otherTags.MatchString(b.head+b.tail) {
+		b.Problems.Add(problem.ExistingFormat, b.at, "With bootstrapped_by = %q the data is put inside another <powershell> block, so its other tags would be lost. Remove them.", b.Mode)
+	}
+	switch c := b.call; {
+	case c == nil || b.Mode == "":
+	case b.Mode != node.Self:
+		b.Problems.Add(problem.ExistingBootstrap, c.at, `With bootstrapped_by = %q another bootstrap call is added. Remove this one, or use "self".`, b.Mode)
+	case c.open && len(b.newParameters()) > 0, len(b.delivery.Drop) > 0 && shell.IsComputed(c.words[kubeletArgs].Text()):
+		b.Problems.Add(problem.Conflict, c.at, "This call's parameters are worked out at boot, so new ones cannot be added safely. Write them out on the call.")
+	}
+}

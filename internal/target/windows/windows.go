@@ -1,0 +1,146 @@
+// Package windows is the target for EKS's Windows images, which Start-EKSBootstrap.ps1 configures.
+package windows
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// name is also the domain of the bootstrap script's other parameters.
+const name = "windows"
+
+var linuxOnly = strings.Fields(`allowedUnsafeSysctls cgroupDriver cgroupRoot cgroupsPerQOS cpuCFSQuota cpuCFSQuotaPeriod cpuManagerPolicy
+	cpuManagerPolicyOptions cpuManagerReconcilePeriod enforceNodeAllocatable failCgroupV1 failSwapOn hairpinMode iptablesDropBit
+	iptablesMasqueradeBit kernelMemcgNotification kubeReservedCgroup kubeletCgroups makeIPTablesUtilChains maxOpenFiles memoryManagerPolicy
+	oomScoreAdj podPidsLimit protectKernelDefaults qosReserved reservedMemory reservedSystemCPUs resolvConf seccompDefault systemCgroups
+	systemReservedCgroup topologyManagerPolicy topologyManagerPolicyOptions topologyManagerScope`)
+
+var profile = kubelet.Profile{Managed: target.EKSManaged, NoConfig: true, Windows: true, Base: kubelet.Table(
+	"cgroupsPerQOS", "false", "enforceNodeAllocatable", "[]", "resolvConf", "", "clusterDNS", "?", "providerID", "?",
+	"serverTLSBootstrap", "true", "featureGates RotateKubeletServerCertificate", "true",
+	"evictionHard memory.available", "500Mi", "evictionHard nodefs.available", "10%", "evictionHard imagefs.available", "15%",
+)}
+
+// Target describes Windows.
+func Target() target.Target {
+	no := target.Unsupported
+	own := target.Support{}.
+		With(no("The Windows bootstrap takes kubelet settings only as flags, and this field has none. Remove it."), "kubelet").
+		With(no("The Windows bootstrap takes no containerd settings. Change its config in a script block, or in the image."), "runtime").
+		With(no("This applies only to Linux. Remove it."), "sysctls", "file.mode").
+		With(no("The Windows bootstrap has no such setting. Do it in a script block."), "proxy", "trusted_cas").
+		With(no("EC2's Windows agent does not read gzip. Remove it.").Except(value.Flag(false)), "gzip").
+		With(target.Honoured, "kubelet.flags", "runtime.containerd_version", "file", "script", name)
+	var settings []string
+	for _, f := range kubelet.Root.Leaves() {
+		if slices.Contains(linuxOnly, f.Path) {
+			own[f.Name.String()] = no("This applies only to Linux. Remove it.").Except(profile.Base.Get(f.Path))
+		} else if f.Flag != nil {
+			own[f.Name.String()], settings = target.Honoured, append(settings, f.Name.String())
+		}
+	}
+	support := target.EKS(own)
+	late := no("The user data ends before the kubelet starts here. Register a scheduled task in a before_kubelet script instead.").Except(value.Str(node.BeforeKubelet))
+	for mode, who := range map[node.Mode][2]string{node.EKS: {"EKS", "Labels and taints go on the node group; for the rest use an AMI id with bootstrapped_by = \"self\"."}, node.Karpenter: {"Karpenter", "Labels and taints go in the NodePool, and kubelet settings in the EC2NodeClass's spec.kubelet."}} {
+		support[mode] = support[mode].With(late, "script.phase").With(no(who[0]+" writes the bootstrap call, so nothing can be added to it. "+who[1]),
+			slices.Concat(settings, target.ClusterDetails, []string{"kubelet.flags", "ports.kubelet", "labels", "taint", name})...)
+	}
+	support[node.Module] = support[node.Module].With(target.Honoured, "cluster.service_cidr").
+		With(no("Give this script to the module's post_bootstrap_user_data instead.").Except(value.Str(node.BeforeKubelet)), "script.phase")
+	return target.Target{SizeLimit: target.EC2Limit, Support: support, New: func(n *node.Node) target.Builder { return &builder{Node: n} },
+		Block: schema.Block{Name: name, Doc: "The other parameters of Start-EKSBootstrap.ps1.", Attrs: []schema.Attr{
+			schema.Texts("kube_proxy_extra_args", "--v=4", "Flags for kube-proxy."),
+			schema.Texts("excluded_snat_cidrs", "10.17.0.0/16", "Ranges that pods reach from their own address."),
+		}}}
+}
+
+type builder struct {
+	*node.Node
+	delivery kubelet.Delivery
+	// head and tail are the existing text outside the script, tags included.
+	head, script, tail string
+	call               *call
+	at                 *problem.Path
+	// ownScripts are the commands that run the scripts of an earlier rendering.
+	ownScripts []powershell.Command
+}
+
+func (b *builder) ReadInputs() {
+	b.ReadFiles(true)
+	b.ReadScripts(func(c value.Cursor) string {
+		commands, err := powershell.Parse(c.Text, 1)
+		if err != nil {
+			b.Problems.Add(problem.ScriptSyntax, c.Path.Line(err.Line), "%s.", err.Message)
+		}
+		if text := strings.TrimSpace(c.Text); strings.HasPrefix(text, "#!") && !strings.Contains(text, "pwsh") || strings.HasPrefix(strings.ToLower(text), "<powershell>") {
+			b.Problems.Add(problem.ValueInvalid, c.At(), "On Windows a script is plain PowerShell, without a #! line or <powershell> tags.")
+		}
+		for _, command := range commands {
+			if isBootstrap(command) {
+				b.Problems.Add(problem.ExistingBootstrap, c.Path.Line(command.Line), "The node must get one bootstrap call, and a script block may not make it. Give the script as existing_user_data.")
+			}
+		}
+		return c.Text
+	})
+	block := b.Config.Attr(name)
+	b.Input(block.Attr("excluded_snat_cidrs"), setting.Plain, name, excludedCIDRs)
+	args := block.Attr("kube_proxy_extra_args")
+	for item := range args.Each() {
+		if item.IsKnown() && (!strings.HasPrefix(item.Text, "--") || strings.ContainsAny(item.Text, " \t\r\n\"")) {
+			b.Problems.Add(problem.ValueInvalid, item.At(), "Write each flag as --name=value, without spaces or double quotes.")
+		}
+	}
+	if args.HasUnknown() {
+		b.Input(args.With(value.Later), setting.Masked, name, kubeProxyArgs)
+	} else if len(args.Items) > 0 {
+		b.Input(args.With(value.Str(strings.Join(args.Texts(), " "))), setting.Masked, name, kubeProxyArgs)
+	}
+}
+
+func (b *builder) Check() {
+	b.Node.Check(profile, ports.KubeProxy...)
+	b.delivery = b.Kubelet.Deliver()
+	b.CheckEKSCluster("name")
+	b.checkCluster()
+	b.checkCall()
+	for _, e := range b.Set.Under(kubelet.Fields) {
+		if key := e.Leaf(); key == "pid" || key == "pid.available" || strings.HasSuffix(key, ".inodesFree") {
+			e.Report(b.Problems, problem.KubeletValue, "Windows has no %s, so this would do nothing. Remove it.", key)
+		}
+	}
+	if e := b.Set.Get(name, excludedCIDRs); e != nil {
+		for _, text := range e.Value.Texts() {
+			if p, err := netip.ParsePrefix(text); err != nil || !p.Addr().Is4() {
+				e.Report(b.Problems, problem.ValueInvalid, "%q is not one IPv4 range. Give each its own list item.", problem.Clip(text))
+			}
+		}
+	}
+}
+
+func (b *builder) checkCluster() {
+	get := func(key string) value.Value { return b.Set.Value(node.Cluster, key) }
+	at := problem.At(node.Cluster)
+	if b.Mode == node.Self && get("endpoint").IsSet() != get(node.CA).IsSet() && !get("endpoint").IsUnknown() && !get(node.CA).IsUnknown() {
+		b.Problems.Add(problem.ValueMissing, at, "The bootstrap script takes endpoint and certificate_authority only together.")
+	}
+	switch cidr := b.Set.Get(node.Cluster, "service_cidr"); {
+	case cidr != nil && strings.Contains(cidr.Value.Text, ":"):
+		cidr.Report(b.Problems, problem.Unsupported, "EKS has no Windows nodes in an IPv6 cluster.")
+	case get("service_cidr").IsSet():
+	case b.call != nil && get("endpoint").IsSet():
+		b.Problems.Add(problem.KubeletTrap, b.call.at, "Without -ServiceCIDR the script guesses the service range, and pod DNS breaks on a custom one. Set cluster.service_cidr.")
+	case b.call == nil && (b.Mode == node.Module || b.Mode == node.Self && get("endpoint").IsSet()):
+		b.Problems.Add(problem.ValueMissing, at, "Set service_cidr. Without it the bootstrap script guesses the range, and pod DNS breaks on a custom one.")
+	}
+}
