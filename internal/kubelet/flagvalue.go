@@ -132,6 +132,15 @@ func parseReservedMemory(text string) (value.Value, error) {
 	return out, nil
 }
 
+// Merge gives repeats of a map flag as one value, for a carrier that has each flag once.
+func (f *Flag) Merge(values []string) string {
+	joined := strings.Trim(strings.Join(values, ","), ",")
+	if v, err := f.parse(joined); err == nil {
+		return f.format(v)
+	}
+	return joined
+}
+
 // format is the inverse of parse.
 func (f *Flag) format(v value.Value) string {
 	var items []string

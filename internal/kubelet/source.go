@@ -55,7 +55,7 @@ func (k *Settings) ReadBlock(c value.Cursor) {
 		}
 	}
 	for _, doc := range Documents(c.Attr("extra_config"), k.Set.Problems) {
-		source{Settings: k, rank: setting.Input, hcl: !doc.FromText}.document(doc.Cursor)
+		k.ReadDocument(doc)
 	}
 	// The first baseline entry stays, so later items go in first.
 	for _, doc := range slices.Backward(Documents(c.Attr("defaults"), k.Set.Problems)) {
@@ -96,6 +96,11 @@ func Documents(c value.Cursor, problems *problem.List) []Document {
 		problems.Add(problem.ValueUnusable, c.At(), "This must be an object, YAML or JSON text, or a list of these, not %s.", c.Kind)
 	}
 	return docs
+}
+
+// ReadDocument reads a KubeletConfiguration from the configuration.
+func (k *Settings) ReadDocument(doc Document) {
+	source{Settings: k, rank: setting.Input, hcl: !doc.FromText}.document(doc.Cursor)
 }
 
 // ReadExisting reads a KubeletConfiguration that the node already gets. Give documents in the

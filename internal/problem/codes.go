@@ -105,6 +105,7 @@ var (
 	PortRange       = fails("port-range", "Port out of range", "Not 1 to 65535, or under 1024 on a rootless node.")
 	PortClash       = fails("port-clash", "Port used twice", "Two listeners on one node or host have the same port and protocol.")
 	PortExtraArg    = fails("port-extra-arg", "Port set outside the ports block", "An extra argument or patch would move a listener and leave its probes and clients behind.")
+	PortEndpoint    = warns("port-endpoint", "Endpoint and API server ports differ", "The endpoint is the node's own address with another port than the API server binds.")
 	PortShared      = warns("port-shared-range", "Port lies in a shared range", "The kernel or a NodePort service may take the port first.")
 	PortAllocation  = stops("port-allocation", "Ports cannot be allocated", "The range is full, or a change would take ports from a tenant.")
 	NetworkOverlap  = fails("network-overlap", "Address ranges overlap", "Pod, service and node ranges must be apart.")
@@ -114,6 +115,7 @@ var (
 	KubeadmExpiring = warns("kubeadm-expiring", "Join relies on something that expires", "A node replaced later would find the token or the uploaded certificates gone.")
 	UsernetesNodes  = fails("usernetes-nodes", "Invalid set of nodes", "Repeated hosts, or not exactly one control plane.")
 	UsernetesNeeds  = fails("usernetes-needs", "Setting fights Usernetes", "A rootless node cannot work with this value.")
+	UsernetesJoin   = warns("usernetes-join", "Workers wait for a file", "Without `token` or `shared_dir`, a worker joins only when the control plane's join file is copied to it.")
 	AWS             = stops("aws", "AWS request failed", "EC2 refused the request, did not find the object, or did not answer in time.")
 )
 

@@ -14,6 +14,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/al2"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/al2023"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/bottlerocket"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/windows"
 )
 
@@ -24,6 +25,7 @@ var Targets = sync.OnceValue(func() []target.Target {
 		bottlerocket.Target(),
 		al2.Target(),
 		windows.Target(),
+		kubeadm.Target(),
 	}
 })
 

@@ -1,0 +1,196 @@
+package kubeadm
+
+import (
+	"cmp"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// The host's distribution is not known, so certificates wait here until the node finds its own store.
+var trust = cloudinit.Trust{Dir: "/etc/nodeconfig/trusted_cas", Update: `if command -v update-ca-trust >/dev/null; then
+  cp /etc/nodeconfig/trusted_cas/*.crt /etc/pki/ca-trust/source/anchors/
+  update-ca-trust extract
+else
+  store=/usr/local/share/ca-certificates
+  [ ! -d /etc/pki/trust/anchors ] || store=/etc/pki/trust/anchors
+  mkdir -p $store
+  cp /etc/nodeconfig/trusted_cas/*.crt $store/
+  update-ca-certificates
+fi
+`}
+
+// components has each map of extra arguments, with its place in ClusterConfiguration and its patch target.
+var components = [...]struct{ input, path, pod string }{
+	{"api_server_extra_args", "apiServer", "kube-apiserver"}, {"controller_manager_extra_args", "controllerManager", "kube-controller-manager"},
+	{"scheduler_extra_args", "scheduler", "kube-scheduler"}, {"etcd_extra_args", "etcd.local", "etcd"},
+}
+
+// lower adds an input under its key in kubeadm's config.
+func (b *builder) lower(c value.Cursor, show setting.Show, kind, dotted string, same func(a, b value.Value) bool) {
+	if c.IsSet() {
+		b.Set.Add(setting.Entry{Key: key(kind, dotted), Value: c.Value, At: c.At(), Name: c.Path, Rank: setting.Input, Show: show, Same: same})
+	}
+}
+
+func (b *builder) ReadInputs() {
+	block := b.Config.Attr(name)
+	b.api = cmp.Or(b.api, APIFor(b.Kubelet.Version))
+	b.ReadLinux(trust.Dir, node.Services...)
+	for _, doc := range kubelet.Documents(block.Attr("extra_config"), b.Problems) {
+		b.readDocument(doc.Cursor, setting.Input, !doc.FromText)
+	}
+	b.Kubelet.ReadFlags(b.flags[setting.Input], setting.Input)
+	b.readRole(block)
+	b.readPatches(block.Attr("patches"))
+	b.runtime.ReadBlock()
+	if b.role == "" {
+		b.Set.Open(name)
+		return
+	}
+	if address := block.Attr("advertise_address"); address.IsSet() {
+		b.Set.Add(setting.Entry{Key: setting.Key{kubelet.Flags, "node-ip"}, Value: address.Value, At: address.At(), Name: address.Path, Rank: setting.Baseline, Show: setting.Plain})
+	}
+	b.lower(block.Attr("node_name"), setting.Plain, b.nodeKind(), "nodeRegistration.name", nil)
+	if b.role == roleInit {
+		b.readInit(block)
+	} else {
+		b.readJoin(block)
+	}
+	if b.role != roleWorker {
+		b.lower(block.Attr("advertise_address"), setting.Plain, b.nodeKind(), b.localAPI()+"advertiseAddress", nil)
+		b.lower(b.Config.Attr("ports", "api_server"), setting.Plain, b.nodeKind(), b.localAPI()+"bindPort", nil)
+		b.Input(block.Attr("control_plane_taint"), setting.Plain, name, "control_plane_taint")
+		b.readPKI(block.Attr("pki"))
+		b.readExternalEtcd(block.Attr("external_etcd"))
+	}
+	b.readEndpoint()
+	b.readPorts()
+}
+
+func (b *builder) localAPI() string {
+	if b.role == roleInit {
+		return "localAPIEndpoint."
+	}
+	return "controlPlane.localAPIEndpoint."
+}
+
+func (b *builder) readRole(block value.Cursor) {
+	role := block.Attr("role")
+	if role.OneOf(problem.ValueUnusable, b.Problems, roleInit, roleControlPlane, roleWorker) {
+		b.Input(role, setting.Plain, name, "role")
+	}
+	if e := b.given(setting.Key{name, "role"}); e != nil && !role.IsUnknown() {
+		b.role = e.Value.Text
+	} else if !role.IsSet() && !b.Set.IsOpen() && b.readable() {
+		b.Problems.Add(problem.ValueUnusable, block.At(), `Set role to "init", "control_plane" or "worker" in the kubeadm block.`)
+	}
+	if b.role == "" {
+		return
+	}
+	const shared = "This is for the whole cluster, and a join takes it from there. Set it on the node with role = \"init\"."
+	for input, c := range block.Attrs() {
+		switch {
+		case !c.IsKnown() || c.IsEmpty() || c.IsFalse() && input != "control_plane_taint":
+		case b.role != roleInit && (input == "cert_sans" || strings.HasSuffix(input, "_extra_args")):
+			b.Problems.Add(problem.KubeadmRole, c.At(), shared)
+		case b.role == roleInit && (input == "ca_cert_hashes" || input == "unsafe_skip_ca_verification"):
+			b.Problems.Add(problem.KubeadmRole, c.At(), "Only a join verifies the CA. Remove this from the init node.")
+		case b.role == roleWorker && (input == "pki" || input == "external_etcd" || input == "certificate_key" || input == "control_plane_taint"):
+			b.Problems.Add(problem.KubeadmRole, c.At(), "Only a control plane takes this. Remove it from the worker.")
+		}
+	}
+}
+
+func sameDuration(a, b value.Value) bool {
+	x, errX := time.ParseDuration(a.Text)
+	y, errY := time.ParseDuration(b.Text)
+	return errX == nil && errY == nil && x == y
+}
+
+func (b *builder) readInit(block value.Cursor) {
+	b.lower(block.Attr("token"), setting.Masked, initKind, "bootstrapToken.token", nil)
+	b.lower(block.Attr("token_ttl"), setting.Plain, initKind, "bootstrapToken.ttl", sameDuration)
+	b.lower(block.Attr("certificate_key"), setting.Masked, initKind, "certificateKey", nil)
+	b.lower(block.Attr("cert_sans"), setting.Plain, clusterKind, "apiServer.certSANs", nil)
+	for _, t := range [...][2]string{{"name", "clusterName"}, {"service_cidr", "networking.serviceSubnet"}, {"pod_cidr", "networking.podSubnet"}} {
+		b.lower(b.Config.Attr(node.Cluster, t[0]), setting.Plain, clusterKind, t[1], nil)
+	}
+	for _, component := range components {
+		for flag, c := range block.Attr(component.input).Pairs() {
+			b.addArg(key(clusterKind, component.path+".extraArgs"), flag, c, c.Path, setting.Input)
+		}
+	}
+	version, c := b.Kubelet.Version, b.Config.Attr("kubernetes_version")
+	switch old := b.given(key(clusterKind, "kubernetesVersion")); {
+	case version.Minor == 0 || old == nil && (b.config != nil || b.call != nil):
+	case old != nil && version.Patch == "" && strings.HasPrefix(strings.TrimPrefix(old.Value.Text, "v"), version.String()+"."):
+	case version.Patch == "":
+		b.Problems.Add(problem.ValueMissing, c.At(), `On the init node the version picks the control plane's images, so it needs its patch number, as in "%s.3".`, version)
+	default:
+		b.lower(c.With(value.Str(version.Tag())), setting.Plain, clusterKind, "kubernetesVersion", func(a, b value.Value) bool {
+			return strings.TrimPrefix(a.Text, "v") == strings.TrimPrefix(b.Text, "v")
+		})
+	}
+}
+
+func (b *builder) readJoin(block value.Cursor) {
+	b.lower(block.Attr("token"), setting.Masked, joinKind, "discovery.bootstrapToken.token", nil)
+	if unsafe := block.Attr("unsafe_skip_ca_verification"); !unsafe.IsFalse() || b.given(key(joinKind, "discovery.bootstrapToken.unsafeSkipCAVerification")) != nil {
+		b.lower(unsafe, setting.Plain, joinKind, "discovery.bootstrapToken.unsafeSkipCAVerification", nil)
+	}
+	if b.role == roleControlPlane {
+		b.lower(block.Attr("certificate_key"), setting.Masked, joinKind, "controlPlane.certificateKey", nil)
+	}
+	b.readHashes(block)
+}
+
+// SplitEndpoint takes a host or an address, with or without https:// and a port.
+func SplitEndpoint(text string) (host, port string, ok bool) {
+	text = strings.TrimSuffix(strings.TrimPrefix(text, "https://"), "/")
+	if kubelet.IsIP(text) {
+		return text, "", true
+	}
+	host, port, err := net.SplitHostPort(text)
+	if err != nil {
+		host = strings.Trim(text, "[]")
+	}
+	_, inRange := value.Cursor{Value: value.Str(cmp.Or(port, "1")).Convert(value.Number)}.Between(problem.PortRange, &problem.List{}, 1, 65535)
+	return host, port, node.IsHost(text) && inRange && (kubelet.IsIP(host) || isName(strings.ToLower(host)))
+}
+
+func (b *builder) endpointKey() setting.Key {
+	if b.role == roleInit {
+		return key(clusterKind, "controlPlaneEndpoint")
+	}
+	return key(joinKind, "discovery.bootstrapToken.apiServerEndpoint")
+}
+
+func (b *builder) readEndpoint() {
+	c, bind := b.Config.Attr(node.Cluster, "endpoint"), b.Config.Get("ports", "api_server")
+	if e := b.given(key(b.nodeKind(), b.localAPI()+"bindPort")); e != nil {
+		bind = e.Value
+	}
+	host, port, ok := SplitEndpoint(c.Text)
+	bindPort := cmp.Or(bind.Text, "6443")
+	switch {
+	case !c.IsSet():
+		return
+	case c.IsUnknown() || ok && port == "" && bind.IsUnknown():
+		c.Value = value.Later
+	case ok:
+		c.Value = value.Str(net.JoinHostPort(host, cmp.Or(port, bindPort)))
+	}
+	b.Set.Add(setting.Entry{Key: b.endpointKey(), Value: c.Value, At: c.At(), Name: c.Path, Rank: setting.Input, Show: setting.Plain, Same: func(x, y value.Value) bool {
+		hostX, portX, _ := SplitEndpoint(x.Text)
+		hostY, portY, _ := SplitEndpoint(y.Text)
+		return strings.EqualFold(hostX, hostY) && cmp.Or(portX, bindPort) == cmp.Or(portY, bindPort)
+	}})
+}

@@ -1,0 +1,170 @@
+package kubeadm
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Where the provider keeps its files, unless the existing data has chosen.
+const (
+	configPath    = node.Home + "/kubeadm.yaml"
+	patchesPath   = "/etc/kubernetes/patches"
+	bootstrapPath = node.Home + "/bootstrap.sh"
+)
+
+type builder struct {
+	*node.Node
+	existing *cloudinit.Document
+	runtime  *containerd.Settings
+	delivery kubelet.Delivery
+	api      API
+	// role is empty while it is unknown or wrong.
+	role      string
+	listeners []ports.Listener
+	// podPatches are the patches, from any source, that are not the kubelet's.
+	podPatches []patch
+	// flags has the kubelet's extra arguments, by the rank of their source.
+	flags [setting.Input + 1][]kubelet.Word
+
+	// config and call are the existing data's kubeadm config and its own kubeadm call, if it has them.
+	config                       *node.Written
+	call                         *cloudinit.Call
+	existingArgs, existingTaints value.Value
+	// sharedKubelet is the KubeletConfiguration in that config, which every node inherits.
+	sharedKubelet value.Cursor
+}
+
+func isKubeadm(c shell.Call) bool {
+	words := slices.DeleteFunc(c.Args(), func(a string) bool { return strings.HasPrefix(a, "-") })
+	return c.Program() == "kubeadm" && len(words) > 0 && (words[0] == "init" || words[0] == "join") && !slices.Contains(words, "phase")
+}
+
+func configArg(c shell.Call) string {
+	args := c.Args()
+	for i, a := range args {
+		if file, ok := strings.CutPrefix(a, "--config="); ok {
+			return file
+		} else if a == "--config" && i+1 < len(args) {
+			return args[i+1]
+		}
+	}
+	return ""
+}
+
+func (b *builder) ReadExisting(text string, at *problem.Path) {
+	b.existing = cloudinit.Read(b.Node, text, at, false)
+	b.runtime.ReadEdits()
+	if calls, _ := b.existing.Calls(b.Node, isKubeadm); len(calls) > 0 {
+		b.call = &calls[0]
+	}
+	for i, w := range b.Written {
+		named := b.call != nil && configArg(b.call.Call) == w.Path
+		if named || b.call == nil && strings.Contains(w.Content, "apiVersion: "+group) && !strings.HasPrefix(w.Content, "#!") {
+			b.config = &b.Written[i]
+		}
+	}
+	role, where := "", at
+	switch {
+	case b.config != nil && shell.IsComputed(b.config.Content):
+		b.Problems.Add(problem.ExistingComputed, b.config.Origin(), "kubeadm's config is worked out at boot, so conflicts and mistakes in it cannot be found.")
+	case b.config != nil:
+		role, where = b.readConfig(), b.config.Origin()
+	case b.call != nil:
+		b.Problems.Add(problem.ExistingComputed, b.call.At(), "This kubeadm call has no --config that the user data writes, so its settings cannot be checked.")
+	}
+	if b.call != nil {
+		switch args := b.call.Args(); {
+		case slices.Contains(args, "init"):
+			role = roleInit
+		case slices.Contains(args, "--control-plane"):
+			role = roleControlPlane
+		case b.readable():
+		case configArg(b.call.Call) == "":
+			role = roleWorker
+		}
+		where = b.call.At()
+	}
+	if role != "" {
+		b.Existing(value.Cursor{Value: value.Str(role), Path: where}, problem.At(name, "role"), setting.Plain, name, "role")
+	}
+	b.readExistingPatches()
+	b.Kubelet.ReadFlags(b.flags[setting.Existing], setting.Existing)
+}
+
+// readable reports whether the node's kubeadm config is known, or is the provider's to write.
+func (b *builder) readable() bool {
+	return b.config != nil && !shell.IsComputed(b.config.Content) || b.config == nil && b.call == nil
+}
+
+// readConfig adds the existing config, and returns the role that it is for.
+func (b *builder) readConfig() (role string) {
+	at, line := b.config.Source()
+	docs, err := yaml.ParseAll(b.config.Content, line)
+	if err != nil {
+		b.Problems.AddSyntax(at, err)
+		b.Set.Open()
+	}
+	for _, doc := range docs {
+		c := value.Cursor{Value: doc, Path: at}
+		if version, ok := strings.CutPrefix(doc.Get("apiVersion").Text, group); ok {
+			b.api = API(version)
+			if minor := b.Kubelet.Version.Minor; b.api == v1beta4 && APIFor(b.Kubelet.Version) == v1beta3 || b.api == v1beta3 && minor > 36 {
+				b.Problems.Add(problem.KeyVersion, c.Attr("apiVersion").At(), "The kubeadm of %s does not take %s. Use %s.", b.Kubelet.Version, b.api, APIFor(b.Kubelet.Version))
+			}
+		}
+		switch kind := doc.Get("kind").Text; {
+		case kind == joinKind && doc.Get("controlPlane").IsSet():
+			role = roleControlPlane
+		case kind == joinKind:
+			role = roleWorker
+		case role == "" && (kind == initKind || kind == clusterKind):
+			role = roleInit
+		}
+		if c.Is(value.Map, b.Problems) {
+			b.readDocument(c, setting.Existing, false)
+		}
+	}
+	return role
+}
+
+// given is the value that a source has given so far, before the merge is resolved.
+func (b *builder) given(k setting.Key) *setting.Entry {
+	for _, rank := range []setting.Rank{setting.Input, setting.Existing} {
+		if entries := b.Set.From(rank, k...); len(entries) > 0 {
+			return entries[0]
+		}
+	}
+	return nil
+}
+
+func (b *builder) givenOr(k setting.Key, fallback string) string {
+	if e := b.given(k); e != nil {
+		return cmp.Or(e.Value.Text, fallback)
+	}
+	return fallback
+}
+
+// nodeKind is the kind of the document that describes this node.
+func (b *builder) nodeKind() string {
+	if b.role == roleInit {
+		return initKind
+	}
+	return joinKind
+}
+
+func (b *builder) patchesDir() string {
+	return path.Clean(b.givenOr(key(initKind, "patches.directory"), b.givenOr(key(joinKind, "patches.directory"), patchesPath)))
+}

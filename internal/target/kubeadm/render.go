@@ -1,0 +1,178 @@
+package kubeadm
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"maps"
+	"net"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+//go:embed bootstrap.sh
+var bootstrapScript string
+
+// Join writes documents as one file.
+func Join(docs ...value.Value) string {
+	texts := make([]string, len(docs))
+	for i, doc := range docs {
+		texts[i] = yaml.Write(doc)
+	}
+	return strings.Join(texts, "---\n")
+}
+
+func (b *builder) configText(hasPatches bool) string {
+	tree := func(kind string) value.Value { return setting.Tree(b.Set.Under(name, kind), 2) }
+	own := tree(b.nodeKind())
+	register := func(field string, v value.Value) {
+		if v.IsSet() {
+			own.Put(v, "nodeRegistration", field)
+		}
+	}
+	if first := own.Get("bootstrapToken"); first.IsSet() {
+		delete(own.Fields, "bootstrapToken")
+		own.Put(value.ListOf(append([]value.Value{first}, own.Get("bootstrapTokens").Items...)...), "bootstrapTokens")
+	}
+	if b.role == roleControlPlane && !own.Get("controlPlane").IsSet() {
+		own.Put(value.MapOf(nil), "controlPlane")
+	}
+	if hasPatches {
+		own.Put(value.Str(b.patchesDir()), "patches", "directory")
+	}
+	// kubeadm passes its own idea of the socket to the kubelet, over any patch.
+	if e := b.Set.Get(kubelet.Fields, "containerRuntimeEndpoint"); e != nil && e.Value.Text != "" {
+		register("criSocket", e.Value)
+	}
+	register("kubeletExtraArgs", KubeletArgs(b.existingArgs, b.delivery))
+	keep := b.Set.Get(name, "control_plane_taint")
+	if register("taints", b.existingTaints); len(b.delivery.Taints) > 0 || keep != nil && keep.Pending {
+		delete(own.Get("nodeRegistration").Fields, "taints")
+		register("taints", Taints(b.Set, b.role != roleWorker, keep == nil || keep.Value.IsTrue()))
+	}
+	if ignored := slices.Concat(own.Get("nodeRegistration", "ignorePreflightErrors").Texts(), b.preflightExceptions()); len(ignored) > 0 && !slices.Contains(ignored, "all") {
+		register("ignorePreflightErrors", value.Strings(slices.Compact(slices.Sorted(slices.Values(ignored)))...))
+	}
+	docs := []value.Value{b.api.Document(b.nodeKind(), own)}
+	for _, kind := range []string{clusterKind, proxyKind} {
+		if shared := tree(kind); !shared.IsEmpty() {
+			docs = append(docs, b.api.Document(kind, shared))
+		}
+	}
+	if b.sharedKubelet.IsSet() {
+		docs = append(docs, b.sharedKubelet.Value)
+	}
+	return Join(docs...)
+}
+
+// settings is the file that tells the bootstrap script about this node.
+func (b *builder) settings(config string) string {
+	verb, options, endpoint := "join", "", ""
+	if b.role == roleInit {
+		verb, options = "init", "--skip-token-print"
+		if b.Set.Get(key(initKind, "certificateKey")...) != nil {
+			options += " --upload-certs --skip-certificate-key-print"
+		}
+	}
+	if host, port, ok := SplitEndpoint(b.Set.Value(b.endpointKey()...).Text); ok {
+		bind, _ := b.port(services[0])
+		endpoint = net.JoinHostPort(host, cmp.Or(port, strconv.FormatInt(bind, 10)))
+	}
+	return fmt.Sprintf("verb=%s\nconfig=%s\noptions=(%s)\nendpoint=%s\n%s", verb, shell.Quote(config), options, shell.Quote(endpoint), cloudinit.Exports(b.Node))
+}
+
+// files lists everything that the node gets beyond the existing data, and the text of kubeadm's config.
+func (b *builder) files() (files []node.File, config string) {
+	work := cloudinit.Collect(b.Node, trust)
+	work.AddDropIns(b.Node)
+	work.Store(slices.Concat(work.Before, work.After))
+	if !b.delivery.Config.IsEmpty() {
+		work.Files = append(work.Files, node.File{Path: b.kubeletPatchPath(), Content: b.delivery.Config.JSON() + "\n", Mode: node.Private})
+	}
+	where := configPath
+	if b.config != nil {
+		where, config = b.config.Path, b.config.Content
+	}
+	if b.changesConfig() {
+		config = b.configText(slices.ContainsFunc(work.Files, func(f node.File) bool { return path.Dir(f.Path) == b.patchesDir() }))
+		work.Files = append(work.Files, node.File{Path: where, Content: config, Mode: node.Private})
+	}
+	edits, commands := b.runtime.Edit(containerd.ConfigFile)
+	if commands != "" || work.Restart {
+		commands += "systemctl daemon-reload\nsystemctl restart containerd\n"
+	}
+	if setup := work.Rewrites(b.Node) + work.Setup + commands; setup != "" {
+		round := 1 + len(slices.DeleteFunc(slices.Clone(b.Written), func(w node.Written) bool { return path.Dir(w.Path) != node.Home+"/setup" }))
+		edits = append(edits, node.File{Path: fmt.Sprintf("%s/setup/%03d", node.Home, round), Content: "#!/bin/bash\nset -euo pipefail\n" + setup, Mode: node.Executable})
+	}
+	return slices.Concat(work.Files, edits, []node.File{
+		{Path: node.Home + "/settings", Content: b.settings(where), Mode: node.Private},
+		{Path: bootstrapPath, Content: bootstrapScript, Mode: node.Executable},
+	}), config
+}
+
+func (b *builder) Render() target.Document {
+	files, config := b.files()
+	run := func(side string) string { return strings.TrimSpace("bash "+bootstrapPath+" "+side) + "\n" }
+	var steps []mime.Part
+	switch c := b.call; {
+	case b.passesThrough() || b.hasBootstrap():
+	case c == nil:
+		steps = append(steps, b.existing.StepPart("bootstrap", "#!/bin/bash\nexec "+run("")))
+	case c.Script.Part != nil:
+		script := c.Script.Part.Body
+		c.Script.Part.Body = shell.Apply(script, c.Around(script, cloudinit.Exports(b.Node)+cloudinit.Guarded(run("before")), cloudinit.Guarded(run("after"))))
+	default: // runcmd is a script of that name, and these sort on either side of it
+		steps = append(steps, mime.Part{Type: cloudinit.ShellScript, Filename: "00-nodeconfig-before", Body: "#!/bin/bash\nexec " + run("before")},
+			b.existing.StepPart("after", "#!/bin/bash\nexec "+run("after")))
+	}
+	parts := b.existing.Kept()
+	if !b.passesThrough() {
+		parts = append(append(parts, cloudinit.FilesPart(files)), steps...)
+	}
+	doc := target.MIME(parts)
+	doc.Reshaped = !b.passesThrough()
+	doc.Outputs = value.Fields{"kubeadm_config": value.Str(config), "kubeadm_files": b.fileMap(files), "listening_ports": b.listeningPorts()}
+	return doc
+}
+
+// fileMap has every file for a host without cloud-init. It is text, and has no modes, so the first
+// step of the bootstrap gives each file its mode, and decodes those that are not text.
+func (b *builder) fileMap(files []node.File) value.Value {
+	all := map[string]node.File{}
+	for _, w := range b.Written {
+		if !w.Append && !shell.IsComputed(w.Content) {
+			all[w.Path] = w.File
+		}
+	}
+	for _, f := range files {
+		all[f.Path] = f
+	}
+	texts, restore := map[string]string{}, "#!/bin/bash\nset -euo pipefail\n"
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		// Terraform changes a string that is not in Unicode's composed form.
+		if f := all[name]; norm.NFC.IsNormalString(f.Content) && utf8.ValidString(f.Content) {
+			texts[name], restore = f.Content, restore+"chmod "+f.Mode+" "+shell.Quote(name)+"\n"
+		} else {
+			restore += shell.WriteFile(name, f.Content, f.Mode)
+		}
+	}
+	texts[node.Home+"/restore"] = restore
+	return value.StringMap(texts)
+}

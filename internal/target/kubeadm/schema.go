@@ -1,0 +1,74 @@
+// Package kubeadm is the target for hosts that have kubeadm, the kubelet and containerd installed.
+package kubeadm
+
+import (
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// name is also the domain of kubeadm's config, by kind and path. Extra arguments are maps there.
+const name = "kubeadm"
+
+// The roles.
+const (
+	roleInit         = "init"
+	roleControlPlane = "control_plane"
+	roleWorker       = "worker"
+)
+
+// Target describes kubeadm.
+func Target() target.Target {
+	return target.Target{
+		Block:   block(),
+		Support: map[node.Mode]target.Support{node.Self: target.Linux.With(target.Honoured, "cluster", "ports", name)},
+		New: func(n *node.Node) target.Builder {
+			return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n}}
+		},
+	}
+}
+
+func block() schema.Block {
+	args := func(attr, whose string) schema.Attr {
+		return schema.TextMap(attr, "sample", "yes", "Flags for "+whose+", without the dashes. They are for the whole cluster, so only `init` takes them.")
+	}
+	pem := func(attr, doc string) schema.Attr { return schema.Text(attr, node.SampleCA, doc) }
+	return schema.Block{
+		Name: name, Doc: "What only kubeadm has.",
+		Attrs: []schema.Attr{
+			schema.Text("role", roleInit, "`init` for the first control plane, `control_plane` for a further one, or `worker`."),
+			schema.Text("advertise_address", "192.0.2.17", "This node's address: the API server's on a control plane, and the kubelet's `--node-ip` unless a flag gives another."),
+			schema.Text("node_name", "sample", "The Node's name. The default is the host's."),
+			schema.Text("token", "sample.0123456789abcdef", "The bootstrap token, which `init` creates and a join uses.").Secret(),
+			schema.Text("token_ttl", "0", "How long the token lasts; `0` is for ever, and kubeadm's default is `24h`. On a join it says what `init` was given."),
+			schema.Texts("ca_cert_hashes", "sha256:"+strings.Repeat("1", 64), "Hashes by which a join verifies the CA. The default is computed from `cluster.certificate_authority`."),
+			schema.Switch("unsafe_skip_ca_verification", true, "Joins without verifying the CA, so that anyone who has the token can pose as the cluster."),
+			schema.Text("certificate_key", strings.Repeat("1", 64), "The key under which `init` uploads its certificates for two hours, and a further control plane fetches them. `pki` does not expire.").Secret(),
+			schema.Switch("control_plane_taint", false, "`false` lets ordinary pods run on this control plane."),
+			schema.Texts("cert_sans", "sample.example.com", "Further names and addresses for the API server's certificate. Only `init` takes them."),
+			args("api_server_extra_args", "the API server"), args("controller_manager_extra_args", "the controller manager"),
+			args("scheduler_extra_args", "the scheduler"), args("etcd_extra_args", "local etcd"),
+			schema.Passthrough("extra_config", value.MapOf(value.Fields{"kind": value.Str(clusterKind), "imageRepository": value.Str("registry.example.com")}),
+				"More of kubeadm's config: an object, YAML text, or a list of these, each with its `kind`. Keys, conflicts and ports are checked."),
+			schema.Passthrough("patches", value.MapOf(value.Fields{"kube-apiserver.yaml": value.Str("metadata: {labels: {sample: x}}\n")}),
+				"kubeadm's patches by file name, such as `kube-apiserver+strategic.yaml`, each as text or as an object. Conflicts and ports are checked."),
+		},
+		Blocks: []schema.Block{
+			{Name: "pki", Doc: "The cluster's authorities, as PEM. Give every control plane the same.", Attrs: []schema.Attr{
+				pem("ca_cert", "The cluster's CA. The default is `cluster.certificate_authority`."), pem("ca_key", "Its key.").Secret(),
+				pem("front_proxy_ca_cert", "The front proxy's CA."), pem("front_proxy_ca_key", "Its key.").Secret(),
+				pem("etcd_ca_cert", "Local etcd's CA."), pem("etcd_ca_key", "Its key.").Secret(),
+				pem("service_account_key", "The private key that signs service account tokens.").Secret(),
+			}},
+			{Name: "external_etcd", Doc: "An etcd cluster that kubeadm does not run. Give every control plane the same.", Attrs: []schema.Attr{
+				schema.Texts("endpoints", "https://etcd.example.com:2379", "Its members' client URLs.").Require(),
+				pem("ca_cert", "Its CA, as PEM."), pem("client_cert", "The API server's client certificate."), pem("client_key", "Its key.").Secret(),
+			}},
+		},
+	}
+}
