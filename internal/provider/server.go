@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/usernetes"
 )
 
 // Serve runs the plugin until the CLI ends it.
@@ -30,9 +31,11 @@ type server struct {
 // NewServer makes the provider's server.
 func NewServer(version string) tfprotov6.ProviderServer {
 	resources := map[string]*renderer{
-		"nodeconfig_userdata": newRenderer(userdata.Schema, userdata.Build),
+		"nodeconfig_userdata":         newRenderer(userdata.Schema, userdata.Build),
+		"nodeconfig_usernetes_bundle": newRenderer(usernetes.Schema, usernetes.Build),
 	}
 	dataSources := maps.Clone(resources)
+	dataSources["usernetes_bundle"] = resources["nodeconfig_usernetes_bundle"]
 	return &server{providerserver.NewProtocol6(&framework{version: version})(), dataSources, resources}
 }
 

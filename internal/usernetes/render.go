@@ -1,0 +1,199 @@
+package usernetes
+
+import (
+	"embed"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+//go:embed files
+var fixedFiles embed.FS
+
+func fixed(name string) string {
+	data, _ := fixedFiles.ReadFile("files/" + name) // the names are constants
+	return string(data)
+}
+
+var portVariables = [...]string{"PORT_KUBE_APISERVER", "PORT_ETCD", "PORT_KUBELET", "PORT_FLANNEL"}
+
+const overrideFile = "docker-compose.override.yaml"
+
+func (b *bundle) env() map[string]string {
+	name := b.text("name", "")
+	env := map[string]string{"COMPOSE_PROJECT_NAME": "usernetes-" + name, "COMPOSE_FILE": "docker-compose.yaml:" + overrideFile}
+	for i, variable := range portVariables {
+		env[variable] = strconv.FormatInt(b.ports[i], 10)
+	}
+	for variable, input := range map[string]string{"CONTAINER_ENGINE": "container_engine", "SHARED_DIR": "shared_dir"} {
+		if text := b.text(input, ""); text != "" {
+			env[variable] = text
+		}
+	}
+	if len(b.hosts) == 0 {
+		env["JOB_SLOTS"], env["JOB_PORT_STEP"], env["SUBNET_BASE"] = strconv.FormatInt(b.slots, 10), strconv.FormatInt(b.step, 10), strconv.Itoa(subnetIndex(name))
+	}
+	return env
+}
+
+// envFile is read by both make and bash. No value needs quoting in either.
+func envFile(env map[string]string) string {
+	var b strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		b.WriteString(name + "=" + env[name] + "\n")
+	}
+	return b.String()
+}
+
+func (b *bundle) render() value.Fields {
+	env := b.env()
+	// Without node blocks any host may turn out to be the control plane.
+	outputs := value.Fields{"env": value.StringMap(env), "host_ports": b.hostPorts, "files": value.StringMap(b.files(b.shared, len(b.hosts) == 0))}
+	nodes := value.MapOf(nil)
+	for _, h := range b.hosts {
+		plane := b.hosts[max(slices.IndexFunc(b.hosts, func(h *host) bool { return h.controlPlane }), 0)]
+		own := map[string]string{
+			"NODE_ROLE": map[bool]string{true: roleControlPlane, false: roleWorker}[h.controlPlane], "NODE_NAME": h.nodeName(), "HOST_IP": h.address.String(),
+			"NODE_SUBNET": h.subnet.String(), "CONTROL_PLANE_NAME": plane.nodeName(), "CONTROL_PLANE_IP": plane.address.String(),
+		}
+		if h.controlPlane { // only there, so that a new worker changes no other worker's files
+			own["NODE_COUNT"] = strconv.Itoa(len(b.hosts))
+		}
+		files := b.files(h.settings, h.controlPlane)
+		files["nodeconfig/node.env"] = envFile(own)
+		maps.Copy(own, env)
+		nodes.Fields[h.name] = value.MapOf(value.Fields{"env": value.StringMap(own), "files": value.StringMap(files), "user_data": value.Str(b.userData(files))})
+	}
+	outputs["nodes"] = nodes
+	return outputs
+}
+
+func (b *bundle) files(s *settings, withCAKey bool) map[string]string {
+	image := b.text("node_image", "docker.io/kindest/node:"+s.Kubelet.Version.Tag())
+	var override value.Value
+	override.Put(value.Str("."), "services", "node", "build", "context")
+	override.Put(value.Str(image), "services", "node", "build", "args", "BASE_IMAGE")
+	files := map[string]string{
+		"u7s": fixed("u7s"), "GNUmakefile": fixed("GNUmakefile"), "join-command": fixed("join-command"), "nodeconfig/inside.sh": fixed("inside.sh"),
+		"nodeconfig/bundle.env": envFile(b.env()), "nodeconfig/setup.sh": b.setup(s, withCAKey), overrideFile: yaml.Write(override),
+		"kubeadm-config.yaml": b.initConfig(s), "nodeconfig/kubeadm-join.yaml": b.joinConfig(s),
+	}
+	if !s.delivery.Config.IsEmpty() {
+		files["nodeconfig/patches/"+kubeadm.KubeletPatch] = s.delivery.Config.JSON() + "\n"
+	}
+	if token := b.text("token", ""); token != "" {
+		files["nodeconfig/join.env"] = "JOIN_TOKEN=" + shell.Quote(token) + "\n"
+		if b.pinCA != "" {
+			files["nodeconfig/join.env"] += "JOIN_CA_HASH=" + b.pinCA + "\n"
+		}
+	}
+	return files
+}
+
+// setup runs inside the node, before kubeadm.
+func (b *bundle) setup(s *settings, withCAKey bool) string {
+	files := cloudinit.Collect(s.Node, cloudinit.Trust{}).Files
+	edits, commands := s.runtime.Edit(containerd.ConfigFile)
+	script := "#!/bin/bash\nset -euo pipefail\n" + cloudinit.Inline(append(files, edits...)) + commands
+	if commands != "" {
+		script += "systemctl restart containerd\n"
+	}
+	if withCAKey && b.caKey != "" {
+		script += "[ \"$NODE_ROLE\" = control_plane ] || exit 0\n" + cloudinit.Inline([]node.File{
+			{Path: "/etc/kubernetes/pki/ca.crt", Content: b.caCert, Mode: node.Public}, {Path: "/etc/kubernetes/pki/ca.key", Content: b.caKey, Mode: node.Private},
+		})
+	}
+	return script
+}
+
+// Usernetes runs envsubst over the configs. A user's $ is written as YAML's escape, which only kubeadm undoes.
+const (
+	dollar        = "\uf8ff"
+	escapedDollar = `\uF8FF`
+)
+
+func protect(v value.Value) value.Value {
+	return v.MapStrings(func(s string) string { return strings.ReplaceAll(s, "$", dollar) })
+}
+
+func write(docs ...value.Value) string {
+	return strings.ReplaceAll(kubeadm.Join(docs...), escapedDollar, `\x24`)
+}
+
+// variable is a number that envsubst fills in, so it has no quotes.
+func variable(name string) value.Value {
+	return value.Value{Kind: value.Number, Text: "${" + name + "}"}
+}
+
+// registration has what both kinds of node config share.
+func (b *bundle) registration(s *settings, controlPlane bool) value.Value {
+	doc := value.MapOf(value.Fields{"nodeRegistration": protect(value.MapOf(value.Fields{
+		"kubeletExtraArgs": kubeadm.KubeletArgs(value.Value{}, s.delivery),
+		"taints":           kubeadm.Taints(s.Set, controlPlane, !b.config.Get("control_plane_taint").IsFalse()),
+	}))})
+	doc.Put(value.Str("${NODE_NAME}"), "nodeRegistration", "name")
+	if !s.delivery.Config.IsEmpty() {
+		doc.Put(value.Str("/usernetes/nodeconfig/patches"), "patches", "directory")
+	}
+	return doc
+}
+
+func (b *bundle) initConfig(s *settings) string {
+	version, api := s.Kubelet.Version, kubeadm.APIFor(s.Kubelet.Version)
+	own := b.registration(s, true)
+	own.Put(variable("PORT_KUBE_APISERVER"), "localAPIEndpoint", "bindPort")
+	if token := b.text("token", ""); token != "" {
+		own.Put(protect(value.ListOf(value.StringMap(map[string]string{"token": token, "ttl": "0"}))), "bootstrapTokens")
+	}
+	cluster := kubelet.Table(
+		"kubernetesVersion", map[bool]string{true: version.Tag(), false: "stable-" + version.String()}[version.Patch != ""],
+		"controlPlaneEndpoint", "${NODE_NAME}:${PORT_KUBE_APISERVER}",
+		"networking.serviceSubnet", serviceRange.String(), "networking.podSubnet", podRange.String(),
+		// Other hosts reach the node only through its host's address, which Usernetes makes its external one.
+		"apiServer.certSANs", "[localhost,127.0.0.1,${NODE_NAME},${HOST_IP}]",
+		"apiServer.extraArgs advertise-address", "${HOST_IP}", "apiServer.extraArgs kubelet-preferred-address-types", "ExternalIP",
+		"apiServer.extraArgs etcd-servers", "https://127.0.0.1:${PORT_ETCD}", "controllerManager.extraArgs cloud-provider", "external",
+		"etcd.local.extraArgs listen-client-urls", "https://127.0.0.1:${PORT_ETCD},https://${NODE_IP}:${PORT_ETCD}",
+		"etcd.local.extraArgs advertise-client-urls", "https://${NODE_IP}:${PORT_ETCD}",
+	)
+	shared := needs.Clone() // workers inherit it
+	shared.Put(variable("PORT_KUBELET"), "port")
+	// A rootless kube-proxy cannot set the conntrack sysctls, and zero tells it not to try.
+	proxy := kubelet.Table("mode", "iptables", "conntrack.maxPerCore", "0", "conntrack.tcpEstablishedTimeout", "0s", "conntrack.tcpCloseWaitTimeout", "0s")
+	return write(api.Document("InitConfiguration", own), api.Document("ClusterConfiguration", cluster), api.Document(kubelet.Kind, shared), api.Document("KubeProxyConfiguration", proxy))
+}
+
+func (b *bundle) joinConfig(s *settings) string {
+	own := b.registration(s, false)
+	discovery := kubelet.Table("apiServerEndpoint", "${CONTROL_PLANE_NAME}:${PORT_KUBE_APISERVER}", "token", "${JOIN_TOKEN}", "caCertHashes", "[${JOIN_CA_HASH}]")
+	if b.text("token", "") != "" && b.pinCA == "" {
+		delete(discovery.Fields, "caCertHashes")
+		discovery.Put(value.Flag(true), "unsafeSkipCAVerification")
+	}
+	own.Put(discovery, "discovery", "bootstrapToken")
+	return write(kubeadm.APIFor(s.Kubelet.Version).Document("JoinConfiguration", own))
+}
+
+// userData is one cloud-config that adds to any other, so that tenants on one host can be combined.
+func (b *bundle) userData(files map[string]string) string {
+	name := b.text("name", "")
+	home := path.Join(node.Home, "usernetes", name)
+	settings := "name=" + name + "\nuser=" + b.text("user", name) + "\nsource=" + shell.Quote(b.text("source", defaultSource)) +
+		"\nrevision=" + b.text("revision", defaultRevision) + "\nexport CONTAINER_ENGINE=" + b.text("container_engine", "docker") + "\n"
+	list := []node.File{{Path: home + "/host.sh", Content: fixed("host.sh"), Mode: node.Executable}, {Path: home + "/settings", Content: settings, Mode: node.Private}}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		list = append(list, node.File{Path: path.Join(home, "files", file), Content: files[file], Mode: node.Private})
+	}
+	return cloudinit.FilesPart(list).Body + yaml.Write(value.MapOf(value.Fields{"runcmd": value.ListOf(value.Strings("bash", home+"/host.sh"))}))
+}
