@@ -247,6 +247,11 @@ func (d *Document) readScript(p *Part) {
 	}
 }
 
+// ReadShell adds shell text that the existing data runs from a file.
+func (d *Document) ReadShell(text string, at *problem.Path, line int) {
+	d.readShell(text, at, line, nil)
+}
+
 func (d *Document) readShell(text string, at *problem.Path, line int, part *Part) {
 	script, err := shell.Parse(text, line)
 	switch {

@@ -111,7 +111,7 @@ var shapes = sync.OnceValues(func() (config, cri *shape.Shape) {
 // criKeyOf finds the row of a key of the merge. It is nil outside the CRI plugin, and for an unknown key.
 func criKeyOf(key []string) criKey {
 	if _, cri := shapes(); len(key) > 2 && key[1] == "cri" {
-		if s := cri.Find(key[2:]...); s != nil {
+		if s := cri.Find(key[2:]...); s != nil && len(s.Cells) > 0 {
 			return s.Cells
 		}
 	}

@@ -167,7 +167,7 @@ func (s *Settings) readKey(keys []string, known *shape.Shape, c value.Cursor, ra
 			s.sawSchema(version > 2, c.At())
 		}
 		return
-	case known != nil && known.Cells != nil:
+	case known != nil && len(known.Cells) > 0:
 		row := criKey(known.Cells)
 		e.Key, isV3 = cri(keys[2:]...), keys[1] != grpcPlugin
 		if v2, _ := row.renamed(); v2 != nil {

@@ -57,7 +57,7 @@ func gatesOf(t *testing.T, minor int) map[string]string {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	port := 11000 + minor
-	cmd, _ := oracle.Command(ctx, t, oracle.Start{Minor: minor, Config: emptyConfig}, "$LATE", "--healthz-port=0",
+	cmd, _ := oracle.Command(ctx, t, oracle.Start{Minor: minor, Config: emptyConfig}, true, "--healthz-port=0",
 		"--feature-gates=KubeletInUserNamespace=true", "--make-iptables-util-chains=false",
 		fmt.Sprintf("--port=%d", port+100), fmt.Sprintf("--read-only-port=%d", port))
 	var log strings.Builder
@@ -99,7 +99,7 @@ func gatesOf(t *testing.T, minor int) map[string]string {
 
 func gatesInHelp(t *testing.T, minor int) map[string]bool {
 	t.Helper()
-	cmd, _ := oracle.Command(t.Context(), t, oracle.Start{Minor: minor}, "--help")
+	cmd, _ := oracle.Command(t.Context(), t, oracle.Start{Minor: minor}, false, "--help")
 	out, _ := cmd.CombinedOutput()
 	defaults := map[string]bool{}
 	for _, m := range regexp.MustCompile(`(\w+)=true\|false \(\w+ - default=(\w+)\)`).FindAllStringSubmatch(string(out), -1) {
@@ -113,7 +113,7 @@ func isLocked(t *testing.T, minor int, name string, on bool, stage string) bool 
 	if stage == "beta" {
 		return false
 	}
-	cmd, _ := oracle.Command(t.Context(), t, oracle.Start{Minor: minor, Config: emptyConfig},
+	cmd, _ := oracle.Command(t.Context(), t, oracle.Start{Minor: minor, Config: emptyConfig}, false,
 		"--exit-on-lock-contention", fmt.Sprintf("--feature-gates=%s=%t", name, !on))
 	out, _ := cmd.CombinedOutput()
 	return strings.Contains(string(out), "cannot set feature gate")

@@ -60,13 +60,7 @@ func (c *checker) checkGated() {
 		c.needs(policy, "MemoryQoS", problem.KubeletGateNeeded)
 	}
 	if policy := c.get("memoryManagerPolicy"); policy.Text == "Static" {
-		c.needs(policy, "MemoryManager", problem.KubeletGateNeeded)
-	}
-	// The kubelet fills in the period only if it finds the gate in a file.
-	gate := c.gate("KubeletCrashLoopBackOffMax")
-	if restart := c.get("crashLoopBackOff.maxContainerRestartPeriod"); gate.IsTrue() && gate.entry != nil && !restart.IsSet() &&
-		c.Version.Minor >= restart.field.Since && c.Version.Minor <= lastMeasured && (c.existingFlags["feature-gates"] && (gate.entry.Flag || gate.entry.Pending) || c.Profile.NoConfig) {
-		c.clash(gate, restart, "When this gate comes from a flag, the period must be set.")
+		c.needs(policy, "MemoryManager", problem.NoEffect)
 	}
 }
 
@@ -115,7 +109,8 @@ func (c *checker) checkShutdown() {
 func (c *checker) checkCgroups() {
 	enforced := c.get("enforceNodeAllocatable")
 	names := enforced.Texts()
-	if perQOS := c.get("cgroupsPerQOS"); perQOS.IsFalse() && len(names) > 0 && !slices.Equal(names, []string{"none"}) {
+	none := slices.Equal(names, []string{"none"}) && (c.Version.Minor == 0 || c.Version.Minor >= 31)
+	if perQOS := c.get("cgroupsPerQOS"); perQOS.IsFalse() && len(names) > 0 && !none {
 		c.clash(perQOS, enforced, "Set enforce_node_allocatable = [].")
 	}
 	cpus := c.get("reservedSystemCPUs")

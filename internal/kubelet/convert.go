@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -135,12 +136,19 @@ func (f *Field) Same(a, b value.Value) bool {
 		return okX && okY && x.Equals(y)
 	case f.Type == "list:string" && f.Path != "clusterDNS":
 		return slices.Equal(slices.Sorted(slices.Values(a.Texts())), slices.Sorted(slices.Values(b.Texts())))
-	case f.Path == "reservedMemory":
-		return value.Equal(a.MapStrings(plainQuantity), b.MapStrings(plainQuantity))
+	case f.Type == "list:struct":
+		return slices.EqualFunc(a.Items, b.Items, func(x, y value.Value) bool { return value.Equal(plainStruct(x), plainStruct(y)) })
 	case f.Type == "quantity" || f.Path == "containerLogMaxSize" || strings.HasPrefix(f.Path, "eviction") || strings.HasSuffix(f.Path, "Reserved"):
 		return a.Kind == value.String && plainQuantity(a.Text) == plainQuantity(b.Text)
 	}
 	return false
+}
+
+// plainStruct leaves out the numbers that are zero, as they are when unset.
+func plainStruct(v value.Value) value.Value {
+	v = v.MapStrings(plainQuantity)
+	maps.DeleteFunc(v.Fields, func(_ string, field value.Value) bool { return field.Kind == value.Number && field.Text == "0" })
+	return v
 }
 
 // plainQuantity gives equal quantities and equal percentages one spelling.

@@ -23,6 +23,8 @@ type Profile struct {
 	// MainFile marks a target that patches the main file, where a partial evictionHard drops the
 	// other signals and an empty list is lost.
 	MainFile bool
+	// DropIn marks a target that puts the config into --config-dir.
+	DropIn bool
 	// ReservesByInstance marks a target whose reserved memory ignores the user's pod limit.
 	ReservesByInstance bool
 	Windows, CgroupV1  bool

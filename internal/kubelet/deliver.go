@@ -97,24 +97,28 @@ func (k *Settings) hasFlag(f *Field) bool {
 }
 
 func (k *Settings) deliverField(d *Delivery, f *Field, e *setting.Entry) {
-	v := e.Value
+	v, inFile, lostZero := e.Value, e.Value, f.replaces(e.Value)
+	if lostZero && !k.keepsZero(f, e) { // it means the default on every target and version; Check has warned
+		if v = f.Default(k.Version.Minor); k.hasOldDropIn() {
+			inFile = v
+		}
+	}
 	if !k.hasFlag(f) && (!e.Flag || k.Profile.NoFlags) {
-		k.deliverConfig(d, e, v, f.key[1:])
+		k.deliverConfig(d, e, inFile, f.key[1:])
 		return
 	}
-	existing, lostZero := k.existingFlags[f.Flag.Name], f.replaces(v)
-	if lostZero && !k.byFlag(f, e) {
-		v = f.Default(k.Version.Minor) // as on every other target; Check has warned
-	}
-	text := f.Flag.format(v)
+	existing, text := k.existingFlags[f.Flag.Name], f.Flag.format(v)
 	if existing && f.isList() {
 		d.Drop = append(d.Drop, f.Flag.Name)
 	}
-	must := existing || k.Profile.NoConfig || lostZero && k.byFlag(f, e) || k.Profile.MainFile && v.IsEmpty() && f.Default(0).IsSet()
-	if must || (e.Flag || k.Profile.FlagsFirst) && k.fits(text) && !f.secret() {
+	must := existing || k.Profile.NoConfig || lostZero && k.keepsZero(f, e) || k.Profile.MainFile && v.IsEmpty() && f.Default(0).IsSet()
+	byFlag := must || k.onlyByFlag(f) || (e.Flag || k.Profile.FlagsFirst) && k.fits(text) && !f.secret()
+	if byFlag {
 		k.deliverFlag(d, e, f.Flag.Name, text)
-	} else {
-		k.deliverConfig(d, e, e.Value, f.key[1:])
+	}
+	// The kubelet turns seccomp on if either says so, so a flag alone could not turn it off.
+	if !byFlag || f.Path == "seccompDefault" && !k.Profile.NoConfig && !k.Profile.FlagsFirst {
+		k.deliverConfig(d, e, inFile, f.key[1:])
 	}
 }
 
@@ -128,10 +132,15 @@ func (k *Settings) deliverMap(d *Delivery, f *Field, first *setting.Entry) {
 	}
 	cleared := len(first.Key) == len(f.key)
 	switch {
+	case f.Flag != nil && f.Flag.takesOnePair(): // kubeadm's v1beta3 cannot repeat a flag
+		if existing {
+			d.Drop, own = append(d.Drop, f.Flag.Name), whole
+		}
+		k.deliverConfig(d, first, own, f.key[1:])
 	case existing && (cleared || f.secret()):
 		d.Drop = append(d.Drop, f.Flag.Name)
 		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(whole))
-	case existing, cleared && k.hasFlag(f), f.Path == "featureGates" && k.Profile.NoConfig: // repeats of a map flag add up
+	case existing, k.hasFlag(f) && (cleared || k.Profile.NoConfig && (f.Path == "featureGates" || whole.HasUnknown())): // repeats of a map flag add up
 		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(own))
 	case k.hasFlag(f) && (k.Profile.NoConfig || k.Profile.FlagsFirst && k.fits(f.Flag.format(whole)) && !f.secret() && f.Path != "featureGates") && !whole.HasUnknown():
 		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(whole))

@@ -58,6 +58,9 @@ func (f *Flag) parse(text string) (value.Value, error) {
 	if elem, isMap := strings.CutPrefix(f.Type, "map:"); isMap {
 		return f.parseMap(text, elem)
 	}
+	if (f.Name == "address" || f.Name == "healthz-bind-address") && !IsIP(text) {
+		return value.Later, errors.New("it takes an IP address")
+	}
 	return value.Str(text), nil
 }
 
@@ -79,9 +82,17 @@ func (f *Flag) separator() string {
 	return "="
 }
 
+func (f *Flag) takesOnePair() bool { return strings.HasSuffix(f.Name, "-policy-options") }
+
 func (f *Flag) parseMap(text, elem string) (value.Value, error) {
 	out := value.MapOf(nil)
-	for item := range strings.SplitSeq(text, ",") {
+	items := strings.Split(text, ",")
+	if f.takesOnePair() {
+		if items = []string{text}; strings.Count(text, "=") != 1 {
+			return out, errors.New("it takes one key=value; repeat the flag for more")
+		}
+	}
+	for _, item := range items {
 		key, rest, paired := strings.Cut(item, f.separator())
 		key, rest = strings.TrimSpace(key), strings.TrimSpace(rest)
 		v, err := value.Str(rest), error(nil)

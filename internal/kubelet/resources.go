@@ -104,6 +104,9 @@ func checkReservedMemory(c *checker, it item) {
 	for _, reservation := range it.Items {
 		numa, limits := reservation.Get("numaNode"), reservation.Get("limits")
 		n, _ := numa.Int64()
+		if !limits.IsSet() || limits.IsEmpty() {
+			c.report(problem.KubeletValue, it, `Each reservation needs limits, such as { memory = "1Gi" }.`)
+		}
 		for _, kind := range limits.Keys() {
 			id := kind + " on NUMA node " + strconv.FormatInt(n, 10)
 			q, ok := ParseQuantity(limits.Fields[kind].Text)
@@ -167,7 +170,7 @@ func (c *checker) checkStaticMemory() {
 	if policy.Text == "None" && reserved.on() {
 		c.report(problem.NoEffect, reserved, `reserved_memory applies only with memory_manager_policy = "Static".`)
 	}
-	if policy.Text != "Static" || reserved.HasUnknown() {
+	if policy.Text != "Static" || reserved.HasUnknown() || !c.gate("MemoryManager").IsTrue() {
 		return
 	}
 	var have, want resource.Quantity

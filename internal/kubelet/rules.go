@@ -138,8 +138,10 @@ func (k *Settings) Check() {
 		c.checkManaged(e, f.Path)
 		switch check, ok := rules[f.Path]; {
 		case it.Kind != want && (!f.IsMap() || !it.IsUnknown()): // the key of an unknown value can be judged
-		case f.replaces(it.Value) && !k.byFlag(f, e):
+		case f.replaces(it.Value) && !k.keepsZero(f, e):
 			c.report(problem.KubeletZero, it, "The kubelet takes %s as unset, and runs with %s. Remove the setting, or give another value.", it, f.Default(k.Version.Minor).Show())
+		case k.onlyByFlag(f) && !it.IsFalse() && !e.Flag && !e.Pending:
+			c.report(problem.KubeletZero, it, "This kubelet loses %s from its config file. Give it as --%s.", it, f.Flag.Name)
 		case ok:
 			check(c, it)
 		case f.Type == "duration":
@@ -150,6 +152,9 @@ func (k *Settings) Check() {
 		for _, check := range combinations {
 			check(c)
 		}
+	}
+	if k.emptyReservation != nil && k.Profile.Base.Get("kubeReserved").IsSet() {
+		k.Set.Problems.Add(problem.NoEffect, k.emptyReservation, `An empty kube_reserved leaves the target's own reservations. To have none, set cpu, memory and ephemeral-storage to "0".`)
 	}
 	c.checkFlags()
 	k.checkLabels()
@@ -336,10 +341,12 @@ func isNamespacedSysctl(c *checker, it item) {
 }
 
 func isLogSize(c *checker, it item) {
-	if _, ok := ParseQuantity(it.Text); !ok {
+	q, ok := ParseQuantity(it.Text)
+	if _, whole := q.AsInt64(); !ok {
 		c.bad(it, notQuantityFormat)
+	} else if !whole {
+		c.bad(it, `is refused: the kubelet needs a whole number before the unit, such as "1536Mi", and m means thousandths of a byte.`)
 	}
-	c.checkBytes(it, it.Value)
 }
 
 var notQuantityFormat = strings.ReplaceAll(notQuantity, "%", "%%")

@@ -26,6 +26,8 @@ type Settings struct {
 	// existingFlags has the names of the flags on the existing command line.
 	existingFlags  map[string]bool
 	computedTaints bool
+	// emptyReservation is where kubeReserved was given as {}.
+	emptyReservation *problem.Path
 }
 
 type source struct {
@@ -236,7 +238,10 @@ func (s source) readMap(f *Field, c value.Cursor) {
 		}
 	}
 	switch {
-	case !c.IsEmpty() || f.Path != "evictionHard":
+	case !c.IsEmpty():
+	case f.Path == "kubeReserved" && s.rank == setting.Input:
+		s.emptyReservation = c.At()
+	case f.Path != "evictionHard":
 	case s.rank != setting.Existing:
 		s.add(s.entry(f, c, value.MapOf(nil)))
 	case !s.Set.Has(setting.Existing, f.key):

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
@@ -56,9 +57,20 @@ func (it item) number() (n int64, ok bool) {
 func (it item) on() bool  { return it.IsKnown() && !it.field.IsZero(it.Value) }
 func (it item) off() bool { return !it.IsUnknown() && !it.on() }
 
-// byFlag reports whether a zero that the config file would lose reaches the kubelet as a flag.
-func (k *Settings) byFlag(f *Field, e *setting.Entry) bool {
-	return e.Flag || e.Pending && !k.Profile.NoFlags && slices.Contains(usefulZeros, f.Path)
+// keepsZero reports whether a zero that the main config file would lose reaches the kubelet.
+func (k *Settings) keepsZero(f *Field, e *setting.Entry) bool {
+	return e.Flag || e.Pending && !k.Profile.NoFlags && slices.Contains(usefulZeros, f.Path) || !e.Pending && k.hasOldDropIn()
+}
+
+// onlyByFlag marks the fields that the kubelet loses from this target's config file.
+func (k *Settings) onlyByFlag(f *Field) bool {
+	return strings.HasSuffix(f.Path, ".splitStream") || f.Path == "resolvConf" && k.hasOldDropIn()
+}
+
+// Up to 1.31 the kubelet merges a drop-in into its internal type. That has another name for
+// resolvConf, and gets no defaults afterwards, so the kubelet exits on many zeros there.
+func (k *Settings) hasOldDropIn() bool {
+	return k.Profile.DropIn && k.Version.Minor != 0 && k.Version.Minor < 32
 }
 
 func (k *Settings) get(path string) item {
@@ -69,7 +81,7 @@ func (k *Settings) get(path string) item {
 	case it.entry == nil:
 		it.Value = k.Profile.Base.Get(f.key[1:]...).Or(f.Default(k.Version.Minor))
 		it.byInstance = it.IsUnknown()
-	case !it.IsSet() || f.replaces(it.Value) && !k.byFlag(f, it.entry):
+	case !it.IsSet() || f.replaces(it.Value) && !k.keepsZero(f, it.entry) || !it.entry.Flag && !it.entry.Pending && k.onlyByFlag(f):
 		it.Value = f.Default(k.Version.Minor)
 	case it.Kind != kindOf(f.Type): // already reported
 		it.Value = value.Later

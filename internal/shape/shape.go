@@ -147,7 +147,7 @@ func (w Walker) whole(s *Shape, c value.Cursor) value.Value {
 	default:
 		out = c.Value
 	}
-	if w.Check != nil && s.Cells != nil {
+	if w.Check != nil && len(s.Cells) > 0 {
 		w.Check(s, c.With(out))
 	}
 	return out

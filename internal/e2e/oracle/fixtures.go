@@ -43,6 +43,10 @@ func fixtures(t testing.TB) files {
 		cri.RegisterImageServiceServer(server, images{})
 		go server.Serve(listener) //nolint:errcheck // it ends with the test binary
 		ca := testkit.NewCA(t)
+		// The kubelet opens these before it has finished judging its settings.
+		for _, name := range []string{"kubernetes/pki/ca.crt", "a.crt", "b.crt"} {
+			write(t, "/etc", name, ca.Cert+ca.Key)
+		}
 		shared = files{
 			runtime: "unix://" + dir + "/cri.sock", kubeconfig: write(t, dir, "kubeconfig", kubeconfig),
 			cert: write(t, dir, "tls.crt", ca.Cert), key: write(t, dir, "tls.key", ca.Key), certPEM: ca.Cert, keyPEM: ca.Key,

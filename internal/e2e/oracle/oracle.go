@@ -18,6 +18,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -68,32 +69,32 @@ const sentinel = "oracle.stop"
 func Ask(t testing.TB, s Start) Verdict {
 	t.Helper()
 	const early = "no lock file specified"
-	log := run(t, s, "--exit-on-lock-contention", "--v=5")
+	log := run(t, s, false, "--exit-on-lock-contention", "--v=5")
 	v := Verdict{Refusal: fatal(t, log), Dropped: strings.Contains(log, "strict decoding error")}
 	if !strings.Contains(v.Refusal, early) {
 		return v
 	}
 	v.Config, v.Labels = effective(t, log), labels(log)
 	sysctls := append(v.Get("allowedUnsafeSysctls").Texts(), sentinel)
-	if v.Refusal = fatal(t, run(t, s, "--allowed-unsafe-sysctls="+strings.Join(sysctls, ","), "$LATE")); strings.Contains(v.Refusal, sentinel) {
+	if v.Refusal = fatal(t, run(t, s, true, "--allowed-unsafe-sysctls="+strings.Join(sysctls, ","))); strings.Contains(v.Refusal, sentinel) {
 		v.Refusal = ""
 	}
 	return v
 }
 
-func run(t testing.TB, s Start, last ...string) string {
+func run(t testing.TB, s Start, late bool, last ...string) string {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	cmd, dir := Command(ctx, t, s, last...)
+	cmd, dir := Command(ctx, t, s, late, last...)
 	defer os.RemoveAll(dir)        //nolint:errcheck // the sandbox's folder goes in the end
 	out, _ := cmd.CombinedOutput() // it always fails; the message is the verdict
 	return string(out)
 }
 
-// Command prepares a kubelet with its own folder. The word $LATE among the last flags stands for
-// a mock runtime and credentials, which take the kubelet past its early checks.
-func Command(ctx context.Context, t testing.TB, s Start, last ...string) (cmd *exec.Cmd, dir string) {
+// Command prepares a kubelet with its own folder. late adds a mock runtime and credentials,
+// which take it past its early checks.
+func Command(ctx context.Context, t testing.TB, s Start, late bool, last ...string) (cmd *exec.Cmd, dir string) {
 	t.Helper()
 	shared := fixtures(t)
 	dir, err := os.MkdirTemp("", "kubelet")
@@ -105,11 +106,7 @@ func Command(ctx context.Context, t testing.TB, s Start, last ...string) (cmd *e
 		args = append(args, "--config-dir="+filepath.Dir(write(t, dir, "conf.d/40.conf", s.DropIn)))
 	}
 	args = append(append(args, s.Flags...), "--root-dir="+dir+"/root", "--cert-dir="+dir+"/pki")
-	for _, flag := range last {
-		if flag != "$LATE" {
-			args = append(args, flag)
-			continue
-		}
+	if args = append(args, last...); late {
 		args = append(args, "--kubeconfig="+shared.kubeconfig, "--bootstrap-kubeconfig=", "--volume-plugin-dir="+dir+"/plugins",
 			"--container-runtime-endpoint="+shared.runtime, "--image-service-endpoint="+shared.runtime,
 			"--tls-cert-file="+shared.cert, "--tls-private-key-file="+shared.key, "--client-ca-file="+shared.cert)
@@ -117,6 +114,7 @@ func Command(ctx context.Context, t testing.TB, s Start, last ...string) (cmd *e
 	// Making a serving key takes longer than everything else.
 	write(t, dir, "pki/kubelet.crt", shared.certPEM)
 	write(t, dir, "pki/kubelet.key", shared.keyPEM)
+	write(t, dir, "a.crt", shared.certPEM+shared.keyPEM) // for a relative path
 	cmd = exec.CommandContext(ctx, Binary(t, s.Minor, "kubelet"), args...)
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + sandbox.Path, "KUBELET_CONFIG_DROPIN_DIR_ALPHA=on", "GOGC=off"}
 	return cmd, dir
@@ -124,14 +122,7 @@ func Command(ctx context.Context, t testing.TB, s Start, last ...string) (cmd *e
 
 func write(t testing.TB, dir, name, content string) string {
 	t.Helper()
-	path := filepath.Join(dir, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return testkit.WriteFile(t, filepath.Join(dir, name), content)
 }
 
 var (

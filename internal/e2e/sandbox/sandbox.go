@@ -125,6 +125,12 @@ for dir in /run /var/lib /var/log /sys/class/dmi /sys/hypervisor; do
   case "$ROOT/" in "$dir"/*) continue ;; esac
   [ ! -d $dir ] || mount -t tmpfs tmpfs $dir
 done
+mkdir /run/etc
+cp -RP /etc/passwd /etc/group /etc/os-release /etc/alternatives /etc/ld.so.cache /etc/nsswitch.conf /run/etc/
+echo 127.0.0.1 localhost >/run/etc/hosts
+echo nameserver 127.0.0.1 >/run/etc/resolv.conf
+echo 0123456789abcdef0123456789abcdef >/run/etc/machine-id
+mount --bind /run/etc /etc
 : >/run/empty
 [ ! -e /dev/kmsg ] || mount --bind /run/empty /dev/kmsg
 echo Filename >/run/swaps

@@ -49,6 +49,7 @@ type reader struct {
 	at       int
 	vars     map[string]string
 	budget   int
+	inSum    bool
 	err      *problem.Syntax
 	errStart int
 }
@@ -172,7 +173,7 @@ func (r *reader) words() []Word {
 func (r *reader) item() string {
 	var b strings.Builder
 	for start := r.at; r.at < len(r.text); {
-		c, size := utf8.DecodeRuneInString(r.text[r.at:])
+		c, _ := utf8.DecodeRuneInString(r.text[r.at:])
 		switch {
 		case strings.ContainsRune(" \t\r\n;|{}),", c) || r.has("`\n"):
 			return b.String()
@@ -196,17 +197,41 @@ func (r *reader) item() string {
 			b.WriteString(body)
 		case strings.ContainsRune(singleQuotes+doubleQuotes, c):
 			b.WriteString(r.quoted(0))
-		case c == '(' || c == '@' && r.at == start:
-			r.at += size
-			if c == '(' {
-				r.brackets(1)
-			}
+		case c == '(':
+			r.at++
+			b.WriteString(r.sum())
+		case c == '@' && r.at == start:
+			r.at++
 			b.WriteString(shell.Computed)
 		default:
 			r.expand(&b, 0)
 		}
 	}
 	return b.String()
+}
+
+// sum reads to the closing bracket. Only strings and variables with + between them have a known text.
+func (r *reader) sum() string {
+	start, text := r.at, ""
+	for !r.inSum && r.at < len(r.text) && strings.IndexByte(`'"$`, r.text[r.at]) >= 0 {
+		r.inSum = true
+		text += r.item()
+		r.inSum = false
+		if r.skip(""); r.has(")") && len(text) <= blob.MaxSize {
+			r.at++
+			return text
+		}
+		if !r.has("+") || len(text) > blob.MaxSize {
+			break
+		}
+		r.at++
+		r.skip("")
+	}
+	if r.err == nil {
+		r.at = start
+		r.brackets(1)
+	}
+	return shell.Computed
 }
 
 func (r *reader) value(name string) string {

@@ -114,7 +114,7 @@ var (
 )
 
 func (b *builder) profile() kubelet.Profile {
-	p := kubelet.Profile{Base: oldBase, Managed: target.EKSManaged, ReservesByInstance: !b.Set.Value(key("kubelet.maxPodsExpression")...).IsSet()}
+	p := kubelet.Profile{Base: oldBase, Managed: target.EKSManaged, DropIn: true, ReservesByInstance: !b.Set.Value(key("kubelet.maxPodsExpression")...).IsSet()}
 	switch minor := b.Kubelet.Version.Minor; {
 	case minor >= 34:
 		p.Base = newBase

@@ -52,6 +52,8 @@ var profile = kubelet.Profile{
 	Base: target.EKSBase("podPidsLimit", "1048576", "failSwapOn", "false", "runtimeRequestTimeout", "15m"), Managed: target.EKSManaged, NoFlags: true,
 }
 
+var noEviction = kubelet.Lookup("evictionHard").Default(0).MapStrings(func(string) string { return "0%" })
+
 // readField adds a key of settings.kubernetes as the kubelet field that it becomes.
 func (b *builder) readField(f *kubelet.Field, c value.Cursor, rank setting.Rank) {
 	v := c.Value
@@ -81,7 +83,8 @@ func (b *builder) readField(f *kubelet.Field, c value.Cursor, rank setting.Rank)
 	if f.Path == "evictionHard" && rank == setting.Existing && !v.IsEmpty() {
 		b.Kubelet.ReadExisting(c.With(value.MapOf(value.Fields{f.Path: value.MapOf(nil)})), true)
 	}
-	if !v.IsEmpty() {
+	cleared := f.Path == "evictionHard" && rank == setting.Existing && value.Equal(v, noEviction)
+	if !v.IsEmpty() && !cleared {
 		b.Kubelet.ReadConverted(f, c.With(v), rank)
 	}
 }
@@ -128,9 +131,8 @@ func (b *builder) lowerField(f *kubelet.Field, pending []*setting.Entry) value.V
 			}
 		}
 	case "evictionHard": // the table replaces the defaults, and an empty one would bring them back
-		whole := b.Kubelet.Value(f.Path)
-		if v = whole; whole.IsEmpty() {
-			v = f.Default(0).MapStrings(func(string) string { return "0%" })
+		if v = b.Kubelet.Value(f.Path); v.IsEmpty() {
+			return noEviction
 		}
 		return v.MapStrings(toQuantity)
 	case "evictionSoft", "kubeReserved", "systemReserved":

@@ -120,7 +120,7 @@ func (b *builder) readDocument(doc value.Cursor, rank setting.Rank, hcl bool) {
 		return
 	case kind.Text == kubelet.Kind && rank == setting.Existing:
 		b.sharedKubelet = doc
-		b.Kubelet.ReadExisting(doc, true)
+		b.Kubelet.ReadExisting(doc.With(b.withoutLost(doc)), true)
 		return
 	case kind.Text == kubelet.Kind:
 		b.Kubelet.ReadDocument(kubelet.Document{Cursor: doc, FromText: !hcl})
@@ -140,6 +140,19 @@ func (b *builder) readDocument(doc value.Cursor, rank setting.Rank, hcl bool) {
 			b.readKey(keys, s, c, rank, hcl)
 		}
 	}}.Walk(configShape().Find(kind.Text), doc.With(body), kind.Text)
+}
+
+// withoutLost leaves out the zeros and empty values that kubeadm drops when it writes the config again.
+func (b *builder) withoutLost(doc value.Cursor) value.Value {
+	kept := doc.Clone()
+	for _, f := range kubelet.Root.Leaves() {
+		keys := f.Key()[1:]
+		if c := doc.Attr(keys...); c.IsKnown() && f.IsZero(c.Value) && (base.Get(keys...).IsSet() || c.IsEmpty() && f.Default(0).IsSet()) {
+			b.Problems.AddFor(problem.KubeletZero, c.At(), f.Name, "kubeadm takes %s = %s as unset, and uses its default. Set it in the kubelet block instead.", f.Name, c.Show())
+			delete(kept.Get(keys[:len(keys)-1]...).Fields, keys[len(keys)-1])
+		}
+	}
+	return kept
 }
 
 func (b *builder) readKey(keys []string, s *shape.Shape, c value.Cursor, rank setting.Rank, hcl bool) {

@@ -22,6 +22,7 @@ import (
 const (
 	configPath    = node.Home + "/kubeadm.yaml"
 	patchesPath   = "/etc/kubernetes/patches"
+	setupPath     = node.Home + "/setup"
 	bootstrapPath = node.Home + "/bootstrap.sh"
 )
 
@@ -66,6 +67,12 @@ func configArg(c shell.Call) string {
 
 func (b *builder) ReadExisting(text string, at *problem.Path) {
 	b.existing = cloudinit.Read(b.Node, text, at, false)
+	for _, w := range b.Written { // an earlier rendering's steps may write a file again
+		if path.Dir(w.Path) == setupPath {
+			at, line := w.Source()
+			b.existing.ReadShell(w.Content, at, line)
+		}
+	}
 	b.runtime.ReadEdits()
 	if calls, _ := b.existing.Calls(b.Node, isKubeadm); len(calls) > 0 {
 		b.call = &calls[0]

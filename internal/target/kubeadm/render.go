@@ -118,8 +118,8 @@ func (b *builder) files() (files []node.File, config string) {
 		commands += "systemctl daemon-reload\nsystemctl restart containerd\n"
 	}
 	if setup := work.Rewrites(b.Node) + work.Setup + commands; setup != "" {
-		round := 1 + len(slices.DeleteFunc(slices.Clone(b.Written), func(w node.Written) bool { return path.Dir(w.Path) != node.Home+"/setup" }))
-		edits = append(edits, node.File{Path: fmt.Sprintf("%s/setup/%03d", node.Home, round), Content: "#!/bin/bash\nset -euo pipefail\n" + setup, Mode: node.Executable})
+		round := 1 + len(slices.DeleteFunc(slices.Clone(b.Written), func(w node.Written) bool { return path.Dir(w.Path) != setupPath }))
+		edits = append(edits, node.File{Path: fmt.Sprintf("%s/%03d", setupPath, round), Content: "#!/bin/bash\nset -euo pipefail\n" + setup, Mode: node.Executable})
 	}
 	return slices.Concat(work.Files, edits, []node.File{
 		{Path: node.Home + "/settings", Content: b.settings(where), Mode: node.Private},

@@ -25,9 +25,9 @@ const (
 `
 	// A script runs from a file so that its exit ends only itself. The BOM makes PowerShell 5.1 read it as UTF-8.
 	runScriptFunction = `function ` + runScript + `($Name, $Phase, $Text) {
-  $file = Join-Path ([IO.Path]::GetTempPath()) "nodeconfig-$Phase-$Name.ps1"
-  [IO.File]::WriteAllText($file, $Text, [Text.Encoding]::UTF8)
-  try { & $file } finally { Remove-Item -LiteralPath $file }
+  $nodeconfigFile = Join-Path ([IO.Path]::GetTempPath()) "nodeconfig-$Phase-$Name.ps1"
+  [IO.File]::WriteAllText($nodeconfigFile, $Text, [Text.Encoding]::UTF8)
+  try { & $nodeconfigFile } finally { Remove-Item -LiteralPath $nodeconfigFile }
 }
 `
 )

@@ -1,0 +1,222 @@
+//go:build linux
+
+// Package conformance_test compares the provider's verdict on generated settings with real kubelets'.
+package conformance_test
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/nodeadm"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/oracle"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+func TestMain(m *testing.M) { sandbox.Main(m, nil) }
+
+//go:embed stricter.tsv
+var stricterTable string
+
+// The outcomes. The last three are faults.
+const (
+	bothAccept   = "both accept, and the values hold"
+	bothRefuse   = "both refuse"
+	warnedOfHost = "passed with a warning that the verdict depends on the host, and refused by this one"
+	stricter     = "refused on purpose, though the kubelet starts"
+	missed       = "FAULT: passed, but the kubelet refuses"
+	falseAlarm   = "FAULT: refused, but the kubelet accepts and honours it"
+	lost         = "FAULT: passed, but the kubelet's value differs"
+)
+
+// TestConformance runs the samples from NODECONFIG_FIRST, NODECONFIG_CASES of them.
+func TestConformance(t *testing.T) {
+	first, _ := strconv.ParseUint(os.Getenv("NODECONFIG_FIRST"), 10, 64)
+	count, _ := strconv.ParseUint(cmp.Or(os.Getenv("NODECONFIG_CASES"), "120"), 10, 64)
+	pools := testkit.YAML(t, poolsText)
+	var (
+		mu     sync.Mutex
+		wg     sync.WaitGroup
+		counts = map[string]int{missed: 0, falseAlarm: 0, lost: 0}
+		turns  = make(chan struct{}, runtime.NumCPU()+1)
+	)
+	for number := first; number < first+count; number++ {
+		turns <- struct{}{}
+		wg.Go(func() {
+			defer func() { <-turns }()
+			s := generate(t, pools, number)
+			outcome, detail := judge(t, s)
+			mu.Lock()
+			defer mu.Unlock()
+			if counts[outcome]++; strings.HasPrefix(outcome, "FAULT") {
+				t.Errorf("sample %d, %s 1.%d: %s\n  %s\n  %s over %s %v", number, s.target, s.minor, outcome, detail, s.config.Get("kubelet").JSON(), s.existing.JSON(), s.existingFlags)
+			}
+		})
+	}
+	wg.Wait()
+	for _, outcome := range slices.Sorted(maps.Keys(counts)) {
+		t.Logf("%5d  %s", counts[outcome], outcome)
+	}
+	if fifth := int(count / 5); count >= 100 && (counts[bothAccept] < fifth || counts[bothRefuse] < fifth) { //nolint:gosec // a count of samples
+		t.Error("the samples lean too far to one side")
+	}
+}
+
+func judge(t *testing.T, s *sample) (outcome, detail string) {
+	t.Helper()
+	result := userdata.Build(s.config)
+	errors := slices.DeleteFunc(slices.Clone(result.Problems), func(p problem.Problem) bool { return p.Warning })
+	outputs := result.Outputs
+	if len(errors) > 0 { // render it all the same, to see what the kubelet would have said
+		var codes []string
+		for _, code := range problem.Codes {
+			if !code.Fixed {
+				codes = append(codes, code.ID)
+			}
+		}
+		outputs = userdata.Build(testkit.Merge(s.config, value.MapOf(value.Fields{"ignore_checks": value.Strings(codes...)}))).Outputs
+	}
+	verdict := ask(t, s, outputs)
+	warned := func(code *problem.Code, text string) bool {
+		return slices.ContainsFunc(result.Problems, func(p problem.Problem) bool { return p.Code == code && strings.Contains(p.Detail, text) })
+	}
+	difference := ""
+	if verdict.Refusal == "" {
+		difference = compare(t, s, verdict, warned)
+	}
+	switch accepted := verdict.Refusal == "" && !verdict.Dropped; {
+	case len(errors) == 0 && !accepted && warned(problem.KubeletTrap, "depends on the host"):
+		return warnedOfHost, ""
+	case len(errors) == 0 && !accepted:
+		return missed, verdict.Refusal
+	case len(errors) == 0 && difference != "":
+		return lost, difference
+	case len(errors) == 0:
+		return bothAccept, ""
+	case !accepted || difference != "":
+		return bothRefuse, ""
+	}
+	for _, p := range errors {
+		inDroppedField := slices.ContainsFunc(errors, func(other problem.Problem) bool {
+			field, _, _ := strings.Cut(other.Path.String(), " (")
+			return other.Code == problem.KubeletVersion && strings.HasPrefix(p.Path.String(), field)
+		})
+		if !isStricter(p) && !inDroppedField {
+			return falseAlarm, p.String()
+		}
+	}
+	return stricter, ""
+}
+
+func isStricter(p problem.Problem) bool {
+	for line := range strings.Lines(stricterTable) {
+		if cells := strings.Split(line, "\t"); cells[0] == p.Code.ID && regexp.MustCompile(cells[1]).MatchString(p.Message()) {
+			return true
+		}
+	}
+	return false
+}
+
+// ask hands the rendered node to its consumers. Flags that nothing can be rendered from go to the kubelet as given.
+func ask(t *testing.T, s *sample, outputs value.Fields) oracle.Verdict {
+	t.Helper()
+	switch {
+	case outputs == nil:
+		return oracle.Ask(t, oracle.Start{Minor: s.minor, Config: nodeadm.BaseFor(t, s.minor).JSON(), Flags: strings.Fields(strings.Join(slices.Concat(s.existingFlags, s.flags), " "))})
+	case s.target == "al2023":
+		return oracle.Ask(t, nodeadm.Read(t, outputs["rendered"].Text).Kubelet(t, s.minor))
+	}
+	root, err := os.MkdirTemp("", "root")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer os.RemoveAll(root) //nolint:errcheck // the sandbox's folder goes in the end
+	for name, content := range outputs["kubeadm_files"].Fields {
+		testkit.WriteFile(t, filepath.Join(root, name), content.Text)
+	}
+	testkit.WriteFile(t, root+"/config.yaml", outputs["kubeadm_config"].Text)
+	cmd := exec.CommandContext(t.Context(), oracle.Binary(t, s.minor, "kubeadm"), "--rootfs", root, "init", "phase", "kubelet-start", "--config", "/config.yaml")
+	cmd.Env = []string{"GOGC=off"}
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		return oracle.Verdict{Refusal: "kubeadm: " + string(out[max(len(out)-300, 0):])}
+	}
+	_, line, _ := strings.Cut(testkit.ReadFile(t, root+"/var/lib/kubelet/kubeadm-flags.env"), "=")
+	v := oracle.Ask(t, oracle.Start{Minor: s.minor, Config: testkit.ReadFile(t, root+"/var/lib/kubelet/config.yaml"), Flags: strings.Fields(strings.Trim(line, "\"\n"))})
+	// On a control plane kubeadm puts the taints on the Node itself.
+	if taints := testkit.YAML(t, strings.Split(outputs["kubeadm_config"].Text, "\n---\n")[0]).Get("nodeRegistration", "taints"); taints.IsSet() && v.Refusal == "" {
+		v.Config.Put(taints, "registerwithtaints")
+	}
+	return v
+}
+
+// unseen are the fields that the kubelet's log does not show as given: it masks the first, and the oracle sets the second.
+var unseen = []string{"staticPodURLHeader", "logging.verbosity"}
+
+func compare(t *testing.T, s *sample, v oracle.Verdict, warned func(*problem.Code, string) bool) string {
+	t.Helper()
+	for _, path := range slices.Sorted(maps.Keys(s.asked)) {
+		f, want, got := kubelet.Lookup(path), s.asked[path], v.Get(path)
+		attr := strings.TrimPrefix(f.Name.String(), "kubelet.") + " = "
+		if slices.Contains(unseen, path) || warned(problem.KubeletZero, attr) || warned(problem.KubeletTrap, attr+want.Show()+" is relative") || want.IsEmpty() && warned(problem.NoEffect, "empty") {
+			continue
+		}
+		// The kubelet fills in its own serving certificate, and keeps --seccomp-default apart from the field.
+		if strings.HasPrefix(path, "tls") && want.Text == "" && want.Kind == value.String || slices.Contains(s.existingFlags, "--seccomp-default=true") && path == "seccompDefault" {
+			continue
+		}
+		if f.IsMap() && !s.wiped[path] { // the target's other keys must stay
+			base := f.Default(s.minor)
+			if s.target == "al2023" {
+				base = nodeadm.BaseFor(t, s.minor).Get(path)
+			}
+			want = testkit.Merge(base, want)
+		}
+		if !holds(f, want, got) {
+			return fmt.Sprintf("%s is %s, not %s", path, got.JSON(), want.JSON())
+		}
+	}
+	for key, want := range s.labels {
+		if got, ok := v.Labels[key]; !ok || got != want {
+			return fmt.Sprintf("the labels are %v, without %s=%s", v.Labels, key, want)
+		}
+	}
+	for id, want := range s.taints {
+		if !slices.ContainsFunc(v.Get("registerWithTaints").Items, func(taint value.Value) bool {
+			return taint.Get("key").Text+":"+taint.Get("effect").Text == id && taint.Get("value").Text == want
+		}) {
+			return fmt.Sprintf("the taints are %s, without %s", v.Get("registerWithTaints").JSON(), id)
+		}
+	}
+	return ""
+}
+
+func holds(f *kubelet.Field, want, got value.Value) bool {
+	switch {
+	case !got.IsSet() || got.IsEmpty():
+		return f.IsZero(want) || f.Type == "quantity" && want.Text == "0"
+	case f.IsMap() && (!want.IsEmpty() || f.Path != "evictionHard"):
+		return !slices.ContainsFunc(want.Keys(), func(key string) bool { return !f.Same(want.Fields[key].Convert(got.Fields[key].Kind), got.Fields[key]) })
+	case f.Type == "list:struct": // the log has Go's names
+		return strings.EqualFold(want.JSON(), got.JSON())
+	case f.Type == "duration" && got.Kind == value.Number:
+		got = value.Str(got.Text + "ns")
+	}
+	return f.Same(want.Convert(got.Kind), got)
+}

@@ -1,0 +1,84 @@
+package testkit
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// WriteFile writes a file that anyone may read and run, with its folders.
+func WriteFile(t testing.TB, path, content string) string {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// ReadFile fails the test if the file is missing.
+func ReadFile(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// Golden compares text with a file under testdata. NODECONFIG_UPDATE=1 writes the file if it is new.
+// Released bytes may not change, so an existing file is never rewritten: remove it by hand, and say why.
+func Golden(t testing.TB, name, text string) {
+	t.Helper()
+	path := filepath.Join("testdata", "golden", name)
+	if _, err := os.Stat(path); err != nil && os.Getenv("NODECONFIG_UPDATE") != "" {
+		WriteFile(t, path, text)
+		if err := os.Chmod(path, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if want := ReadFile(t, path); want != text {
+		t.Errorf("%s changed, which would replace users' nodes. It is now:\n%s", path, text)
+	}
+}
+
+// Output returns what a command prints on its standard output, and fails the test if the command does.
+func Output(t testing.TB, cmd *exec.Cmd) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s%s", cmd, err, out, stderr.String())
+	}
+	return string(out)
+}
+
+// Eventually fails the test unless done returns true within three minutes.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(200 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// JSON parses a program's output. JSON's escapes for characters past U+FFFF are not YAML's.
+func JSON(t testing.TB, text string) value.Value {
+	t.Helper()
+	var tree any
+	if err := json.Unmarshal([]byte(text), &tree); err != nil {
+		t.Fatalf("%v in:\n%s", err, text)
+	}
+	plain, _ := json.Marshal(tree) // it was JSON a moment ago
+	return YAML(t, string(plain))
+}

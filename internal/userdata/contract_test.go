@@ -1,0 +1,249 @@
+package userdata_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// base has the least that each target needs to start itself. A new target adds its line.
+var base = map[string]string{
+	"al2023":       "target: al2023\nkubernetes_version: 1.34.3\n" + testkit.Cluster,
+	"bottlerocket": "target: bottlerocket\nkubernetes_version: 1.34.3\n" + testkit.Cluster,
+	"al2":          "target: al2\nkubernetes_version: 1.32.3\nignore_checks: [target-ended]\n" + testkit.Cluster,
+	"windows":      "target: windows\nkubernetes_version: 1.34.3\n" + testkit.Cluster,
+	"kubeadm":      "target: kubeadm\nkubernetes_version: 1.34.3\nkubeadm: {role: init}",
+}
+
+// eachMode runs a test for every target in every mode that it has.
+func eachMode(t *testing.T, test func(t *testing.T, config value.Value, support target.Support)) {
+	t.Helper()
+	for _, tg := range userdata.Targets() {
+		for mode, support := range tg.Support {
+			t.Run(tg.Block.Name+"/"+string(mode), func(t *testing.T) {
+				t.Parallel()
+				layers := []string{base[tg.Block.Name], "bootstrapped_by: " + string(mode)}
+				if mode != node.Self {
+					layers = append(layers, "cluster: null")
+				}
+				if mode == node.Module && support.Lookup("cluster.service_cidr").Code == nil {
+					layers = append(layers, "cluster: {service_cidr: 172.20.0.0/16}")
+				}
+				test(t, testkit.Config(t, userdata.Schema(), layers...), support)
+			})
+		}
+	}
+}
+
+// input is one attribute, in a configuration that sets it to its sample.
+type input struct {
+	name   string
+	config value.Value
+	// without is the same but for that attribute.
+	without value.Value
+}
+
+func inputs(b schema.Block, prefix string) []input {
+	required := value.MapOf(nil)
+	for _, a := range b.Attrs {
+		if a.Required && prefix != "" {
+			required.Fields[a.Name] = a.Sample
+		}
+	}
+	var list []input
+	for _, a := range b.Attrs {
+		if in := (input{prefix + a.Name, testkit.Merge(required, value.MapOf(value.Fields{a.Name: a.Sample})), required}); !a.Output && !userdata.IsControl(in.name) {
+			if a.Required {
+				in.without = value.Value{}
+			}
+			list = append(list, in)
+		}
+	}
+	for _, child := range b.Blocks {
+		for _, in := range inputs(child, prefix+child.Name+".") {
+			for _, v := range []*value.Value{&in.config, &in.without} {
+				if child.Repeat && !v.IsEmpty() && v.IsSet() {
+					*v = value.ListOf(*v)
+				} else if child.Repeat {
+					*v = value.Value{}
+				}
+				*v = testkit.Merge(required, value.MapOf(value.Fields{child.Name: *v}))
+			}
+			list = append(list, in)
+		}
+	}
+	return list
+}
+
+func documents(r node.Result) string {
+	return r.Outputs["rendered_base64"].Text + r.Outputs["fragment"].Text
+}
+
+// Each of these says something about the node that no byte depends on, or has its default as its sample.
+var describing = []string{"runtime.containerd_version", "bottlerocket.version", "kubeadm.role"}
+
+func TestEachSettingChangesTheOutputOrIsRefused(t *testing.T) {
+	var off []string
+	for _, code := range problem.Codes {
+		if !code.Fixed && code != problem.Overwritten {
+			off = append(off, code.ID)
+		}
+	}
+	eachMode(t, func(t *testing.T, config value.Value, support target.Support) {
+		// With the other checks off, a setting that is refused only for its sample must still be rendered.
+		config.Put(value.Strings(off...), "ignore_checks")
+		if config.Get("target").Text != "al2" {
+			config.Put(value.Str("1.37.0"), "kubernetes_version")
+		}
+		for _, in := range inputs(userdata.Schema(), "") {
+			with := testkit.Merge(config, in.config)
+			if in.name == "gzip" {
+				with.Put(value.StringMap(map[string]string{"a": "b"}), "labels")
+			}
+			result, rule := userdata.Build(with), support.Lookup(in.name)
+			checked := userdata.Build(testkit.Merge(with, testkit.YAML(t, "{ignore_checks: [target-ended]}")))
+			// What a passthrough sets is judged by that setting's own row.
+			byContent := strings.Contains(in.name, "register_with_taints") || in.name == "kubelet.extra_config" || in.name == "kubelet.defaults"
+			switch refused := rule.Code != nil && !rule.Code.Warning; {
+			case result.Outputs == nil || rule.Fixed.IsSet() || slices.Contains(describing, in.name) || value.Equal(with, config):
+			case refused && !byContent:
+				t.Errorf("%s passes, though the table refuses it", in.name)
+			case documents(result) == documents(userdata.Build(testkit.Merge(config, in.without.Or(value.MapOf(nil))))) && len(checked.Problems) == 0:
+				t.Errorf("%s changes nothing, and is not refused", in.name)
+			case checked.Outputs != nil:
+				testkit.FeedBack(t, with, result)
+			}
+		}
+	})
+}
+
+func TestSupportTablesNameRealInputs(t *testing.T) {
+	all := inputs(userdata.Schema(), "")
+	eachMode(t, func(t *testing.T, _ value.Value, support target.Support) {
+		for name := range support {
+			if !slices.ContainsFunc(all, func(in input) bool { return strings.HasPrefix(in.name+".", name+".") }) {
+				t.Errorf("there is no input %s", name)
+			}
+		}
+	})
+}
+
+// full is every kind of setting that the table honours, with awkward text wherever any text is allowed.
+func full(t *testing.T, config value.Value, support target.Support) value.Value {
+	t.Helper()
+	awkward, path := testkit.Quote(testkit.Awkward), "/etc/a 'b' $c/é.conf"
+	if config.Get("target").Text == "windows" {
+		path = `C:\a 'b' $c\é.conf`
+	}
+	layers := map[string]string{
+		"labels":                        "labels: {example.com/b: '2', a: '1', c: ''}",
+		"taint":                         "taint: [{key: b, effect: NoSchedule}, {key: a, value: x, effect: NoExecute}]",
+		"kubelet.event_record_qps":      "kubelet: {event_record_qps: 0}",
+		"kubelet.eviction_hard":         "kubelet: {eviction_hard: {memory.available: 500Mi, nodefs.available: 12%}}",
+		"kubelet.shutdown_grace_period": "kubelet: {shutdown_grace_period: 3m}",
+		"runtime.registry_mirror":       "runtime: {registry_mirror: [{registry: docker.io, endpoints: [z.test, a.test]}]}",
+		"runtime.registry_auth":         "runtime: {registry_auth: [{registry: z.test, username: u, password: " + awkward + "}]}",
+		"runtime.rlimit":                "runtime: {rlimit: [{name: memlock, soft: -1, hard: -1}]}",
+		"proxy.https":                   "proxy: {https: 'http://u:p%25$x@p.test:3128', no_proxy: ['*']}",
+		"sysctls":                       "sysctls: {vm.max_map_count: 262144, net.ipv4.ip_local_port_range: 1024 65000}",
+		"trusted_cas":                   "trusted_cas: [" + testkit.Quote(node.SampleCA) + "]",
+		"file":                          fmt.Sprintf("file: [{path: %s, content: %s}]", testkit.Quote(path), awkward),
+		"script":                        "script: [{name: b, content: " + testkit.Quote("# "+strings.ReplaceAll(testkit.Awkward, "\n", "\n# ")) + "}, {name: a, content: echo}]",
+		"bottlerocket":                  "bottlerocket: {settings: {motd: " + awkward + "}}",
+	}
+	for name, layer := range layers {
+		if support.Lookup(name).Code == nil {
+			config = testkit.Merge(config, testkit.Config(t, userdata.Schema(), layer))
+		}
+	}
+	return config
+}
+
+// The real consumers in internal/e2e show that the text arrives as it was. Here it must read back as the same settings.
+func TestAwkwardTextSurvives(t *testing.T) {
+	eachMode(t, func(t *testing.T, config value.Value, support target.Support) {
+		config = full(t, config, support)
+		result := userdata.Build(config)
+		testkit.Expect(t, result)
+		if out := testkit.Outputs(t, result); !blob.IsASCII(out.Get("rendered").Text + out.Get("parts").JSON() + out.Get("fragment").Text) {
+			t.Errorf("not ASCII:\n%s", out.Get("rendered").Text)
+		}
+		testkit.FeedBack(t, config, result)
+	})
+}
+
+func TestSameInputGivesSameBytes(t *testing.T) {
+	eachMode(t, func(t *testing.T, config value.Value, support target.Support) {
+		config = full(t, config, support)
+		first := testkit.Outputs(t, userdata.Build(config))
+		name := config.Get("target").Text + "-" + config.Get("bootstrapped_by").Text
+		testkit.Golden(t, name+".txt", first.Get("rendered").Text)
+		if fragment := first.Get("fragment"); fragment.IsSet() {
+			testkit.Golden(t, name+"-fragment.txt", fragment.Text)
+		}
+		if config.Get("target").Text != "kubeadm" {
+			config.Put(value.Str(kubelet.ReadVersion(value.Cursor{Value: config.Get("kubernetes_version")}, &problem.List{}).String()+".99"), "kubernetes_version")
+		}
+		for range 20 {
+			if again := testkit.Outputs(t, userdata.Build(config)); !value.Equal(first, again) {
+				t.Fatalf("two runs differ:\n%s\n%s", first.JSON(), again.JSON())
+			}
+		}
+		if support.Lookup("gzip").Code == nil {
+			config.Put(value.Flag(true), "gzip")
+			zipped := userdata.Build(config)
+			testkit.Golden(t, name+".gz.base64", testkit.Outputs(t, zipped).Get("rendered_base64").Text)
+			testkit.FeedBack(t, config, zipped)
+		}
+	})
+}
+
+// Whatever is known while an input is unknown must be what apply gives, or the CLI reports a fault in the provider.
+func TestPlanHoldsAtApply(t *testing.T) {
+	eachMode(t, func(t *testing.T, config value.Value, support target.Support) {
+		config = full(t, config, support)
+		final := testkit.Outputs(t, userdata.Build(config))
+		for _, partial := range withOneUnknown(config) {
+			result := userdata.Build(partial)
+			if result.Outputs == nil {
+				t.Errorf("refused, though it passes once known: %v", result.Problems)
+			}
+			for name, v := range result.Outputs {
+				if v.IsKnown() && (len(v.Items) != len(final.Get(name).Items) || !v.HasUnknown() && !value.Equal(v, final.Get(name))) {
+					t.Errorf("%s is planned as %s for %s", name, v.JSON(), partial.Show())
+				}
+			}
+		}
+	})
+}
+
+// withOneUnknown returns a copy of v for each value in it, with that value unknown.
+func withOneUnknown(v value.Value) []value.Value {
+	var copies []value.Value
+	for key, field := range v.Fields {
+		for _, changed := range append(withOneUnknown(field), value.Later) {
+			c := v.Clone()
+			c.Fields[key] = changed
+			copies = append(copies, c)
+		}
+	}
+	for i, item := range v.Items {
+		for _, changed := range append(withOneUnknown(item), value.Later) {
+			c := v.Clone()
+			c.Items[i] = changed
+			copies = append(copies, c)
+		}
+	}
+	return copies
+}
