@@ -167,7 +167,7 @@ func (b *bundle) initConfig(s *settings) string {
 		"etcd.local.extraArgs listen-client-urls", "https://127.0.0.1:${PORT_ETCD},https://${NODE_IP}:${PORT_ETCD}",
 		"etcd.local.extraArgs advertise-client-urls", "https://${NODE_IP}:${PORT_ETCD}",
 	)
-	shared := needs.Clone() // workers inherit it
+	shared := kubeadm.WithHealth(needs, s.Set) // workers inherit it
 	shared.Put(variable("PORT_KUBELET"), "port")
 	// A rootless kube-proxy cannot set the conntrack sysctls, and zero tells it not to try.
 	proxy := kubelet.Table("mode", "iptables", "conntrack.maxPerCore", "0", "conntrack.tcpEstablishedTimeout", "0s", "conntrack.tcpCloseWaitTimeout", "0s")

@@ -75,10 +75,39 @@ func (b *builder) configText(hasPatches bool) string {
 			docs = append(docs, b.api.Document(kind, shared))
 		}
 	}
-	if b.sharedKubelet.IsSet() {
-		docs = append(docs, b.sharedKubelet.Value)
+	shared := b.sharedKubelet.Value
+	if b.role == roleInit {
+		shared = WithHealth(shared, b.Set)
+	}
+	if shared.IsSet() {
+		docs = append(docs, b.api.Document(kubelet.Kind, shared))
 	}
 	return Join(docs...)
+}
+
+var healthFields = []string{"healthzPort", "healthzBindAddress"}
+
+// WithHealth adds the kubelet's health endpoint to the config that every node inherits. kubeadm init
+// waits for the kubelet where that config says, whatever a patch has done.
+func WithHealth(shared value.Value, set *setting.Set) value.Value {
+	shared = shared.Clone()
+	for _, field := range healthFields {
+		if e := set.Get(kubelet.Fields, field); e != nil && e.Value.Text != "" {
+			shared.Put(e.Value, field)
+		}
+	}
+	return shared
+}
+
+// kubeletPatch is this node's own settings. A join also undoes what WithHealth may have left in the cluster's.
+func (b *builder) kubeletPatch() value.Value {
+	patch := b.delivery.Config.Clone()
+	for _, field := range healthFields {
+		if b.role != roleInit && b.config == nil && b.call == nil && !patch.Get(field).IsSet() {
+			patch.Put(kubelet.Lookup(field).Default(0), field)
+		}
+	}
+	return patch
 }
 
 // settings is the file that tells the bootstrap script about this node.
@@ -102,8 +131,8 @@ func (b *builder) files() (files []node.File, config string) {
 	work := cloudinit.Collect(b.Node, trust)
 	work.AddDropIns(b.Node)
 	work.Store(slices.Concat(work.Before, work.After))
-	if !b.delivery.Config.IsEmpty() {
-		work.Files = append(work.Files, node.File{Path: b.kubeletPatchPath(), Content: b.delivery.Config.JSON() + "\n", Mode: node.Private})
+	if patch := b.kubeletPatch(); !patch.IsEmpty() {
+		work.Files = append(work.Files, node.File{Path: b.kubeletPatchPath(), Content: patch.JSON() + "\n", Mode: node.Private})
 	}
 	where := configPath
 	if b.config != nil {

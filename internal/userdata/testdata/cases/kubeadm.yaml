@@ -49,6 +49,8 @@ cases:
   - {name: a port through a patch, config: {kubeadm: {patches: {kube-scheduler+json.yaml: [{op: add, path: /spec/containers/0/command/-, value: --secure-port=1}]}}}, problems: [port-extra-arg ports.scheduler]}
   - {name: clash with a default, config: {ports: {api_server: 10250, scheduler: 10257}}, problems: [port-clash kubelet API, port-clash controller manager]}
   - {name: out of range, config: {ports: {api_server: 70000}}, problems: [port-range]}
+  - {name: init waits on the shared health port, config: {kubelet: {healthz_port: 11248}}, kubeadm_config: [KubeletConfiguration, "healthzPort: 11248"]}
+  - {name: a join does not inherit it, config: {cluster: *cluster, kubeadm: *worker}, kubeadm_files: ['"healthzPort":10248']}
   - {name: health port on 1.29, config: {kubernetes_version: 1.29.4, kubelet: {healthz_port: 11248}}, problems: [kubeadm-combination 10248]}
 
   - name: kubelet settings stay on this node
