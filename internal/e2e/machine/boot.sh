@@ -5,7 +5,7 @@ root=$1 name=$2 checkout=$3
 hostname "$name"
 mount -t tmpfs -o mode=755 tmpfs "$root"
 cd "$root"
-mkdir -p usr dev proc sys etc run opt root tmp var/{lib,log,tmp} old ".$TMPDIR" ".$checkout"
+mkdir -p usr dev proc sys etc/systemd/system run opt root tmp var/{lib,log,tmp} old ".$TMPDIR" ".$checkout"
 ln -s usr/bin usr/sbin usr/lib usr/lib64 .
 ln -s /run var/run
 for dir in usr dev sys; do mount --rbind /$dir $dir; done

@@ -68,7 +68,7 @@ func New(t testing.TB, name string, o Options) *Machine {
 	}}
 	t.Cleanup(func() {
 		if t.Failed() {
-			logs, _ := m.Command("tail -n 12 /var/log/*.log | cut -c1-300").CombinedOutput()
+			logs, _ := m.Command("tail -n 8 /var/log/*.log | cut -c1-250").CombinedOutput()
 			t.Logf("the logs of %s:\n%s", name, logs)
 		}
 		_ = cmd.Process.Kill() // its whole process table ends with it

@@ -1,0 +1,148 @@
+//go:build linux
+
+package e2e_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/cli"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+)
+
+// Both give a node group the same settings.
+const (
+	bareGroups = `
+data "cloudinit_config" "group" {
+  for_each      = local.groups
+  gzip          = false
+  base64_encode = true
+  part {
+    content_type = "application/node.eks.aws"
+    content = yamlencode({
+      apiVersion = "node.eks.aws/v1alpha1"
+      kind       = "NodeConfig"
+      spec = {
+        cluster = { name = "prod", apiServerEndpoint = "https://eks.example.com", certificateAuthority = local.ca, cidr = "172.20.0.0/16" }
+        kubelet = {
+          config = { maxPods = 58, eventRecordQPS = 0, kubeReserved = { memory = "1Gi" }, evictionHard = { "memory.available" = "500Mi" } }
+          flags  = ["--node-labels=example.com/pool=${each.key}", "--register-with-taints=example.com/pool=${each.key}:NoSchedule"]
+        }
+      }
+    })
+  }
+}`
+	typedGroups = ` "nodeconfig_userdata" "group" {
+  for_each           = local.groups
+  target             = "al2023"
+  kubernetes_version = "1.34"
+  labels             = { "example.com/pool" = each.key }
+  cluster {
+    name                  = "prod"
+    endpoint              = "https://eks.example.com"
+    certificate_authority = local.ca
+    service_cidr          = "172.20.0.0/16"
+  }
+  taint {
+    key    = "example.com/pool"
+    value  = each.key
+    effect = "NoSchedule"
+  }
+  kubelet {
+    max_pods         = 58
+    event_record_qps = 0
+    kube_reserved    = { memory = "1Gi" }
+    eviction_hard    = { "memory.available" = "500Mi" }
+  }
+}`
+)
+
+func groups(b *testing.B, tool string, count int, body string) *cli.Dir {
+	b.Helper()
+	d := cli.New(b, tool)
+	if body != bareGroups {
+		d.Write("providers.tf", cli.Header)
+	}
+	d.Write("main.tf", fmt.Sprintf("locals {\n  ca = %q\n  groups = toset([for p in setproduct(range(%d), range(100)) : \"g${p[0]}-${p[1]}\"])\n}\n%s\n", blob.Base64(node.SampleCA), count/100, body))
+	d.Must("init")
+	return d
+}
+
+// medians plans each folder in turn, so that a busy moment slows all of them alike.
+func medians(rounds int, dirs ...*cli.Dir) []float64 {
+	times := make([][]float64, len(dirs))
+	for range rounds {
+		for i, d := range dirs {
+			start := time.Now()
+			d.Must("plan")
+			times[i] = append(times[i], time.Since(start).Seconds())
+		}
+	}
+	var result []float64
+	for _, list := range times {
+		result = append(result, slices.Sorted(slices.Values(list))[rounds/2])
+	}
+	return result
+}
+
+func BenchmarkPlan200(b *testing.B) {
+	for _, tool := range cli.Current {
+		b.Run(tool, func(b *testing.B) {
+			t := medians(11, groups(b, tool, 200, bareGroups), groups(b, tool, 200, "data"+typedGroups), groups(b, tool, 200, "resource"+typedGroups))
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(t[0], "bare-s")
+			b.ReportMetric(t[1]/t[0], "data/bare")
+			b.ReportMetric(t[2]/t[0], "resource/bare")
+		})
+	}
+}
+
+// peakMegabytes is the most memory that a provider process has while the folder is planned.
+func peakMegabytes(d *cli.Dir) float64 {
+	cmd, done, peak := d.Command("plan"), make(chan error), 0.0
+	go func() { done <- cmd.Run() }()
+	for {
+		files, _ := filepath.Glob("/proc/[0-9]*/status")
+		for _, file := range files {
+			status, _ := os.ReadFile(file)
+			var kilobytes float64
+			if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok && strings.HasPrefix(string(status), "Name:\tterraform-provi") {
+				_, _ = fmt.Sscan(rest, &kilobytes)
+			}
+			peak = max(peak, kilobytes/1024)
+		}
+		select {
+		case <-done:
+			return peak
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+func BenchmarkPlan2000(b *testing.B) {
+	for _, tool := range cli.Current {
+		b.Run(tool, func(b *testing.B) {
+			many := groups(b, tool, 2000, "data"+typedGroups)
+			t := medians(3, groups(b, tool, 200, "data"+typedGroups), many)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(t[1]/t[0], "2000/200")
+			b.ReportMetric(peakMegabytes(many), "provider-MB")
+		})
+	}
+}
+
+func BenchmarkAllocate1000(b *testing.B) {
+	d := cli.New(b, "terraform")
+	d.Write("main.tf", cli.Header+"resource \"nodeconfig_port_allocation\" \"a\" {\n  tenants = [for i in range(1000) : \"t${i}\"]\n  from = 20000\n  to = 29999\n}\n")
+	d.Must("init")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(medians(3, d)[0], "first-plan-s")
+	d.Must("apply", "-auto-approve")
+	b.ReportMetric(medians(3, d)[0], "next-plan-s")
+}

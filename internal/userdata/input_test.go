@@ -1,0 +1,173 @@
+package userdata_test
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// savings are ways in which editors and tools change a file without meaning to.
+var savings = map[string]func(string) string{
+	"CRLF":                func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+	"BOM":                 func(s string) string { return blob.BOM + s },
+	"BOM and CRLF":        func(s string) string { return blob.BOM + strings.ReplaceAll(s, "\n", "\r\n") },
+	"blank lines after":   func(s string) string { return s + "\n\n" },
+	"blank lines before":  func(s string) string { return "\n\n" + s },
+	"no final line break": func(s string) string { return strings.TrimSuffix(s, "\n") },
+}
+
+func TestExistingDataAsPeopleSaveIt(t *testing.T) {
+	ways := maps.Clone(savings)
+	ways["base64"], ways["wrapped base64"] = blob.Base64, func(s string) string { return savings["BOM and CRLF"](blob.Base64Lines(s)) }
+	ways["gzip"] = func(s string) string { return blob.Base64(blob.Gzip(s)) }
+	for name, layer := range base {
+		existing := testkit.ReadFile(t, "testdata/golden/"+name+"-self.txt")
+		build := func(text string) value.Value {
+			return testkit.Outputs(t, testkit.Build(t, layer, "labels: {new: label}", testkit.Text("existing_user_data", text)))
+		}
+		clean := build(existing)
+		for way, save := range ways {
+			got := build(save(existing))
+			if !value.Equal(got.Get("preview"), clean.Get("preview")) || strings.TrimSpace(got.Get("rendered").Text) != strings.TrimSpace(clean.Get("rendered").Text) {
+				t.Errorf("%s with %s gives:\n%s", name, way, got.Get("rendered").Text)
+			}
+		}
+	}
+}
+
+func TestInputsAsPeopleSaveThem(t *testing.T) {
+	body := strings.Join(strings.Split(node.SampleCA, "\n")[1:strings.Count(node.SampleCA, "\n")-1], "")
+	rewrapped := map[string]func(string) string{
+		"one line": func(string) string { return "-----BEGIN CERTIFICATE-----\n" + body + "\n-----END CERTIFICATE-----" },
+		"indented": func(s string) string { return "# a comment\n  " + strings.ReplaceAll(s, "\n", " \n\n  ") },
+		"base64":   blob.Base64Lines,
+	}
+	for layer, text := range map[string]string{
+		"cluster: {certificate_authority: %s}": node.SampleCA, "trusted_cas: [%s]": node.SampleCA,
+		"kubelet: {extra_config: %s}": "# ours\npodsPerCore: 4\nsystemReserved:\n  cpu: 100m\n", "kubelet: {defaults: %s}": "{\n\t\"podsPerCore\": 4\n}\n",
+		"runtime: {extra_config: %s}": "[debug]\nlevel = 'info'\n",
+	} {
+		ways := maps.Clone(savings)
+		if text == node.SampleCA {
+			maps.Copy(ways, rewrapped)
+		}
+		build := func(text string) string {
+			return testkit.Outputs(t, testkit.Build(t, base["al2023"], fmt.Sprintf(layer, testkit.Quote(text)))).Get("rendered").Text
+		}
+		for way, save := range ways {
+			if got := build(save(text)); got != build(text) {
+				t.Errorf("%s with %s gives:\n%s", layer, way, got)
+			}
+		}
+	}
+}
+
+func nested(levels int) string {
+	text := "\n#!/bin/sh\n"
+	for i := range levels {
+		text = fmt.Sprintf("Content-Type: multipart/mixed; boundary=b%d\n\n--b%[1]d\n%s\n--b%[1]d--\n", i, text)
+	}
+	return "MIME-Version: 1.0\n" + text
+}
+
+func parts(count int) string {
+	return "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n" + strings.Repeat("\n--b\n\n#!/bin/sh\n", count) + "\n--b--\n"
+}
+
+// pastLimits has existing data that must be refused, by the message that says why.
+func pastLimits() map[string]string {
+	aliases := "#cloud-config\na0: &a0 [x, x, x, x, x, x, x, x]\n"
+	for i := 1; i < 30; i++ {
+		aliases += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 8))
+	}
+	return map[string]string{
+		"over the limit of 1048576": "#!/bin/sh\n" + strings.Repeat("#", blob.MaxSize),
+		"once decoded":              blob.Base64(strings.Repeat(blob.Gzip(strings.Repeat("\n", 1<<20)), 1000)),
+		"more than 256 parts":       parts(257),
+		"more than 8 levels":        nested(9),
+		"aliases are expanded":      aliases,
+		"nested deeper":             "#cloud-config\na: " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
+		"too many brackets":         "#!/bin/sh\n" + strings.Repeat("$(", 400000),
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for want, text := range pastLimits() {
+		config := testkit.Config(t, userdata.Schema(), base["al2023"])
+		config.Put(value.Str(text), "existing_user_data")
+		testkit.Expect(t, userdata.Build(config), "input-too-large "+want)
+	}
+	for _, text := range []string{parts(256), nested(8)} {
+		testkit.Expect(t, testkit.Build(t, base["al2023"], "size_limit: 0", testkit.Text("existing_user_data", text)))
+	}
+}
+
+// fuzz checks that no text makes a target panic, and that what passes can be read back.
+func fuzz(f *testing.F, set func(config *value.Value, text string)) {
+	f.Helper()
+	var configs []value.Value
+	for _, name := range slices.Sorted(maps.Keys(base)) {
+		configs = append(configs, testkit.Config(f, userdata.Schema(), base[name], "{size_limit: 0, labels: {fuzz: a}, taint: [{key: fuzz, effect: NoSchedule}]}"))
+	}
+	f.Fuzz(func(t *testing.T, which uint8, text string) {
+		config := configs[int(which)%len(configs)].Clone()
+		set(&config, strings.ToValidUTF8(text, ""))
+		result := userdata.Build(config)
+		if result.Outputs == nil && len(result.Problems) == 0 {
+			t.Error("refused without a reason")
+		}
+		// A warning says that part of the data could not be read, so it may not be read back either.
+		if len(result.Problems) == 0 {
+			testkit.FeedBack(t, config, result)
+		}
+	})
+}
+
+func FuzzExistingData(f *testing.F) {
+	names := slices.Sorted(maps.Keys(base))
+	for i, name := range names {
+		file := filepath.Join("testdata/cases", name+".yaml")
+		for _, c := range testkit.YAML(f, testkit.ReadFile(f, file)).Get("cases").Items {
+			if text := c.Get("config", "existing_user_data").Text; text != "" {
+				f.Add(uint8(i), text) //nolint:gosec // there are five
+			}
+		}
+	}
+	fuzz(f, func(config *value.Value, text string) { config.Put(value.Str(text), "existing_user_data") })
+}
+
+func FuzzPassthroughs(f *testing.F) {
+	for i := range uint8(5) {
+		for _, seed := range []string{
+			"--eviction-hard=memory.available<1Gi --v 2 --reserved-memory=0:memory=1Gi --register-with-taints=a=b:NoExecute --cluster-dns='10.0.0.1'",
+			"{evictionSoft: {nodefs.available: 10%}, evictionSoftGracePeriod: {nodefs.available: 1m}, logging: {vmodule: [{filePattern: a}]}}",
+			"[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.a]\nruntime_type = 'a.b'", "[kubernetes]\nmax-pods = 1",
+			"kind: ClusterConfiguration\napiServer: {extraArgs: {a: b}}",
+		} {
+			f.Add(i, seed)
+		}
+	}
+	fuzz(f, func(config *value.Value, text string) {
+		switch target := config.Get("target").Text; {
+		case strings.HasPrefix(text, "-"):
+			config.Put(value.Strings(text), "kubelet", "flags")
+		case strings.HasPrefix(text, "[") && target == "bottlerocket":
+			config.Put(value.Str(text), target, "settings")
+		case strings.HasPrefix(text, "["):
+			config.Put(value.Str(text), "runtime", "extra_config")
+		case strings.HasPrefix(text, "kind") && target == "kubeadm":
+			config.Put(value.Str(text), target, "extra_config")
+		default:
+			config.Put(value.Str(text), "kubelet", "extra_config")
+		}
+	})
+}

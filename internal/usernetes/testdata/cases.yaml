@@ -1,0 +1,45 @@
+base:
+  name: alice
+  kubernetes_version: 1.34.3
+  ports: {api_server: 26443, etcd: 22379, kubelet: 20250, flannel: 28472}
+x:
+  - &plane {hostname: node002, host_ip: 192.0.2.2, role: control_plane}
+  - &worker {hostname: node004, host_ip: 192.0.2.4}
+cases:
+  - name: the least
+    config: {}
+    host_ports: ['["26443/tcp","22379/tcp","20250/tcp","28472/udp"]']
+    env: ["COMPOSE_PROJECT_NAME: usernetes-alice", "PORT_FLANNEL: 28472"]
+    files: ["kindest/node:v1.34.3", v1beta4, "bindPort: ${PORT_KUBE_APISERVER}", "kubernetesVersion: v1.34.3", "KubeletInUserNamespace: true", "port: ${PORT_KUBELET}"]
+  - {name: Usernetes' own ports, config: {ports: null}, host_ports: [6443/tcp, 8472/udp]}
+  - {name: an older API, config: {kubernetes_version: 1.30.3}, files: [v1beta3, "advertise-address: "]}
+  - {name: no patch number, config: {kubernetes_version: "1.34"}, problems: [value-unusable patch number]}
+  - {name: another image, config: {kubernetes_version: "1.34", node_image: r.test/node:1}, files: ["r.test/node:1"]}
+  - {name: a name that compose refuses, config: {name: Alice}, problems: [value-unusable name]}
+
+  - {name: repeated port, config: {ports: {etcd: 26443}}, problems: [port-clash 26443/tcp]}
+  - {name: TCP and UDP are separate, config: {ports: {flannel: 26443}, ports_in_use: [22379/udp]}}
+  - {name: in use, config: {ports_in_use: [28472/udp, "20250"]}, problems: [port-clash ports.flannel, port-clash ports.kubelet]}
+  - {name: not a port, config: {ports_in_use: [ssh]}, problems: [value-invalid]}
+  - {name: privileged, config: {ports: {api_server: 443}}, problems: [port-range]}
+  - {name: used inside the node, config: {ports: {etcd: 2380, kubelet: 10248}}, problems: [port-clash etcd peer, port-clash health check]}
+  - {name: shared ranges, config: {ports: {etcd: 30000, flannel: 40000}}, problems: [port-shared-range NodePort, port-shared-range ephemeral]}
+  - {name: slots, config: {job_slots: 2}, host_ports: [28472/udp, 26543/tcp, 28572/udp]}
+  - {name: slots that meet, config: {job_slots: 2, ports: {etcd: 26543}}, problems: [port-clash of slot 1]}
+  - {name: ports not known yet, config: {ports: {etcd: (unknown)}, labels: {k8s.io/a: b}}, problems: [label-reserved]}
+  - {name: hosts are known before their addresses, config: {node: [{<<: *plane, host_ip: (unknown)}]}, nodes: [node002], host_ports: [26443/tcp]}
+
+  - {name: no control plane, config: {node: [*worker]}, problems: [usernetes-nodes No node]}
+  - {name: two control planes, config: {shared_dir: /s, node: [*plane, {<<: *worker, role: control_plane}]}, problems: [usernetes-nodes only one]}
+  - {name: repeated host, config: {shared_dir: /s, node: [*plane, {hostname: NODE002, host_ip: 192.0.2.2}]}, problems: [usernetes-nodes hostname, usernetes-nodes host_ip]}
+  - {name: a subnet of another shape, config: {node: [{<<: *plane, subnet: 10.1.0.0/16}]}, problems: [value-unusable x.y.z.0/24]}
+  - {name: a subnet among the pods, config: {node: [{<<: *plane, subnet: 10.244.1.0/24}]}, problems: [network-overlap]}
+  - {name: workers wait for a file, config: {node: [*plane, *worker]}, problems: [usernetes-join]}
+  - {name: a token without the CA, config: {token: abcdef.0123456789abcdef}, problems: [kubeadm-unverified]}
+  - {name: the CA's key stays off the workers, config: {token: abcdef.0123456789abcdef, ca_cert: CA_PEM, ca_key: CA_KEY, node: [*plane, *worker]}, files: [CA_HASH, "!ca.key"], nodes: [ca.key]}
+  - {name: a node's label against the bundle's, config: {labels: {a: b}, node: [{<<: *plane, labels: {a: c}}]}, problems: [conflict]}
+
+  - name: settings that fight Usernetes
+    config: {labels: {usernetes/host-ip: a}, kubelet: {fail_swap_on: true, feature_gates: {KubeletInUserNamespace: false}, flags: [--cloud-provider=]}, runtime: {rlimit: [{name: nproc, soft: 1, hard: 1}]}}
+    problems: [usernetes-needs host-ip, usernetes-needs fail_swap_on, usernetes-needs KubeletInUserNamespace, usernetes-needs flags, usernetes-needs rlimit]
+  - {name: text survives envsubst, config: {kubelet: {flags: [--cert-dir=/$a], resolv_conf: /$b}}, files: ['/\x24a', '"resolvConf":"/$b"']}

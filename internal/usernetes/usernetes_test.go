@@ -1,0 +1,50 @@
+package usernetes_test
+
+import (
+	"fmt"
+	"net/netip"
+	"testing"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/usernetes"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+func TestCases(t *testing.T) {
+	testkit.RunCases(t, "testdata/cases.yaml", usernetes.Schema(), usernetes.Build)
+}
+
+func cluster(t *testing.T, from, to int) value.Value {
+	t.Helper()
+	hosts := "node:\n- {hostname: plane, host_ip: 192.0.2.1, role: control_plane}\n"
+	for i := from; i < to; i++ {
+		hosts += fmt.Sprintf("- {hostname: node%03d, host_ip: 198.18.%d.%d}\n", i, i/200, 1+i%200)
+	}
+	return testkit.Outputs(t, usernetes.Build(testkit.Config(t, usernetes.Schema(), hosts, `{name: alice, kubernetes_version: 1.34.3, shared_dir: /shared, labels: {a: b},
+  kubelet: {max_pods: 20}, runtime: {registry_mirror: [{registry: docker.io, endpoints: [a.test]}]}}`)))
+}
+
+func TestSubnetsAreDistinct(t *testing.T) {
+	seen := map[string]bool{}
+	for name, node := range cluster(t, 0, 400).Get("nodes").Fields {
+		subnet := node.Get("env", "NODE_SUBNET").Text
+		p, err := netip.ParsePrefix(subnet)
+		if err != nil || seen[subnet] || p.Overlaps(netip.MustParsePrefix("10.96.0.0/16")) || p.Overlaps(netip.MustParsePrefix("10.244.0.0/16")) {
+			t.Errorf("%s has %s", name, subnet)
+		}
+		seen[subnet] = true
+	}
+}
+
+func TestOtherNodesChangeNothingOnAWorker(t *testing.T) {
+	before, after := cluster(t, 0, 30).Get("nodes"), cluster(t, 10, 60).Get("nodes")
+	for i := 10; i < 30; i++ {
+		if name := fmt.Sprintf("node%03d", i); !value.Equal(before.Get(name), after.Get(name)) {
+			t.Errorf("%s changed", name)
+		}
+	}
+}
+
+func TestGolden(t *testing.T) {
+	testkit.Golden(t, "worker.txt", cluster(t, 0, 1).Get("nodes", "node000", "user_data").Text)
+}
