@@ -26,6 +26,7 @@ declare -A recipes=(
   [powershell]="conda powershell=7.6.6"
   [compose]="conda docker-compose=2.40.1"
   [cloudinit-provider]="conda terraform-provider-cloudinit=2.3.7"
+  [helper-provider]="conda terraform-provider-tls=4.3.0 terraform-provider-random=3.9.0"
   [aws-provider]="conda terraform-provider-aws=6.46.0"
   [moto]="conda moto=5.1.22 flask flask-cors"
   [debian]="debs ${debian_packages[*]}"

@@ -1,0 +1,51 @@
+version: "2"
+
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, gosec, misspell, nilerr, nolintlint, revive, thelper, unconvert, unparam, usestdlibvars]
+  settings:
+    depguard:
+      rules:
+        terraform:
+          files: ["!**/internal/provider/**"]
+          deny:
+            - { pkg: github.com/hashicorp/terraform-plugin-, desc: only internal/provider knows Terraform's types }
+        aws:
+          files: ["!**/internal/ec2/**"]
+          deny:
+            - { pkg: github.com/aws/, desc: only internal/ec2 may reach AWS }
+        offline:
+          files: ["!$test", "!**/internal/e2e/**", "!**/internal/testkit/**"]
+          deny:
+            - { pkg: net/http, desc: checking and rendering do no I/O }
+            - { pkg: os/exec, desc: checking and rendering do no I/O }
+            - { pkg: compress/gzip, desc: its bytes change with the Go release; use encode/blob }
+            - { pkg: k8s.io/api/, desc: it would slow every start of the provider }
+            - { pkg: github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit, desc: it is for tests }
+            - { pkg: github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e, desc: it is for tests }
+        encode:
+          files: ["**/internal/encode/*/*.go"]
+          list-mode: lax
+          allow:
+            - github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode
+            - github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem
+            - github.com/nodeconfig/terraform-provider-nodeconfig/internal/value
+          deny:
+            - { pkg: github.com/nodeconfig/terraform-provider-nodeconfig/internal/, desc: formats know nothing of nodes }
+        targets:
+          files: ["**/internal/target/*/*.go"]
+          deny:
+            - { pkg: github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/, desc: targets do not import each other }
+    gosec:
+      excludes:
+        - G204 # the tests start the programs that they test
+        - G301 # files in the sandbox must be readable by its user
+        - G302
+        - G304 # the generators and tests read the files that they are given
+        - G306
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/nodeconfig/terraform-provider-nodeconfig]

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Generates the docs from the schema, templates/ and examples/. Usage: docs.sh VERSION FOLDER
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=$root/.tools/docs-work
+"$root/tools/install.sh" terraform
+"$root/tools/workspace.sh" "$1" "$work"
+export TF_CLI_CONFIG_FILE=$work/cli.tfrc CHECKPOINT_DISABLE=1 PATH=$root/.tools/terraform/bin:$PATH
+terraform -chdir="$work" init >/dev/null
+# tfplugindocs wants the bare provider name, and fails on a type that does not start with it.
+terraform -chdir="$work" providers schema -json |
+  jq '.provider_schemas |= {nodeconfig: (.[] | del(.data_source_schemas.usernetes_bundle))}' >"$work/schema.json"
+rm -rf "${root:?}/$2"
+go -C "$root/tools" tool tfplugindocs generate --provider-dir "$root" --provider-name nodeconfig \
+  --providers-schema "$work/schema.json" --rendered-website-dir "$2" >"$work/log" || { cat "$work/log" && exit 1; }
+cd "$root"
+go run ./internal/docgen "$2/guides"
