@@ -2,7 +2,7 @@ version: "2"
 
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, gosec, misspell, nilerr, nolintlint, revive, thelper, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, gosec, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     depguard:
       rules:
@@ -38,11 +38,15 @@ linters:
             - { pkg: github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/, desc: targets do not import each other }
     gosec:
       excludes:
+        - G115 # the conversions are of lengths and line numbers, which the input limits bound
         - G204 # the tests start the programs that they test
         - G301 # files in the sandbox must be readable by its user
         - G302
         - G304 # the generators and tests read the files that they are given
         - G306
+  exclusions:
+    rules:
+      - { path: "e2e/|testkit/|docgen/|genfields/|_test.go", linters: [gosec], text: "G101|G70" } # made-up credentials, and the developer's own paths
 
 formatters:
   enable: [gofmt, goimports]

@@ -89,9 +89,10 @@ func (d *Document) readCommands(list value.Cursor) {
 			script.WriteByte('\n')
 		}
 		text := item.Text
-		if item.Kind == value.List {
+		switch item.Kind {
+		case value.List:
 			text = shell.Join(item.Texts()...)
-		} else if item.Kind == value.Map {
+		case value.Map:
 			d.n.Problems.Add(problem.ValueType, item.At(), "This command has ': ' outside quotes, so YAML reads it as a map and cloud-init would run none of the list. Put it in quotes.")
 		}
 		script.WriteString(text + "\n")

@@ -16,11 +16,12 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 )
 
-// Both give a node group the same settings.
+// Both give a node group the same settings. They use count, because the CLIs take quadratic time over
+// for_each with any provider, which would hide the difference.
 const (
 	bareGroups = `
 data "cloudinit_config" "group" {
-  for_each      = local.groups
+  count         = local.count
   gzip          = false
   base64_encode = true
   part {
@@ -32,17 +33,17 @@ data "cloudinit_config" "group" {
         cluster = { name = "prod", apiServerEndpoint = "https://eks.example.com", certificateAuthority = local.ca, cidr = "172.20.0.0/16" }
         kubelet = {
           config = { maxPods = 58, eventRecordQPS = 0, kubeReserved = { memory = "1Gi" }, evictionHard = { "memory.available" = "500Mi" } }
-          flags  = ["--node-labels=example.com/pool=${each.key}", "--register-with-taints=example.com/pool=${each.key}:NoSchedule"]
+          flags  = ["--node-labels=example.com/pool=g${count.index}", "--register-with-taints=example.com/pool=g${count.index}:NoSchedule"]
         }
       }
     })
   }
 }`
 	typedGroups = ` "nodeconfig_userdata" "group" {
-  for_each           = local.groups
+  count              = local.count
   target             = "al2023"
   kubernetes_version = "1.34"
-  labels             = { "example.com/pool" = each.key }
+  labels             = { "example.com/pool" = "g${count.index}" }
   cluster {
     name                  = "prod"
     endpoint              = "https://eks.example.com"
@@ -51,7 +52,7 @@ data "cloudinit_config" "group" {
   }
   taint {
     key    = "example.com/pool"
-    value  = each.key
+    value  = "g${count.index}"
     effect = "NoSchedule"
   }
   kubelet {
@@ -69,7 +70,7 @@ func groups(b *testing.B, tool string, count int, body string) *cli.Dir {
 	if body != bareGroups {
 		d.Write("providers.tf", cli.Header)
 	}
-	d.Write("main.tf", fmt.Sprintf("locals {\n  ca = %q\n  groups = toset([for p in setproduct(range(%d), range(100)) : \"g${p[0]}-${p[1]}\"])\n}\n%s\n", blob.Base64(node.SampleCA), count/100, body))
+	d.Write("main.tf", fmt.Sprintf("locals {\n  ca = %q\n  count = %d\n}\n%s\n", blob.Base64(node.SampleCA), count, body))
 	d.Must("init")
 	return d
 }

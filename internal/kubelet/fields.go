@@ -41,21 +41,27 @@ type Field struct {
 	key setting.Key
 }
 
-// Root holds the top-level fields, and Newest is the last minor version in the table.
-var Root, fieldsByPath, Newest = loadFields()
+// Root holds the top-level fields.
+var Root, fieldsByPath = loadFields()
 
-func loadFields() (root *Field, byPath map[string]*Field, newest int) {
+// Newest is the last minor version in the table.
+var Newest = func() (minor int) {
+	_, rest, _ := strings.Cut(fieldTable, "# newest")
+	_, _ = fmt.Sscan(rest, &minor) // genfields writes it
+	return minor
+}()
+
+func loadFields() (root *Field, byPath map[string]*Field) {
 	root = &Field{Name: problem.At("kubelet"), Type: "struct", key: setting.Key{Fields}}
 	byPath = map[string]*Field{"": root}
-	_, _ = fmt.Sscanf(fieldTable[strings.Index(fieldTable, "# newest"):], "# newest %d", &newest)
 	for row := range shape.Rows(fieldTable) {
 		dot := strings.LastIndexByte(row[0], '.')
 		parent := byPath[row[0][:max(dot, 0)]]
-		f := &Field{Path: row[0], Name: parent.Name.Attr(row[1]), Type: row[2], key: slices.Clip(append(slices.Clip(parent.key), row[0][dot+1:]))}
+		f := &Field{Path: row[0], Name: parent.Name.Attr(row[1]), Type: row[2], key: parent.keyOf(row[0][dot+1:])}
 		f.Since, _ = strconv.Atoi(row[3])
 		byPath[f.Path], parent.Children = f, append(parent.Children, f)
 	}
-	return root, byPath, newest
+	return root, byPath
 }
 
 // Lookup finds a field by upstream's dotted name.
@@ -63,6 +69,8 @@ func Lookup(path string) *Field { return fieldsByPath[path] }
 
 // Key is the field's key in the merge.
 func (f *Field) Key() setting.Key { return f.key }
+
+func (f *Field) keyOf(name string) setting.Key { return append(slices.Clip(f.key), name) }
 
 // Leaves lists the fields below f that hold a value of their own: scalars, lists and maps.
 func (f *Field) Leaves() []*Field {

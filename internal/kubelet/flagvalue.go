@@ -40,7 +40,7 @@ func (f *Flag) parse(text string) (value.Value, error) {
 		return value.Int(n), expected(err, "a whole number")
 	case "uint32":
 		n, err := strconv.ParseUint(text, 10, 31)
-		return value.Int(int64(n)), expected(err, "a whole number from 0") //nolint:gosec // 31 bits
+		return value.Int(int64(n)), expected(err, "a whole number from 0")
 	case "duration":
 		_, err := time.ParseDuration(text)
 		return value.Str(text), expected(err, `a duration such as "90s"`)
@@ -124,7 +124,7 @@ func parseVModule(text string) (value.Value, error) {
 		if err != nil || pattern == "" {
 			return out, errors.New("it takes pairs of the form pattern=level")
 		}
-		out.Items = append(out.Items, value.MapOf(value.Fields{"filePattern": value.Str(pattern), "verbosity": value.Int(int(n))})) //nolint:gosec // 31 bits
+		out.Items = append(out.Items, value.MapOf(value.Fields{"filePattern": value.Str(pattern), "verbosity": value.Int(int(n))}))
 	}
 	return out, nil
 }

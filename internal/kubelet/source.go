@@ -147,7 +147,7 @@ func (s source) children(f *Field, c value.Cursor) {
 		if child := s.field(f, name, item); child != nil {
 			s.read(child, item)
 		} else {
-			s.add(setting.Entry{Key: append(f.key, name), Value: item.Value, At: item.At(), Name: f.Name.Attr(name), Rank: s.rank})
+			s.add(setting.Entry{Key: f.keyOf(name), Value: item.Value, At: item.At(), Name: f.Name.Attr(name), Rank: s.rank})
 		}
 	}
 }
@@ -198,7 +198,7 @@ func (s source) entry(f *Field, c value.Cursor, v value.Value) setting.Entry {
 
 func (s source) mapEntry(f *Field, key string, c value.Cursor) setting.Entry {
 	e := s.entry(f, c, s.convert(f, strings.TrimPrefix(f.Type, "map:"), c))
-	e.Key, e.Name = append(f.key, key), f.Name.Key(key)
+	e.Key, e.Name = f.keyOf(key), f.Name.Key(key)
 	return e
 }
 

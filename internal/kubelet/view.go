@@ -104,7 +104,7 @@ func (k *Settings) base(f *Field) value.Value {
 
 func (k *Settings) key(path, key string) item {
 	f := fieldsByPath[path]
-	full := append(f.key, key)
+	full := f.keyOf(key)
 	it := item{Value: k.Set.Value(full...), field: f, key: key, entry: k.Set.Get(full...)}
 	if it.entry == nil && !it.IsUnknown() {
 		it.Value = k.base(f).Get(key)

@@ -32,7 +32,7 @@ func accept(t *testing.T, steps ...resource.TestStep) {
 			t.Setenv("TF_ACC_PROVIDER_HOST", host)
 			t.Setenv("TF_ACC_PROVIDER_NAMESPACE", "hashicorp")
 			resource.Test(t, resource.TestCase{Steps: steps, ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
-				"nodeconfig": func() (tfprotov6.ProviderServer, error) { return provider.NewServer("test"), nil },
+				"nodeconfig": func() (tfprotov6.ProviderServer, error) { return provider.NewServer("test"), nil }, //nolint:unparam // the SDK's signature
 			}})
 		})
 	}

@@ -1,9 +1,6 @@
 package setting
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -56,8 +53,8 @@ func (r *resolver) resolve(n *node, above *Entry) {
 	} else if input := n.layers[Input]; input != nil {
 		above, n.winner, input.Pending = input, input, true
 	}
-	for _, k := range slices.Sorted(maps.Keys(n.children)) {
-		r.resolve(n.children[k], above)
+	for _, child := range n.inOrder() {
+		r.resolve(child, above)
 	}
 }
 

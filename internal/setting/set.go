@@ -1,18 +1,21 @@
 package setting
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 type node struct {
+	name     string
 	layers   [Input + 1]*Entry
 	winner   *Entry
 	children map[string]*node
-	open     bool
+	// sorted is the children in key order. It is made when it is first needed.
+	sorted []*node
+	open   bool
 }
 
 // Set holds the entries of all sources. Add them, call Resolve once, then read.
@@ -30,7 +33,7 @@ func (s *Set) make(key Key) *node {
 			if n.children == nil {
 				n.children = map[string]*node{}
 			}
-			child = &node{}
+			child = &node{name: k}
 			n.children[k] = child
 		}
 		n = child
@@ -38,23 +41,34 @@ func (s *Set) make(key Key) *node {
 	return n
 }
 
+// absent is what find returns for a key that no source has. Nothing writes to it.
+var absent node
+
 func (s *Set) find(key Key) *node {
 	n := &s.root
 	for _, k := range key {
 		if n = n.children[k]; n == nil {
-			return &node{}
+			return &absent
 		}
 	}
 	return n
 }
 
+func (n *node) inOrder() []*node {
+	if len(n.sorted) != len(n.children) {
+		n.sorted = make([]*node, 0, len(n.children))
+		for _, child := range n.children {
+			n.sorted = append(n.sorted, child)
+		}
+		slices.SortFunc(n.sorted, func(a, b *node) int { return strings.Compare(a.name, b.name) })
+	}
+	return n.sorted
+}
+
 func (n *node) walk(visit func(*node)) {
 	visit(n)
-	if len(n.children) == 0 {
-		return
-	}
-	for _, k := range slices.Sorted(maps.Keys(n.children)) {
-		n.children[k].walk(visit)
+	for _, child := range n.inOrder() {
+		child.walk(visit)
 	}
 }
 
@@ -182,4 +196,4 @@ func (s *Set) Preview(key ...string) value.Value {
 }
 
 // Forget takes back what a source of one rank gave for key.
-func (s *Set) Forget(rank Rank, key Key) { s.find(key).layers[rank] = nil }
+func (s *Set) Forget(rank Rank, key Key) { s.make(key).layers[rank] = nil }

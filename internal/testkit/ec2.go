@@ -89,7 +89,7 @@ func (f *EC2) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		action = ""
 	}
-	_, _ = fmt.Fprintf(w, "<%sResponse>%s</%[1]sResponse>", action, body) //nolint:gosec // a fake on loopback
+	_, _ = fmt.Fprintf(w, "<%sResponse>%s</%[1]sResponse>", action, body)
 }
 
 func describeTypes(form url.Values) (body, fault string) {

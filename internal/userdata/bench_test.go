@@ -3,6 +3,7 @@ package userdata_test
 import (
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ import (
 func measure(b *testing.B, name string, config value.Value, passes bool) {
 	b.Helper()
 	b.Run(name, func(b *testing.B) {
+		defer debug.SetGCPercent(debug.SetGCPercent(400)) // as main sets it
 		b.ReportAllocs()
 		for b.Loop() {
 			if result := userdata.Build(config); (result.Outputs != nil) != passes {

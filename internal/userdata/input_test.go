@@ -138,7 +138,7 @@ func FuzzExistingData(f *testing.F) {
 		file := filepath.Join("testdata/cases", name+".yaml")
 		for _, c := range testkit.YAML(f, testkit.ReadFile(f, file)).Get("cases").Items {
 			if text := c.Get("config", "existing_user_data").Text; text != "" {
-				f.Add(uint8(i), text) //nolint:gosec // there are five
+				f.Add(uint8(i), text)
 			}
 		}
 	}

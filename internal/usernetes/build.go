@@ -161,7 +161,7 @@ func (b *bundle) checkHostPorts() {
 	var names []string
 	for _, l := range all {
 		ports.CheckShared(l, b.problems)
-		if names = append(names, l.Port.String()); inUse[l.Port] != nil {
+		if names = append(names, l.String()); inUse[l.Port] != nil {
 			b.problems.Add(problem.PortClash, l.At, "Port %s, for the %s, is already in use on the hosts: see %s. Choose another.", l.Port, l.Purpose, inUse[l.Port])
 		}
 	}

@@ -47,7 +47,7 @@ func subnetIndex(names ...string) int {
 
 func subnetAt(i int) netip.Prefix {
 	i %= subnets
-	return netip.PrefixFrom(netip.AddrFrom4([4]byte{10, byte(firstOctet + i/256), byte(i), 0}), 24) //nolint:gosec // both fit a byte
+	return netip.PrefixFrom(netip.AddrFrom4([4]byte{10, byte(firstOctet + i/256), byte(i), 0}), 24)
 }
 
 func (b *bundle) readHosts() {

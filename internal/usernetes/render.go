@@ -119,8 +119,8 @@ func (b *bundle) setup(s *settings, withCAKey bool) string {
 
 // Usernetes runs envsubst over the configs. A user's $ is written as YAML's escape, which only kubeadm undoes.
 const (
-	dollar        = "\uf8ff"
-	escapedDollar = `\uF8FF`
+	dollar        = "\ufdd0"
+	escapedDollar = `\ufdd0`
 )
 
 func protect(v value.Value) value.Value {

@@ -50,6 +50,10 @@ func (v Value) writeJSON(b *strings.Builder) {
 }
 
 func writeString(b *strings.Builder, s string) {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		b.WriteString(`"` + s + `"`)
+		return
+	}
 	var quoted strings.Builder
 	enc := json.NewEncoder(&quoted)
 	enc.SetEscapeHTML(false)

@@ -73,7 +73,7 @@ func TestConformance(t *testing.T) {
 	for _, outcome := range slices.Sorted(maps.Keys(counts)) {
 		t.Logf("%5d  %s", counts[outcome], outcome)
 	}
-	if fifth := int(count / 5); count >= 100 && (counts[bothAccept] < fifth || counts[bothRefuse] < fifth) { //nolint:gosec // a count of samples
+	if fifth := int(count / 5); count >= 100 && (counts[bothAccept] < fifth || counts[bothRefuse] < fifth) {
 		t.Error("the samples lean too far to one side")
 	}
 }

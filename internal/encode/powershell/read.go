@@ -317,10 +317,12 @@ func (r *reader) brackets(depth int) {
 			r.at += size
 			if c == '(' {
 				open++
-			} else if c == ')' {
-				if open--; open == 0 {
-					return
-				}
+			}
+			if c == ')' {
+				open--
+			}
+			if open == 0 {
+				return
 			}
 		}
 	}

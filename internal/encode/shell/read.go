@@ -80,7 +80,7 @@ func Parse(text string, firstLine int) (Script, *problem.Syntax) {
 	if err != nil {
 		fault := &problem.Syntax{Line: firstLine, Message: "The script does not parse as bash"}
 		if at, ok := errors.AsType[syntax.ParseError](err); ok {
-			fault.Line += int(at.Pos.Line()) - 1 //nolint:gosec // bounded by the size limit
+			fault.Line += int(at.Pos.Line()) - 1
 			fault.Message += ": " + problem.Clip(at.Text)
 		}
 		return Script{}, fault
@@ -108,11 +108,11 @@ type reader struct {
 }
 
 func span(n syntax.Node) Span {
-	return Span{int(n.Pos().Offset()), int(n.End().Offset())} //nolint:gosec // bounded by the size limit
+	return Span{int(n.Pos().Offset()), int(n.End().Offset())}
 }
 
 func (r *reader) line(n syntax.Node) int {
-	return int(n.Pos().Line()) + r.offset //nolint:gosec // bounded by the size limit
+	return int(n.Pos().Line()) + r.offset
 }
 
 func (r *reader) walk(root syntax.Node, conditional bool) {

@@ -143,7 +143,7 @@ func (r *reader) convert(raw any, path string, line, depth int) value.Value {
 	default:
 		r.refuse(line, "dates and times")
 	}
-	v.Line = int32(line) //nolint:gosec // a document has at most blob.MaxSize lines
+	v.Line = int32(line)
 	return v
 }
 

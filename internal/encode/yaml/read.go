@@ -142,7 +142,7 @@ func (r *reader) convert(n *goyaml.Node, depth int) value.Value {
 	if r.weight > maxWeight {
 		return r.fail(n, true, "The YAML is too large once its aliases are expanded")
 	}
-	v.Line = int32(n.Line + r.offset) //nolint:gosec // a document has at most blob.MaxSize lines
+	v.Line = int32(n.Line + r.offset)
 	if n.Anchor != "" {
 		r.anchors[n] = anchor{v, r.weight - before}
 	}
