@@ -67,6 +67,9 @@ func Parse(text string) ([]Part, *Fault) {
 	if err != nil {
 		return nil, fault("", 1, "The MIME headers cannot be read; a blank line must follow them")
 	}
+	if !strings.HasPrefix(strings.ToLower(msg.Header.Get("Content-Type")), "multipart/") {
+		return nil, fault("", 1, "The document's first Content-Type is not multipart")
+	}
 	body, _ := io.ReadAll(msg.Body) // reading a string does not fail
 	r := reader{budget: blob.MaxSize}
 	line := 1 + strings.Count(text[:len(text)-len(body)], "\n")

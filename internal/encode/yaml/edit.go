@@ -39,6 +39,9 @@ func Edit(document string, change func(keys []string, old value.Value) (value.Va
 				n.Style = n.Style&goyaml.TaggedStyle | goyaml.LiteralStyle
 			}
 		}
+		if n.Tag == "!!null" && n.Value == "" {
+			n.Value = "null" // or, inside braces, the encoder writes an empty string
+		}
 		if n.Tag == "!!merge" {
 			n.Tag = "" // or the encoder spells the tag out
 		}
