@@ -145,6 +145,9 @@ func (d *Document) repair(at *problem.Path, detail string) {
 	d.repairs = append(d.repairs, problem.Problem{Path: at, Detail: detail})
 }
 
+// NeedsMIME reports whether the data is a bare document, which EKS cannot merge its own settings into.
+func (d *Document) NeedsMIME(mode node.Mode) bool { return mode == node.EKS && !d.IsMIME }
+
 // CheckAsGiven reports the faults that stay because the data goes out unchanged.
 func (d *Document) CheckAsGiven() {
 	for _, r := range d.repairs {

@@ -64,10 +64,12 @@ func (b *bundle) render() value.Fields {
 	for _, h := range b.hosts {
 		plane := b.hosts[max(slices.IndexFunc(b.hosts, func(h *host) bool { return h.controlPlane }), 0)]
 		own := map[string]string{
-			"NODE_ROLE": map[bool]string{true: roleControlPlane, false: roleWorker}[h.controlPlane], "NODE_NAME": h.nodeName(), "HOST_IP": h.address.String(),
+			"NODE_ROLE": roleWorker, "NODE_NAME": h.nodeName(), "HOST_IP": h.address.String(),
 			"NODE_SUBNET": h.subnet.String(), "CONTROL_PLANE_NAME": plane.nodeName(), "CONTROL_PLANE_IP": plane.address.String(),
 		}
-		if h.controlPlane { // only there, so that a new worker changes no other worker's files
+		if h.controlPlane {
+			own["NODE_ROLE"] = roleControlPlane
+			// Only there, so that a new worker changes no other worker's files.
 			own["NODE_COUNT"] = strconv.Itoa(len(b.hosts))
 		}
 		files := b.files(h.settings, h.controlPlane)
@@ -156,8 +158,12 @@ func (b *bundle) initConfig(s *settings) string {
 	if token := b.text("token", ""); token != "" {
 		own.Put(protect(value.ListOf(value.StringMap(map[string]string{"token": token, "ttl": "0"}))), "bootstrapTokens")
 	}
+	release := "stable-" + version.String()
+	if version.Patch != "" {
+		release = version.Tag()
+	}
 	cluster := kubelet.Table(
-		"kubernetesVersion", map[bool]string{true: version.Tag(), false: "stable-" + version.String()}[version.Patch != ""],
+		"kubernetesVersion", release,
 		"controlPlaneEndpoint", "${NODE_NAME}:${PORT_KUBE_APISERVER}",
 		"networking.serviceSubnet", serviceRange.String(), "networking.podSubnet", podRange.String(),
 		// Other hosts reach the node only through its host's address, which Usernetes makes its external one.

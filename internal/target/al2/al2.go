@@ -109,12 +109,10 @@ func (b *builder) Check() {
 	b.CheckGenerated(containerd.Domain, containerd.ConfigFile, "/etc/containerd/config.d/")
 	b.checkOptions()
 	b.checkCalls()
-	if b.Unchanged() && !b.reshaped() {
+	if b.Unchanged() && !b.existing.NeedsMIME(b.Mode) {
 		b.existing.CheckAsGiven()
 	}
 }
-
-func (b *builder) reshaped() bool { return b.Mode == node.EKS && !b.existing.IsMIME }
 
 func (b *builder) checkOptions() {
 	has := func(key ...string) bool { return b.Set.Value(key...).IsSet() }

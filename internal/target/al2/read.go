@@ -83,8 +83,10 @@ func (b *builder) parseCall(found cloudinit.Call) *call {
 			}
 			words = words[1:]
 			c.values[option], c.words[option] = words[0].Text, words[0]
+		case isOption && slices.Contains(options, bare) && joined:
+			b.Problems.Add(problem.ExistingBootstrap, c.At(), "bootstrap.sh needs a space and a value after --%s, and ignores the form with '='.", bare)
 		case isOption && slices.Contains(options, bare):
-			b.Problems.Add(problem.ExistingBootstrap, c.At(), "bootstrap.sh needs a space and a value after --%s%s.", bare, map[bool]string{true: ", and ignores the form with '='"}[joined])
+			b.Problems.Add(problem.ExistingBootstrap, c.At(), "bootstrap.sh needs a value after --%s.", bare)
 		case isOption && !shell.IsComputed(bare):
 			b.Problems.Add(problem.ExistingBootstrap, c.At(), "bootstrap.sh has no option --%s, and would ignore it. Kubelet flags go inside one quoted --%s.%s", problem.Clip(bare), extraArgs, problem.Suggest(bare, slices.Values(options)))
 		case !named:

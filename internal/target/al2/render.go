@@ -52,7 +52,10 @@ func (b *builder) newOptions() [][2]string {
 		case node.CA:
 			list = append(list, [2]string{"b64-cluster-ca", text})
 		case "service_cidr":
-			family := map[bool]string{false: "ipv4", true: "ipv6"}[strings.Contains(text, ":")]
+			family := "ipv4"
+			if strings.Contains(text, ":") {
+				family = "ipv6"
+			}
 			list = append(list, [2]string{"ip-family", family}, [2]string{"service-" + family + "-cidr", text})
 		}
 	}
@@ -131,7 +134,7 @@ func (b *builder) Render() target.Document {
 		parts = append(parts, mime.Part{Type: cloudinit.ShellScript, Body: "#!/bin/bash\nset -e\n" + exports + before})
 	}
 	doc := target.MIME(parts)
-	if doc.Reshaped = b.reshaped(); b.Mode == node.Module {
+	if doc.Reshaped = b.existing.NeedsMIME(b.Mode); b.Mode == node.Module {
 		doc.Outputs = value.Fields{"fragment": value.Str(words(options))}
 	}
 	return doc

@@ -139,7 +139,7 @@ func (b *builder) Check() {
 	}
 	b.checkNodeConfig()
 	b.checkCalls()
-	if b.Unchanged() && !b.reshaped() {
+	if b.Unchanged() && !b.existing.NeedsMIME(b.Mode) {
 		b.existing.CheckAsGiven()
 	}
 	overridden := slices.ContainsFunc(b.Set.Pending(), func(e *setting.Entry) bool { return e.Key[0] != node.Files && b.Set.Has(setting.Existing, e.Key) })
@@ -147,9 +147,6 @@ func (b *builder) Check() {
 		b.Problems.Add(problem.Overwritten, b.lateAt, "nodeadm lays this file over the user data, so an override or a new taint might not hold. Make the NodeConfig a part of its own.")
 	}
 }
-
-// Only a bare document can be handed to nodeadm as it is; the other parties need MIME.
-func (b *builder) reshaped() bool { return b.Mode == node.EKS && !b.existing.IsMIME }
 
 func (b *builder) checkCalls() {
 	existing, input := b.existing.Calls(b.Node, func(c shell.Call) bool {

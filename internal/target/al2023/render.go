@@ -36,7 +36,7 @@ func (b *builder) Render() target.Document {
 		parts = append(parts, cloudinit.ScriptPart(script))
 	}
 	doc := target.MIME(parts)
-	doc.Reshaped = b.reshaped()
+	doc.Reshaped = b.existing.NeedsMIME(b.Mode)
 	return doc
 }
 

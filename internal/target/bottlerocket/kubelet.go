@@ -62,8 +62,10 @@ func (b *builder) readField(f *kubelet.Field, c value.Cursor, rank setting.Rank)
 		v = value.Later
 	case f.Path == "clusterDNS" && c.Kind == value.String:
 		v = value.ListOf(v)
+	case f.Path == "staticPodPath" && c.Convert(value.Bool).IsTrue():
+		v = value.Str(staticPodPath)
 	case f.Path == "staticPodPath":
-		v = value.Str(map[bool]string{true: staticPodPath}[c.Convert(value.Bool).IsTrue()])
+		v = value.Str("")
 	case f.Path == "maxParallelImagePulls" && c.Text == "0":
 		return
 	case f.Path == "cpuManagerPolicyOptions":

@@ -175,7 +175,10 @@ func (b *builder) checkNetworks() {
 		}
 		for _, p := range ranges {
 			size := p.Addr().BitLen() - p.Bits()
-			nodeMask := map[bool]int{true: 24, false: 64}[p.Addr().Is4()]
+			nodeMask := 64
+			if p.Addr().Is4() {
+				nodeMask = 24
+			}
 			ownMask := slices.ContainsFunc(b.Set.Under(key(clusterKind, "controllerManager.extraArgs")...), func(arg *setting.Entry) bool { return strings.HasPrefix(arg.Leaf(), "node-cidr-mask-size") })
 			switch b.CheckBypass(p.String(), "traffic to services and pods"); {
 			case p.Contains(address):

@@ -46,9 +46,13 @@ func (b *builder) parsePatch(file, text string, at *problem.Path, line int) (p p
 		b.Problems.AddSyntax(at, err)
 	}
 	p = patch{target: m[1], isJSON: m[2] == "json"}
+	kind := value.Map
+	if p.isJSON {
+		kind = value.List
+	}
 	for _, doc := range docs {
 		c := value.Cursor{Value: doc, Path: at}
-		if c.Is(map[bool]value.Kind{true: value.List, false: value.Map}[p.isJSON], b.Problems) {
+		if c.Is(kind, b.Problems) {
 			p.docs = append(p.docs, c)
 		}
 		for op := range c.Each() {

@@ -59,7 +59,10 @@ func Pair(cert, key value.Cursor, isCA bool, problems *problem.List) (certPEM, k
 	certs := node.Certificates(cert, problems)
 	signer, keyPEM := privateKey(key, problems)
 	if cert.IsSet() != key.IsSet() && !cert.IsUnknown() && !key.IsUnknown() {
-		missing := map[bool]value.Cursor{true: key, false: cert}[cert.IsSet()]
+		missing := cert
+		if cert.IsSet() {
+			missing = key
+		}
 		problems.Add(problem.ValueMissing, missing.At(), "%s and %s go together, and this one is missing.", cert.Path, key.Path)
 	}
 	if certs == nil {

@@ -67,8 +67,7 @@ var patchedPort = regexp.MustCompile(`(\d+)"}`)
 // port is where a service listens, and where that was said. It is zero while it is unknown or wrong.
 func (b *builder) port(s service) (int64, *problem.Path) {
 	if c := b.Config.Attr("ports", s.input); c.IsSet() {
-		n, ok := c.Between(problem.PortRange, b.Problems, 1, 65535)
-		return map[bool]int64{true: n}[ok], c.At()
+		return b.portNumber(c), c.At()
 	}
 	text, at := strconv.FormatInt(s.standard, 10), (*problem.Path)(nil)
 	if e := b.given(key(b.nodeKind(), b.localAPI()+"bindPort")); e != nil && s.input == "api_server" {
@@ -85,8 +84,14 @@ func (b *builder) port(s service) (int64, *problem.Path) {
 			text, at = m[1], e.At
 		}
 	}
-	n, ok := value.Cursor{Value: value.Str(text).Convert(value.Number), Path: at}.Between(problem.PortRange, b.Problems, 1, 65535)
-	return map[bool]int64{true: n}[ok], at
+	return b.portNumber(value.Cursor{Value: value.Str(text).Convert(value.Number), Path: at}), at
+}
+
+func (b *builder) portNumber(c value.Cursor) int64 {
+	if n, ok := c.Between(problem.PortRange, b.Problems, 1, 65535); ok {
+		return n
+	}
+	return 0
 }
 
 func (b *builder) readPorts() {
@@ -223,7 +228,10 @@ func (b *builder) proxyListeners() []ports.Listener {
 func (b *builder) preflightExceptions() []string {
 	var names []string
 	for _, l := range b.listeners {
-		standard := map[string]int64{"kubelet API": 10250}[l.Purpose]
+		var standard int64
+		if l.Purpose == "kubelet API" {
+			standard = 10250
+		}
 		for _, s := range services {
 			if s.purpose == l.Purpose && s.input != "api_server" && s.input != "etcd_metrics" {
 				standard = s.standard
