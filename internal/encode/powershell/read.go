@@ -45,13 +45,15 @@ var (
 )
 
 type reader struct {
-	text     string
-	at       int
-	vars     map[string]string
-	budget   int
-	inSum    bool
-	err      *problem.Syntax
-	errStart int
+	text   string
+	at     int
+	vars   map[string]string
+	budget int
+	inSum  bool
+	// unfinished is true after a comma, a pipe or a last backtick, which would swallow a line added to the script.
+	unfinished bool
+	err        *problem.Syntax
+	errStart   int
 }
 
 // Parse lists a script's statements. firstLine is the number of the text's first line.
@@ -90,6 +92,9 @@ func Parse(text string, firstLine int) ([]Command, *problem.Syntax) {
 	}
 	if depth > 0 {
 		r.fail(len(text), "A brace is not closed")
+	}
+	if r.unfinished {
+		r.fail(len(strings.TrimRight(text, "\n")), "The last statement is not finished")
 	}
 	if r.err != nil {
 		r.err.Line = firstLine + strings.Count(text[:r.errStart], "\n")
@@ -132,8 +137,10 @@ func (r *reader) skip(also string) {
 		switch c := r.text[r.at]; {
 		case c == ' ' || c == '\t' || c == '\r' || strings.IndexByte(also, c) >= 0:
 			r.at++
+			r.unfinished = r.unfinished || c == '|'
 		case r.has("`\n"):
 			r.at += 2
+			r.unfinished = r.unfinished || r.at == len(r.text)
 		case r.has("<#"):
 			r.through("#>", "A comment")
 		case c == '#':
@@ -157,6 +164,7 @@ func (r *reader) words() []Word {
 			w.Items, w.End = append(w.Items, r.item()), r.at
 			if r.skip(""); r.has(",") {
 				r.at++
+				r.unfinished = true
 				r.skip("\n")
 			} else {
 				more, r.at = false, w.End
@@ -173,6 +181,7 @@ func (r *reader) words() []Word {
 func (r *reader) item() string {
 	var b strings.Builder
 	for start := r.at; r.at < len(r.text); {
+		r.unfinished = r.text[r.at:] == "`"
 		c, _ := utf8.DecodeRuneInString(r.text[r.at:])
 		switch {
 		case strings.ContainsRune(" \t\r\n;|{}),", c) || r.has("`\n"):

@@ -37,6 +37,11 @@ cases:
   - {name: an unknown parameter, config: {existing_user_data: "<powershell>\n& 'Start-EKSBootstrap.ps1' a -KubeletArgs b\n</powershell>"}, problems: [existing-bootstrap line 2]}
   - {name: no closing tag, config: {existing_user_data: "<powershell>\na\n"}, problems: [unreadable one </powershell>]}
   - {name: an open string, config: {existing_user_data: "<powershell>\n\na 'b\n</powershell>"}, problems: [unreadable line 3]}
+  - {name: a last comma, config: {existing_user_data: "a b,\n\n"}, problems: [unreadable not finished]}
+  - {name: a last pipe, config: {existing_user_data: "a | # b\n"}, problems: [unreadable not finished]}
+  - {name: a last backtick, config: {existing_user_data: "a `\n"}, problems: [unreadable not finished]}
+  - {name: a last backtick without a line break, config: {existing_user_data: "a`"}, problems: [unreadable not finished]}
+  - {name: lists and pipes over lines, config: {cluster: *cluster, existing_user_data: "a b,\n c |\n % { d }\n{e},{f}\n"}}
   - {name: another format, config: {existing_user_data: "#!/bin/bash\n"}, problems: [unreadable Windows would ignore]}
 
   - {name: EKS has tags and no call, config: {bootstrapped_by: eks, script: [{content: a}]}, rendered: ["<powershell>", "!Start-EKS"]}
