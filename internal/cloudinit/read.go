@@ -264,6 +264,7 @@ func (d *Document) readShell(text string, at *problem.Path, line int, part *Part
 		d.n.Problems.Add(problem.ScriptSyntax, at.Line(err.Line), "%s. Conflicts with it cannot be found.", err.Message)
 	}
 	d.Scripts = append(d.Scripts, Script{script, at, part})
+	d.n.AddChanges(script, at, false)
 	for _, w := range script.Writes {
 		d.n.AddWritten(node.Written{File: node.File{Path: w.Path, Content: w.Content, Mode: w.Mode}, At: at, Line: w.Line, ByScript: true, Append: w.Append})
 	}

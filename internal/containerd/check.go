@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -106,4 +107,23 @@ func (s *Settings) checkDriver() {
 			return
 		}
 	}
+}
+
+// CheckGenerated judges changes to a config file that carries these settings.
+func (s *Settings) CheckGenerated(changes []node.Change) {
+	for _, c := range changes {
+		carried := s.FirstPending(Domain)
+		if carried == nil && len(s.mirrors) > 0 && !strings.Contains(c.Content, HostsDir) { // a mirror needs config_path
+			carried = s.mirrors[0]
+		}
+		s.Node.CheckGenerated(carried, []node.Change{c})
+	}
+}
+
+// CheckImports judges the files that containerd lays over its config. On containerd 1 each replaces
+// the whole table of every plugin that it names.
+func (s *Settings) CheckImports(folder string) {
+	s.CheckGenerated(slices.DeleteFunc(s.Changes(folder), func(c node.Change) bool {
+		return c.Replaces && !strings.Contains(c.Content, "cri")
+	}))
 }

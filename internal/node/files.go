@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -70,6 +71,9 @@ func (n *Node) ReadFiles(windows bool) {
 		} else {
 			n.Set.Add(e)
 		}
+		if !e.Value.HasUnknown() {
+			n.addChange(Written{File: FileOf(&e), At: e.At}, false)
+		}
 	}
 }
 
@@ -110,25 +114,11 @@ func (n *Node) fileContent(block value.Cursor) value.Value {
 }
 
 func (n *Node) checkFiles() {
+	n.checkLateWrites()
 	for _, e := range n.Set.Under(Files) {
 		for dir := path.Dir(e.Leaf()); len(dir) > 1; dir = path.Dir(dir) {
 			if other := n.Set.Get(Files, dir); other != nil {
 				e.Report(n.Problems, problem.Conflict, "%s needs %s to be a folder, but %s writes a file there.", e.Name, dir, other.At)
-			}
-		}
-	}
-}
-
-// CheckGenerated reports files that would take the place of one that carries the settings of a domain.
-// A prefix that ends in a slash stands for a folder.
-func (n *Node) CheckGenerated(domain string, prefixes ...string) {
-	for _, e := range n.Set.Under(Files) {
-		for _, prefix := range prefixes {
-			if e.Leaf() != prefix && (!strings.HasSuffix(prefix, "/") || !strings.HasPrefix(e.Leaf(), prefix)) {
-				continue
-			}
-			if pending := n.Set.Pending(domain); len(pending) > 0 {
-				e.Report(n.Problems, problem.Overwritten, "The file %s can undo %s without a word. Say what the file sets in the %s settings instead.", e.Leaf(), pending[0].At, domain)
 			}
 		}
 	}
@@ -165,10 +155,14 @@ func (n *Node) AddWritten(w Written) {
 	if n.readOwnScript(w) {
 		return
 	}
+	n.addChange(w, false)
 	n.readSysctlFile(w)
 	n.readDropIn(w)
 	e := FileEntry(w.Path, value.Str(w.Content), w.Mode, value.Cursor{})
 	e.At, e.Name, e.Rank = w.Origin(), problem.At("file").Key(w.Path), setting.Existing
+	if shell.IsComputed(w.Content) {
+		e.Value.Fields["content"], e.Show = value.Str("(worked out at boot)"), setting.Plain
+	}
 	if w.Append {
 		e.Value.Fields["appends"] = value.Str("to the file")
 	}

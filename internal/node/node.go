@@ -48,6 +48,7 @@ type Node struct {
 	// InputCalls has the commands of the script blocks.
 	InputCalls []Calls
 
+	changes    []Change
 	ownScripts map[string]ownScript
 }
 

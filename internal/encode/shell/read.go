@@ -40,20 +40,11 @@ func (c Call) Args() []string {
 	return args
 }
 
-// Write is a file that the script writes from a heredoc, echo or tee.
-type Write struct {
-	Path, Content string
-	// Mode is empty unless install or chmod gives one in octal.
-	Mode   string
-	Append bool
-	// Line is where the content starts.
-	Line int
-}
-
 // Script is what can be known of a script without running it.
 type Script struct {
-	Calls  []Call
-	Writes []Write
+	Calls   []Call
+	Writes  []Write
+	Changes []Change
 }
 
 // IsShell reports whether the interpreter line names sh or bash.
@@ -85,7 +76,7 @@ func Parse(text string, firstLine int) (Script, *problem.Syntax) {
 		}
 		return Script{}, fault
 	}
-	r := reader{offset: firstLine - 1, vars: map[string]string{}, exported: map[string]bool{}, modes: map[string]string{}, budget: 4 * blob.MaxSize}
+	r := reader{offset: firstLine - 1, vars: map[string]string{}, exported: map[string]bool{}, modes: map[string]string{}, piped: map[*syntax.Stmt]bool{}, budget: 4 * blob.MaxSize}
 	for _, stmt := range file.Stmts {
 		r.statement = span(stmt)
 		r.walk(stmt, false)
@@ -103,6 +94,8 @@ type reader struct {
 	vars      map[string]string
 	exported  map[string]bool
 	modes     map[string]string
+	// piped has the stages of the pipelines that have been read whole.
+	piped map[*syntax.Stmt]bool
 	// budget bounds the text that variables expand to.
 	budget int
 }
@@ -135,8 +128,8 @@ func (r *reader) walk(root syntax.Node, conditional bool) {
 		case *syntax.CallExpr:
 			r.call(n, conditional)
 		case *syntax.Stmt:
-			if !conditional {
-				r.fileWrite(n)
+			if !r.piped[n] {
+				r.fileWrite(n, conditional)
 			}
 		}
 		return true
@@ -199,75 +192,10 @@ func (r *reader) call(n *syntax.CallExpr, conditional bool) {
 			r.vars[name] = Computed
 		}
 	}
+	for _, name := range editedBy(c) {
+		if isFile(name) {
+			r.Changes = append(r.Changes, Change{Path: name, From: c})
+		}
+	}
 	r.Calls = append(r.Calls, c)
-}
-
-// fileWrite knows `cat >F <<E`, `echo X >F`, `tee F <<E`, and `cat <<E | tee F` and its like.
-func (r *reader) fileWrite(stmt *syntax.Stmt) {
-	source, sink := stmt, stmt
-	if pipe, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe {
-		source, sink = pipe.X, pipe.Y
-	}
-	from, okFrom := source.Cmd.(*syntax.CallExpr)
-	to, okTo := sink.Cmd.(*syntax.CallExpr)
-	if !okFrom || !okTo || len(from.Args) == 0 || len(to.Args) == 0 || source == sink && len(stmt.Redirs) == 0 {
-		return
-	}
-	w, ok := r.output(source, Call{Words: r.words(from)})
-	last := Call{Words: r.words(to)}
-	if !ok || len(last.Words) == 0 {
-		return
-	}
-	if last.Program() == "tee" {
-		for _, arg := range last.Args() {
-			if w.Append = w.Append || arg == "-a" || arg == "--append"; !strings.HasPrefix(arg, "-") {
-				w.Path = arg
-			}
-		}
-	} else {
-		if source != sink {
-			w.Content = Computed
-		}
-		for _, redirect := range sink.Redirs {
-			if (redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut) && (redirect.N == nil || redirect.N.Value == "1") {
-				w.Path, w.Append = r.expand(redirect.Word), redirect.Op == syntax.AppOut
-			}
-		}
-	}
-	if path.IsAbs(w.Path) && !IsComputed(w.Path) && !strings.HasPrefix(w.Path, "/dev/") {
-		r.Writes = append(r.Writes, w)
-	}
-}
-
-// output is what a command prints, if it is one that only passes text on.
-func (r *reader) output(stmt *syntax.Stmt, c Call) (Write, bool) {
-	if len(c.Words) == 0 {
-		return Write{}, false
-	}
-	args := c.Args()
-	if c.Program() == "echo" {
-		w := Write{Content: strings.Join(args, " ") + "\n", Line: r.line(stmt)}
-		if len(args) > 0 && strings.HasPrefix(args[0], "-") {
-			w.Content = Computed
-		}
-		return w, true
-	}
-	for _, redirect := range stmt.Redirs {
-		if redirect.Op != syntax.Hdoc && redirect.Op != syntax.DashHdoc {
-			continue
-		}
-		w := Write{Content: r.heredoc(redirect), Line: r.line(redirect) + 1}
-		switch {
-		case c.Program() == "tee", c.Program() == "cat" && len(args) == 0:
-		case c.Program() == "base64" && len(args) == 1 && (args[0] == "-d" || args[0] == "--decode"):
-			decoded, ok := blob.FromBase64(w.Content)
-			if w.Content = decoded; !ok {
-				w.Content = Computed
-			}
-		default:
-			w.Content = Computed
-		}
-		return w, true
-	}
-	return Write{}, false
 }

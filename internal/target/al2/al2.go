@@ -106,7 +106,12 @@ func (b *builder) Check() {
 	b.runtime.Check()
 	b.CheckEKSCluster("name")
 	b.CheckMetadataBypass()
-	b.CheckGenerated(containerd.Domain, containerd.ConfigFile, "/etc/containerd/config.d/")
+	b.runtime.CheckImports("/etc/containerd/config.d/")
+	b.runtime.CheckGenerated(slices.Concat(b.Changes(containerd.ConfigFile), node.Late(b.Changes(runtimeConfig))))
+	b.CheckGenerated(nil, b.Changes(kubeletConfig, runtimeConfig, "/etc/eks/bootstrap.sh"))
+	if !b.delivery.Config.IsEmpty() {
+		b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Taints), node.Late(b.Changes(kubeletConfig)))
+	}
 	b.checkOptions()
 	b.checkCalls()
 	if b.Unchanged() && !b.existing.NeedsMIME(b.Mode) {

@@ -50,14 +50,6 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 			b.rounds++
 		}
 	}
-	edits, _ := b.existing.Calls(b.Node, func(c shell.Call) bool {
-		line := strings.Join(c.Args(), " ")
-		return (c.Program() == "jq" || c.Program() == "sed") && !strings.Contains(line, node.Home) &&
-			(strings.Contains(line, kubeletConfig) || strings.Contains(line, runtimeConfig) || strings.Contains(line, "/etc/eks/bootstrap.sh"))
-	})
-	for _, edit := range edits {
-		b.Problems.Add(problem.ExistingComputed, edit.At(), "This command edits the node's config at boot, so conflicts and mistakes in the result cannot be found.")
-	}
 	if calls, _ := b.existing.Calls(b.Node, cloudinit.IsEKSBootstrap); len(calls) > 0 {
 		b.call = b.parseCall(calls[0])
 		b.readCall()

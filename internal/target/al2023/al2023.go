@@ -132,11 +132,7 @@ func (b *builder) Check() {
 	b.runtime.Check()
 	b.CheckEKSCluster("name", "endpoint", node.CA, "service_cidr")
 	b.CheckMetadataBypass()
-	b.CheckGenerated(containerd.Domain, containerd.ConfigFile)
-	b.CheckGenerated(node.Rlimits, b.runtime.Host.BaseSpec)
-	for _, domain := range []string{kubelet.Fields, kubelet.Labels, kubelet.Taints} {
-		b.CheckGenerated(domain, "/etc/eks/kubelet/environment", "/etc/kubernetes/kubelet/config.json.d/")
-	}
+	b.checkGenerated()
 	b.checkNodeConfig()
 	b.checkCalls()
 	if b.Unchanged() && !b.existing.NeedsMIME(b.Mode) {

@@ -54,7 +54,10 @@ func (b *builder) Check() {
 	b.delivery = b.Kubelet.Deliver()
 	b.runtime.Check()
 	CheckHealthPort(b.Node)
-	b.CheckGenerated(containerd.Domain, "/etc/containerd/conf.d/")
+	if b.FirstPending(containerd.Domain) != nil { // otherwise the config is the host's own business
+		b.runtime.CheckImports("/etc/containerd/conf.d/")
+		b.runtime.CheckGenerated(node.Late(b.Changes(containerd.ConfigFile)))
+	}
 	for _, e := range b.Set.Under(node.Cluster) {
 		e.Pending = false // what has to be rendered of these is under kubeadm's own keys
 	}

@@ -118,4 +118,23 @@ cases:
   - {name: credentials in a mirror, config: {runtime: {registry_mirror: [{registry: docker.io, endpoints: ["https://u:SECRET@a.test"]}]}}, problems: [value-invalid registry_auth]}
   - {name: rlimit keeps the image's, config: {runtime: {rlimit: [{name: RLIMIT_MEMLOCK, soft: -1, hard: -1}]}}, rendered: [RLIMIT_NOFILE, "9223372036854775807", RLIMIT_MEMLOCK]}
   - {name: soft above hard, config: {runtime: {rlimit: [{name: nofile, soft: 2, hard: 1}]}}, problems: [value-invalid above the hard]}
+  - {name: a file that undoes a mirror, config: {runtime: &mirror {registry_mirror: [{registry: quay.io, endpoints: [m.test]}]}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten registry_mirror]}
+  - {name: a file that keeps the mirrors' folder, config: {runtime: *mirror, file: [{path: /etc/containerd/config.toml, content: "config_path = '/etc/containerd/certs.d'"}]}}
+  - {name: a script that starts containerd's config afresh, config: {runtime: {snapshotter: a}, existing_user_data: "#!/bin/sh\ncontainerd config default | sed s/a/b/ | sudo tee /etc/containerd/config.toml"}, problems: [overwritten line 2]}
+  - {name: a script block that replaces a mirror's file, config: {runtime: *mirror, script: [{content: "echo >/etc/containerd/certs.d/quay.io/hosts.toml"}]}, problems: [overwritten writes first]}
+  - name: edits of generated files
+    config:
+      existing_user_data: |
+        #!/bin/sh
+        K=/etc/kubernetes/kubelet/config.json
+        echo "$(jq .a=1 $K)" >$K
+        jq .a=1 $K >/tmp/k && mv /tmp/k $K
+        sed -i s/a/b/ /etc/eks/kubelet/environment
+        if true; then echo a >>/etc/containerd/config.toml; fi
+        curl -sSo /etc/containerd/base-runtime-spec.json https://a.test
+        sed s/a/b/ $K; cp $K /tmp/k
+    problems: [existing-computed line 3, existing-computed line 4, existing-computed line 5, existing-computed line 6, existing-computed line 7]
+    preview: [(worked out at boot)]
+  - {name: a drop-in with other keys, config: {kubelet: {pods_per_core: 2, event_burst: 9}, file: &dropIn [{path: /etc/kubernetes/kubelet/config.json.d/99-a.conf, content: '{"eventBurst": 9}'}]}}
+  - {name: a drop-in with another value, config: {kubelet: {event_burst: 8}, file: *dropIn}, problems: [overwritten 99-a.conf]}
   - {name: a file that undoes the runtime, config: {runtime: {snapshotter: a}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten]}

@@ -28,6 +28,8 @@ x:
     runcmd:
       - kubeadm init --config /run/kubeadm.yaml
 cases:
+  - {name: existing data prepares containerd first, config: {runtime: {snapshotter: a}, existing_user_data: &fresh "#!/bin/sh\ncontainerd config default >/etc/containerd/config.toml\n"}}
+  - {name: a script block would undo the runtime, config: {runtime: {snapshotter: a}, script: [{content: *fresh}]}, problems: [overwritten runtime.snapshotter]}
   - {name: the least, config: {}, kubeadm_config: [v1beta4, InitConfiguration, "kubernetesVersion: v1.34.3", "!patches", "!taints"], listening_ports: ['"port":2379', '"port":6443', '"port":10250']}
   - {name: an older API, config: {kubernetes_version: 1.30.3, labels: {a: b}}, kubeadm_config: [v1beta3, 'node-labels: "a=b"']}
   - {name: no role, config: {kubeadm: null}, problems: [value-unusable role]}
