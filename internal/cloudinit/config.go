@@ -31,6 +31,7 @@ var fileKeys = []string{"path", "content", "source", "owner", "permissions", "en
 func (d *Document) readConfigs(parts []*Part) {
 	// By default a later part's key takes the place of an earlier part's.
 	layers := map[string][]value.Cursor{}
+	runcmd := map[*problem.Path]*Part{}
 	for _, p := range parts {
 		doc, err := yaml.Parse(p.Body, p.Line)
 		root := value.Cursor{Value: doc, Path: p.At}
@@ -50,7 +51,9 @@ func (d *Document) readConfigs(parts []*Part) {
 				}
 				layers[key] = nil
 			}
-			layers[key] = append(layers[key], c)
+			if layers[key] = append(layers[key], c); key == "runcmd" && p.Type == CloudConfig {
+				runcmd[c.Path] = p
+			}
 		}
 	}
 	for _, key := range []string{"bootcmd", "write_files", "runcmd"} {
@@ -60,6 +63,7 @@ func (d *Document) readConfigs(parts []*Part) {
 			}
 			if key != "write_files" {
 				d.readCommands(list)
+				d.Scripts[len(d.Scripts)-1].Runcmd = runcmd[list.Path]
 				continue
 			}
 			for item := range list.Each() {

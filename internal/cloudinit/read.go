@@ -8,7 +8,6 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 )
@@ -42,14 +41,6 @@ type Part struct {
 	At *problem.Path
 	// script is the key of the part's name in the merge, if it has one.
 	script string
-}
-
-// Script is shell text that the existing data runs.
-type Script struct {
-	shell.Script
-	At *problem.Path
-	// Part is nil unless the text is a whole part, which can be edited.
-	Part *Part
 }
 
 // Document is the existing data. The zero value is none.
@@ -109,7 +100,7 @@ func Read(n *node.Node, text string, at *problem.Path, nodeadm bool) *Document {
 	} else if kind := Sniff(text); kind != "" {
 		d.Parts = []*Part{{Part: mime.Part{Type: kind, Body: trimmed, Line: 1 + skipped}, At: at}}
 	} else {
-		d.refuse(at.Line(1), Describe(text))
+		d.unrecognised(text, at)
 	}
 	if trimmed != text && len(d.Parts) > 0 && (d.IsMIME || d.Parts[0].Type != NodeConfig) {
 		d.repair(at.Line(1), "The data starts with a byte order mark (BOM) or a blank line, so the node would not recognise it. Remove that.")
@@ -132,12 +123,24 @@ func Read(n *node.Node, text string, at *problem.Path, nodeadm bool) *Document {
 	return d
 }
 
-func (d *Document) refuse(at *problem.Path, format string) {
-	if format == "" {
-		d.n.Problems.Add(problem.Unreadable, at, "This is not MIME, a script that starts with #!, a #cloud-config or a NodeConfig, so the node would ignore it. If it is base64, it is damaged.")
-	} else {
-		d.n.Problems.Add(problem.Unreadable, at, "This is %s. This target would ignore it.", format)
+func (d *Document) unrecognised(text string, at *problem.Path) {
+	if format := Describe(text); format != "" {
+		d.refuse(at.Line(1), format)
+		return
 	}
+	hint := "If it is base64, it is damaged."
+	switch {
+	case strings.Contains(text, "\n#cloud-config") || strings.Contains(text, "\n#!"):
+		hint = "The #cloud-config or #! line must be the very first, before any comment or ---."
+	case !strings.Contains(strings.TrimSpace(text), "\n") && strings.Contains(text, "."):
+		hint = "If it is a path, read it with file()."
+	}
+	d.n.Problems.Add(problem.Unreadable, at.Line(1), "This is not MIME, a script that starts with #!, a #cloud-config or a NodeConfig, so the node would ignore it. %s", hint)
+	d.n.Set.Open()
+}
+
+func (d *Document) refuse(at *problem.Path, format string) {
+	d.n.Problems.Add(problem.Unreadable, at, "This is %s. This target would ignore it.", format)
 	d.n.Set.Open()
 }
 
@@ -213,99 +216,4 @@ func (d *Document) retype(p *Part) {
 	} else if known {
 		d.n.Problems.Add(problem.ExistingComputed, where, "A part of type %s is worked out at boot, so conflicts and mistakes in it may not be found.", p.Type)
 	}
-}
-
-// cloud-init runs scripts by file name, and calls one without a name part-NNN.
-func (d *Document) inRunningOrder() []*Part {
-	scripts := slices.DeleteFunc(slices.Clone(d.Parts), func(p *Part) bool { return !isScript(p.Type) })
-	name := func(p *Part) string {
-		if p.Filename == "" {
-			return "part-0"
-		}
-		return p.Filename
-	}
-	slices.SortStableFunc(scripts, func(a, b *Part) int { return strings.Compare(name(a), name(b)) })
-	return scripts
-}
-
-func (d *Document) readScript(p *Part) {
-	if trimmed := strings.TrimLeft(p.Body, " \t\n"); !strings.HasPrefix(p.Body, "#!") && trimmed != "" {
-		if !strings.HasPrefix(trimmed, "#!") {
-			// Amazon's cloud-init is more lenient than upstream's, which refuses to run it.
-			d.n.Problems.Add(problem.ScriptSyntax, p.At.Line(p.Line), "The script has no #! line, so cloud-init may refuse to run it.")
-		} else {
-			d.repair(p.At.Line(p.Line), "There are blank lines or spaces before the #! line, so the script would not run. Remove them.")
-			p.Line += strings.Count(p.Body[:len(p.Body)-len(trimmed)], "\n")
-			p.Body = trimmed
-		}
-	}
-	if name, own := strings.CutPrefix(p.Filename, ownPrefix); name != "" && !strings.HasPrefix(name, ownStep) {
-		if p.script = name; own && len(name) > 4 {
-			p.script = name[4:]
-		}
-		d.n.AddExistingScript(name, strings.TrimSuffix(p.Body, "\n")+"\n", node.BeforeKubelet, own, p.At.Line(p.Line))
-	}
-	if shell.IsShell(p.Body) || !strings.HasPrefix(p.Body, "#!") {
-		d.readShell(p.Body, p.At, p.Line, p)
-	}
-}
-
-// ReadShell adds shell text that the existing data runs from a file.
-func (d *Document) ReadShell(text string, at *problem.Path, line int) {
-	d.readShell(text, at, line, nil)
-}
-
-func (d *Document) readShell(text string, at *problem.Path, line int, part *Part) {
-	script, err := shell.Parse(text, line)
-	switch {
-	case err != nil && err.TooLarge:
-		d.n.Problems.AddSyntax(at, err)
-	case err != nil:
-		d.n.Problems.Add(problem.ScriptSyntax, at.Line(err.Line), "%s. Conflicts with it cannot be found.", err.Message)
-	}
-	d.Scripts = append(d.Scripts, Script{script, at, part})
-	d.n.AddChanges(script, at, false)
-	for _, w := range script.Writes {
-		d.n.AddWritten(node.Written{File: node.File{Path: w.Path, Content: w.Content, Mode: w.Mode}, At: at, Line: w.Line, ByScript: true, Append: w.Append})
-	}
-	for _, call := range script.Calls {
-		for _, arg := range call.Args() {
-			if call.Program() == "sysctl" && !call.Conditional {
-				d.n.AddSysctlLine(arg, at.Line(call.Line))
-			}
-		}
-	}
-}
-
-// Call is a command of the existing data.
-type Call struct {
-	shell.Call
-	Script Script
-}
-
-// At is the place to report.
-func (c Call) At() *problem.Path { return c.Script.At.Line(c.Line) }
-
-// Calls lists the commands that match, in the existing data and then in the script blocks.
-func (d *Document) Calls(n *node.Node, match func(shell.Call) bool) (existing, input []Call) {
-	collect := func(into []Call, script Script) []Call {
-		for _, call := range script.Calls {
-			if match(call) {
-				into = append(into, Call{call, script})
-			}
-		}
-		return into
-	}
-	for _, script := range d.Scripts {
-		existing = collect(existing, script)
-	}
-	for _, script := range n.InputCalls {
-		input = collect(input, Script{Script: shell.Script{Calls: script.Calls}, At: script.At})
-	}
-	return existing, input
-}
-
-// IsEKSBootstrap matches a call of AL2's bootstrap script.
-func IsEKSBootstrap(c shell.Call) bool {
-	return strings.HasSuffix(c.Words[0].Text, "/etc/eks/bootstrap.sh")
 }

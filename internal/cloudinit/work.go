@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 )
 
 // Trust is how a distribution takes further certificate authorities.
@@ -25,6 +27,8 @@ type Work struct {
 	Before, After []node.Script
 	// Restart is true if a containerd that already runs would miss a change.
 	Restart bool
+	// reload applies the sysctls again, if the existing data sets one of them too.
+	reload string
 }
 
 // Collect gathers the pending files, sysctls, certificates and scripts.
@@ -39,13 +43,18 @@ func Collect(n *node.Node, trust Trust) *Work {
 		w.Setup += trust.Update
 	}
 	var sysctls strings.Builder
+	overrides := false
 	for _, e := range n.Set.Pending(node.Sysctls) {
 		sysctls.WriteString(e.Leaf() + " = " + e.Value.Text + "\n")
+		overrides = overrides || n.Set.Has(setting.Existing, e.Key)
 	}
 	if sysctls.Len() > 0 {
 		name := n.FreePath("/etc/sysctl.d/zz-nodeconfig.conf")
 		w.Files = append(w.Files, node.File{Path: name, Content: sysctls.String(), Mode: node.Public})
-		w.Setup += modulesFor(sysctls.String()) + "sysctl -p " + name + "\n"
+		w.loadModules(n, sysctls.String())
+		if w.Setup += "sysctl -p " + name + "\n"; overrides {
+			w.reload = "sysctl -p " + name + "\n"
+		}
 	}
 	scripts, stale := n.PendingScripts()
 	for _, s := range scripts {
@@ -62,14 +71,17 @@ func Collect(n *node.Node, trust Trust) *Work {
 }
 
 // These sysctls exist only once their module is loaded. It may be built in, so a failure means nothing.
-func modulesFor(sysctls string) string {
-	commands := ""
+func (w *Work) loadModules(n *node.Node, sysctls string) {
+	modules := ""
 	for _, m := range [...][2]string{{"net.bridge.", "br_netfilter"}, {"nf_conntrack", "nf_conntrack"}} {
 		if strings.Contains(sysctls, m[0]) {
-			commands += "modprobe " + m[1] + " || true\n"
+			w.Setup += "modprobe " + m[1] + " || true\n"
+			modules += m[1] + "\n"
 		}
 	}
-	return commands
+	if modules != "" { // for the next boot
+		w.Files = append(w.Files, node.File{Path: n.FreePath("/etc/modules-load.d/nodeconfig.conf"), Content: modules, Mode: node.Public})
+	}
 }
 
 // AddDropIns puts the pending environment and limits into systemd drop-ins.
@@ -153,6 +165,17 @@ func (w *Work) Rewrites(n *node.Node) string {
 	return Inline(slices.DeleteFunc(slices.Clone(w.Files), func(f node.File) bool {
 		return !slices.ContainsFunc(n.Written, func(old node.Written) bool { return old.ByScript && old.Path == f.Path })
 	}))
+}
+
+// LastPart applies the overrides again, for work that is done in the middle of the existing scripts.
+func (w *Work) LastPart(d *Document) []mime.Part {
+	if len(d.Scripts) == 0 {
+		return nil
+	}
+	if commands := w.Rewrites(d.n) + w.reload; commands != "" {
+		return []mime.Part{d.StepPart("overrides", "#!/bin/bash\nset -e\n"+commands)}
+	}
+	return nil
 }
 
 // Inline returns commands that write files.

@@ -58,7 +58,7 @@ func (d *Document) Kept() []mime.Part {
 		case part.Type == NodeConfig:
 			part.Body = yaml.Edit(part.Body, nil)
 		case part.Type == CloudConfig:
-			part.Body = "#cloud-config\n" + strings.TrimPrefix(yaml.Edit(part.Body, nil), "#cloud-config\n")
+			part.Body = asCloudConfig(yaml.Edit(part.Body, nil))
 		}
 		parts = append(parts, part)
 	}

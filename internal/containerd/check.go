@@ -20,6 +20,9 @@ func (s *Settings) Check() {
 	s.checkVersions()
 	s.checkRegistries()
 	s.checkHandlers()
+	if e := s.Set.Get(Domain, "debug", "level"); e != nil && e.Value.Text != "" {
+		value.Cursor{Value: value.Str(strings.ToLower(e.Value.Text)), Path: e.At}.OneOf(problem.ValueInvalid, s.Problems, "trace", "debug", "info", "warn", "warning", "error", "fatal", "panic")
+	}
 	if e := s.Set.Get(Domain, "disabled_plugins"); e != nil && slices.ContainsFunc(e.Value.Texts(), func(id string) bool { return strings.Contains(id, "cri") }) {
 		e.Report(s.Problems, problem.RuntimeCombination, "Without the CRI plugin the kubelet cannot reach containerd.")
 	}

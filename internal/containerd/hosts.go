@@ -31,12 +31,17 @@ func (s *Settings) readMirror(mirror value.Cursor) {
 		e.Name, options["ca"] = name, value.Str(e.Leaf())
 		s.Set.Add(e)
 	}
+	for c := range mirror.Attr("endpoints").Each() {
+		if strings.Contains(strings.TrimSuffix(c.Text, "/"), "/v2/") && !mirror.Get("override_path").IsSet() {
+			s.Problems.Add(problem.MirrorTrap, c.At(), "containerd adds a second /v2 to the end of this URL. Set override_path = true.")
+		}
+	}
 	content := value.Later
 	if !mirror.HasUnknown() {
 		content = value.Str(hostsFile(mirror.Get("endpoints").Texts(), value.MapOf(options), !mirror.Get("fallback").IsFalse()))
 	}
 	e := node.FileEntry(dir+"/hosts.toml", content, node.Public, mirror)
-	e.Name, e.Show, e.Same = name, setting.Plain, sameHosts
+	e.Name, e.Show, e.Same = name, setting.Plain, func(a, b value.Value) bool { return sameHosts(registry.Text, a, b) }
 	s.Set.Add(e)
 	s.mirrors = append(s.mirrors, mirror.At())
 }
@@ -64,9 +69,14 @@ func hostsFile(endpoints []string, options value.Value, fallback bool) string {
 	return w.String()
 }
 
-func sameHosts(a, b value.Value) bool {
+func sameHosts(registry string, a, b value.Value) bool {
 	x, errX := toml.Parse(a.Get("content").Text, 1)
 	y, errY := toml.Parse(b.Get("content").Text, 1)
+	for _, doc := range []value.Value{x, y} { // the origin is the default
+		if server := strings.TrimPrefix(doc.Get("server").Text, "https://"); AuthHost(server) == AuthHost(registry) {
+			delete(doc.Fields, "server")
+		}
+	}
 	order := func(doc value.Value) []string {
 		hosts := doc.Get("host")
 		return slices.SortedFunc(slices.Values(hosts.Keys()), func(p, q string) int { return cmp.Compare(hosts.Fields[p].Line, hosts.Fields[q].Line) })

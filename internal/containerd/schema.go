@@ -32,7 +32,7 @@ func Schema() schema.Block {
 		Blocks: []schema.Block{
 			{Name: "registry_mirror", Doc: "Where the images of one registry come from.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("registry", "docker.io", "The registry's host, or `*` for every registry that has no block of its own.").Require(),
-				schema.Texts("endpoints", "https://mirror.example.com", "The mirrors' URLs, tried in order. Without any, the TLS settings apply to the registry itself."),
+				schema.Texts("endpoints", "https://mirror.example.com", "The mirrors' URLs, tried in order; containerd adds `/v2` to each. Without any, the TLS settings apply to the registry itself."),
 				schema.Text("ca_pem", node.SampleCA, "The CA of the endpoints, as PEM or base64 of PEM."),
 				schema.Switch("skip_verify", true, "Accepts any certificate from the endpoints."),
 				schema.Switch("override_path", true, "Takes each endpoint's path as the API root, without adding `/v2`."),
@@ -114,7 +114,13 @@ func checkRegistry(c value.Cursor, problems *problem.List) {
 }
 
 func checkMirror(mirror value.Cursor, problems *problem.List) {
-	if registry := mirror.Attr("registry"); registry.Text != "*" {
+	switch registry := mirror.Attr("registry"); {
+	case registry.Text == "*":
+	case strings.Contains(registry.Text, "*"):
+		problems.Add(problem.ValueUnusable, registry.At(), `containerd has no patterns, only "*" alone. Give each registry its own block.`)
+	case registry.Text == "registry-1.docker.io" || registry.Text == "index.docker.io":
+		problems.Add(problem.MirrorTrap, registry.At(), `containerd looks up Docker Hub's images as "docker.io". Write that.`)
+	default:
 		checkRegistry(registry, problems)
 	}
 	endpoints := mirror.Attr("endpoints")

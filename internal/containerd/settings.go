@@ -200,6 +200,9 @@ func (s *Settings) sawSchema(v3 bool, at *problem.Path) {
 	}
 }
 
+// Schemas gives the places where the existing data first uses config version 2 and 3, if it does.
+func (s *Settings) Schemas() (v2At, v3At *problem.Path) { return s.v2At, s.v3At }
+
 // major is the version of containerd, or zero if it may be either.
 func (s *Settings) major() int64 {
 	if n, ok := s.Config.Get("runtime", "containerd_version").Int64(); ok {

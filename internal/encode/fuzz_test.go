@@ -75,7 +75,7 @@ func FuzzShell(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		script, _ := shell.Parse(text, 1)
 		for _, call := range script.Calls {
-			if edited := shell.Apply(text, call.Around(text, "before\n", "after\n")); !strings.Contains(edited, "before\n") || call.Words[0].End > len(text) {
+			if edited := shell.Apply(text, []shell.Edit{call.Before("before\n")}); !strings.Contains(edited, "before\n") || !call.Quoted && call.Words[0].End > len(text) {
 				t.Errorf("%+v is edited into %s", call, edited)
 			}
 		}

@@ -36,6 +36,15 @@ func (d Delivery) CommandLine() []string {
 	return words
 }
 
+// ComputedTaints is the message for a new taint beside existing ones that are not known.
+const ComputedTaints = "The existing taints are worked out at boot, so they cannot be repeated beside the new ones, which would replace them. Move them into taint blocks."
+
+// Hides reports whether the new taints would replace some that a script names outside the known part of its flags.
+func (d Delivery) Hides(script, flags string) bool {
+	const flag = "--register-with-taints"
+	return len(d.Taints) > 0 && strings.Count(script, flag) > strings.Count(flags, flag)
+}
+
 // Deliver chooses, for each setting that the existing data lacks, the config file or a flag.
 // It reports a setting that has no way to the kubelet.
 func (k *Settings) Deliver() Delivery {
@@ -60,7 +69,7 @@ func (k *Settings) Deliver() Delivery {
 	}
 	if pending := k.Set.Pending(Taints); len(pending) > 0 {
 		if k.computedTaints {
-			pending[0].Report(k.Set.Problems, problem.Conflict, "The existing taints are worked out at boot, so they cannot be repeated beside this one, which would replace them. Move them into taint blocks.")
+			pending[0].Report(k.Set.Problems, problem.Conflict, ComputedTaints)
 		}
 		for _, e := range k.Set.Under(Taints) {
 			d.Taints = append(d.Taints, TaintOf(e))

@@ -72,7 +72,7 @@ func (n *Node) ReadFiles(windows bool) {
 			n.Set.Add(e)
 		}
 		if !e.Value.HasUnknown() {
-			n.addChange(Written{File: FileOf(&e), At: e.At}, false)
+			n.addChange(Written{File: FileOf(&e), At: e.At}, FileBlock)
 		}
 	}
 }
@@ -155,8 +155,8 @@ func (n *Node) AddWritten(w Written) {
 	if n.readOwnScript(w) {
 		return
 	}
-	n.addChange(w, false)
-	n.readSysctlFile(w)
+	n.addChange(w, ExistingData)
+	n.readSysctlFile(w, false)
 	n.readDropIn(w)
 	e := FileEntry(w.Path, value.Str(w.Content), w.Mode, value.Cursor{})
 	e.At, e.Name, e.Rank = w.Origin(), problem.At("file").Key(w.Path), setting.Existing

@@ -9,11 +9,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -21,7 +19,6 @@ import (
 
 // The domains of the host's settings.
 const (
-	Sysctls = "sysctls"
 	// Environment is by service and then variable.
 	Environment = "environment"
 	// Rlimits is by lower-case name. Each value has soft and hard, with -1 for no limit.
@@ -30,64 +27,6 @@ const (
 
 // Services are the units that get the proxy on a target without nodeadm.
 var Services = []string{"containerd", "kubelet"}
-
-var sysctlName = regexp.MustCompile(`^[a-z][a-z0-9_]*([./][\w:@*-]+)+$`)
-
-// AddSysctl adds one kernel setting.
-func (n *Node) AddSysctl(name string, c value.Cursor, rank setting.Rank) {
-	// Slashes stand for dots, unless a name has both: then they are the dots of an interface's name.
-	if !strings.Contains(name, ".") {
-		name = strings.ReplaceAll(name, "/", ".")
-	}
-	n.Set.Add(setting.Entry{
-		Key: setting.Key{Sysctls, name}, Value: c.Value, At: c.At(), Name: problem.At(Sysctls).Key(name), Rank: rank, Show: setting.Plain,
-		Same: func(a, b value.Value) bool { return slices.Equal(strings.Fields(a.Text), strings.Fields(b.Text)) },
-	})
-}
-
-// ReadSysctls reads the sysctls map.
-func (n *Node) ReadSysctls() {
-	roots := []string{"abi", "crypto", "debug", "dev", "fs", "kernel", "net", "sunrpc", "user", "vm"}
-	for name, c := range n.Config.Attr(Sysctls).Pairs() {
-		switch root := name[:max(strings.IndexAny(name, "./"), 0)]; {
-		case len(name) > 256 || !sysctlName.MatchString(name):
-			n.Problems.Add(problem.ValueUnusable, c.At(), "%q is not a sysctl's name, such as vm.max_map_count.", problem.Clip(name))
-		case !slices.Contains(roots, root):
-			n.Problems.Add(problem.ValueInvalid, c.At(), "The kernel has no sysctls under %q.%s", root, problem.Suggest(root, slices.Values(roots)))
-		case strings.ContainsFunc(c.Text, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }):
-			n.Problems.Add(problem.ValueUnusable, c.At(), "A sysctl's value must be one line.")
-		}
-		n.AddSysctl(name, c, setting.Input)
-	}
-}
-
-func (n *Node) readSysctlFile(w Written) {
-	if w.Path != "/etc/sysctl.conf" && (path.Dir(w.Path) != "/etc/sysctl.d" || path.Ext(w.Path) != ".conf") {
-		return
-	}
-	at, line := w.Source()
-	for text := range strings.Lines(w.Content) {
-		n.AddSysctlLine(text, at.Line(line))
-		line++
-	}
-}
-
-// AddSysctlLine adds an existing "name = value", and passes over any other text.
-func (n *Node) AddSysctlLine(text string, at *problem.Path) {
-	name, v, ok := strings.Cut(text, "=")
-	if name = strings.TrimPrefix(strings.TrimSpace(name), "-"); ok && sysctlName.MatchString(name) && !shell.IsComputed(v) {
-		n.AddSysctl(name, value.Cursor{Value: value.Str(strings.TrimSpace(v)), Path: at}, setting.Existing)
-	}
-}
-
-func (n *Node) checkSysctls() {
-	for _, e := range n.Set.Under(Sysctls) {
-		want, guarded := kubelet.GuardedSysctls[e.Leaf()]
-		if guarded && e.Value.IsKnown() && strings.TrimSpace(e.Value.Text) != want {
-			e.Report(n.Problems, problem.SysctlGuarded, "The kubelet needs %s = %s. With protect_kernel_defaults it exits on %s, and without it it overwrites the value. Remove the setting.", e.Leaf(), want, e.Text())
-		}
-	}
-}
 
 var dropIn = regexp.MustCompile(`^/etc/systemd/system/(containerd|kubelet)\.service\.d/[^/]+\.conf$`)
 
@@ -103,9 +42,41 @@ func (n *Node) readDropIn(w Written) {
 	}
 	for line := range strings.Lines(w.Content) {
 		key, v, _ := strings.Cut(strings.TrimSpace(line), "=")
-		if name, isLimit := strings.CutPrefix(key, "Limit"); isLimit && m[1] == "containerd" {
+		if name, isLimit := strings.CutPrefix(key, "Limit"); isLimit && m[1] == "containerd" && !n.LimitsInSpec {
 			limits := strings.Split(strings.ReplaceAll(v, "infinity", "-1"), ":")
 			n.AddRlimit(name, value.Str(limits[0]).Convert(value.Number), value.Str(limits[len(limits)-1]).Convert(value.Number), w.Origin(), setting.Existing)
+		}
+	}
+}
+
+// checkEnvironment finds drop-ins outside the merge that beat a variable of the configuration.
+func (n *Node) checkEnvironment() {
+	if len(n.Set.From(setting.Input, Environment)) == 0 {
+		return
+	}
+	for _, unit := range n.changes {
+		m := dropIn.FindStringSubmatch(unit.Path)
+		if m == nil {
+			continue
+		}
+		if unit.Source != ExistingData {
+			n.checkVariables(m[1], systemd.Variables(unit.Content), unit.At)
+		}
+		for _, file := range n.Changes(systemd.EnvironmentFiles(unit.Content)...) {
+			n.checkVariables(m[1], systemd.FileVariables(file.Content), file.At)
+		}
+	}
+}
+
+func (n *Node) checkVariables(service string, assignments []string, at *problem.Path) {
+	for _, assignment := range assignments {
+		name, text, _ := strings.Cut(assignment, "=")
+		for _, e := range slices.Concat(n.Set.From(setting.Input, Environment, service, name), n.Set.From(setting.Input, Environment, "default", name)) {
+			if shell.IsComputed(text) {
+				n.Problems.Add(problem.ExistingComputed, at, "This gives %s a %s that is worked out at boot, and may beat %s.", service, name, e.At)
+			} else if e.Value.IsKnown() && !e.Is(value.Str(text)) {
+				e.Report(n.Problems, problem.Overwritten, "%s gives %s its own %s, which can beat this one. Remove one of them.", at, service, name)
+			}
 		}
 	}
 }

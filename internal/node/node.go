@@ -45,11 +45,16 @@ type Node struct {
 	// Written lists the files that the existing data writes, in the node's order.
 	Written []Written
 
+	// LimitsInSpec is true where containers take their limits from an OCI spec, not from containerd's unit.
+	LimitsInSpec bool
 	// InputCalls has the commands of the script blocks.
 	InputCalls []Calls
 
 	changes    []Change
 	ownScripts map[string]ownScript
+	// sysctlLoaded says of each existing sysctl whether a command gives it to the running kernel.
+	sysctlLoaded map[string]bool
+	sysctlLoads  int
 }
 
 // NewProblems reads strict and ignore_checks.
@@ -132,5 +137,6 @@ func (n *Node) Check(profile kubelet.Profile, others ...ports.Listener) []ports.
 	n.checkCluster()
 	n.checkSysctls()
 	n.checkFiles()
+	n.checkEnvironment()
 	return listeners
 }

@@ -97,6 +97,7 @@ var (
 // containerd.
 var (
 	RuntimeCombination = fails("runtime-combination", "Runtime settings do not fit together", "containerd's CRI plugin would fail to load, or could not start pods.")
+	MirrorTrap         = warns("mirror-trap", "Mirror may go unused", "containerd would ask the wrong URL, or look the registry up under another name, and pull from the origin.")
 	RuntimeVersion     = warns("runtime-version", "Setting depends on the containerd version", "The key exists only in containerd 1 or only in 2, and `containerd_version` does not say which the node has.")
 )
 

@@ -94,13 +94,14 @@ func (e *Entry) Report(problems *problem.List, code *problem.Code, format string
 	problems.AddFor(code, e.At, e.Name, format, args...)
 }
 
-func (e *Entry) agrees(other *Entry) bool {
-	return value.Equal(e.Value, other.Value) || e.Same != nil && e.Same(e.Value, other.Value)
+// Is reports whether v means the same as the entry's value.
+func (e *Entry) Is(v value.Value) bool {
+	return value.Equal(e.Value, v) || e.Same != nil && e.Same(e.Value, v)
 }
 
 // differs is false while either value is unknown.
 func (e *Entry) differs(other *Entry) bool {
-	return !e.Value.HasUnknown() && !other.Value.HasUnknown() && !e.agrees(other)
+	return !e.Value.HasUnknown() && !other.Value.HasUnknown() && !e.Is(other.Value)
 }
 
 // clears marks an empty map, which removes what lower layers put in that map.

@@ -72,7 +72,7 @@ func (r *resolver) pick(n *node) *Entry {
 	switch {
 	case input != nil && existing != nil:
 		allowed := r.allows(input)
-		if !existing.Value.HasUnknown() && input.agrees(existing) {
+		if !existing.Value.HasUnknown() && input.Is(existing.Value) {
 			return existing
 		}
 		if !allowed && input.differs(existing) {
@@ -126,6 +126,8 @@ func (s *Set) conflict(e, other *Entry, fix string) {
 	a, b := *e, *other
 	if a.Show == Masked || b.Show == Masked {
 		a.Show, b.Show = Masked, Masked
+	} else if a.Show == Digest || b.Show == Digest {
+		a.Show, b.Show = Digest, Digest
 	}
 	theirs := b.Text()
 	if len(other.Key) != len(e.Key) {

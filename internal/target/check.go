@@ -18,6 +18,7 @@ var merged = []string{"kubelet", "labels", "taint", "cluster"}
 // CheckSupport reports each setting that the table does not honour. own may give an input a rule first.
 func CheckSupport(n *node.Node, inputs schema.Block, support Support, own func(name string) (Rule, bool)) {
 	inputs.Blocks = slices.DeleteFunc(slices.Clone(inputs.Blocks), func(b schema.Block) bool { return slices.Contains(merged, b.Name) })
+	var reported []string
 	inputs.Walk(n.Config, func(name string, c value.Cursor) {
 		rule, decided := own(name)
 		if !decided {
@@ -25,7 +26,11 @@ func CheckSupport(n *node.Node, inputs schema.Block, support Support, own func(n
 		}
 		// An unknown value may turn out to be null.
 		if rule.Code != nil && c.IsKnown() && name != "labels" && name != "ports.kubelet" && !value.Equal(c.Value, rule.Fixed) {
-			n.Problems.Add(rule.Code, c.At(), "%s", rule.Why)
+			// A block's attributes that are refused for one reason are one problem.
+			if reason := strings.TrimSuffix(c.Path.String(), c.Path.Name) + rule.Why; !strings.Contains(name, ".") || rule.Code != problem.Unsupported || !slices.Contains(reported, reason) {
+				reported = append(reported, reason)
+				n.Problems.Add(rule.Code, c.At(), "%s", rule.Why)
+			}
 		}
 	})
 	for _, domain := range []string{kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints, node.Cluster} {
@@ -34,6 +39,9 @@ func CheckSupport(n *node.Node, inputs schema.Block, support Support, own func(n
 			rule := support.Lookup(inputName(e))
 			if rule.Code == nil || e.Value.IsUnknown() || rule.passes(e) || rule.Code == problem.Unsupported && e.Rank == setting.Existing {
 				continue
+			}
+			if domain == kubelet.Fields && kubelet.FieldOf(e) == nil && rule.Code != problem.Unsupported {
+				continue // max_pods in upstream's keys is no field, whatever its name suggests
 			}
 			if e.Name.Steps()[0].Name == e.At.Steps()[0].Name && len(e.Name.Steps()) >= len(e.At.Steps()) {
 				e.Report(n.Problems, rule.Code, "%s", rule.Why)

@@ -57,6 +57,7 @@ func TestInputsAsPeopleSaveThem(t *testing.T) {
 		"runtime: {extra_config: %s}": "[debug]\nlevel = 'info'\n",
 	} {
 		ways := maps.Clone(savings)
+		ways["CR"] = func(s string) string { return strings.ReplaceAll(s, "\n", "\r") }
 		if text == node.SampleCA {
 			maps.Copy(ways, rewrapped)
 		}

@@ -141,7 +141,11 @@ func (r *run) hasFixedParts(count int) bool {
 	if scripts.IsUnknown() || slices.ContainsFunc(scripts.Items, func(s value.Value) bool { return s.Get("phase").IsUnknown() }) {
 		return false
 	}
-	doc, _ := check(Schema().Most(r.Config.Value)).render()
+	most := Schema().Most(r.Config.Value).Clone()
+	if slices.ContainsFunc([]string{"extra_config", "defaults", "flags"}, func(name string) bool { return r.Config.Get("kubelet", name).HasUnknown() }) {
+		most.Put(value.Int(41), "kubelet", "node_lease_duration_seconds") // it has no flag, so it needs a config file
+	}
+	doc, _ := check(most).render()
 	return len(doc.Parts) == count
 }
 

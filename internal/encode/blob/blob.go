@@ -26,8 +26,15 @@ func TooLarge() *problem.Syntax {
 	return &problem.Syntax{Message: fmt.Sprintf("The document is over the limit of %d bytes, once decoded", MaxSize), TooLarge: true}
 }
 
-// Clean removes a BOM and turns CRLF into LF.
+func endsLinesInCR(text string) bool {
+	return !strings.Contains(text, "\n") && strings.Contains(strings.TrimSpace(text), "\r")
+}
+
+// Clean removes a BOM, and turns CRLF into LF, or CR if the text has no other line ends.
 func Clean(text string) string {
+	if endsLinesInCR(text) {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	return strings.ReplaceAll(strings.TrimPrefix(text, BOM), "\r\n", "\n")
 }
 
@@ -127,6 +134,8 @@ func Unwrap(input string) (text, stored string, err *problem.Syntax) {
 		return "", "", &problem.Syntax{Message: "The text is UTF-16. Save it as UTF-8"}
 	case !utf8.ValidString(text):
 		return "", "", &problem.Syntax{Message: "The decoded data is neither UTF-8 text nor gzip. Save it as UTF-8"}
+	case endsLinesInCR(text):
+		return "", "", &problem.Syntax{Message: "The lines end in a bare carriage return, so the node would read them as one. Save the text with LF line ends"}
 	case twice && len(strings.TrimSpace(text)) >= 16:
 		return "", "", &problem.Syntax{Message: "The data is base64 twice over. Remove one base64encode"}
 	}

@@ -212,6 +212,8 @@ func (r *reader) item() string {
 		case c == '@' && r.at == start:
 			r.at++
 			b.WriteString(shell.Computed)
+		case r.has("` \n") || r.has("`  "):
+			r.fail(r.at, "A space follows a backtick, so the line does not continue. Remove the space")
 		default:
 			r.expand(&b, 0)
 		}

@@ -1,8 +1,10 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,8 +26,10 @@ type Call struct {
 	Line int
 	// Statement is the whole top-level statement that holds the call.
 	Statement Span
-	// Conditional is true inside an if, case, loop or function.
+	// Conditional is true inside an if, case, loop or function, and after a test's && or any ||.
 	Conditional bool
+	// Quoted is true inside the text of a sh -c, where the words' spans mean nothing.
+	Quoted bool
 }
 
 // Program is the base name of the command.
@@ -60,21 +64,10 @@ const maxOperators = 20000
 
 // Parse reads a bash script. firstLine is the number of the text's first line.
 func Parse(text string, firstLine int) (Script, *problem.Syntax) {
-	operators := 0
-	for _, mark := range []string{"(", "{", "`", "|", "&&", "!", "[", "then", "do ", "do\n"} {
-		operators += strings.Count(text, mark)
-	}
-	if operators > maxOperators {
-		return Script{}, &problem.Syntax{Line: firstLine, Message: "The script has too many brackets and operators to be read", TooLarge: true}
-	}
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(text), "")
+	file, err := parse(text)
 	if err != nil {
-		fault := &problem.Syntax{Line: firstLine, Message: "The script does not parse as bash"}
-		if at, ok := errors.AsType[syntax.ParseError](err); ok {
-			fault.Line += int(at.Pos.Line()) - 1
-			fault.Message += ": " + problem.Clip(at.Text)
-		}
-		return Script{}, fault
+		err.Line += firstLine - 1
+		return Script{}, err
 	}
 	r := reader{offset: firstLine - 1, vars: map[string]string{}, exported: map[string]bool{}, modes: map[string]string{}, piped: map[*syntax.Stmt]bool{}, budget: 4 * blob.MaxSize}
 	for _, stmt := range file.Stmts {
@@ -87,6 +80,26 @@ func Parse(text string, firstLine int) (Script, *problem.Syntax) {
 	return r.Script, nil
 }
 
+func parse(text string) (*syntax.File, *problem.Syntax) {
+	operators := 0
+	for _, mark := range []string{"(", "{", "`", "|", "&&", "!", "[", "then", "do ", "do\n"} {
+		operators += strings.Count(text, mark)
+	}
+	if operators > maxOperators {
+		return nil, &problem.Syntax{Line: 1, Message: "The script has too many brackets and operators to be read", TooLarge: true}
+	}
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(text), "")
+	if err != nil {
+		fault := &problem.Syntax{Line: 1, Message: "The script does not parse as bash"}
+		if at, ok := errors.AsType[syntax.ParseError](err); ok {
+			fault.Line = int(at.Pos.Line())
+			fault.Message += ": " + problem.Clip(at.Text)
+		}
+		return nil, fault
+	}
+	return file, nil
+}
+
 type reader struct {
 	Script
 	offset    int
@@ -94,6 +107,10 @@ type reader struct {
 	vars      map[string]string
 	exported  map[string]bool
 	modes     map[string]string
+	dir       string
+	// inQuotes is true inside a sh -c, which is on the line quotedAt.
+	inQuotes bool
+	quotedAt int
 	// piped has the stages of the pipelines that have been read whole.
 	piped map[*syntax.Stmt]bool
 	// budget bounds the text that variables expand to.
@@ -105,6 +122,9 @@ func span(n syntax.Node) Span {
 }
 
 func (r *reader) line(n syntax.Node) int {
+	if r.inQuotes {
+		return r.quotedAt
+	}
 	return int(n.Pos().Line()) + r.offset
 }
 
@@ -114,6 +134,12 @@ func (r *reader) walk(root syntax.Node, conditional bool) {
 		case *syntax.IfClause, *syntax.CaseClause, *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
 			if !conditional {
 				r.walk(n, true)
+				return false
+			}
+		case *syntax.BinaryCmd:
+			if !conditional && (n.Op == syntax.OrStmt || n.Op == syntax.AndStmt && isTest(n.X)) {
+				r.walk(n.X, false)
+				r.walk(n.Y, true)
 				return false
 			}
 		case *syntax.WordIter:
@@ -136,6 +162,19 @@ func (r *reader) walk(root syntax.Node, conditional bool) {
 	})
 }
 
+// isTest reports whether a command is there to decide. Any other before && is expected to succeed.
+func isTest(stmt *syntax.Stmt) bool {
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.TestClause, *syntax.ArithmCmd:
+		return true
+	case *syntax.BinaryCmd:
+		return isTest(cmd.Y) || cmd.Op != syntax.Pipe && isTest(cmd.X)
+	case *syntax.CallExpr:
+		return stmt.Negated || len(cmd.Args) > 0 && slices.Contains([]string{"[", "test", "grep", "command", "which"}, cmd.Args[0].Lit())
+	}
+	return false
+}
+
 func (r *reader) assign(a *syntax.Assign, conditional bool) {
 	switch {
 	case a.Name == nil || a.Naked:
@@ -148,7 +187,10 @@ func (r *reader) assign(a *syntax.Assign, conditional bool) {
 	}
 }
 
-var wrappers = []string{"sudo", "exec", "command", "env", "nohup", "time", "bash", "sh", "source", "."}
+var wrappers = []string{"sudo", "exec", "command", "env", "nohup", "time", "timeout", "bash", "sh", "source", "."}
+
+// wrapperArg is an option, a time limit or a variable.
+var wrapperArg = regexp.MustCompile(`^(-|[\d.]+[smh]?$|\w+=\S*$)`)
 
 func (r *reader) words(n *syntax.CallExpr) []Word {
 	var words []Word
@@ -156,12 +198,31 @@ func (r *reader) words(n *syntax.CallExpr) []Word {
 		words = append(words, r.fields(arg)...)
 	}
 	for len(words) > 1 && slices.Contains(wrappers, path.Base(words[0].Text)) {
-		for words = words[1:]; len(words) > 1 && strings.HasPrefix(words[0].Text, "-"); {
+		for words = words[1:]; len(words) > 1 && wrapperArg.MatchString(words[0].Text); {
 			words = words[1:]
 		}
 	}
+	if len(words) > 0 && strings.HasPrefix(words[0].Text, "./") {
+		words[0].Text = path.Join(cmp.Or(r.dir, "."), words[0].Text)
+	}
 	return words
 }
+
+// quoted reads the text of a sh -c, one level deep.
+func (r *reader) quoted(text string, conditional bool) {
+	if r.inQuotes || !r.spend(len(text)) {
+		return
+	}
+	file, err := parse(text)
+	if err != nil {
+		return
+	}
+	r.inQuotes = true
+	r.walk(file, conditional)
+	r.inQuotes = false
+}
+
+var shellOption = regexp.MustCompile(`^-[a-z]*c$`)
 
 func (r *reader) call(n *syntax.CallExpr, conditional bool) {
 	words := r.words(n)
@@ -171,7 +232,12 @@ func (r *reader) call(n *syntax.CallExpr, conditional bool) {
 		}
 		return
 	}
-	c := Call{Words: words, Line: r.line(n), Statement: r.statement, Conditional: conditional}
+	if i := slices.IndexFunc(n.Args, func(w *syntax.Word) bool { return span(w) == words[0].Span }); i > 0 && shellOption.MatchString(n.Args[i-1].Lit()) {
+		r.quotedAt = r.line(n)
+		r.quoted(words[0].Text, conditional)
+		return
+	}
+	c := Call{Words: words, Line: r.line(n), Statement: r.statement, Conditional: conditional, Quoted: r.inQuotes}
 	// Copying the environment for every command would be quadratic, and only scripts read it.
 	if strings.HasSuffix(words[0].Text, "bootstrap.sh") && r.spend(len(r.exported)*16) {
 		c.Env = map[string]string{}
@@ -187,6 +253,8 @@ func (r *reader) call(n *syntax.CallExpr, conditional bool) {
 		r.modes[args[1]] = args[0]
 	case c.Program() == "install" && len(args) == 4 && args[0] == "-m":
 		r.modes[args[3]] = args[1]
+	case c.Program() == "cd" && len(args) == 1:
+		r.dir = args[0]
 	case c.Program() == "read":
 		for _, name := range args {
 			r.vars[name] = Computed

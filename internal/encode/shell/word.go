@@ -134,17 +134,8 @@ type Edit struct {
 // Insert is an edit that removes nothing.
 func Insert(at int, text string) Edit { return Edit{Span{at, at}, text} }
 
-// Around returns edits that put whole lines before and after the statement that holds a call.
-func (c Call) Around(script, before, after string) []Edit {
-	end := len(script)
-	if i := strings.IndexByte(script[c.Statement.End:], '\n'); i >= 0 {
-		end = c.Statement.End + i
-	}
-	if after != "" {
-		after = "\n" + strings.TrimSuffix(after, "\n")
-	}
-	return []Edit{Insert(c.Statement.Start, before), Insert(end, after)}
-}
+// Before is an edit that puts whole lines before the statement that holds a call.
+func (c Call) Before(lines string) Edit { return Insert(c.Statement.Start, lines) }
 
 // Apply makes edits that do not overlap. Those at one place keep their order.
 func Apply(script string, edits []Edit) string {

@@ -103,3 +103,29 @@ func unescape(s string) (string, bool) {
 		s = after[3:]
 	}
 }
+
+// EnvironmentFiles lists the files that a unit file takes variables from. They beat its Environment lines.
+func EnvironmentFiles(unit string) []string {
+	var names []string
+	for line := range strings.Lines(unit) {
+		if name, ok := strings.CutPrefix(strings.TrimSpace(line), "EnvironmentFile="); ok {
+			names = append(names, strings.TrimPrefix(name, "-"))
+		}
+	}
+	return names
+}
+
+// FileVariables is Variables for such a file.
+func FileVariables(text string) []string {
+	var found []string
+	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", "")) {
+		name, v, ok := strings.Cut(strings.TrimSpace(line), "=")
+		if len(v) > 1 && (v[0] == '"' || v[0] == '\'') && v[len(v)-1] == v[0] {
+			v = v[1 : len(v)-1]
+		}
+		if ok && !strings.ContainsAny(name, "#; ") {
+			found = append(found, name+"="+v)
+		}
+	}
+	return found
+}

@@ -43,7 +43,7 @@ func Target() target.Target {
 		s["kubelet.cgroup_driver"] = s["kubelet.cgroup_driver"].Except(value.Str("systemd"))
 		support[mode] = s
 	}
-	support[node.EKS]["taint"] = target.Displaced("If the node group has taints too, EKS's flag replaces these. Keep all taints in one place.")
+	support[node.EKS]["taint"] = target.Displaced("If the node group has taints too, EKS's flag replaces these. If it has none, add \"may-be-displaced:taint\" to ignore_checks.")
 	return target.Target{SizeLimit: target.EC2Limit, Support: support, New: func(n *node.Node) target.Builder {
 		return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n, Host: containerd.Host{Known: true, ReadsHosts: true, Major: 1}}}
 	}, Block: schema.Block{Name: name, Doc: "The other options of bootstrap.sh.", Attrs: []schema.Attr{
@@ -107,10 +107,10 @@ func (b *builder) Check() {
 	b.CheckEKSCluster("name")
 	b.CheckMetadataBypass()
 	b.runtime.CheckImports("/etc/containerd/config.d/")
-	b.runtime.CheckGenerated(slices.Concat(b.Changes(containerd.ConfigFile), node.Late(b.Changes(runtimeConfig))))
+	b.runtime.CheckGenerated(slices.Concat(b.Changes(containerd.ConfigFile), node.From(b.Changes(runtimeConfig), node.ScriptBlock)))
 	b.CheckGenerated(nil, b.Changes(kubeletConfig, runtimeConfig, "/etc/eks/bootstrap.sh"))
 	if !b.delivery.Config.IsEmpty() {
-		b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Taints), node.Late(b.Changes(kubeletConfig)))
+		b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Taints), node.From(b.Changes(kubeletConfig), node.ScriptBlock))
 	}
 	b.checkOptions()
 	b.checkCalls()

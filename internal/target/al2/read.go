@@ -135,6 +135,8 @@ func (b *builder) existingFlags(problems *problem.List) []kubelet.Word {
 	return kubelet.Words(strings.ReplaceAll(b.call.values[extraArgs], "%%", "%"), b.call.At(), problems)
 }
 
+func (c *call) isEditable() bool { return c.Script.Part != nil && !c.Quoted }
+
 // isAlone reports whether an option's value is a word of its own in the script, which can be replaced.
 func (c *call) isAlone(option string) bool {
 	w, ok := c.words[option]
@@ -160,8 +162,10 @@ func (b *builder) checkCalls() {
 	flags, _ := b.flags()
 	_, onLine := b.call.words[extraArgs]
 	switch computed := shell.IsComputed(b.call.values[extraArgs]); {
-	case b.call.Script.Part == nil:
-		b.Problems.Add(problem.Conflict, b.call.At(), "Settings can be added only to a bootstrap.sh call that is in a script part of its own, and this one is inside a cloud-config or boothook. Move it there, or remove it and use the cluster block.")
+	case !b.call.isEditable():
+		b.Problems.Add(problem.Conflict, b.call.At(), "Settings can be added only to a bootstrap.sh call that is in a script part of its own, and this one is inside a cloud-config, a boothook or sh -c. Move it there, or remove it and use the cluster block.")
+	case computed && b.delivery.Hides(b.call.Script.Part.Body, b.call.values[extraArgs]):
+		b.Problems.Add(problem.Conflict, b.call.At(), kubelet.ComputedTaints)
 	case len(flags) > 0 && (b.call.open && !onLine || computed && (!b.call.isAlone(extraArgs) || len(b.delivery.Drop) > 0)):
 		b.Problems.Add(problem.Conflict, b.call.At(), "The existing kubelet flags are worked out at boot in a way that new ones would replace. Give them as one quoted word after --%s.", extraArgs)
 	}

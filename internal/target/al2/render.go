@@ -77,10 +77,10 @@ func words(options [][2]string) string {
 }
 
 // steps returns the commands for before and after the call.
-func (b *builder) steps(dropIn value.Value) (before, after string) {
-	work := cloudinit.Collect(b.Node, cloudinit.AmazonTrust)
+func (b *builder) steps(work *cloudinit.Work, dropIn value.Value) (before, after string) {
 	work.AddDropIns(b.Node)
-	if work.Store(work.Before); b.Mode == node.Self {
+	// What follows someone else's call may read its status, or never run.
+	if work.Store(work.Before); b.Mode == node.Self && b.call == nil {
 		work.Store(work.After)
 		after = cloudinit.Run(work.After)
 	} else {
@@ -117,10 +117,11 @@ func (b *builder) steps(dropIn value.Value) (before, after string) {
 
 func (b *builder) Render() target.Document {
 	flags, dropIn := b.flags()
-	before, after := b.steps(dropIn)
+	work := cloudinit.Collect(b.Node, cloudinit.AmazonTrust)
+	before, after := b.steps(work, dropIn)
 	exports, options := cloudinit.Exports(b.Node), b.newOptions()
-	if b.call != nil && b.call.Script.Part != nil && !b.Unchanged() {
-		b.splice(options, flags, exports, before, after)
+	if b.call != nil && b.call.isEditable() && !b.Unchanged() {
+		b.splice(options, flags, exports+cloudinit.Guarded(before))
 	}
 	if len(flags) > 0 {
 		options = append(options, [2]string{extraArgs, joinFlags(flags)})
@@ -133,6 +134,9 @@ func (b *builder) Render() target.Document {
 	case before != "": // without a name, so that it runs before the part that EKS or Karpenter adds
 		parts = append(parts, mime.Part{Type: cloudinit.ShellScript, Body: "#!/bin/bash\nset -e\n" + exports + before})
 	}
+	if b.call != nil || b.Mode != node.Self {
+		parts = append(parts, work.LastPart(b.existing)...)
+	}
 	doc := target.MIME(parts)
 	if doc.Reshaped = b.existing.NeedsMIME(b.Mode); b.Mode == node.Module {
 		doc.Outputs = value.Fields{"fragment": value.Str(words(options))}
@@ -141,7 +145,7 @@ func (b *builder) Render() target.Document {
 }
 
 // splice edits the existing script, so that the node still gets one call.
-func (b *builder) splice(options [][2]string, flags []string, exports, before, after string) {
+func (b *builder) splice(options [][2]string, flags []string, before string) {
 	c := b.call
 	var edits []shell.Edit
 	if w := c.words[extraArgs]; len(flags) > 0 && c.isAlone(extraArgs) && len(b.delivery.Drop) == 0 && !w.Unquoted {
@@ -167,5 +171,5 @@ func (b *builder) splice(options [][2]string, flags []string, exports, before, a
 		edits = append(edits, shell.Insert(c.Words[len(c.Words)-1].End, " "+words(appended)))
 	}
 	script := c.Script.Part.Body
-	c.Script.Part.Body = shell.Apply(script, append(edits, c.Around(script, exports+cloudinit.Guarded(before), cloudinit.Guarded(after))...))
+	c.Script.Part.Body = shell.Apply(script, append(edits, c.Before(before)))
 }

@@ -25,10 +25,11 @@ func Target() target.Target {
 	support := target.EKS(target.Linux.With(target.Honoured, name))
 	support[node.EKS] = support[node.EKS].
 		With(target.Displaced("EKS sets this too. Its part has been seen to come first, so this value should win, but AWS does not promise that."), "kubelet.max_pods", "kubelet.cluster_dns").
-		With(target.Displaced("If the node group has taints too, only one of the two lists may reach the node. Keep all taints in one place."), "taint").
+		With(target.Displaced("If the node group has taints too, only one of the two lists may reach the node. If it has none, add \"may-be-displaced:taint\" to ignore_checks."), "taint").
 		With(target.Overwritten("EKS sets maxPods, which beats the expression. Use kubelet.max_pods, or an AMI id with bootstrapped_by = \"self\"."), name+".max_pods_expression")
 	support[node.Karpenter] = support[node.Karpenter].With(support[node.Karpenter]["kubelet.max_pods"], name+".max_pods_expression")
 	return target.Target{Block: block(), SizeLimit: target.EC2Limit, Support: support, New: func(n *node.Node) target.Builder {
+		n.LimitsInSpec = true
 		host := containerd.Host{Known: true, ReadsHosts: true, BaseSpec: "/etc/containerd/base-runtime-spec.json"}
 		return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n, Host: host}}
 	}}
@@ -72,6 +73,8 @@ type builder struct {
 	lateTaints bool
 	// ownRlimits is true if a runtime spec has its own list, which replaces the image's.
 	ownRlimits bool
+	// configs are the containerd configs of the existing NodeConfigs.
+	configs []value.Cursor
 }
 
 // typed maps inputs to their keys under spec.
@@ -133,6 +136,7 @@ func (b *builder) Check() {
 	b.CheckEKSCluster("name", "endpoint", node.CA, "service_cidr")
 	b.CheckMetadataBypass()
 	b.checkGenerated()
+	b.checkTemplate()
 	b.checkNodeConfig()
 	b.checkCalls()
 	if b.Unchanged() && !b.existing.NeedsMIME(b.Mode) {

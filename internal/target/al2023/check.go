@@ -12,8 +12,6 @@ import (
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -128,23 +126,4 @@ func judgeExpression(text string) string {
 		}
 	}
 	return "it does not give a whole number from 1 for any instance type tried."
-}
-
-const kubeletDropIns = "/etc/kubernetes/kubelet/config.json.d/"
-
-// nodeadm writes its files before cloud-init runs, so whatever changes them has the last word.
-func (b *builder) checkGenerated() {
-	b.runtime.CheckGenerated(b.Changes(containerd.ConfigFile))
-	b.CheckGenerated(b.FirstPending(node.Rlimits), b.Changes(b.runtime.Host.BaseSpec))
-	b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints), b.Changes("/etc/eks/kubelet/environment", kubeletDropIns+"40-nodeadm.conf"))
-	b.CheckGenerated(nil, b.Changes("/etc/kubernetes/kubelet/config.json", kubeletDropIns))
-	for _, c := range b.Changes(kubeletDropIns) {
-		doc, _ := yaml.Parse(c.Content, 1)
-		for _, e := range b.Set.Pending(kubelet.Fields) {
-			theirs := doc.Get(e.Key[1:]...)
-			if c.Replaces && path.Ext(c.Path) == ".conf" && theirs.IsSet() && !e.Value.HasUnknown() && !value.Equal(theirs, e.Value) && (e.Same == nil || !e.Same(theirs, e.Value)) {
-				e.Report(b.Problems, problem.Overwritten, "%s writes the drop-in %s, which gives %s another value. Remove one of them.", c.At, c.Path, e.Name)
-			}
-		}
-	}
 }

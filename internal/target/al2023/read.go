@@ -21,6 +21,8 @@ import (
 const (
 	apiVersion = "node.eks.aws/v1alpha1"
 	kind       = "NodeConfig"
+	// lateDir has the files that nodeadm lays over the user data.
+	lateDir = "/etc/eks/nodeadm.d/"
 )
 
 // A type of "whole" leaves the value to readKey.
@@ -72,11 +74,10 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		flags = append(flags, b.readNodeConfig(p.Body, p.At, p.Line)...)
 	}
 	for _, w := range b.Written {
-		if path.Dir(w.Path) != "/etc/eks/nodeadm.d" || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(w.Path)) {
+		if path.Dir(w.Path)+"/" != lateDir || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(w.Path)) {
 			continue
 		}
 		if b.lateAt = w.Origin(); shell.IsComputed(w.Content) {
-			b.Problems.Add(problem.ExistingComputed, w.Origin(), "%s is worked out at boot and laid over the user data, so conflicts and mistakes in it cannot be found.", w.Path)
 			continue
 		}
 		source, line := w.Source()
@@ -136,6 +137,7 @@ func (b *builder) readKey(keys []string, c value.Cursor) {
 	case dotted == "kubelet.config":
 		b.Kubelet.ReadExisting(c, false)
 	case dotted == "containerd.config":
+		b.configs = append(b.configs, c)
 		b.runtime.ReadTOML(c.Text, c.Path, int(c.Line)+1, setting.Existing)
 	case dotted == "containerd.baseRuntimeSpec":
 		b.readRuntimeSpec(c, setting.Existing, false)

@@ -61,7 +61,7 @@ func (b *builder) spec() value.Value {
 		// nodeadm picks its template by looking for version 3's table names, not by this key.
 		if text := toml.Write(config); !v3 {
 			config.Put(value.Int(2), "version")
-		} else if strings.Contains(text, "io.containerd.cri.v1.") {
+		} else if namesV3(text) {
 			config.Put(value.Int(3), "version")
 		}
 		spec.Put(value.Str(toml.Write(config)), "containerd", "config")

@@ -34,7 +34,8 @@ func Target() target.Target {
 		With(no("Bottlerocket takes the content, not a path: set kubernetes.server-certificate and server-key in bottlerocket.settings."), "kubelet.tls_cert_file", "kubelet.tls_private_key_file").
 		With(no("Bottlerocket takes no containerd config, and fixes its handlers and pause image. Remove it, or use AL2023."), "runtime").
 		With(no("Bottlerocket has no CA for one mirror. Put it in trusted_cas."), "runtime.registry_mirror.ca_pem").
-		With(no("Bottlerocket's mirrors have no such option. For a private CA use trusted_cas.").Except(value.Flag(false)), "runtime.registry_mirror.skip_verify", "runtime.registry_mirror.override_path").
+		With(no("Bottlerocket's mirrors have no such option. For a private CA use trusted_cas.").Except(value.Flag(false)), "runtime.registry_mirror.skip_verify").
+		With(no("Bottlerocket's mirrors have no such option. Remove it, and try a pull on one node, or use AL2023.").Except(value.Flag(false)), "runtime.registry_mirror.override_path").
 		With(no("Bottlerocket always falls back to the registry itself. Block it in the network instead.").Except(value.Flag(true)), "runtime.registry_mirror.fallback").
 		With(no("Bottlerocket has only an HTTPS proxy. Remove proxy.http."), "proxy.http").
 		With(no("Bottlerocket has no shell and takes no files. Use bootstrap-containers or bootstrap-commands in bottlerocket.settings."), "file", "script").
@@ -95,6 +96,12 @@ func (b *builder) Check() {
 
 var privateECR = regexp.MustCompile(`^\d+\.dkr\.ecr[.-]`)
 
+func exceeds(soft, hard value.Value) bool {
+	low, finite := soft.Int64()
+	high, ok := hard.Int64()
+	return soft.IsKnown() && ok && high >= 0 && (!finite || low < 0 || low > high)
+}
+
 func (b *builder) checkEntries() {
 	for _, e := range b.Set.Under(name) {
 		keys := e.Key[1:]
@@ -107,6 +114,8 @@ func (b *builder) checkEntries() {
 			e.Report(b.Problems, problem.Displaced, "This is an array of mixed types, which EKS's TOML parser may refuse. Set it with apiclient in bootstrap-commands.")
 		case len(keys) == 3 && keys[1] == "mirrors" && privateECR.MatchString(keys[2]):
 			e.Report(b.Problems, problem.Overwritten, "Bottlerocket pulls from private ECR directly, and ignores a mirror for it.")
+		case e.Leaf() == "soft-limit" && e.Name.Steps()[0].Name != "runtime" && exceeds(e.Value, b.Set.Value(append(slices.Clone(e.Key[:len(e.Key)-1]), "hard-limit")...)):
+			e.Report(b.Problems, problem.ValueInvalid, "The soft limit is above the hard limit, so no container could start.")
 		case keys[0] == "container-runtime" && e.Value.IsFalse():
 			e.Report(b.Problems, problem.NoEffect, "Some Bottlerocket releases do not pass false on, and containerd 2 then uses its default, true.")
 		case len(keys) == 3 && keys[0] == "pki" && keys[2] == "data" && !b.Set.Value(name, "pki", keys[1], "trusted").IsSet():
@@ -116,7 +125,7 @@ func (b *builder) checkEntries() {
 			// The built-in containers have defaults for everything.
 			for _, needed := range named[strings.Join(keys[:n], ".")] {
 				if builtIn := slices.Contains([]string{"admin", "control", "ecr-credential-provider"}, keys[n]); !builtIn && !b.Set.Value(slices.Concat(e.Key[:n+2], []string{needed})...).IsSet() {
-					b.Problems.Add(problem.ValueMissing, b.Set.Under(e.Key[:n+2]...)[0].At, "The entry %q needs %s too.", problem.Clip(keys[n]), needed)
+					b.Problems.Add(problem.ValueMissing, b.Set.Under(e.Key[:n+2]...)[0].At, "The entry %q needs %s too, or it would do nothing.", problem.Clip(keys[n]), needed)
 				}
 			}
 		}

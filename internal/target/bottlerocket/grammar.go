@@ -151,8 +151,8 @@ func (b *builder) checkValue(s *shape.Shape, c value.Cursor) {
 
 // named has the tables whose keys are identifiers, with the keys that each entry needs.
 var named = map[string][]string{
-	"bootstrap-commands": nil, "bootstrap-containers": nil, "host-containers": {"source"}, "pki": {"data"},
-	"kubernetes.static-pods": nil, "kubernetes.credential-providers": {"enabled", "image-patterns"},
+	"bootstrap-commands": {"mode"}, "bootstrap-containers": {"mode"}, "host-containers": {"source", "enabled"}, "pki": {"data"},
+	"kubernetes.static-pods": {"enabled"}, "kubernetes.credential-providers": {"enabled", "image-patterns"},
 }
 
 // checkKeys judges the keys that the user chooses.

@@ -28,7 +28,7 @@ var (
 		"memlock": "locked-memory", "msgqueue": "msgqueue-size", "nice": "nice-priority", "nofile": "open-files", "nproc": "processes",
 		"rss": "resident-set", "rtprio": "realtime-priority", "rttime": "realtime-timeout", "sigpending": "pending-signals", "stack": "stack-size",
 	}
-	outsideEKSSubset = regexp.MustCompile(`(?m)^\s*\[.*["'].*\]\s*$|\\"`)
+	outsideEKSSubset = regexp.MustCompile(`(?m)^\s*\[+\s*(["']settings["']|settings[^\]\n]*["'])|\\"`)
 )
 
 func (b *builder) ReadExisting(text string, at *problem.Path) {
@@ -48,6 +48,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		}
 	}
 	if settings := root.Attr("settings"); settings.Is(value.Map, b.Problems) {
+		settings.Value = withMirrorList(settings)
 		b.tree = settings.Clone()
 		b.readTree(settings, setting.Existing, false)
 	}
@@ -65,6 +66,20 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	if strings.HasPrefix(text, blob.BOM) {
 		refuse(at.Line(1), "The data starts with a byte order mark (BOM), which TOML parsers may refuse. Remove it.")
 	}
+}
+
+// withMirrorList turns the older form of mirrors, a table of endpoints by registry, into the list that it means.
+func withMirrorList(settings value.Cursor) value.Value {
+	table := settings.Attr("container-registry", "mirrors")
+	if table.Kind != value.Map || table.Get("registry").IsSet() {
+		return settings.Value
+	}
+	list, out := value.ListOf(), settings.Clone()
+	for registry, c := range table.Pairs() {
+		list.Items = append(list.Items, c.With(value.MapOf(value.Fields{"registry": value.Str(registry), "endpoint": c.Value})).Value)
+	}
+	out.Put(table.With(list).Value, "container-registry", "mirrors")
+	return out
 }
 
 func (b *builder) readTree(root value.Cursor, rank setting.Rank, hcl bool) {
@@ -115,12 +130,20 @@ func (b *builder) readKey(keys []string, s *shape.Shape, c value.Cursor, rank se
 			b.addRegistry(second, item, problem.At(name, "settings", keys[0], second), rank)
 		}
 	default:
-		e := setting.Entry{Key: append(setting.Key{name}, keys...), Value: c.Value, At: c.At(), Name: problem.At(append([]string{name, "settings"}, keys...)...), Rank: rank, Same: sameValue}
+		e := setting.Entry{Key: append(setting.Key{name}, keys...), Value: c.Value, At: c.At(), Name: problem.At(append([]string{name, "settings"}, keys...)...), Rank: rank, Same: sameAs(keys)}
 		if s != nil && len(s.Cells) == 2 {
 			e.Show = setting.Plain
 		}
 		b.Set.Add(e)
 	}
+}
+
+func sameAs(keys []string) func(a, b value.Value) bool {
+	if keys[len(keys)-1] != "no-proxy" {
+		return sameValue
+	}
+	sorted := func(v value.Value) value.Value { return value.Strings(slices.Sorted(slices.Values(v.Texts()))...) }
+	return func(a, b value.Value) bool { return !a.HasUnknown() && value.Equal(sorted(a), sorted(b)) }
 }
 
 func sameValue(a, b value.Value) bool {
@@ -158,14 +181,16 @@ func (b *builder) lower(c value.Cursor, show setting.Show, keys ...string) {
 	if s := settingsShape().Find(keys...); s != nil && c.IsKnown() {
 		b.checkValue(s, c)
 	}
-	b.Set.Add(setting.Entry{Key: append(setting.Key{name}, keys...), Value: c.Value, At: c.At(), Name: c.Path, Rank: setting.Input, Show: show, Same: sameValue})
+	b.Set.Add(setting.Entry{Key: append(setting.Key{name}, keys...), Value: c.Value, At: c.At(), Name: c.Path, Rank: setting.Input, Show: show, Same: sameAs(keys)})
 }
 
 func (b *builder) ReadInputs() {
 	b.ReadSysctls()
 	b.readRuntime(b.Config.Attr("runtime"))
 	b.lower(b.Proxy()["https_proxy"], setting.Plain, "network", "https-proxy")
-	if list := b.Config.Attr("proxy", "no_proxy"); list.IsSet() {
+	if list := b.Config.Attr("proxy", "no_proxy"); list.HasUnknown() {
+		b.lower(list.With(value.Later), setting.Plain, "network", "no-proxy")
+	} else if list.IsSet() {
 		b.lower(list.With(value.Strings(strings.FieldsFunc(strings.Join(list.Texts(), ","), func(r rune) bool { return r == ',' })...)), setting.Plain, "network", "no-proxy")
 	}
 	b.TrustedCAs(func(id, pem string, from value.Cursor) {
@@ -183,7 +208,7 @@ func (b *builder) ReadInputs() {
 	if len(settings.Fields) == 1 && settings.Get("settings").IsSet() {
 		settings = settings.Attr("settings")
 	}
-	b.readTree(settings, setting.Input, !fromText)
+	b.readTree(settings.With(withMirrorList(settings)), setting.Input, !fromText)
 }
 
 func (b *builder) readRuntime(block value.Cursor) {

@@ -257,8 +257,10 @@ func (b *builder) readTaints(c value.Cursor, rank setting.Rank) {
 	b.Kubelet.ReadTaints(c, rank)
 	if rank == setting.Existing {
 		b.existingTaints = c.Value
-		keeps := slices.ContainsFunc(c.Items, func(t value.Value) bool { return t.Get("key").Text == ControlPlaneTaint.Key })
-		b.Existing(c.With(value.Flag(keeps)), problem.At(name, "control_plane_taint"), setting.Plain, name, "control_plane_taint")
+	}
+	// In kubeadm's own config, a list without the control plane's taint is how that is turned off.
+	if keeps := slices.ContainsFunc(c.Items, func(t value.Value) bool { return t.Get("key").Text == ControlPlaneTaint.Key }); !c.HasUnknown() {
+		b.Set.Add(setting.Entry{Key: setting.Key{name, "control_plane_taint"}, Value: value.Flag(keeps), At: c.At(), Name: problem.At(name, "control_plane_taint"), Rank: rank, Show: setting.Plain})
 	}
 }
 

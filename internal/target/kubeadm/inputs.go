@@ -58,7 +58,8 @@ func (b *builder) ReadInputs() {
 	if address := block.Attr("advertise_address"); address.IsSet() {
 		b.Set.Add(setting.Entry{Key: setting.Key{kubelet.Flags, "node-ip"}, Value: address.Value, At: address.At(), Name: address.Path, Rank: setting.Baseline, Show: setting.Plain})
 	}
-	b.lower(block.Attr("node_name"), setting.Plain, b.nodeKind(), "nodeRegistration.name", nil)
+	nodeName := block.Attr("node_name")
+	b.lower(nodeName.With(nodeName.MapStrings(strings.ToLower)), setting.Plain, b.nodeKind(), "nodeRegistration.name", func(x, y value.Value) bool { return strings.EqualFold(x.Text, y.Text) })
 	if b.role == roleInit {
 		b.readInit(block)
 	} else {
@@ -124,6 +125,9 @@ func (b *builder) readInit(block value.Cursor) {
 		b.lower(b.Config.Attr(node.Cluster, t[0]), setting.Plain, clusterKind, t[1], nil)
 	}
 	for _, component := range components {
+		if block.Get(component.input).IsUnknown() {
+			b.Set.Open(key(clusterKind, component.path+".extraArgs")...)
+		}
 		for flag, c := range block.Attr(component.input).Pairs() {
 			b.addArg(key(clusterKind, component.path+".extraArgs"), flag, c, c.Path, setting.Input)
 		}
@@ -186,7 +190,7 @@ func (b *builder) readEndpoint() {
 	case c.IsUnknown() || ok && port == "" && bind.IsUnknown():
 		c.Value = value.Later
 	case ok:
-		c.Value = value.Str(net.JoinHostPort(host, cmp.Or(port, bindPort)))
+		c.Value = value.Str(net.JoinHostPort(strings.ToLower(host), cmp.Or(port, bindPort)))
 	}
 	b.Set.Add(setting.Entry{Key: b.endpointKey(), Value: c.Value, At: c.At(), Name: c.Path, Rank: setting.Input, Show: setting.Plain, Same: func(x, y value.Value) bool {
 		hostX, portX, _ := SplitEndpoint(x.Text)

@@ -135,6 +135,9 @@ func (b *builder) readPatches(c value.Cursor) {
 
 // checkPatches looks for ports and flags that the patches set a second time.
 func (b *builder) checkPatches() {
+	for _, c := range node.From(b.Changes(b.patchesDir()+"/"), node.FileBlock, node.ScriptBlock) {
+		b.Problems.Add(problem.KubeadmRole, c.At, "kubeadm applies the files in %s, or ignores them, unchecked. Give %s in kubeadm.patches.", b.patchesDir(), path.Base(c.Path))
+	}
 	for _, p := range b.podPatches {
 		for _, doc := range p.docs {
 			for op := range doc.Each() {
@@ -172,12 +175,30 @@ func (b *builder) checkPatched(pod, where string, c value.Cursor) {
 		switch other := b.Set.Get(append(key(clusterKind, component.path+".extraArgs"), flag)...); {
 		case c.Kind == value.Number && portPath.MatchString(where) && !isOwnPort:
 			b.Problems.Add(problem.PortExtraArg, c.At(), "This points a probe of %s at port %s, where it does not listen. Set ports.%s, which moves the listener and its probes together.", pod, c.Text, own[len(own)-1].input)
+		case c.Kind == value.List && path.Base(where) == "command":
+			b.checkCommand(c, component.path, own)
 		case !strings.HasPrefix(c.Text, "--"):
 		case holder >= 0:
 			b.Problems.Add(problem.PortExtraArg, c.At(), "--%s moves only the listener, and leaves its probes and clients behind. Set ports.%s instead.", flag, own[holder].input)
 		case other != nil && other.Value.Kind == value.String && other.Value.Text != text:
 			b.Problems.Add(problem.Conflict, c.At(), "This patch gives --%s another value than %s does. Remove one of them.", flag, other.At)
 		}
+	}
+}
+
+// checkCommand judges a patch that gives a pod's whole command, in place of the one that kubeadm made.
+func (b *builder) checkCommand(c value.Cursor, component string, own []service) {
+	var lost []*problem.Path
+	for _, s := range own {
+		if n, at := b.port(s); n != s.standard && n != 0 {
+			lost = append(lost, at)
+		}
+	}
+	for _, e := range b.Set.Under(key(clusterKind, component+".extraArgs")...) {
+		lost = append(lost, e.At)
+	}
+	if lost != nil {
+		b.Problems.Add(problem.Overwritten, c.At(), "This replaces every flag of the pod, and so undoes %s. Give flags as extra arguments.", lost[0])
 	}
 }
 

@@ -195,11 +195,15 @@ func (b *builder) checkPKI() {
 	if b.role != roleControlPlane {
 		return
 	}
-	needed := []string{"ca.key", "front-proxy-ca.key", "sa.key"}
-	if !b.hasExternalEtcd() {
-		needed = append(needed, "etcd/ca.key")
+	var missing []string
+	for _, a := range authorities {
+		if lacks(a[1]+".key") && (a[0] != "etcd_ca" || !b.hasExternalEtcd()) {
+			missing = append(missing, a[0]+"_key")
+		}
 	}
-	missing := slices.DeleteFunc(needed, func(file string) bool { return !lacks(file) })
+	if lacks("sa.key") {
+		missing = append(missing, "service_account_key")
+	}
 	uploaded := key(joinKind, "controlPlane.certificateKey")
 	switch e := b.Set.Get(uploaded...); {
 	case e != nil && e.Value.IsKnown():

@@ -103,9 +103,10 @@ func (b *builder) readPorts() {
 		case !c.IsKnown() || s.input == "api_server":
 		case b.role == roleWorker:
 			b.Problems.Add(problem.NoEffect, c.At(), "A worker runs no %s. Of the ports, it uses only api_server and kubelet.", s.purpose)
+		case s.isEtcd() && b.Config.Get(name, "external_etcd").IsUnknown():
 		case s.isEtcd() && b.hasExternalEtcd():
 			b.Problems.Add(problem.KubeadmRole, c.At(), "With external etcd this node runs none. Put the port in external_etcd.endpoints.")
-		case s.isEtcd() && s.pod == "" && moved && (b.role == roleControlPlane || b.given(key(initKind, "certificateKey")) != nil):
+		case s.isEtcd() && s.pod == "" && moved && (b.role == roleControlPlane || b.givenOr(key(initKind, "certificateKey"), "") != ""):
 			b.Problems.Add(problem.KubeadmRole, c.At(), "kubeadm adds an etcd member only on the ports 2379 and 2380, so with others there can be no second control plane. Remove this, or use external_etcd.")
 		case s.isEtcd() && b.role == roleInit:
 			b.lowerEtcdPort(s, c, n)
@@ -187,8 +188,10 @@ func (b *builder) otherListeners() []ports.Listener {
 			if moves := slices.ContainsFunc(portsIn(e.Value), func(p string) bool { return p != strconv.FormatInt(n, 10) }); moves || flag == "secure-port" && e.Rank != setting.Existing {
 				e.Report(b.Problems, problem.PortExtraArg, "%s moves only the listener. Its probes and clients stay behind, so the %s would restart for ever. Set ports.%s instead.", flag, s.purpose, s.input)
 			}
-			if flag == "listen-metrics-urls" && !strings.Contains(e.Value.Text, "//"+ports.Loopback) {
-				l.Address = ""
+			if strings.HasPrefix(flag, "listen-") {
+				if l.Address = ""; strings.Count(e.Value.Text, "//"+ports.Loopback) == strings.Count(e.Value.Text, "//") {
+					l.Address = ports.Loopback
+				}
 			}
 		}
 		l.At = at
@@ -196,7 +199,7 @@ func (b *builder) otherListeners() []ports.Listener {
 		listeners = append(listeners, l)
 	}
 	if e := b.Set.Get(services[0].argKey("etcd-servers")...); e != nil && e.Value.IsKnown() && !b.hasExternalEtcd() {
-		if n, _ := b.port(services[1]); slices.ContainsFunc(portsIn(e.Value), func(p string) bool { return p != strconv.FormatInt(n, 10) }) {
+		if n, _ := b.port(services[1]); n != 0 && slices.ContainsFunc(portsIn(e.Value), func(p string) bool { return p != strconv.FormatInt(n, 10) }) {
 			e.Report(b.Problems, problem.PortExtraArg, "Local etcd listens on port %d, so the API server would not find it. Set ports.etcd, or use external_etcd.", n)
 		}
 	}

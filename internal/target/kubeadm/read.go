@@ -48,23 +48,6 @@ type builder struct {
 	sharedKubelet value.Cursor
 }
 
-func isKubeadm(c shell.Call) bool {
-	words := slices.DeleteFunc(c.Args(), func(a string) bool { return strings.HasPrefix(a, "-") })
-	return c.Program() == "kubeadm" && len(words) > 0 && (words[0] == "init" || words[0] == "join") && !slices.Contains(words, "phase")
-}
-
-func configArg(c shell.Call) string {
-	args := c.Args()
-	for i, a := range args {
-		if file, ok := strings.CutPrefix(a, "--config="); ok {
-			return file
-		} else if a == "--config" && i+1 < len(args) {
-			return args[i+1]
-		}
-	}
-	return ""
-}
-
 func (b *builder) ReadExisting(text string, at *problem.Path) {
 	b.existing = cloudinit.Read(b.Node, text, at, false)
 	for _, w := range b.Written { // an earlier rendering's steps may write a file again
@@ -78,7 +61,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		b.call = &calls[0]
 	}
 	for i, w := range b.Written {
-		named := b.call != nil && configArg(b.call.Call) == w.Path
+		named := b.call != nil && flagOf(b.call.Call, "config") == w.Path
 		if named || b.call == nil && strings.Contains(w.Content, "apiVersion: "+group) && !strings.HasPrefix(w.Content, "#!") {
 			b.config = &b.Written[i]
 		}
@@ -99,7 +82,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		case slices.Contains(args, "--control-plane"):
 			role = roleControlPlane
 		case b.readable():
-		case configArg(b.call.Call) == "":
+		case flagOf(b.call.Call, "config") == "":
 			role = roleWorker
 		}
 		where = b.call.At()
@@ -108,6 +91,9 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		b.Existing(value.Cursor{Value: value.Str(role), Path: where}, problem.At(name, "role"), setting.Plain, name, "role")
 	}
 	b.readExistingPatches()
+	for _, c := range b.Changes(environmentFiles...) {
+		b.flags[setting.Existing] = append(b.flags[setting.Existing], b.lastFlags(c)...)
+	}
 	b.Kubelet.ReadFlags(b.flags[setting.Existing], setting.Existing)
 }
 

@@ -164,12 +164,12 @@ func (b *builder) Render() target.Document {
 	case b.passesThrough() || b.hasBootstrap():
 	case c == nil:
 		steps = append(steps, b.existing.StepPart("bootstrap", "#!/bin/bash\nexec "+run("")))
-	case c.Script.Part != nil:
-		script := c.Script.Part.Body
-		c.Script.Part.Body = shell.Apply(script, c.Around(script, cloudinit.Exports(b.Node)+cloudinit.Guarded(run("before")), cloudinit.Guarded(run("after"))))
-	default: // runcmd is a script of that name, and these sort on either side of it
-		steps = append(steps, mime.Part{Type: cloudinit.ShellScript, Filename: "00-nodeconfig-before", Body: "#!/bin/bash\nexec " + run("before")},
-			b.existing.StepPart("after", "#!/bin/bash\nexec "+run("after")))
+	default:
+		if !c.InsertBefore(cloudinit.Exports(b.Node) + cloudinit.Guarded(run("before"))) { // this name sorts before runcmd and every part
+			steps = append(steps, mime.Part{Type: cloudinit.ShellScript, Filename: "00-nodeconfig-before", Body: "#!/bin/bash\nexec " + run("before")})
+		}
+		// What follows someone else's call may read its status, or never run.
+		steps = append(steps, b.existing.StepPart("after", "#!/bin/bash\nexec "+run("after")))
 	}
 	parts := b.existing.Kept()
 	if !b.passesThrough() {

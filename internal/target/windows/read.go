@@ -42,8 +42,20 @@ type call struct {
 	open bool
 }
 
+// program leaves out a powershell.exe -File in front of a command.
+func program(c powershell.Command) []powershell.Word {
+	i := slices.IndexFunc(c.Words[:len(c.Words)-1], func(w powershell.Word) bool { return strings.EqualFold(w.Text(), "-File") })
+	if name := strings.ToLower(c.Words[0].Text()); !strings.Contains(name, "powershell") && !strings.Contains(name, "pwsh") {
+		i = -1
+	}
+	return c.Words[i+1:]
+}
+
+// isBootstrap knows the script by its name, or by its first parameter if the name is worked out at boot.
 func isBootstrap(c powershell.Command) bool {
-	return strings.HasSuffix(strings.ToLower(c.Words[0].Text()), "start-eksbootstrap.ps1")
+	words := program(c)
+	return strings.HasSuffix(strings.ToLower(words[0].Text()), "start-eksbootstrap.ps1") ||
+		shell.IsComputed(words[0].Text()) && slices.ContainsFunc(words, func(w powershell.Word) bool { return w.Bare && strings.EqualFold(w.Text(), "-"+clusterName) })
 }
 
 func (b *builder) ReadExisting(text string, at *problem.Path) {
@@ -53,23 +65,29 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		b.Set.Open()
 		return
 	}
+	if b.script != "" && !strings.HasSuffix(b.script, "\n") {
+		b.script += "\n"
+	}
+	b.end = len(b.script)
 	commands, err := powershell.Parse(b.script, 1+strings.Count(b.head, "\n"))
 	if err != nil {
 		b.Problems.AddSyntax(at, err)
 		b.Set.Open()
 	}
 	for _, c := range commands {
-		switch where, program := at.Line(c.Line), c.Words[0].Text(); {
+		switch where, first := at.Line(c.Line), c.Words[0].Text(); {
 		case isBootstrap(c) && b.call != nil:
 			b.Problems.Add(problem.ExistingBootstrap, where, "This is a second bootstrap call; the first is at %s. Keep one.", b.call.at)
 		case isBootstrap(c):
 			b.call = &call{Command: c, at: where, words: map[string]powershell.Word{}}
 			b.bind()
 			b.readCall()
-		case program == writeFile && len(c.Words) == 3:
+		case strings.EqualFold(first, "exit") && !c.Nested:
+			b.end = min(b.end, c.Start)
+		case first == writeFile && len(c.Words) == 3:
 			content, _ := blob.FromBase64(c.Words[2].Text())
 			b.AddWritten(node.Written{File: node.File{Path: c.Words[1].Text(), Content: content}, At: at, Line: c.Line})
-		case program == runScript && len(c.Words) == 4:
+		case first == runScript && len(c.Words) == 4:
 			b.AddExistingScript(c.Words[1].Text(), c.Words[3].Text(), c.Words[2].Text(), true, where)
 			b.ownScripts = append(b.ownScripts, c)
 		}
@@ -101,7 +119,7 @@ func (b *builder) split(text string) *problem.Syntax {
 // bind matches words to parameters as PowerShell does: in any case, and by a prefix that only one has.
 func (b *builder) bind() {
 	c := b.call
-	for words := c.Words[1:]; len(words) > 0; words = words[1:] {
+	for words := program(c.Command)[1:]; len(words) > 0; words = words[1:] {
 		w := words[0]
 		given, isName := strings.CutPrefix(w.Text(), "-")
 		matches := slices.DeleteFunc(slices.Clone(parameters), func(p string) bool { return !strings.HasPrefix(strings.ToLower(p), strings.ToLower(given)) })
@@ -175,6 +193,8 @@ func (b *builder) checkCall() {
 	case c == nil || b.Mode == "":
 	case b.Mode != node.Self:
 		b.Problems.Add(problem.ExistingBootstrap, c.at, `With bootstrapped_by = %q another bootstrap call is added. Remove this one, or use "self".`, b.Mode)
+	case shell.IsComputed(c.words[kubeletArgs].Text()) && b.delivery.Hides(b.script, c.words[kubeletArgs].Text()):
+		b.Problems.Add(problem.Conflict, c.at, kubelet.ComputedTaints)
 	case c.open && len(b.newParameters()) > 0, len(b.delivery.Drop) > 0 && shell.IsComputed(c.words[kubeletArgs].Text()):
 		b.Problems.Add(problem.Conflict, c.at, "This call's parameters are worked out at boot, so new ones cannot be added safely. Write them out on the call.")
 	}

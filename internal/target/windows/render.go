@@ -102,17 +102,14 @@ func (b *builder) Render() target.Document {
 			edits = append(edits, shell.Edit{Span: c.Span}) // an override replaces it
 		}
 	}
-	if b.script != "" && !strings.HasSuffix(b.script, "\n") {
-		b.script += "\n"
-	}
-	switch end := len(b.script); {
+	switch {
 	case b.call != nil:
 		edits = append(edits, b.splice(parameters, before, after)...)
 	case b.Mode == node.Self:
 		call := `& "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1"` + words(parameters) + " 3>&1 4>&1 5>&1 6>&1\n"
-		edits = append(edits, shell.Insert(end, before+call+after))
+		edits = append(edits, shell.Insert(b.end, before+call+after))
 	default:
-		edits = append(edits, shell.Insert(end, before))
+		edits = append(edits, shell.Insert(b.end, before))
 	}
 	doc := target.Document{Text: shell.Apply(b.script, edits), Reshaped: b.tagged() != (b.head != "")}
 	if b.tagged() && doc.Text+b.head != "" {
@@ -140,5 +137,5 @@ func (b *builder) splice(parameters [][2]string, before, after string) []shell.E
 		}
 	}
 	// The line after the call often reads $?, so later scripts go at the end.
-	return append(edits, shell.Insert(c.Words[len(c.Words)-1].End, words(appended)), shell.Insert(len(b.script), after))
+	return append(edits, shell.Insert(c.Words[len(c.Words)-1].End, words(appended)), shell.Insert(b.end, after))
 }

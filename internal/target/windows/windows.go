@@ -70,8 +70,10 @@ type builder struct {
 	delivery kubelet.Delivery
 	// head and tail are the existing text outside the script, tags included.
 	head, script, tail string
-	call               *call
-	at                 *problem.Path
+	// end is where the script stops running: at its first exit outside braces.
+	end  int
+	call *call
+	at   *problem.Path
 	// ownScripts are the commands that run the scripts of an earlier rendering.
 	ownScripts []powershell.Command
 }

@@ -26,7 +26,7 @@ cases:
   - {name: conflicts, config: {existing_user_data: *script, labels: {a: "2"}, cluster: {name: b}, kubelet: {pods_per_core: 5, cluster_dns: [10.0.0.2]}}, problems: [conflict labels, conflict cluster.name, conflict pods_per_core, conflict cluster_dns]}
   - name: one call is kept
     config: {existing_user_data: *script, taint: [{key: u, effect: NoExecute}], al2: {mount_bpf_fs: false}, script: [{content: echo before}, {content: echo after, phase: after_kubelet}]}
-    rendered: [echo before, "--pods-per-core=4\"' --register-with-taints=t:NoSchedule,u:NoExecute' --mount-bpf-fs false >/var/log/x", after_kubelet/002, echo done]
+    rendered: [echo before, after_kubelet/002, "--pods-per-core=4\"' --register-with-taints=t:NoSchedule,u:NoExecute' --mount-bpf-fs false >/var/log/x 2>&1\necho done"]
   - name: flags from the environment
     config: {labels: {b: "2"}, existing_user_data: "#!/bin/bash\nexport KUBELET_EXTRA_ARGS=--node-labels=a=1\n/etc/eks/bootstrap.sh prod\n"}
     rendered: ["prod --kubelet-extra-args '--node-labels=a=1 --node-labels=b=2'"]
@@ -48,3 +48,12 @@ cases:
     config: {bootstrapped_by: module, labels: {a: b}, script: [{content: echo a}]}
     fragment: ["--kubelet-extra-args '--node-labels=a=b'"]
     parts: ["#!/bin/bash", echo a]
+  - {name: a passthrough may need the part, config: {bootstrapped_by: module, kubelet: {extra_config: (unknown)}}, parts: [(unknown)]}
+
+  - name: overrides outlast later commands
+    config: {overrides: [file, sysctls], file: [{path: /etc/a, content: "new\n"}], sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\necho old >/etc/a\nsysctl -w vm.swappiness=2\n"}
+    rendered: [echo old, vm.swappiness=2, 000-overrides, "cat >/etc/a", sysctl -p]
+  - {name: taints in a variable, config: {taint: [{key: a, effect: NoSchedule}], existing_user_data: "#!/bin/bash\nif b; then X=--register-with-taints=c:NoSchedule; fi\n/etc/eks/bootstrap.sh a --kubelet-extra-args \"$X\"\n"}, problems: [existing-computed, conflict taints are worked out]}
+  - {name: a variable set after a test, config: {kubelet: {pods_per_core: 2}, existing_user_data: "#!/bin/bash\nN=1\n[ -e /a ] && N=2\n/etc/eks/bootstrap.sh a --kubelet-extra-args \"--pods-per-core=$N\"\n"}, problems: [existing-computed], rendered: [--pods-per-core=2]}
+  - {name: a call from its folder, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\ncd /etc/eks && timeout 5m ./bootstrap.sh a\n"}, rendered: ["./bootstrap.sh a --kubelet-extra-args"]}
+  - {name: a call inside sh -c, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\nsudo bash -c '/etc/eks/bootstrap.sh a'\n"}, problems: [conflict sh -c]}

@@ -157,3 +157,26 @@ cases:
   - {name: bad NodeConfig values, config: {al2023: {enable_outpost: true, feature_gates: {FastImagePul: true}, local_storage: {strategy: raid0}, environment: {a.service: {A: b}, b: {A: 'x"'}}}}, problems: [value-missing cluster_id, key-unknown FastImagePull, value-invalid RAID0, value-invalid .service, value-unusable double quote]}
   - {name: waiting for the kubelet, config: {script: [{content: systemctl restart kubelet}]}, problems: [script-order after_kubelet]}
   - {name: after the kubelet, config: {script: [{content: systemctl restart kubelet, phase: after_kubelet}]}, rendered: [After=cloud-final.service nodeadm-run.service, --no-block]}
+
+  - name: containerd's own limits are not the containers'
+    config: {runtime: {rlimit: [{name: memlock, soft: 1, hard: 1}]}, existing_user_data: "#!/bin/sh\necho LimitNOFILE=infinity >/etc/systemd/system/containerd.service.d/a.conf\n"}
+    rendered: ["soft: 65536", RLIMIT_NOFILE]
+  - name: an environment file beats the proxy
+    config:
+      proxy: {https: "new:1", no_proxy: ["*"]}
+      existing_user_data: "#!/bin/sh\necho 'HTTPS_PROXY=\"old:1\"' >>/etc/environment\necho EnvironmentFile=-/etc/environment >/etc/systemd/system/containerd.service.d/a.conf\n"
+    problems: [overwritten line 2]
+  - {name: a drop-in beats the proxy, config: {proxy: {https: "new:1", no_proxy: ["*"]}, file: [{path: /etc/systemd/system/kubelet.service.d/a.conf, content: "Environment=https_proxy=old:1"}]}, problems: [overwritten gives kubelet]}
+  - {name: a sysctl that nothing loads, config: {sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/sh\necho vm.swappiness=1 >>/etc/sysctl.conf\n"}, rendered: [sysctl -p]}
+  - {name: a sysctl that is loaded, config: {sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/sh\necho vm.swappiness=1 >/etc/sysctl.d/a.conf\nsysctl --system\n"}, unchanged: true}
+  - {name: a sysctl's override, config: {overrides: [sysctls], sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/sh\nsysctl -w vm.swappiness=2\n"}, rendered: [vm.swappiness=2, sysctl -p]}
+  - {name: a module for the next boot, config: {sysctls: {net.bridge.bridge-nf-call-iptables: 1}}, rendered: [br_netfilter, modprobe br_netfilter]}
+  - {name: in its own file, config: {sysctls: {net.netfilter.nf_conntrack_max: 1}}, rendered: [/etc/modules-load.d/nodeconfig.conf]}
+  - {name: a NodeConfig in a file block, config: {kubelet: {event_burst: 7}, file: [{path: /etc/eks/nodeadm.d/a.yaml, content: a}]}, problems: [overwritten event_burst]}
+  - {name: version 3 without its tables, config: {existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'version = 3'}}"}, problems: [existing-format Remove the version]}
+  - {name: version 3 in a comment, config: {existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'version = 2 # io.containerd.cri.v1.images'}}"}, problems: [existing-format comment]}
+  - {name: version 3 on an old image, config: {kubernetes_version: "1.29", existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'plugins.\"io.containerd.cri.v1.images\".snapshotter = \"a\"'}}"}, problems: [runtime-version 1.7]}
+  - {name: a misspelt field is one problem, config: {bootstrapped_by: eks, kubelet: {extra_config: {max_pods: 5}}}, problems: [kubelet-field-unknown]}
+  - {name: a comment before the first line, config: {existing_user_data: "---\n#cloud-config\n"}, problems: [unreadable very first]}
+  - {name: a path, config: {existing_user_data: ./data.sh}, problems: [unreadable file()]}
+  - {name: bare CR line ends, config: {existing_user_data: "#!/bin/sh\ra\rb\r"}, problems: [unreadable carriage return]}

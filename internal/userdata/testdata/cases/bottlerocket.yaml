@@ -71,14 +71,14 @@ cases:
       sysctls: {vm.max_map_count: 1}
       trusted_cas: [CA_PEM]
     rendered: ['auth = "dTpwIg=="', "[[settings.container-registry.mirrors]]", 'endpoint = ["https://a.test"]', max-concurrent-downloads = 5, '"vm.max_map_count" = "1"', https-proxy, max-open-files, trusted = true]
-  - {name: what it cannot do, config: {file: [{path: /a, content: a}], proxy: {http: "p:1", no_proxy: ["*"]}, runtime: {sandbox_image: a/b}}, problems: [unsupported path, unsupported content, unsupported proxy.http, unsupported sandbox_image]}
+  - {name: what it cannot do, config: {file: [{path: /a, content: a}], proxy: {http: "p:1", no_proxy: ["*"]}, runtime: {sandbox_image: a/b}}, problems: [unsupported path, unsupported proxy.http, unsupported sandbox_image]}
   - {name: key newer than the release, config: {bottlerocket: {version: 1.20.0}, kubelet: {image_minimum_gc_age: 1m}}, problems: [key-version 1.51.0]}
   - name: passthrough
     config: {bottlerocket: {settings: {motd: 'say "hi"', host-containers: {admin: {enabled: "true"}}, bootstrap-commands: {a: {commands: [[apiclient, set, x]], mode: once}}, kernel: {modules: {a.b: {allowed: true}}}}}}
     rendered: ["motd = 'say \"hi\"'", enabled = true, '"a.b" = {allowed = true}']
   - {name: passthrough as text, config: {bottlerocket: {settings: "[settings.updates]\nignore-waves = true"}}, rendered: [ignore-waves]}
   - name: bad passthrough
-    config: {bottlerocket: {settings: {host-container: {a: 1}, bootstrap-containers: {a_b: {mode: twice}}, bootstrap-commands: {a: {commands: [[sh]]}}, host-containers: {mine: {enabled: true}}}}}
+    config: {bottlerocket: {settings: {host-container: {a: 1}, bootstrap-containers: {a_b: {mode: twice}}, bootstrap-commands: {a: {commands: [[sh]], mode: once}}, host-containers: {mine: {enabled: true}}}}}
     problems: ['key-unknown "host-containers"', value-invalid The name, value-invalid twice, value-invalid apiclient, value-missing source]
   - {name: passthrough against a typed setting, config: {kubelet: {max_pods: 1}, bottlerocket: {settings: {kubernetes: {max-pods: 2}}}}, problems: [conflict kubelet.max_pods]}
 
@@ -100,3 +100,11 @@ cases:
     config: {bootstrapped_by: module, labels: {a: b}, kubelet: {max_pods: 9}, bottlerocket: {settings: {motd: hi}}}
     fragment: ["max-pods = 9\n\n[settings.kubernetes.node-labels]", "[settings]\nmotd", "![settings.kubernetes]"]
   - {name: the module has the DNS key, config: {bootstrapped_by: module, kubelet: {cluster_dns: [10.0.0.1]}}, problems: [overwritten]}
+
+  - {name: mirrors as a table, config: {runtime: {registry_mirror: [{registry: quay.io, endpoints: [q.test]}]}, existing_user_data: &table "[settings.container-registry.mirrors]\n'docker.io' = ['https://m.test']\n"}, rendered: ["[[settings.container-registry.mirrors]]", m.test, docker.io, q.test]}
+  - {name: the same mirror as a table, config: {runtime: {registry_mirror: [{registry: docker.io, endpoints: [m.test]}]}, existing_user_data: *table}, unchanged: true}
+  - {name: entries that would not run, config: {bottlerocket: {settings: {bootstrap-containers: {a: {source: b}}, host-containers: {a: {source: b}}}}}, problems: [value-missing needs mode, value-missing needs enabled]}
+  - {name: soft above hard, config: {bottlerocket: {settings: {oci-defaults: {resource-limits: {max-open-files: {soft-limit: 2, hard-limit: 1}}}}}}, problems: [value-invalid soft limit]}
+  - {name: no_proxy in another order, config: {proxy: {no_proxy: [b, a]}, existing_user_data: &bypass "settings.network.no-proxy = ['a', 'b']"}, unchanged: true}
+  - {name: an unknown no_proxy, config: {proxy: {no_proxy: (unknown)}, existing_user_data: *bypass}}
+  - {name: an array on its own line, config: {bootstrapped_by: eks, existing_user_data: "[settings.bootstrap-commands.a]\nmode = \"once\"\ncommands = [\n  [\"apiclient\", \"set\"]\n]\n"}, unchanged: true}

@@ -118,6 +118,13 @@ cases:
   - {name: credentials in a mirror, config: {runtime: {registry_mirror: [{registry: docker.io, endpoints: ["https://u:SECRET@a.test"]}]}}, problems: [value-invalid registry_auth]}
   - {name: rlimit keeps the image's, config: {runtime: {rlimit: [{name: RLIMIT_MEMLOCK, soft: -1, hard: -1}]}}, rendered: [RLIMIT_NOFILE, "9223372036854775807", RLIMIT_MEMLOCK]}
   - {name: soft above hard, config: {runtime: {rlimit: [{name: nofile, soft: 2, hard: 1}]}}, problems: [value-invalid above the hard]}
+  - {name: mirrors that go unused, config: {runtime: {registry_mirror: [{registry: registry-1.docker.io, endpoints: [m.test/v2/hub]}, {registry: "*.a.test", endpoints: [m.test/v2/]}]}}, problems: [mirror-trap docker.io, mirror-trap override_path, value-unusable patterns]}
+  - {name: a log level, config: {runtime: {extra_config: "debug.level = 'info.'"}}, problems: [value-invalid]}
+  - name: the same mirror with its default server
+    config:
+      runtime: {registry_mirror: [{registry: docker.io, endpoints: [m.test]}]}
+      existing_user_data: "#!/bin/sh\ncat >/etc/containerd/certs.d/docker.io/hosts.toml <<E\nserver = 'https://registry-1.docker.io'\n[host.'https://m.test']\ncapabilities = ['pull', 'resolve']\nE\n"
+    rendered: [registry-1.docker.io, "!write_files"]
   - {name: a file that undoes a mirror, config: {runtime: &mirror {registry_mirror: [{registry: quay.io, endpoints: [m.test]}]}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten registry_mirror]}
   - {name: a file that keeps the mirrors' folder, config: {runtime: *mirror, file: [{path: /etc/containerd/config.toml, content: "config_path = '/etc/containerd/certs.d'"}]}}
   - {name: a script that starts containerd's config afresh, config: {runtime: {snapshotter: a}, existing_user_data: "#!/bin/sh\ncontainerd config default | sed s/a/b/ | sudo tee /etc/containerd/config.toml"}, problems: [overwritten line 2]}

@@ -75,7 +75,7 @@ cases:
     config: {cluster: *cluster, ports: {api_server: 16443}, kubeadm: {<<: *worker, role: control_plane, pki: *pki}}
     kubeadm_config: [controlPlane, "bindPort: 16443"]
     kubeadm_files: [pki/ca.crt, pki/ca.key, etcd/ca.key, sa.pub, PUBLIC KEY, "chmod 0600 /etc/kubernetes/pki/ca.key"]
-  - {name: without the cluster's keys, config: {cluster: *cluster, kubeadm: {<<: *worker, role: control_plane}}, problems: [value-missing sa.key]}
+  - {name: without the cluster's keys, config: {cluster: *cluster, kubeadm: {<<: *worker, role: control_plane}}, problems: [value-missing service_account_key]}
   - {name: with its own etcd ports, config: {cluster: *cluster, ports: {etcd: 12379}, kubeadm: {<<: *worker, role: control_plane, pki: *pki}}, problems: [kubeadm-combination second control plane]}
   - {name: a CA without its key, config: {cluster: *cluster}, problems: [kubeadm-combination pki.ca_key]}
   - {name: another CA's key, config: {kubeadm: {pki: {ca_cert: OTHER_PEM, ca_key: CA_KEY}}}, problems: [certificate-invalid does not belong]}
@@ -108,12 +108,57 @@ cases:
   - name: the existing call is kept
     config: {existing_user_data: *existing, labels: {b: "2"}, kubelet: {pods_per_core: 4}}
     kubeadm_config: [v1beta3, "bindPort: 7443", 'node-labels: "a=1,b=2"', r.test, "maxPods: 20"]
-    rendered: [kubeadm init --config, "path: /run/kubeadm.yaml", bootstrap.sh before, bootstrap.sh after]
+    rendered: [bootstrap.sh before, kubeadm init --config, "path: /run/kubeadm.yaml", bootstrap.sh after]
   - name: a call in a script is wrapped
     config: {labels: {b: "2"}, existing_user_data: "#!/bin/bash\ncat >/k.yaml <<E\napiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\nE\nkubeadm init --config=/k.yaml\n"}
-    rendered: [bootstrap.sh before, kubeadm init, bootstrap.sh after, "cat >/k.yaml"]
+    rendered: [bootstrap.sh before, kubeadm init, "cat >/k.yaml", bootstrap.sh after]
   - name: the port bug in existing data
     config: {existing_user_data: "#cloud-config\nwrite_files: [{path: /k.yaml, content: \"apiVersion: kubeadm.k8s.io/v1beta3\\nkind: ClusterConfiguration\\napiServer: {extraArgs: {secure-port: '7443'}}\"}]"}
     problems: [port-extra-arg restart for ever]
   - {name: a call with only flags, config: {kubeadm: {role: worker}, labels: {a: b}, existing_user_data: "#!/bin/bash\nkubeadm join cp.test:6443 --token x\n"}, problems: [existing-computed, conflict no --config]}
   - {name: other data is kept, config: {existing_user_data: "#cloud-config\npackages: [jq]\n"}, rendered: [packages, Merge-Type, bootstrap.sh]}
+
+  - {name: the last flags are a source, config: {kubelet: {max_pods: 50}, existing_user_data: &last "#!/bin/sh\necho 'KUBELET_EXTRA_ARGS=\"--max-pods=7 --node-ip=192.0.2.9\"' >/etc/default/kubelet\n"}, problems: [conflict max_pods, overwritten KUBELET_EXTRA_ARGS]}
+  - {name: and they count, config: {kubeadm: {advertise_address: 192.0.2.1}, existing_user_data: *last}, effective_kubelet_config: ['"maxPods":7']}
+  - {name: the last flags replace taints, config: {taint: [{key: a, effect: NoSchedule}], file: [{path: /etc/sysconfig/kubelet, content: "KUBELET_EXTRA_ARGS=--register-with-taints=b:NoSchedule"}]}, problems: [overwritten taint]}
+  - name: steps go just before a call in runcmd
+    config:
+      runtime: {snapshotter: a}
+      existing_user_data: |
+        #cloud-config
+        write_files: [{path: /k, content: "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration"}]
+        runcmd:
+          - containerd config default >/etc/containerd/config.toml
+          - [bash, -c, timeout 600 kubeadm -v 5 init --config /k]
+    rendered: ["#cloud-config", containerd config default, bootstrap.sh before, kubeadm -v 5, bootstrap.sh after, "!00-nodeconfig-before"]
+  - name: flags beside a config
+    config: {kubeadm: {node_name: b}, existing_user_data: "#!/bin/sh\ncat >/k <<E\napiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\nE\nkubeadm init --config /k --node-name a --pod-network-cidr=10.244.0.0/16\n"}
+    problems: [existing-bootstrap --pod-network-cidr, overwritten --node-name]
+  - {name: kubeadm's way to untaint, config: {kubeadm: {extra_config: {kind: InitConfiguration, nodeRegistration: {taints: []}}}}, kubeadm_config: ["taints: []"]}
+  - {name: a taint that is off and on, config: {kubeadm: {control_plane_taint: false}, taint: [{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}]}, problems: [conflict control_plane_taint]}
+  - name: flags that repeat fields
+    config:
+      cluster: {service_cidr: 10.1.0.0/16, pod_cidr: 10.2.0.0/16}
+      kubelet: {flags: [--hostname-override=b], cluster_domain: corp.test}
+      kubeadm: {node_name: a, advertise_address: 192.0.2.1, api_server_extra_args: {service-cluster-ip-range: 10.3.0.0/16, advertise-address: 192.0.2.2}, controller_manager_extra_args: {cluster-cidr: 10.4.0.0/16}}
+    problems: [overwritten service_cidr, overwritten pod_cidr, overwritten node_name, may-be-displaced advertise_address, kubelet-trap dnsDomain]
+  - {name: a patch with a whole command, config: {ports: {api_server: 1443}, kubeadm: {patches: {kube-apiserver.yaml: {spec: {containers: [{name: kube-apiserver, command: [kube-apiserver]}]}}}}}, problems: [overwritten ports.api_server]}
+  - {name: a patch as a file, config: {file: [{path: /etc/kubernetes/patches/kubeletconfiguration0.yaml, content: a}]}, problems: [kubeadm-combination kubeadm.patches]}
+  - {name: a file that the pod cannot see, config: {kubeadm: {api_server_extra_args: {audit-policy-file: /etc/a/b.yaml, oidc-ca-file: /etc/kubernetes/pki/c.crt}}}, problems: [kubeadm-combination audit-policy-file]}
+  - {name: a file that it can, config: {kubeadm: {api_server_extra_args: {audit-policy-file: /etc/a/b.yaml}, extra_config: {kind: ClusterConfiguration, apiServer: {extraVolumes: [{name: a, hostPath: /a, mountPath: /etc/a/}]}}}}}
+  - {name: two IP families, config: {kubeadm: {advertise_address: "2001:db8::1"}}, problems: [kubeadm-combination IP family]}
+  - {name: the default range is judged, config: {kubeadm: {advertise_address: 10.100.0.5}, proxy: {https: "p:1"}}, problems: [network-overlap 10.96.0.0/12, proxy-bypass 10.96.0.0/12]}
+  - {name: each family has its own mask, config: {cluster: {pod_cidr: "10.244.0.0/25,fd00::/112"}, kubeadm: {controller_manager_extra_args: {node-cidr-mask-size-ipv4: 27}}}, problems: [value-invalid fd00::/112]}
+  - {name: names in upper case, config: {cluster: {endpoint: CP.test}, kubeadm: {node_name: A-1}}, kubeadm_config: ["name: a-1", "cp.test:6443"]}
+  - name: values that kubeadm refuses
+    config:
+      kubeadm:
+        extra_config:
+          - {kind: ClusterConfiguration, featureGates: {SidecarContainers: true}, imageRepository: "https://r.test", encryptionAlgorithm: ECDSA, etcd: {local: {dataDir: a, serverCertSANs: [a_b]}}}
+          - {kind: InitConfiguration, nodeRegistration: {imagePullPolicy: never}, bootstrapTokens: [{token: abcdef.0123456789abcdef}, {token: a}]}
+    problems: [key-unknown SidecarContainers, value-invalid scheme, value-invalid RSA-2048, value-invalid absolute, value-invalid a_b, value-invalid Never, kubeadm-secret]
+  - {name: etcd without a scheme, config: {kubeadm: {extra_config: {kind: ClusterConfiguration, etcd: {external: {endpoints: [e.test]}}}}}, problems: [value-invalid URLs]}
+  - {name: etcd on loopback, config: {ports: {etcd: 12379}}, listening_ports: ['"loopback":true,"port":12379']}
+  - {name: rules wait for ports and arguments, config: {ports: {etcd: (unknown)}, cluster: {pod_cidr: 10.244.0.0/25}, kubeadm: {api_server_extra_args: {etcd-servers: "https://a:1"}, controller_manager_extra_args: (unknown)}}}
+  - {name: rules wait for etcd's kind, config: {ports: {etcd: 12379}, kubeadm: {external_etcd: (unknown)}}}
+  - {name: rules wait for the key and the bind port, config: {ports: {etcd: 12379}, cluster: {endpoint: "192.0.2.1:7443"}, kubeadm: {advertise_address: 192.0.2.1, certificate_key: (unknown), extra_config: (unknown)}}}

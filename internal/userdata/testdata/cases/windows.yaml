@@ -48,3 +48,10 @@ cases:
   - {name: EKS writes the call, config: {bootstrapped_by: eks, labels: {a: b}, kubelet: {max_pods: 9}, script: [{content: a, phase: after_kubelet}]}, problems: [unsupported labels, unsupported max_pods, unsupported phase]}
   - {name: Karpenter adds the tags, config: {bootstrapped_by: karpenter, existing_user_data: "<powershell>\na\n</powershell>"}, rendered: ["a\n", "!powershell>"]}
   - {name: fragment, config: {bootstrapped_by: module, cluster: {service_cidr: 10.0.0.0/16}, labels: {a: b}}, fragment: ["-ServiceCIDR '10.0.0.0/16' -KubeletExtraArgs '--node-labels=a=b'"]}
+
+  - {name: scripts run before a last exit, config: {script: [{content: after, phase: after_kubelet}], existing_user_data: "<powershell>\n& 'Start-EKSBootstrap.ps1' a\nif (1) { exit 1 }\nexit $LastError\n</powershell>"}, rendered: [exit 1, "'after\n'", exit $LastError]}
+  - {name: a call by a computed path, config: {labels: {a: b}, existing_user_data: "<powershell>\n$f = Join-Path $d x.ps1\n& $f -EKSClusterName a\n</powershell>"}, rendered: ["& $f -EKSClusterName a -KubeletExtraArgs"]}
+  - {name: a call through powershell.exe, config: {labels: {a: b}, existing_user_data: "<powershell>\npowershell.exe -NoProfile -File Start-EKSBootstrap.ps1 a\n</powershell>"}, rendered: [".ps1 a -KubeletExtraArgs"]}
+  - {name: taints in a variable, config: {taint: [{key: a, effect: NoSchedule}], existing_user_data: "<powershell>\nif (1) { $x = '--register-with-taints=b:NoSchedule' }\n& 'Start-EKSBootstrap.ps1' a -KubeletExtraArgs $x\n</powershell>"}, problems: [existing-computed, conflict taints are worked out]}
+  - {name: a space after a backtick, config: {existing_user_data: "a ` \n b"}, problems: [unreadable backtick]}
+  - {name: one error for a block, config: {cluster: *cluster, runtime: {registry_mirror: [{registry: a.test, endpoints: [b.test]}]}}, problems: [unsupported containerd]}

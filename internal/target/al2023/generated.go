@@ -1,0 +1,63 @@
+package al2023
+
+import (
+	"path"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+)
+
+const kubeletDropIns = "/etc/kubernetes/kubelet/config.json.d/"
+
+// nodeadm writes its files before cloud-init runs, so whatever changes them has the last word.
+func (b *builder) checkGenerated() {
+	b.runtime.CheckGenerated(b.Changes(containerd.ConfigFile))
+	b.CheckGenerated(b.FirstPending(node.Rlimits), b.Changes(b.runtime.Host.BaseSpec))
+	b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints), b.Changes("/etc/eks/kubelet/environment", kubeletDropIns+"40-nodeadm.conf"))
+	b.CheckGenerated(nil, b.Changes("/etc/kubernetes/kubelet/config.json", kubeletDropIns, lateDir))
+	b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints, containerd.Domain, node.Rlimits, name),
+		node.From(b.Changes(lateDir), node.FileBlock, node.ScriptBlock))
+	for _, c := range b.Changes(kubeletDropIns) {
+		doc, _ := yaml.Parse(c.Content, 1)
+		for _, e := range b.Set.Pending(kubelet.Fields) {
+			theirs := doc.Get(e.Key[1:]...)
+			if c.Replaces && path.Ext(c.Path) == ".conf" && theirs.IsSet() && !e.Value.HasUnknown() && !e.Is(theirs) {
+				e.Report(b.Problems, problem.Overwritten, "%s writes the drop-in %s, which gives %s another value. Remove one of them.", c.At, c.Path, e.Name)
+			}
+		}
+	}
+}
+
+// namesV3 is how nodeadm picks containerd's template: by a search of the text, whatever its version says.
+func namesV3(text string) bool {
+	return strings.Contains(text, "io.containerd.cri.v1.images") || strings.Contains(text, "io.containerd.cri.v1.runtime")
+}
+
+func (b *builder) checkTemplate() {
+	if len(b.configs) == 0 || b.Set.IsOpen(containerd.Domain) {
+		return
+	}
+	ours := b.runtime.Render(b.runtime.NeedsV3())
+	text := ours.JSON()
+	for _, c := range b.configs {
+		// Merging two configs drops their comments.
+		if doc, _ := toml.Parse(c.Text, 1); len(b.configs) > 1 || !ours.IsEmpty() {
+			c.Text = doc.JSON()
+		}
+		text += c.Text
+	}
+	switch v2At, v3At := b.runtime.Schemas(); {
+	case v2At != nil && v3At != nil:
+	case v3At != nil && !namesV3(text):
+		b.Problems.Add(problem.ExistingFormat, v3At, "No table here is one of version 3's, so nodeadm would label its version 2 template as version 3, and containerd would ignore it. Remove the version key.")
+	case v2At != nil && namesV3(text):
+		b.Problems.Add(problem.ExistingFormat, b.configs[0].At(), "A comment names a table of config version 3, so nodeadm would pick that template, and containerd would ignore these tables. Remove the comment.")
+	case v3At != nil && b.Kubelet.Version.Minor == 29 && !b.Config.Get("runtime", "containerd_version").IsSet():
+		b.Problems.Add(problem.RuntimeVersion, v3At, "The images for Kubernetes 1.29 have containerd 1.7, on which nodeadm refuses config version 3. Set runtime.containerd_version = 2 if yours has that.")
+	}
+}

@@ -1,0 +1,81 @@
+package kubeadm
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+)
+
+func isKubeadm(c shell.Call) bool {
+	if c.Program() != "kubeadm" {
+		return false
+	}
+	words := slices.DeleteFunc(c.Args(), func(a string) bool { return strings.HasPrefix(a, "-") || strings.Trim(a, "0123456789") == "" })
+	return len(words) > 0 && (words[0] == "init" || words[0] == "join") && !slices.Contains(words, "phase")
+}
+
+func flagOf(c shell.Call, flag string) string {
+	args := c.Args()
+	for i, a := range args {
+		if text, ok := strings.CutPrefix(a, "--"+flag+"="); ok {
+			return text
+		} else if a == "--"+flag && i+1 < len(args) {
+			return args[i+1]
+		}
+	}
+	return ""
+}
+
+// notWithConfig matches the flags that kubeadm refuses beside --config.
+var notWithConfig = regexp.MustCompile(`^--(apiserver-[a-z-]+|cert-dir|certificate-key|control-plane(-endpoint)?|discovery-[a-z-]+|feature-gates|image-repository|kubernetes-version|patches|pod-network-cidr|service-[a-z-]+|tls-bootstrap-token|token(-ttl)?)(=|$)`)
+
+func (b *builder) checkCallFlags() {
+	if b.call == nil {
+		return
+	}
+	for _, arg := range b.call.Args() {
+		if m := notWithConfig.FindStringSubmatch(arg); m != nil && flagOf(b.call.Call, "config") != "" {
+			b.Problems.Add(problem.ExistingBootstrap, b.call.At(), "kubeadm refuses --%s beside --config. Remove it, and use the kubeadm block.", m[1])
+		}
+	}
+	theirs, e := flagOf(b.call.Call, "node-name"), b.Set.Get(key(b.nodeKind(), "nodeRegistration.name")...)
+	if theirs != "" && e != nil && e.Rank == setting.Input && e.Value.IsKnown() && !strings.EqualFold(theirs, e.Value.Text) {
+		e.Report(b.Problems, problem.Overwritten, "The --node-name of %s beats this. Remove one of them.", b.call.At())
+	}
+	// Where the call cannot be edited, the provider's steps come before all of the existing data's.
+	if s := b.call.Script; s.Part == nil && s.Runcmd == nil && b.FirstPending(containerd.Domain) != nil {
+		b.runtime.CheckGenerated(slices.DeleteFunc(node.From(b.Changes(containerd.ConfigFile), node.ExistingData), func(c node.Change) bool { return !shell.IsComputed(c.Content) }))
+	}
+}
+
+func (b *builder) checkCalls() {
+	existing, input := b.existing.Calls(b.Node, isKubeadm)
+	for _, c := range input {
+		b.Problems.Add(problem.ExistingBootstrap, c.At(), "The node must get one kubeadm call, and a script block may not make it. Give the script as existing_user_data, or use the kubeadm block.")
+	}
+	for i, c := range existing {
+		if i > 0 && !c.Conditional && c.Script.At != existing[0].Script.At {
+			b.Problems.Add(problem.ExistingBootstrap, c.At(), "This is a second kubeadm call; the first is at %s. Keep one.", existing[0].At())
+		}
+	}
+	role := b.Set.Get(name, "role")
+	switch {
+	case !b.changesConfig():
+	case role != nil && role.Pending && b.Set.Has(setting.Existing, role.Key):
+		role.Report(b.Problems, problem.Conflict, "An override cannot change the role of the existing data's kubeadm config or call. Remove those from it.")
+	case !b.readable() && b.call != nil:
+		b.Problems.Add(problem.Conflict, b.call.At(), "Settings cannot be added to this kubeadm call, because it has no --config that is known now. Remove the call, and use the kubeadm block.")
+	case !b.readable(), b.config != nil && strings.Contains(b.config.Content, "{{"):
+		b.Problems.Add(problem.Conflict, b.config.Origin(), "Settings cannot be added to a kubeadm config that is filled in at boot. Write its values out, or move them to the kubeadm block.")
+	case b.config != nil && b.config.ByScript && b.call != nil && b.call.Script.Part == nil:
+		b.Problems.Add(problem.Conflict, b.config.Origin(), "A command writes this kubeadm config just before using it, so settings cannot be added. Write it with write_files instead.")
+	case b.call != nil && b.role == roleInit && b.Config.Get(name, "certificate_key").IsSet() && !slices.Contains(b.call.Args(), "--upload-certs"):
+		b.Problems.Add(problem.Conflict, b.call.At(), "certificate_key has no effect unless this call has --upload-certs. Add that.")
+	}
+}
