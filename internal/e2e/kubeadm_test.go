@@ -265,11 +265,11 @@ func TestKubeadmKeepsAnExistingCall(t *testing.T) {
 		testkit.Text("existing_user_data", `#cloud-config
 write_files:
   - {path: /run/k.yaml, content: "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nclusterName: theirs\n"}
-runcmd: [kubeadm init --config /run/k.yaml]
+runcmd: [echo first >>/run/order, kubeadm init --config /run/k.yaml]
 `))
 	if errors := m.CloudInit(stored(out)); errors != nil {
 		t.Errorf("cloud-init reports %v", errors)
 	}
-	equal(t, "the order", m.Read("/run/order"), "before\nkubeadm\nafter\n")
+	equal(t, "the order", m.Read("/run/order"), "first\nbefore\nkubeadm\nafter\n")
 	testkit.Contains(t, m.Read("/run/seen.yaml"), "a=b", "theirs")
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -132,6 +133,15 @@ func TestUsernetesJobsShareNothing(t *testing.T) {
 			}
 		}
 	}
+	// A worker takes the newest join file, whatever an earlier attempt left.
+	stale, _ := filepath.Glob(c.bin + "/usernetes-alice-fab-*-1")
+	testkit.WriteFile(t, stale[0]+"/join-credentials", "expired")
+	if err := os.Remove(strings.TrimSuffix(stale[0], "-1") + "-u7s-rank1.done"); err != nil {
+		t.Fatal(err)
+	}
+	testkit.Output(t, job("up", "fAb", "0", "1"))
+	testkit.Output(t, job("up", "faB", "1", "1"))
+	testkit.Contains(t, testkit.ReadFile(t, stale[0]+"/join-credentials"), "--token t")
 	refusal, _ := job("up", "third", "2", "0").CombinedOutput()
 	testkit.Contains(t, string(refusal), "past job_slots")
 	for range 2 {

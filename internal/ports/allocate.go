@@ -65,6 +65,16 @@ func (p *Pool) offers(port Port) bool {
 	return !p.Excluded[port] && port.Number != 10248 && !slices.ContainsFunc(InsideNode, func(l Listener) bool { return l.Port == port })
 }
 
+// CheckShared warns if the pool offers a port that a service or the kernel may take.
+func (p *Pool) CheckShared(problems *problem.List) {
+	for n := max(p.From, firstNodePort); n <= min(p.To, lastEphemeral); n++ {
+		if p.offers(Port{n, TCP}) || p.offers(Port{n, UDP}) {
+			problems.Add(problem.PortShared, problem.At("to"), "The range offers port %d. NodePort services and outgoing connections take ports from %d to %d, so end it before those, or exclude them.", n, firstNodePort, lastEphemeral)
+			return
+		}
+	}
+}
+
 // Allocate keeps each tenant's ports in held, and gives new tenants the lowest free ones in name order.
 func (p *Pool) Allocate(held map[string]Tenant, names []string, problems *problem.List) map[string]Tenant {
 	out, taken, freed := map[string]Tenant{}, map[int64]bool{}, map[int64]bool{}

@@ -75,3 +75,13 @@ func TestImportIDs(t *testing.T) {
 		testkit.Contains(t, fmt.Sprint(got, err), want)
 	}
 }
+
+func TestOnlyOfferedPortsAreWarnedAbout(t *testing.T) {
+	for excluded, want := range map[string][]string{"30000-60999": nil, "30000-39999": {"port-shared-range port 40000"}} {
+		var problems problem.List
+		pool := ports.Pool{From: 20000, To: 65535}
+		pool.Exclude(excluded)
+		pool.CheckShared(&problems)
+		testkit.Expect(t, node.Result{Problems: problems.All()}, want...)
+	}
+}

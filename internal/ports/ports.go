@@ -85,13 +85,18 @@ func CheckClashes(listeners []Listener, problems *problem.List) {
 	}
 }
 
+const (
+	firstNodePort = 30000
+	lastEphemeral = 60999
+)
+
 // CheckShared warns of a port that the kernel or a NodePort service may take first.
 func CheckShared(l Listener, problems *problem.List) {
 	switch {
 	case l.At == nil:
-	case 30000 <= l.Number && l.Number <= 32767:
+	case firstNodePort <= l.Number && l.Number <= 32767:
 		problems.Add(problem.PortShared, l.At, "Port %d is in the NodePort range, 30000 to 32767, so a service may take it. Choose a port under 30000.", l.Number)
-	case 32768 <= l.Number && l.Number <= 60999:
+	case 32768 <= l.Number && l.Number <= lastEphemeral:
 		problems.Add(problem.PortShared, l.At, "Port %d is in Linux's ephemeral range, 32768 to 60999, so an outgoing connection may hold it. Choose a port under 30000.", l.Number)
 	}
 }

@@ -97,8 +97,8 @@ func (portAllocation) ValidateConfig(ctx context.Context, req resource.ValidateC
 	var m allocationModel
 	var problems problem.List
 	resp.Diagnostics.Append(req.Config.Get(ctx, &m)...)
-	if pool := m.pool(&problems); pool != nil && pool.From <= 60999 {
-		ports.CheckShared(ports.Listener{Port: ports.Port{Number: min(pool.To, 60999)}, At: problem.At("to")}, &problems)
+	if pool := m.pool(&problems); pool != nil {
+		pool.CheckShared(&problems)
 	}
 	reportAll(&resp.Diagnostics, &problems)
 }

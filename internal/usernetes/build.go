@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -84,10 +85,21 @@ func (b *bundle) checkText() {
 			b.problems.Add(problem.ValueUnusable, c.At(), "%s is not %s.", c.Show(), rule.want)
 		}
 	}
-	if user := b.config.Get("user").Or(b.config.Get("name")); user.Text == "root" {
+	hosts, tenant := b.config.Get("node"), b.config.Attr("name")
+	switch user := b.config.Get("user").Or(tenant.Value); {
+	case user.Text == "root":
 		b.problems.Add(problem.UsernetesNeeds, problem.At("user"), "A rootless node cannot run as root. Set user.")
+	case len(hosts.Items) > 0 && !b.config.Get("user").IsSet() && strings.IndexAny(tenant.Text, "0123456789") == 0:
+		b.problems.Add(problem.ValueMissing, tenant.At(), "An account's name cannot start with a digit, so this cannot be the user's too. Set user.")
+	}
+	for _, input := range []string{"user", "source", "revision"} {
+		if c := b.config.Attr(input); c.IsKnown() && len(hosts.Items) == 0 && !hosts.IsUnknown() {
+			b.problems.Add(problem.NoEffect, c.At(), "This is for the user_data of node blocks, and there are none.")
+		}
 	}
 }
+
+var imageVersion = regexp.MustCompile(`:v?(1\.\d+)\.\d+`)
 
 func (b *bundle) readPorts() {
 	b.slots, b.step = 1, 100
@@ -230,6 +242,11 @@ func (b *bundle) checkNeeds(s *settings) {
 	for slot := range b.slots {
 		own := slices.DeleteFunc(s.Kubelet.Listeners(), func(l ports.Listener) bool { return l.Purpose == "kubelet API" })
 		ports.CheckClashes(slices.Concat(ports.InsideNode, b.published(slot), own), b.problems)
+	}
+	kubeadm.CheckOwnTaint(s.Node, b.config.Get("control_plane_taint"))
+	image := b.config.Attr("node_image")
+	if m := imageVersion.FindStringSubmatch(image.Text); m != nil && strings.Contains(image.Text, "kindest/node:") && s.Kubelet.Version.Minor != 0 && m[1] != s.Kubelet.Version.String() {
+		b.problems.Add(problem.UsernetesNeeds, image.At(), "This image has Kubernetes %s, and the settings are checked and written for %s.", m[1], s.Kubelet.Version)
 	}
 	if version := s.Kubelet.Version; version.Minor != 0 && version.Patch == "" && !b.config.Get("node_image").IsSet() {
 		b.problems.Add(problem.ValueUnusable, problem.At("kubernetes_version"), `The version picks the node's image, so it needs its patch number, as in "%s.3". Or set node_image.`, version)

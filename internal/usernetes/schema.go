@@ -31,7 +31,7 @@ var Schema = sync.OnceValue(func() schema.Block {
 	}
 	host := node.Inputs().Only("labels", "taint")
 	host.Name, host.Repeat = "node", true
-	host.Doc = "A host. Without any, the entry script takes its rank and the control plane's address when it runs. Its labels and taints add to the bundle's."
+	host.Doc = "A host. Without any, the entry script takes its rank and the control plane's address when it runs. Its labels and taints add to the bundle's, and cannot replace one."
 	host.Attrs = append(host.Attrs,
 		schema.Text("hostname", "node002", "The host's name. The Node is `u7s-` and this.").Require(),
 		schema.Text("host_ip", "192.0.2.2", "The IPv4 address at which the other hosts reach it.").Require(),
@@ -44,7 +44,7 @@ var Schema = sync.OnceValue(func() schema.Block {
 		schema.Text("node_image", "registry.example.com/node:v1.34.3", "In place of `docker.io/kindest/node` at `kubernetes_version`. It must have that version's kubelet."),
 		schema.Texts("ports_in_use", "22/tcp", "Ports that are taken on the hosts, as in another bundle's `host_ports`. A bare number stands for TCP and UDP."),
 		schema.Whole("job_slots", 2, "For batch jobs: how many may run at once, each on its own ports. The default is 1."),
-		schema.Whole("job_port_step", 1000, "What each further slot adds to every port. The default is 100."),
+		schema.Whole("job_port_step", 1000, "What each further slot adds to every port. The default is 100. With ports from an allocation, make it at least the size of that range, or slots take other tenants' ports."),
 		schema.Text("token", "sample.0123456789abcdef", "A bootstrap token that does not expire, so that workers need no file from the control plane. It needs the CA too.").Secret(),
 		schema.Text("ca_cert", node.SampleCA, "The cluster's CA, as PEM, by which workers verify the control plane."),
 		schema.Text("ca_key", node.SampleCA, "Its key. With `node` blocks only the control plane's files have it.").Secret(),
@@ -54,7 +54,7 @@ var Schema = sync.OnceValue(func() schema.Block {
 		schema.Text("user", "tenant", "The account that `user_data` makes, and runs the node as. The default is `name`."),
 		schema.Text("container_engine", "podman", "`docker`, `podman` or `nerdctl`. The default is the one that Usernetes finds, and `docker` where `user_data` installs one."),
 		schema.Text("source", "https://git.example.com/usernetes.git", "The repository that `user_data` fetches Usernetes from."),
-		schema.Text("revision", "main", "Its commit or tag. The default is the commit that the bundle was written against."),
+		schema.Text("revision", "main", "The commit or tag of `source`. The default is the commit that the bundle was written against."),
 
 		schema.Result("files", texts, "Content by path, to lay over a Usernetes checkout.").Secret(),
 		schema.Result("env", texts, "The variables that every node shares."),

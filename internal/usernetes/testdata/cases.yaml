@@ -43,3 +43,6 @@ cases:
     config: {labels: {usernetes/host-ip: a}, kubelet: {fail_swap_on: true, feature_gates: {KubeletInUserNamespace: false}, flags: [--cloud-provider=]}, runtime: {rlimit: [{name: nproc, soft: 1, hard: 1}]}}
     problems: [usernetes-needs host-ip, usernetes-needs fail_swap_on, usernetes-needs KubeletInUserNamespace, usernetes-needs flags, usernetes-needs rlimit]
   - {name: text survives envsubst, config: {kubelet: {flags: [--cert-dir=/$a], resolv_conf: /$b}}, files: ['/\x24a', '"resolvConf":"/$b"']}
+  - {name: another version's image, config: {node_image: "kindest/node:v1.30.0"}, problems: [usernetes-needs 1.30]}
+  - {name: a name that no account can have, config: {name: "1001", node: [*plane]}, problems: [value-missing Set user]}
+  - {name: a user without hosts, config: {user: a}, problems: [no-effect node blocks]}
