@@ -22,7 +22,7 @@ export TF_CLI_CONFIG_FILE=$PWD/cli.tfrc CHECKPOINT_DISABLE=1 TF_IN_AUTOMATION=1
 printf '\n== The user data of examples/demo/main.tf\n\n'
 "$cli" output -raw user_data
 printf '\n== The same node with a label that would keep its kubelet from starting\n'
-if "$cli" plan -var 'labels={"node-role.kubernetes.io/gpu"="true"}' 2>&1 >/dev/null; then
+if { "$cli" plan -var 'labels={"node-role.kubernetes.io/gpu"="true"}' >/dev/null; } 2>&1; then
   echo "The plan should have failed." >&2
   exit 1
 fi

@@ -1,6 +1,7 @@
 terraform {
   required_providers {
     nodeconfig = { source = "nodeconfig/nodeconfig" }
+    cloudinit  = { source = "hashicorp/cloudinit" }
     random     = { source = "hashicorp/random" }
     tls        = { source = "hashicorp/tls" }
   }
@@ -76,12 +77,26 @@ resource "nodeconfig_usernetes_bundle" "tenant" {
   }
 }
 
-# For each host, one cloud-config for each tenant. They add to each other as parts of one MIME document.
-output "user_data" {
-  sensitive = true
-  value = {
-    for host in keys(local.hosts) : host => [for bundle in nodeconfig_usernetes_bundle.tenant : bundle.nodes[host].user_data]
+# A host gets one cloud-config for each tenant. They add to each other.
+data "cloudinit_config" "host" {
+  for_each = local.hosts
+
+  gzip          = true
+  base64_encode = true
+
+  dynamic "part" {
+    for_each = local.tenants
+
+    content {
+      content_type = "text/cloud-config"
+      content      = nodeconfig_usernetes_bundle.tenant[part.key].nodes[each.key].user_data
+    }
   }
+}
+
+output "user_data_base64" {
+  sensitive = true
+  value     = { for host, config in data.cloudinit_config.host : host => config.rendered }
 }
 
 output "host_ports" {

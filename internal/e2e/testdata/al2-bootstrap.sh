@@ -12,6 +12,7 @@ while (($#)); do
   shift
 done
 config=/etc/kubernetes/kubelet/kubelet-config.json
+# shellcheck disable=SC2016 # $dns is jq's
 edit='.clusterDNS = [$dns] | .maxPods = 29 | .cgroupDriver = "systemd"
   | .evictionHard = {"memory.available": "100Mi", "nodefs.available": "10%", "nodefs.inodesFree": "5%"}
   | .kubeReserved = {"cpu": "70m", "memory": "574Mi", "ephemeral-storage": "1Gi"}'
