@@ -28,7 +28,8 @@ var knownKeys = strings.Fields(`allow_public_ssh_keys ansible apk_repos apt apt_
 
 var fileKeys = []string{"path", "content", "source", "owner", "permissions", "encoding", "append", "defer"}
 
-func (d *Document) readConfigs(parts []*Part) {
+// readConfigs reads what comes before the scripts, and returns the reader of runcmd, which runs among them.
+func (d *Document) readConfigs(parts []*Part) (readRuncmd func()) {
 	// By default a later part's key takes the place of an earlier part's.
 	layers := map[string][]value.Cursor{}
 	runcmd := map[*problem.Path]*Part{}
@@ -56,19 +57,20 @@ func (d *Document) readConfigs(parts []*Part) {
 			}
 		}
 	}
-	for _, key := range []string{"bootcmd", "write_files", "runcmd"} {
-		for _, list := range layers[key] {
-			if !list.Is(value.List, d.n.Problems) {
-				continue
-			}
-			if key != "write_files" {
-				d.readCommands(list)
-				d.Scripts[len(d.Scripts)-1].Runcmd = runcmd[list.Path]
-				continue
-			}
-			for item := range list.Each() {
-				d.readFile(item)
-			}
+	lists := func(key string) []value.Cursor {
+		return slices.DeleteFunc(layers[key], func(list value.Cursor) bool { return !list.Is(value.List, d.n.Problems) })
+	}
+	for _, list := range lists("bootcmd") {
+		d.readCommands(list, nil)
+	}
+	for _, list := range lists("write_files") {
+		for item := range list.Each() {
+			d.readFile(item)
+		}
+	}
+	return func() {
+		for _, list := range lists("runcmd") {
+			d.readCommands(list, runcmd[list.Path])
 		}
 	}
 }
@@ -85,8 +87,9 @@ func (d *Document) checkKey(key string, c value.Cursor) {
 }
 
 // cloud-init joins the commands into one script.
-func (d *Document) readCommands(list value.Cursor) {
+func (d *Document) readCommands(list value.Cursor, runcmd *Part) {
 	var script strings.Builder
+	s := Script{At: list.Path, runcmd: runcmd}
 	first, line := int(list.Line), int(list.Line)
 	for item := range list.Each() {
 		for ; line < int(item.Line); line++ { // so that the script's lines are the document's
@@ -99,10 +102,11 @@ func (d *Document) readCommands(list value.Cursor) {
 		case value.Map:
 			d.n.Problems.Add(problem.ValueType, item.At(), "This command has ': ' outside quotes, so YAML reads it as a map and cloud-init would run none of the list. Put it in quotes.")
 		}
+		s.items = append(s.items, script.Len())
 		script.WriteString(text + "\n")
 		line += 1 + strings.Count(text, "\n")
 	}
-	d.readShell(script.String(), list.Path, first, nil)
+	d.readShell(script.String(), first, s)
 }
 
 func (d *Document) readFile(item value.Cursor) {
@@ -142,11 +146,8 @@ func (d *Document) readFile(item value.Cursor) {
 			problems.Add(problem.ExistingFormat, content.At(), "The content is not valid %s, so cloud-init would stop writing files here.", problem.Clip(encoding))
 		}
 	}
+	d.host.Step++
+	w.Step = d.host.Step
+	d.host.Put(w.Path, w.Content, w.Append)
 	d.n.AddWritten(w)
-	// Commands often live in a file that runcmd calls.
-	if shell.IsShell(w.Content) && !strings.HasPrefix(w.Path, node.Home+"/") {
-		at, line := w.Source()
-		script, _ := shell.Parse(w.Content, line)
-		d.Scripts = append(d.Scripts, Script{Script: script, At: at})
-	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 )
@@ -54,6 +55,9 @@ type Document struct {
 	repairs []problem.Problem
 	// decoded counts the bytes of compressed files, which share one limit.
 	decoded int
+	host    shell.Host
+	// start is the last step before the scripts run.
+	start int
 }
 
 // Sniff names the type of a text from its content, or returns "".
@@ -92,7 +96,7 @@ func Describe(text string) string {
 // Read splits the existing data, and adds its files and named scripts to the node.
 // NodeConfig parts are left to the caller, or refused unless nodeadm is true.
 func Read(n *node.Node, text string, at *problem.Path, nodeadm bool) *Document {
-	d := &Document{n: n}
+	d := &Document{n: n, host: shell.Host{Opaque: node.Home}}
 	trimmed := strings.TrimLeft(text, "\r\n"+blob.BOM)
 	skipped := strings.Count(text[:len(text)-len(trimmed)], "\n")
 	if d.IsMIME = mime.Resembles(trimmed); d.IsMIME {
@@ -113,13 +117,10 @@ func Read(n *node.Node, text string, at *problem.Path, nodeadm bool) *Document {
 		case p.Type == CloudConfig || p.Type == jinja && strings.Contains(p.Body, "\n#cloud-config"):
 			configs = append(configs, p)
 		case p.Type == boothook:
-			d.readShell(p.Body, p.At, p.Line, nil)
+			d.ReadShell(p.Body, p.At, p.Line)
 		}
 	}
-	d.readConfigs(configs)
-	for _, p := range d.inRunningOrder() {
-		d.readScript(p)
-	}
+	d.readScripts(d.readConfigs(configs))
 	return d
 }
 

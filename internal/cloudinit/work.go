@@ -10,7 +10,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 )
 
 // Trust is how a distribution takes further certificate authorities.
@@ -46,7 +45,7 @@ func Collect(n *node.Node, trust Trust) *Work {
 	overrides := false
 	for _, e := range n.Set.Pending(node.Sysctls) {
 		sysctls.WriteString(e.Leaf() + " = " + e.Value.Text + "\n")
-		overrides = overrides || n.Set.Has(setting.Existing, e.Key)
+		overrides = overrides || n.SetsSysctl(e.Leaf())
 	}
 	if sysctls.Len() > 0 {
 		name := n.FreePath("/etc/sysctl.d/zz-nodeconfig.conf")
@@ -159,21 +158,21 @@ ExecStart=` + afterRunner + "\n"})
 	w.Setup += "systemctl daemon-reload\nsystemctl start --no-block " + afterUnit + "\n"
 }
 
-// Rewrites returns commands for the files that an existing script writes too. write_files comes
-// before scripts, so an override has to be written again.
-func (w *Work) Rewrites(n *node.Node) string {
+// Rewrites returns commands for the files that an existing script writes too, after a step.
+// write_files comes before scripts, so an override has to be written again.
+func (w *Work) Rewrites(n *node.Node, step int) string {
 	return Inline(slices.DeleteFunc(slices.Clone(w.Files), func(f node.File) bool {
-		return !slices.ContainsFunc(n.Written, func(old node.Written) bool { return old.ByScript && old.Path == f.Path })
+		return !slices.ContainsFunc(n.Written, func(old node.Written) bool { return old.ByScript && old.Step > step && old.Path == f.Path })
 	}))
 }
 
-// LastPart applies the overrides again, for work that is done in the middle of the existing scripts.
-func (w *Work) LastPart(d *Document) []mime.Part {
+// LastPart applies the overrides again, for work that is done at a step in the middle of the existing scripts.
+func (w *Work) LastPart(d *Document, step int) []mime.Part {
 	if len(d.Scripts) == 0 {
 		return nil
 	}
-	if commands := w.Rewrites(d.n) + w.reload; commands != "" {
-		return []mime.Part{d.StepPart("overrides", "#!/bin/bash\nset -e\n"+commands)}
+	if commands := w.Rewrites(d.n, step) + w.reload; commands != "" {
+		return []mime.Part{d.StepPart("adjustments", "#!/bin/bash\nset -e\n"+commands)}
 	}
 	return nil
 }

@@ -23,6 +23,12 @@ const ConfigFile = "/etc/containerd/config.toml"
 
 const editsDir = node.Home + "/containerd"
 
+// ReadHost reads a whole config that the existing data writes.
+func (s *Settings) ReadHost(w node.Written) {
+	at, line := w.Source()
+	s.ReadTOML(w.Content, at, line, setting.Existing)
+}
+
 // ReadEdits reads the keys that an earlier rendering put into the existing data.
 func (s *Settings) ReadEdits() {
 	for _, w := range s.Written {

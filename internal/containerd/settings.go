@@ -22,6 +22,8 @@ type Host struct {
 	BaseSpec string
 	// Major is containerd's version, or zero if that varies.
 	Major int64
+	// DefaultsAt is a command that leaves the host with containerd's default config, or nil.
+	DefaultsAt *problem.Path
 }
 
 // Settings is containerd's share of one node's merge.
@@ -162,6 +164,8 @@ func (s *Settings) readKey(keys []string, known *shape.Shape, c value.Cursor, ra
 	e := setting.Entry{Key: append(setting.Key{Domain}, keys...), Value: c.Value, At: c.At(), Name: problem.At("runtime", "extra_config"), Rank: rank}
 	isV3 := false
 	switch {
+	case rank == setting.Existing && !s.Host.Known && len(keys) > 0 && keys[len(keys)-1] == "config_path" && c.Text == "":
+		return // containerd prints this for a host without one
 	case len(keys) == 1 && keys[0] == "version":
 		if version, _ := c.Between(problem.ValueInvalid, s.Problems, 2, 4); rank == setting.Existing {
 			s.sawSchema(version > 2, c.At())

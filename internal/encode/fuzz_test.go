@@ -1,7 +1,7 @@
 package encode_test
 
 import (
-	"strings"
+	"slices"
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
@@ -71,12 +71,18 @@ func FuzzMIME(f *testing.F) {
 }
 
 func FuzzShell(f *testing.F) {
+	f.Add("r() { local n=$1; shift; for i in 1 2; do \"$@\" && return; done; }\ncat >a <<E && b\nc $1\nE\n. a; (cd /d; r 2 e || f) | g\ncase $h in i) eval j;; esac\n")
 	f.Add("A=\"x $(id)\"\nexport B=$A\nif true; then sudo /etc/eks/bootstrap.sh $B 'c'; fi\ncat <<-E | tee -a /f\n\t$A\n\tE\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		script, _ := shell.Parse(text, 1)
-		for _, call := range script.Calls {
-			if edited := shell.Apply(text, []shell.Edit{call.Before("before\n")}); !strings.Contains(edited, "before\n") || !call.Quoted && call.Words[0].End > len(text) {
-				t.Errorf("%+v is edited into %s", call, edited)
+		for _, call := range script.Calls[:min(len(script.Calls), 50)] {
+			for _, gap := range []shell.Gap{call.Closest, call.Once} {
+				edited := shell.Apply(text, []shell.Edit{gap.Fill("(\nbefore\n)\n")})
+				again, err := shell.Parse(edited, 1)
+				ran := slices.ContainsFunc(again.Calls, func(c shell.Call) bool { return c.Program() == "before" })
+				if err == nil && !ran || err != nil && !err.TooLarge || !call.Foreign && call.Words[0].End > len(text) {
+					t.Fatalf("%+v is edited into %s: %v", call, edited, err)
+				}
 			}
 		}
 	})

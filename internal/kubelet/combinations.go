@@ -34,7 +34,7 @@ var gated = [...]struct{ path, gate string }{
 
 func (c *checker) checkGated() {
 	for _, g := range gated {
-		if it := c.get(g.path); it.on() {
+		if it := c.get(g.path); it.on() && !strings.HasPrefix(it.Text, "-") { // a negative period counts as none
 			c.needs(it, g.gate, problem.KubeletGateNeeded)
 		}
 	}

@@ -27,26 +27,45 @@ type Change struct {
 	// Replaces is true if nothing of the old content stays. Otherwise the result is not known.
 	Replaces bool
 	Source   Source
+	// Step is its place among the existing data's commands.
+	Step int
+	// Command is set if the content comes from a command that cannot be read.
+	Command *shell.Change
 }
 
 func (n *Node) addChange(w Written, source Source) {
-	n.changes = append(n.changes, Change{File: w.File, At: w.Origin(), Replaces: !w.Append && !shell.IsComputed(w.Content), Source: source})
+	n.changes = append(n.changes, Change{File: w.File, At: w.Origin(), Replaces: !w.Append && !shell.IsComputed(w.Content), Source: source, Step: w.Step})
 }
 
-// AddChanges adds a script's commands that change files, other than those of an earlier rendering.
-func (n *Node) AddChanges(script shell.Script, at *problem.Path, source Source) {
-	for _, c := range script.Changes {
-		if !slices.ContainsFunc(c.From.Args(), func(arg string) bool { return strings.HasPrefix(arg, Home+"/") }) {
-			n.changes = append(n.changes, Change{File: File{Path: path.Clean(c.Path), Content: shell.Computed}, At: at.Line(c.From.Line), Replaces: c.Replaces, Source: source})
+// AddScript adds what a script does to files and to the kernel.
+func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
+	script.Replay(func(w shell.Write) {
+		written := Written{File: File{w.Path, w.Content, w.Mode}, At: w.In(at), Line: w.Line, Step: w.Step, ByScript: true, Append: w.Append}
+		if source == ExistingData {
+			n.AddWritten(written)
+		} else {
+			n.addChange(written, source)
 		}
-	}
+	}, func(c shell.Change) {
+		// An earlier rendering's commands are known by the files that they take.
+		if !slices.ContainsFunc(c.From.Words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, Home+"/") }) {
+			n.changes = append(n.changes, Change{File: File{Path: c.Path, Content: shell.Computed}, At: c.From.Origin(at), Replaces: c.Fresh, Source: source, Step: c.From.Step, Command: &c})
+		}
+		if name, ok := strings.CutPrefix(c.Path, procSys); ok && source == ExistingData {
+			n.maySetSysctl(dotted(name), c.From.Origin(at))
+		}
+	}, func(c shell.Call) {
+		if source == ExistingData {
+			n.readSysctlCall(c, at)
+		}
+	})
 }
 
 // Changes lists the changes to some files. A name that ends in a slash stands for a folder.
 func (n *Node) Changes(names ...string) []Change {
 	var found []Change
 	for _, c := range n.changes {
-		if slices.Contains(names, c.Path) || slices.Contains(names, path.Dir(c.Path)+"/") {
+		if !shell.IsComputed(c.Path) && (slices.Contains(names, c.Path) || slices.Contains(names, path.Dir(c.Path)+"/")) {
 			found = append(found, c)
 		}
 	}
@@ -56,6 +75,42 @@ func (n *Node) Changes(names ...string) []Change {
 // From keeps the changes of some sources.
 func From(changes []Change, sources ...Source) []Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !slices.Contains(sources, c.Source) })
+}
+
+// After keeps the changes that the existing data makes after a step, and those of script blocks.
+func After(changes []Change, step int) []Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Source != ScriptBlock && c.Step <= step })
+}
+
+// Final is a file as the steps that count leave it, or nil if none of them writes it out.
+func (n *Node) Final(name string, counts func(step int) bool) *Written {
+	var pieces []Written
+	for _, w := range n.Written {
+		if w.Path != name || !counts(w.Step) {
+			continue
+		}
+		if !w.Append {
+			pieces = nil
+		}
+		pieces = append(pieces, w)
+	}
+	if pieces == nil {
+		return nil
+	}
+	final := pieces[0]
+	var content strings.Builder
+	for i, w := range pieces {
+		if content.WriteString(w.Content); i > 0 {
+			final.Line, final.Step = 0, w.Step
+		}
+	}
+	final.Content = content.String()
+	for _, c := range From(n.Changes(name), ExistingData) {
+		if c.Command != nil && c.Step > pieces[0].Step && counts(c.Step) {
+			final.Content, final.Step = shell.Computed, c.Step
+		}
+	}
+	return &final
 }
 
 // FirstPending is where the first setting of these domains that has to be rendered was written, or nil.
@@ -76,6 +131,42 @@ func (n *Node) CheckGenerated(carried *problem.Path, changes []Change) {
 			n.Problems.Add(problem.ExistingComputed, c.At, "This changes %s at boot, so conflicts and mistakes in the result cannot be found.", c.Path)
 		case carried != nil:
 			n.Problems.Add(problem.Overwritten, c.At, "This writes %s, which can undo %s. Say what the file sets as typed settings instead.", c.Path, carried)
+		}
+	}
+}
+
+// MeetCommands brings into the merge the commands that change a file which an input stands for.
+// Call it once the inputs are read.
+func (n *Node) MeetCommands() {
+	inputs := n.Set.From(setting.Input, Files)
+	if len(inputs) == 0 {
+		return
+	}
+	written := map[string]int{}
+	for _, w := range n.Written {
+		if !w.Append {
+			written[w.Path] = w.Step
+		}
+	}
+	for _, c := range From(n.changes, ExistingData) {
+		if c.Command == nil {
+			continue
+		}
+		matches := n.Set.From(setting.Input, Files, c.Path)
+		if head, _, computed := strings.Cut(c.Path, shell.Computed); computed {
+			tail := c.Path[strings.LastIndex(c.Path, shell.Computed)+len(shell.Computed):]
+			matches = slices.DeleteFunc(slices.Clone(inputs), func(e *setting.Entry) bool {
+				return !strings.HasPrefix(e.Leaf(), head) || !strings.HasSuffix(e.Leaf(), tail)
+			})
+		}
+		for _, e := range matches {
+			switch {
+			case c.Step < written[e.Leaf()]:
+			case c.Command.Whole:
+				n.AddWritten(Written{File: c.File, At: c.At, Step: c.Step, ByScript: true})
+			default:
+				n.Problems.AddFor(problem.ExistingComputed, c.At, e.Name, "This may change %s at boot, and undo %s.", e.Leaf(), e.At)
+			}
 		}
 	}
 }

@@ -130,6 +130,8 @@ type Written struct {
 	// At is the part, and Line the content's first line in the document, or zero if it is encoded.
 	At   *problem.Path
 	Line int
+	// Step is its place among the existing data's commands.
+	Step int
 	// ByScript marks a write that comes after cloud-init's write_files.
 	ByScript, Append bool
 }
@@ -156,7 +158,7 @@ func (n *Node) AddWritten(w Written) {
 		return
 	}
 	n.addChange(w, ExistingData)
-	n.readSysctlFile(w, false)
+	n.readSysctlFile(w)
 	n.readDropIn(w)
 	e := FileEntry(w.Path, value.Str(w.Content), w.Mode, value.Cursor{})
 	e.At, e.Name, e.Rank = w.Origin(), problem.At("file").Key(w.Path), setting.Existing

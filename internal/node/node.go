@@ -55,6 +55,8 @@ type Node struct {
 	// sysctlLoaded says of each existing sysctl whether a command gives it to the running kernel.
 	sysctlLoaded map[string]bool
 	sysctlLoads  int
+	// sysctlMaybe has the commands that may set a sysctl, or set it to a computed value.
+	sysctlMaybe map[string]*problem.Path
 }
 
 // NewProblems reads strict and ignore_checks.

@@ -108,10 +108,7 @@ func (n *Node) CleanShell(c value.Cursor) string {
 	if err != nil && !err.TooLarge {
 		n.Problems.Add(problem.ScriptSyntax, c.Path.Line(err.Line), "%s.", err.Message)
 	}
-	n.AddChanges(script, c.Path, ScriptBlock)
-	for _, w := range script.Writes {
-		n.addChange(Written{File: File{Path: w.Path, Content: w.Content}, At: c.Path, Line: w.Line, Append: w.Append}, ScriptBlock)
-	}
+	n.AddScript(script, c.Path, ScriptBlock)
 	n.InputCalls = append(n.InputCalls, Calls{script.Calls, c.Path})
 	return text
 }

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -52,61 +53,110 @@ func (n *Node) ReadSysctls() {
 	}
 }
 
-func (n *Node) readSysctlFile(w Written, loaded bool) {
-	if !loaded && w.Path != "/etc/sysctl.conf" && (path.Dir(w.Path) != "/etc/sysctl.d" || path.Ext(w.Path) != ".conf") {
-		return
-	}
-	at, line := w.Source()
+// sysctlLine is an existing "name = value".
+type sysctlLine struct {
+	name, value string
+	at          *problem.Path
+}
+
+func parseSysctl(text string, at *problem.Path) (sysctlLine, bool) {
+	name, v, ok := strings.Cut(text, "=")
+	name = strings.TrimPrefix(strings.TrimSpace(name), "-")
+	return sysctlLine{dotted(name), strings.TrimSpace(v), at}, ok && sysctlName.MatchString(name)
+}
+
+func sysctlsOf(w Written) []sysctlLine {
+	var lines []sysctlLine
+	at, number := w.Source()
 	for text := range strings.Lines(w.Content) {
-		n.addSysctlLine(text, at.Line(line), loaded)
-		line++
+		if line, ok := parseSysctl(text, at.Line(number)); ok {
+			lines = append(lines, line)
+		}
+		number++
+	}
+	return lines
+}
+
+func isSysctlFile(name string) bool {
+	return name == "/etc/sysctl.conf" || path.Dir(name) == "/etc/sysctl.d" && path.Ext(name) == ".conf"
+}
+
+const procSys = "/proc/sys/"
+
+func (n *Node) readSysctlFile(w Written) {
+	if name, ok := strings.CutPrefix(w.Path, procSys); ok {
+		n.addSysctlLine(sysctlLine{dotted(name), strings.TrimSpace(w.Content), w.Origin()}, true)
+	} else if isSysctlFile(w.Path) {
+		for _, line := range sysctlsOf(w) {
+			n.addSysctlLine(line, false)
+		}
 	}
 }
 
-// addSysctlLine adds an existing "name = value", and passes over any other text.
-func (n *Node) addSysctlLine(text string, at *problem.Path, loaded bool) {
-	name, v, ok := strings.Cut(text, "=")
-	if name = strings.TrimPrefix(strings.TrimSpace(name), "-"); !ok || !sysctlName.MatchString(name) || shell.IsComputed(v) {
+func (n *Node) addSysctlLine(line sysctlLine, loaded bool) {
+	if shell.IsComputed(line.value) {
+		n.maySetSysctl(line.name, line.at)
 		return
 	}
 	if n.sysctlLoaded == nil {
 		n.sysctlLoaded = map[string]bool{}
 	}
-	n.sysctlLoaded[dotted(name)] = loaded
-	n.AddSysctl(name, value.Cursor{Value: value.Str(strings.TrimSpace(v)), Path: at}, setting.Existing)
+	n.sysctlLoaded[line.name] = loaded
+	n.AddSysctl(line.name, value.Cursor{Value: value.Str(line.value), Path: line.at}, setting.Existing)
+}
+
+func (n *Node) maySetSysctl(name string, at *problem.Path) {
+	if n.sysctlMaybe == nil {
+		n.sysctlMaybe = map[string]*problem.Path{}
+	}
+	n.sysctlMaybe[name] = at
+}
+
+// SetsSysctl reports whether the existing data may give a sysctl a value of its own.
+func (n *Node) SetsSysctl(name string) bool {
+	return n.Set.Has(setting.Existing, setting.Key{Sysctls, name}) || n.sysctlMaybe[name] != nil
 }
 
 // maxLoads bounds how often files are read again for a script that keeps loading them.
 const maxLoads = 16
 
-// ReadSysctlCall adds what a command of the existing data gives the kernel.
-func (n *Node) ReadSysctlCall(c shell.Call, at *problem.Path) {
-	if program := c.Program(); c.Conditional || program != "sysctl" && program != "systemctl" {
+// readSysctlCall adds what a command of the existing data gives the kernel.
+func (n *Node) readSysctlCall(c shell.Call, at *problem.Path) {
+	if program := c.Program(); program != "sysctl" && program != "systemctl" {
 		return
 	}
 	args := c.Args()
 	all := slices.Contains(args, "--system") || slices.ContainsFunc(args, func(a string) bool { return strings.HasPrefix(a, "systemd-sysctl") })
 	var files []string
 	for _, arg := range args {
+		line, isLine := parseSysctl(arg, c.Origin(at))
 		switch name := strings.TrimPrefix(strings.TrimPrefix(arg, "--load="), "-p"); {
 		case c.Program() != "sysctl":
 		case path.IsAbs(name):
 			files = append(files, name)
-		default:
-			n.addSysctlLine(arg, at.Line(c.Line), true)
+		case isLine && c.Conditional:
+			n.maySetSysctl(line.name, line.at)
+		case isLine:
+			n.addSysctlLine(line, true)
 		}
 	}
-	if all || files == nil && (slices.Contains(args, "-p") || slices.Contains(args, "--load")) {
+	if files == nil && (slices.Contains(args, "-p") || slices.Contains(args, "--load")) {
 		files = append(files, "/etc/sysctl.conf")
 	}
-	if files == nil || n.sysctlLoads == maxLoads {
+	if files == nil && !all || c.Conditional || n.sysctlLoads == maxLoads {
 		return
 	}
 	n.sysctlLoads++
+	last := map[string]sysctlLine{}
 	for _, w := range n.Written {
-		if slices.Contains(files, w.Path) || all && path.Dir(w.Path) == "/etc/sysctl.d" && path.Ext(w.Path) == ".conf" {
-			n.readSysctlFile(w, true)
+		if slices.Contains(files, w.Path) || all && isSysctlFile(w.Path) {
+			for _, line := range sysctlsOf(w) {
+				last[line.name] = line
+			}
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(last)) {
+		n.addSysctlLine(last[name], true)
 	}
 }
 
@@ -115,6 +165,9 @@ func (n *Node) checkSysctls() {
 		// User data comes after the boot has read its files, so one that nothing loads waits for the next boot.
 		if loaded, inData := n.sysctlLoaded[e.Leaf()]; inData && !loaded && n.Set.Has(setting.Input, e.Key) {
 			e.Pending = true
+		}
+		if at := n.sysctlMaybe[e.Leaf()]; at != nil && e.Pending {
+			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot. The provider sets it again afterwards.", e.Leaf())
 		}
 		want, guarded := kubelet.GuardedSysctls[e.Leaf()]
 		if guarded && e.Value.IsKnown() && strings.TrimSpace(e.Value.Text) != want {

@@ -66,7 +66,7 @@ var (
 	ExistingFormat    = fails("existing-format", "Existing user data would not work", "The node would skip, corrupt or die on part of the existing data.")
 	ExistingBootstrap = fails("existing-bootstrap", "Existing user data starts the node wrongly", "A bootstrap call that this target or mode must not have, or whose arguments it would not understand.")
 	ExistingShadowed  = warns("existing-shadowed", "Existing user data overrides itself", "One layer of the existing data replaces another. The provider uses what the node would.")
-	ExistingComputed  = warns("existing-computed", "Value is computed at boot", "A script works the value out on the node, so it cannot be checked.")
+	ExistingComputed  = warns("existing-computed", "Part of the user data cannot be checked", "A script works a value out on the node, or changes a file there.")
 )
 
 // The kubelet.
@@ -82,7 +82,7 @@ var (
 	KubeletManaged     = fails("kubelet-managed", "Setting belongs to the node's bootstrap", "Changing it keeps the node from joining, or from reading the other settings.")
 	KubeletUnchecked   = warns("kubelet-unchecked", "Kubelet setting cannot be checked", "A name or rule that may have changed in a Kubernetes newer than the provider's tables.")
 	KubeletZero        = warns("kubelet-zero", "Kubelet replaces this value", "The kubelet takes this zero or empty value as unset, and uses its default.")
-	KubeletTrap        = warns("kubelet-trap", "Kubelet value is probably a mistake", "Legal, but rarely meant: no pods, a soft threshold below the hard one, a reservation larger than most hosts.")
+	KubeletTrap        = warns("kubelet-trap", "Setting is probably a mistake", "Legal, but rarely meant: no pods, a soft threshold below the hard one, a reservation larger than most hosts.")
 	QuantityMilli      = warns("quantity-milli", "Quantity is a fraction of a byte", "`100m` of memory is a tenth of a byte; `100Mi` was probably meant.")
 	ReservedMemory     = warns("max-pods-reserved", "Reserved memory does not follow the pod limit", "`max_pods` is set, and `kube_reserved.memory` stays at the instance type's default.")
 	MaxPodsExpression  = fails("max-pods-expression", "Invalid max pods expression", "nodeadm would log the error and use its standard value.")

@@ -59,6 +59,7 @@ func check(config value.Value) *run {
 		return r
 	}
 	r.builder.ReadInputs()
+	r.MeetCommands()
 	r.Set.Resolve(c.Attr("overrides"), !config.HasUnknown() && !r.Set.IsOpen())
 	r.checkMergeAllowed()
 	r.checkSupport()

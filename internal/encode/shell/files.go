@@ -16,64 +16,137 @@ type Write struct {
 	// Mode is empty unless install or chmod gives one in octal.
 	Mode   string
 	Append bool
-	// Line is where the content starts.
-	Line int
+	// Place is where the content starts.
+	Place
+	Step int
 }
 
 // Change is a command that changes a file in a way that Write cannot hold.
 type Change struct {
+	// Path may have computed pieces after its first two folders.
 	Path string
 	// From is the command that gives the new content.
 	From Call
-	// Replaces is true if nothing of the old content stays.
-	Replaces bool
+	// Whole is true if the file is sure to be written anew, and Fresh if that is with containerd's defaults.
+	Whole, Fresh bool
+	// Filtered is true if other commands work on the content on its way.
+	Filtered bool
 }
 
-func isFile(name string) bool {
-	return path.IsAbs(name) && !IsComputed(name) && !strings.HasPrefix(name, "/dev/")
+func (r *reader) change(c Change) {
+	known, _, computed := strings.Cut(c.Path, Computed)
+	if path.IsAbs(known) && !strings.HasPrefix(known, "/dev/") && (!computed || strings.Count(known, "/") > 2) {
+		c.Whole = c.Whole && !computed && !c.From.Conditional
+		c.Fresh = c.Fresh && c.Whole
+		r.Changes = append(r.Changes, c)
+	}
 }
 
-// editedBy lists the files that a command changes by itself.
-func editedBy(c Call) []string {
-	args := c.Args()
-	switch inPlace := slices.ContainsFunc(args, func(a string) bool { return strings.HasPrefix(a, "-i") || a == "-Ei" || strings.HasPrefix(a, "--in") }); c.Program() {
-	case "sed", "yq":
-		if inPlace {
-			return args
+// noteFiles records what a command does to files.
+func (r *reader) noteFiles(n *syntax.CallExpr, c Call, f flow) {
+	if stmt := r.outputs[n]; stmt != nil {
+		delete(r.outputs, n)
+		r.fileWrite(stmt, c, f)
+	}
+	has := func(args []string, prefixes ...string) bool {
+		return slices.ContainsFunc(args, func(a string) bool {
+			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(a, prefix) })
+		})
+	}
+	switch program := c.Program(); program {
+	case "chmod":
+		if args := c.Args(); len(args) == 2 && strings.Trim(args[0], "01234567") == "" {
+			r.modes[c.Path(args[1])] = args[0]
 		}
-	case "cp", "mv", "ln", "install", "sponge":
-		if !slices.Contains(args, "/dev/null") {
-			return args[max(len(args)-1, 0):]
+	case "sed", "yq", "perl":
+		if args := c.Args(); has(args, "-i", "-Ei", "-ri", "-pi", "--in") {
+			for _, name := range args {
+				r.change(Change{Path: c.Path(name), From: c})
+			}
 		}
 	case "curl", "wget":
-		if i := slices.IndexFunc(args, func(a string) bool { return strings.HasPrefix(a, "-") && strings.HasSuffix(strings.ToLower(a), "o") }); i >= 0 {
-			return args[i+1 : min(i+2, len(args))]
+		args := c.Args()
+		if i := slices.IndexFunc(args, func(a string) bool {
+			return a == "--output" || strings.HasPrefix(a, "-") && strings.HasSuffix(strings.ToLower(a), "o")
+		}); i >= 0 && i+1 < len(args) {
+			r.change(Change{Path: c.Path(args[i+1]), From: c, Whole: true})
+		}
+	case "cp", "mv", "ln", "install", "sponge", "rsync", "aws":
+		args := c.Args()
+		if program == "install" && len(args) == 4 && args[0] == "-m" {
+			r.modes[c.Path(args[3])] = args[1]
+		}
+		if (program != "aws" || slices.Contains(args, "s3")) && (program != "install" || !has(args, "-d")) && !slices.Contains(args, "/dev/null") {
+			r.copied(c, has(args, "-r", "-R", "-a", "--recursive", "sync"))
 		}
 	}
-	return nil
+}
+
+func (r *reader) copied(c Call, tree bool) {
+	names := slices.DeleteFunc(c.Args(), func(a string) bool { return strings.HasPrefix(a, "-") })
+	if c.Program() == "aws" { // its options' values may follow
+		from := slices.IndexFunc(names, func(a string) bool { return strings.HasPrefix(a, "s3://") })
+		names = names[max(from, 0):min(from+2, len(names))]
+	}
+	if len(names) == 0 {
+		return
+	}
+	to := c.Path(names[len(names)-1])
+	r.change(Change{Path: to, From: c, Whole: true})
+	for _, from := range names[:len(names)-1] { // in case it is a folder
+		if tree || strings.Contains(from, "*") {
+			from = Computed
+		}
+		r.change(Change{Path: path.Join(to, path.Base(from)), From: c, Whole: true})
+	}
+}
+
+// stages gives the ends of a pipeline, which may be a single command.
+func stages(stmt *syntax.Stmt) (first, last *syntax.Stmt, count int) {
+	first, last, count = stmt, stmt, 1
+	for pipe, ok := first.Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe; pipe, ok = first.Cmd.(*syntax.BinaryCmd) {
+		if first == stmt {
+			last = pipe.Y
+		}
+		first, count = pipe.X, count+1
+	}
+	return first, last, count
+}
+
+// noteOutput marks a statement whose output may go to a file, for when its first command is read.
+func (r *reader) noteOutput(stmt *syntax.Stmt) {
+	if r.piped[stmt] {
+		delete(r.piped, stmt)
+	} else if first, _, count := stages(stmt); count > 1 || len(stmt.Redirs) > 0 {
+		if n := firstCall(first); n != nil && r.outputs[n] == nil {
+			r.outputs[n] = stmt
+		}
+	}
+	if pipe, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe {
+		r.piped[pipe.X], r.piped[pipe.Y] = true, true
+	}
+}
+
+// firstCall is the command of a statement, or the first of a group.
+func firstCall(stmt *syntax.Stmt) *syntax.CallExpr {
+	if group, ok := stmt.Cmd.(*syntax.Block); ok && len(group.Stmts) > 0 {
+		stmt = group.Stmts[0]
+	}
+	n, _ := stmt.Cmd.(*syntax.CallExpr)
+	return n
 }
 
 // fileWrite knows `cat >F <<E`, `echo X >F`, `tee F <<E`, and `cat <<E | tee F` and its like.
 // Any other output to a file is a Change.
-func (r *reader) fileWrite(stmt *syntax.Stmt, conditional bool) {
-	source, sink, stages := stmt, stmt, 1
-	for pipe, ok := source.Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe; pipe, ok = source.Cmd.(*syntax.BinaryCmd) {
-		if source == stmt {
-			sink = pipe.Y
+func (r *reader) fileWrite(stmt *syntax.Stmt, first Call, f flow) {
+	from, sink, count := stages(stmt)
+	last := first
+	if to, ok := sink.Cmd.(*syntax.CallExpr); ok && count > 1 {
+		if _, last.Words = r.unwrap(r.fields(to.Args, f)); len(last.Words) == 0 {
+			return
 		}
-		source, stages = pipe.X, stages+1
-		r.piped[pipe.X], r.piped[pipe.Y] = true, true
 	}
-	from, okFrom := source.Cmd.(*syntax.CallExpr)
-	to, okTo := sink.Cmd.(*syntax.CallExpr)
-	if !okFrom || !okTo || source == sink && len(stmt.Redirs) == 0 {
-		return
-	}
-	first, last := Call{Words: r.words(from), Line: r.line(source)}, Call{Words: r.words(to)}
-	if len(first.Words) == 0 || len(last.Words) == 0 {
-		return
-	}
-	w, known := r.output(source, first)
+	w, known := r.output(from, first, f)
 	if last.Program() == "tee" {
 		for _, arg := range last.Args() {
 			if w.Append = w.Append || arg == "-a" || arg == "--append"; !strings.HasPrefix(arg, "-") {
@@ -87,45 +160,48 @@ func (r *reader) fileWrite(stmt *syntax.Stmt, conditional bool) {
 			}
 		}
 	}
-	if stages > 2 || stages == 2 && last.Program() != "tee" {
+	_, simple := from.Cmd.(*syntax.CallExpr)
+	filtered := count > 2 || count == 2 && last.Program() != "tee"
+	if filtered {
 		w.Content = Computed
 	}
-	switch {
-	case !isFile(w.Path):
-	case known && !conditional:
+	if w.Path, w.Step = first.Path(w.Path), first.Step; !known || !simple || f.conditional || IsComputed(w.Path) {
+		fresh := simple && first.Program() == "containerd" && slices.Contains(first.Args(), "default")
+		r.change(Change{Path: w.Path, From: first, Whole: !w.Append, Fresh: fresh, Filtered: filtered})
+	} else if path.IsAbs(w.Path) && !strings.HasPrefix(w.Path, "/dev/") {
 		r.Writes = append(r.Writes, w)
-	default:
-		fresh := first.Program() == "containerd" && slices.Contains(first.Args(), "default")
-		r.Changes = append(r.Changes, Change{Path: w.Path, From: first, Replaces: fresh && !conditional && !w.Append})
+		r.host.Put(w.Path, w.Content, w.Append)
 	}
 }
 
+func isHeredoc(redirect *syntax.Redirect) bool {
+	return redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc
+}
+
 // output is what a command prints, if it is one that only passes text on.
-func (r *reader) output(stmt *syntax.Stmt, c Call) (Write, bool) {
+func (r *reader) output(stmt *syntax.Stmt, c Call, f flow) (Write, bool) {
 	args := c.Args()
 	if c.Program() == "echo" {
-		w := Write{Content: strings.Join(args, " ") + "\n", Line: r.line(stmt)}
+		w := Write{Content: strings.Join(args, " ") + "\n", Place: c.Place}
 		if len(args) > 0 && strings.HasPrefix(args[0], "-") {
 			w.Content = Computed
 		}
 		return w, true
 	}
-	for _, redirect := range stmt.Redirs {
-		if redirect.Op != syntax.Hdoc && redirect.Op != syntax.DashHdoc {
-			continue
-		}
-		w := Write{Content: r.heredoc(redirect), Line: r.line(redirect) + 1}
-		switch {
-		case c.Program() == "tee", c.Program() == "cat" && len(args) == 0:
-		case c.Program() == "base64" && len(args) == 1 && (args[0] == "-d" || args[0] == "--decode"):
-			decoded, ok := blob.FromBase64(w.Content)
-			if w.Content = decoded; !ok {
-				w.Content = Computed
-			}
-		default:
+	i := slices.IndexFunc(stmt.Redirs, isHeredoc)
+	if i < 0 {
+		return Write{}, false
+	}
+	w := Write{Content: r.heredoc(stmt.Redirs[i]), Place: f.text.place(stmt.Redirs[i])}
+	switch w.Line++; {
+	case c.Program() == "tee", c.Program() == "cat" && len(args) == 0:
+	case c.Program() == "base64" && len(args) == 1 && (args[0] == "-d" || args[0] == "--decode"):
+		decoded, ok := blob.FromBase64(w.Content)
+		if w.Content = decoded; !ok {
 			w.Content = Computed
 		}
-		return w, true
+	default:
+		w.Content = Computed
 	}
-	return Write{}, false
+	return w, true
 }

@@ -1,10 +1,8 @@
 package shell
 
 import (
-	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,38 +15,41 @@ import (
 // Span is a range of bytes in a script.
 type Span struct{ Start, End int }
 
-// Call is one simple command.
-type Call struct {
-	// Words starts at the program: sudo, exec and an interpreter in front of it are left out.
-	Words []Word
-	// Env has the variables that the script exports to this command.
-	Env  map[string]string
+// Place is a line of the script, or of a file that it runs.
+type Place struct {
+	File string
 	Line int
-	// Statement is the whole top-level statement that holds the call.
-	Statement Span
-	// Conditional is true inside an if, case, loop or function, and after a test's && or any ||.
-	Conditional bool
-	// Quoted is true inside the text of a sh -c, where the words' spans mean nothing.
-	Quoted bool
 }
 
-// Program is the base name of the command.
-func (c Call) Program() string { return path.Base(c.Words[0].Text) }
-
-// Args is the text of the words after the program.
-func (c Call) Args() []string {
-	args := make([]string, len(c.Words)-1)
-	for i, w := range c.Words[1:] {
-		args[i] = w.Text
+// In is the text that Line counts in, for a script that is at a path.
+func (p Place) In(script *problem.Path) *problem.Path {
+	if p.File == "" {
+		return script
 	}
-	return args
+	return script.In(p.File)
 }
 
-// Script is what can be known of a script without running it.
+// Origin is the place to report.
+func (p Place) Origin(script *problem.Path) *problem.Path { return p.In(script).Line(p.Line) }
+
+// Script is what can be known of a script without running it. Each list is in the order of running.
 type Script struct {
 	Calls   []Call
 	Writes  []Write
 	Changes []Change
+}
+
+// Replay goes through the three lists together.
+func (s Script) Replay(write func(Write), change func(Change), call func(Call)) {
+	for _, c := range s.Calls {
+		for ; len(s.Writes) > 0 && s.Writes[0].Step == c.Step; s.Writes = s.Writes[1:] {
+			write(s.Writes[0])
+		}
+		for ; len(s.Changes) > 0 && s.Changes[0].From.Step == c.Step; s.Changes = s.Changes[1:] {
+			change(s.Changes[0])
+		}
+		call(c)
+	}
 }
 
 // IsShell reports whether the interpreter line names sh or bash.
@@ -59,21 +60,66 @@ func IsShell(text string) bool {
 	})
 }
 
-// The parser and the walk recurse once for each of these, whether nested or chained.
-const maxOperators = 20000
+const (
+	// The parser and the walk recurse once for each operator, whether nested or chained.
+	maxOperators = 20000
+	// maxRepeated bounds the text that is read for functions, loops and files that a script runs, and maxDepth their nesting.
+	maxRepeated = blob.MaxSize / 2
+	maxDepth    = 16
+)
 
-// Parse reads a bash script. firstLine is the number of the text's first line.
+// Host is what the scripts of one boot share. The zero value is ready.
+type Host struct {
+	// Opaque is a folder whose files are not followed.
+	Opaque string
+	// Step counts the commands so far.
+	Step int
+
+	files    map[string]string
+	followed map[string]bool
+	repeated int
+}
+
+// Put records a file, for the scripts that run or source it.
+func (h *Host) Put(name, content string, appends bool) {
+	if h.files == nil {
+		h.files, h.followed = map[string]string{}, map[string]bool{}
+	}
+	if appends && h.repeat(len(h.files[name])/64) {
+		content = h.files[name] + content
+	}
+	if h.Opaque == "" || !strings.HasPrefix(name, h.Opaque+"/") {
+		h.files[name] = content
+	}
+}
+
+// Followed reports whether a file has been read as part of a script.
+func (h *Host) Followed(name string) bool { return h.followed[name] }
+
+func (h *Host) repeat(size int) bool {
+	if h.repeated+size > maxRepeated {
+		return false
+	}
+	h.repeated += size
+	return true
+}
+
+// Parse reads a bash script on its own. firstLine is the number of the text's first line.
 func Parse(text string, firstLine int) (Script, *problem.Syntax) {
+	return new(Host).Parse(text, firstLine)
+}
+
+// Parse reads the script that runs next.
+func (h *Host) Parse(text string, firstLine int) (Script, *problem.Syntax) {
 	file, err := parse(text)
 	if err != nil {
 		err.Line += firstLine - 1
 		return Script{}, err
 	}
-	r := reader{offset: firstLine - 1, vars: map[string]string{}, exported: map[string]bool{}, modes: map[string]string{}, piped: map[*syntax.Stmt]bool{}, budget: 4 * blob.MaxSize}
-	for _, stmt := range file.Stmts {
-		r.statement = span(stmt)
-		r.walk(stmt, false)
-	}
+	r := reader{host: h, modes: map[string]string{}, outputs: map[*syntax.CallExpr]*syntax.Stmt{}, piped: map[*syntax.Stmt]bool{}, budget: 4 * blob.MaxSize}
+	r.process = process{vars: map[string]string{}, exported: map[string]bool{}, functions: map[string]*function{}, dir: "/"}
+	r.list(file.Stmts, flow{text: &source{offset: firstLine - 1}})
+	r.indirectFunctions(0)
 	for i, w := range r.Writes {
 		r.Writes[i].Mode = r.modes[w.Path]
 	}
@@ -100,170 +146,48 @@ func parse(text string) (*syntax.File, *problem.Syntax) {
 	return file, nil
 }
 
-type reader struct {
-	Script
-	offset    int
-	statement Span
+// process is the state of one shell.
+type process struct {
 	vars      map[string]string
 	exported  map[string]bool
-	modes     map[string]string
+	functions map[string]*function
 	dir       string
-	// inQuotes is true inside a sh -c, which is on the line quotedAt.
-	inQuotes bool
-	quotedAt int
-	// piped has the stages of the pipelines that have been read whole.
+	// sourced is the last file that it has sourced and whose content is not known.
+	sourced string
+	frame
+}
+
+type reader struct {
+	Script
+	process
+	host  *Host
+	modes map[string]string
+	// outputs has, for the first command of a pipeline, the whole of it.
+	outputs map[*syntax.CallExpr]*syntax.Stmt
+	// piped has the stages of the pipelines that are being read.
 	piped map[*syntax.Stmt]bool
 	// budget bounds the text that variables expand to.
 	budget int
 }
 
+// source is the text that the syntax being read comes from.
+type source struct {
+	file   string
+	offset int
+	// foreign is true if it is not the script's own. fixed is then the line of a sh -c or eval, or zero.
+	foreign bool
+	fixed   int
+	// heredoc is the last line so far on which a heredoc opens. No line break can be added after that.
+	heredoc uint
+}
+
+func (s *source) place(n syntax.Node) Place {
+	if s.fixed != 0 {
+		return Place{s.file, s.fixed}
+	}
+	return Place{s.file, int(n.Pos().Line()) + s.offset}
+}
+
 func span(n syntax.Node) Span {
 	return Span{int(n.Pos().Offset()), int(n.End().Offset())}
-}
-
-func (r *reader) line(n syntax.Node) int {
-	if r.inQuotes {
-		return r.quotedAt
-	}
-	return int(n.Pos().Line()) + r.offset
-}
-
-func (r *reader) walk(root syntax.Node, conditional bool) {
-	syntax.Walk(root, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.IfClause, *syntax.CaseClause, *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
-			if !conditional {
-				r.walk(n, true)
-				return false
-			}
-		case *syntax.BinaryCmd:
-			if !conditional && (n.Op == syntax.OrStmt || n.Op == syntax.AndStmt && isTest(n.X)) {
-				r.walk(n.X, false)
-				r.walk(n.Y, true)
-				return false
-			}
-		case *syntax.WordIter:
-			r.vars[n.Name.Value] = Computed
-		case *syntax.DeclClause:
-			for _, a := range n.Args {
-				r.assign(a, conditional)
-				if a.Name != nil && n.Variant.Value == "export" {
-					r.exported[a.Name.Value] = true
-				}
-			}
-		case *syntax.CallExpr:
-			r.call(n, conditional)
-		case *syntax.Stmt:
-			if !r.piped[n] {
-				r.fileWrite(n, conditional)
-			}
-		}
-		return true
-	})
-}
-
-// isTest reports whether a command is there to decide. Any other before && is expected to succeed.
-func isTest(stmt *syntax.Stmt) bool {
-	switch cmd := stmt.Cmd.(type) {
-	case *syntax.TestClause, *syntax.ArithmCmd:
-		return true
-	case *syntax.BinaryCmd:
-		return isTest(cmd.Y) || cmd.Op != syntax.Pipe && isTest(cmd.X)
-	case *syntax.CallExpr:
-		return stmt.Negated || len(cmd.Args) > 0 && slices.Contains([]string{"[", "test", "grep", "command", "which"}, cmd.Args[0].Lit())
-	}
-	return false
-}
-
-func (r *reader) assign(a *syntax.Assign, conditional bool) {
-	switch {
-	case a.Name == nil || a.Naked:
-	case conditional || a.Array != nil || a.Index != nil:
-		r.vars[a.Name.Value] = Computed
-	case a.Append:
-		r.vars[a.Name.Value] = r.variable(a.Name.Value) + r.expand(a.Value)
-	default:
-		r.vars[a.Name.Value] = r.expand(a.Value)
-	}
-}
-
-var wrappers = []string{"sudo", "exec", "command", "env", "nohup", "time", "timeout", "bash", "sh", "source", "."}
-
-// wrapperArg is an option, a time limit or a variable.
-var wrapperArg = regexp.MustCompile(`^(-|[\d.]+[smh]?$|\w+=\S*$)`)
-
-func (r *reader) words(n *syntax.CallExpr) []Word {
-	var words []Word
-	for _, arg := range n.Args {
-		words = append(words, r.fields(arg)...)
-	}
-	for len(words) > 1 && slices.Contains(wrappers, path.Base(words[0].Text)) {
-		for words = words[1:]; len(words) > 1 && wrapperArg.MatchString(words[0].Text); {
-			words = words[1:]
-		}
-	}
-	if len(words) > 0 && strings.HasPrefix(words[0].Text, "./") {
-		words[0].Text = path.Join(cmp.Or(r.dir, "."), words[0].Text)
-	}
-	return words
-}
-
-// quoted reads the text of a sh -c, one level deep.
-func (r *reader) quoted(text string, conditional bool) {
-	if r.inQuotes || !r.spend(len(text)) {
-		return
-	}
-	file, err := parse(text)
-	if err != nil {
-		return
-	}
-	r.inQuotes = true
-	r.walk(file, conditional)
-	r.inQuotes = false
-}
-
-var shellOption = regexp.MustCompile(`^-[a-z]*c$`)
-
-func (r *reader) call(n *syntax.CallExpr, conditional bool) {
-	words := r.words(n)
-	if len(words) == 0 {
-		for _, a := range n.Assigns {
-			r.assign(a, conditional)
-		}
-		return
-	}
-	if i := slices.IndexFunc(n.Args, func(w *syntax.Word) bool { return span(w) == words[0].Span }); i > 0 && shellOption.MatchString(n.Args[i-1].Lit()) {
-		r.quotedAt = r.line(n)
-		r.quoted(words[0].Text, conditional)
-		return
-	}
-	c := Call{Words: words, Line: r.line(n), Statement: r.statement, Conditional: conditional, Quoted: r.inQuotes}
-	// Copying the environment for every command would be quadratic, and only scripts read it.
-	if strings.HasSuffix(words[0].Text, "bootstrap.sh") && r.spend(len(r.exported)*16) {
-		c.Env = map[string]string{}
-		for name := range r.exported {
-			c.Env[name] = r.variable(name)
-		}
-		for _, a := range n.Assigns {
-			c.Env[a.Name.Value] = r.expand(a.Value)
-		}
-	}
-	switch args := c.Args(); {
-	case c.Program() == "chmod" && len(args) == 2 && strings.Trim(args[0], "01234567") == "":
-		r.modes[args[1]] = args[0]
-	case c.Program() == "install" && len(args) == 4 && args[0] == "-m":
-		r.modes[args[3]] = args[1]
-	case c.Program() == "cd" && len(args) == 1:
-		r.dir = args[0]
-	case c.Program() == "read":
-		for _, name := range args {
-			r.vars[name] = Computed
-		}
-	}
-	for _, name := range editedBy(c) {
-		if isFile(name) {
-			r.Changes = append(r.Changes, Change{Path: name, From: c})
-		}
-	}
-	r.Calls = append(r.Calls, c)
 }

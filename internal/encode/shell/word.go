@@ -1,7 +1,7 @@
 package shell
 
 import (
-	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -20,6 +20,17 @@ type Word struct {
 	Span
 	// Unquoted marks a word with an expansion outside quotes, which can become several arguments.
 	Unquoted bool
+
+	// foreign marks a word whose span cannot be edited, and passed one that came from a caller's arguments.
+	foreign, passed bool
+}
+
+func texts(words []Word) []string {
+	list := make([]string, len(words))
+	for i, w := range words {
+		list[i] = w.Text
+	}
+	return list
 }
 
 func (r *reader) spend(n int) bool {
@@ -29,27 +40,62 @@ func (r *reader) spend(n int) bool {
 
 func (r *reader) variable(name string) string {
 	text, ok := r.vars[name]
+	if n, err := strconv.Atoi(name); err == nil && n > 0 && n <= len(r.args) {
+		text, ok = r.args[n-1].Text, true
+	} else if (name == "@" || name == "*") && r.args != nil && r.budget > 0 {
+		text, ok = strings.Join(texts(r.args), " "), r.spend(len(r.args))
+	}
 	if !ok || !r.spend(len(text)) {
 		return Computed
 	}
 	return text
 }
 
-func (r *reader) fields(w *syntax.Word) []Word {
-	word := Word{Text: r.expand(w), Span: span(w)}
-	for _, part := range w.Parts {
-		switch part.(type) {
-		case *syntax.ParamExp, *syntax.CmdSubst:
-			word.Unquoted = true
+func isPlain(p *syntax.ParamExp) bool {
+	return p.Param != nil && !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Exp == nil && p.Names == 0
+}
+
+// parameter names the variable that is the whole of a word, in quotes or not.
+func parameter(parts []syntax.WordPart) string {
+	if len(parts) != 1 {
+		return ""
+	}
+	if quoted, ok := parts[0].(*syntax.DblQuoted); ok {
+		return parameter(quoted.Parts)
+	}
+	if p, ok := parts[0].(*syntax.ParamExp); ok && isPlain(p) {
+		return p.Param.Value
+	}
+	return ""
+}
+
+func (r *reader) fields(list []*syntax.Word, f flow) []Word {
+	words := make([]Word, 0, len(list))
+	for i, w := range list {
+		word, name := Word{Text: r.expand(w), Span: span(w), foreign: f.text.foreign}, parameter(w.Parts)
+		for _, part := range w.Parts {
+			switch part.(type) {
+			case *syntax.ParamExp, *syntax.CmdSubst:
+				word.Unquoted = true
+			}
 		}
-	}
-	if !word.Unquoted || len(w.Parts) > 1 {
-		return []Word{word}
-	}
-	var words []Word
-	for text := range strings.FieldsSeq(word.Text) {
-		word.Text = text
-		words = append(words, word)
+		if r.args != nil && (name == "@" || name == "*" || name == "1" && i == 0) {
+			word.foreign, word.passed = true, true
+		}
+		switch {
+		case name == "@" && word.passed && !word.Unquoted && r.spend(len(r.args)*16):
+			for _, arg := range r.args {
+				arg.passed = true
+				words = append(words, arg)
+			}
+		case !word.Unquoted || len(w.Parts) > 1:
+			words = append(words, word)
+		default:
+			for text := range strings.FieldsSeq(word.Text) {
+				word.Text = text
+				words = append(words, word)
+			}
+		}
 	}
 	return words
 }
@@ -78,8 +124,7 @@ func (r *reader) parts(parts []syntax.WordPart, escapable string) string {
 		case *syntax.DblQuoted:
 			b.WriteString(r.parts(p.Parts, "$`\"\\\n"))
 		case *syntax.ParamExp:
-			plain := p.Param != nil && !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Exp == nil && p.Names == 0
-			if plain {
+			if isPlain(p) {
 				b.WriteString(r.variable(p.Param.Value))
 			} else {
 				b.WriteString(Computed)
@@ -123,28 +168,4 @@ func (r *reader) heredoc(redirect *syntax.Redirect) string {
 		b.WriteString(strings.TrimLeft(line, "\t"))
 	}
 	return b.String()
-}
-
-// Edit replaces a span of a script.
-type Edit struct {
-	Span
-	Text string
-}
-
-// Insert is an edit that removes nothing.
-func Insert(at int, text string) Edit { return Edit{Span{at, at}, text} }
-
-// Before is an edit that puts whole lines before the statement that holds a call.
-func (c Call) Before(lines string) Edit { return Insert(c.Statement.Start, lines) }
-
-// Apply makes edits that do not overlap. Those at one place keep their order.
-func Apply(script string, edits []Edit) string {
-	slices.SortStableFunc(edits, func(a, b Edit) int { return a.Start - b.Start })
-	var b strings.Builder
-	done := 0
-	for _, e := range edits {
-		b.WriteString(script[done:max(done, e.Start)] + e.Text)
-		done = max(done, e.End)
-	}
-	return b.String() + script[done:]
 }

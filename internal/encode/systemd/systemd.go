@@ -115,6 +115,27 @@ func EnvironmentFiles(unit string) []string {
 	return names
 }
 
+// Command is the last ExecStart line of a unit file, less its program and any variables.
+// uses lists the names of those variables.
+func Command(unit string) (args string, uses []string, ok bool) {
+	for line := range strings.Lines(strings.ReplaceAll(unit, "\\\n", " ")) {
+		rest, found := strings.CutPrefix(strings.TrimSpace(line), "ExecStart=")
+		if words := strings.Fields(rest); found && len(words) > 0 {
+			var plain []string
+			uses, ok = nil, true
+			for _, word := range words[1:] {
+				if strings.HasPrefix(word, "$") {
+					uses = append(uses, strings.Trim(word, "${}"))
+				} else {
+					plain = append(plain, word)
+				}
+			}
+			args = strings.Join(plain, " ")
+		}
+	}
+	return args, uses, ok
+}
+
 // FileVariables is Variables for such a file.
 func FileVariables(text string) []string {
 	var found []string

@@ -112,6 +112,11 @@ func (b *builder) Check() {
 	if !b.delivery.Config.IsEmpty() {
 		b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Taints), node.From(b.Changes(kubeletConfig), node.ScriptBlock))
 	}
+	var asFlags *problem.Path
+	if flags, _ := b.flags(); len(flags) > 0 {
+		asFlags = b.FirstPending(kubelet.Flags, kubelet.Labels, kubelet.Taints, kubelet.Fields)
+	}
+	b.CheckKubeletUnit("KUBELET_EXTRA_ARGS", asFlags)
 	b.checkOptions()
 	b.checkCalls()
 	if b.Unchanged() && !b.existing.NeedsMIME(b.Mode) {

@@ -121,8 +121,7 @@ func (b *builder) readCall() {
 	}
 	for _, w := range b.Written {
 		if w.Path == b.call.values["containerd-config-file"] && !shell.IsComputed(w.Content) {
-			source, line := w.Source()
-			b.runtime.ReadTOML(w.Content, source, line, setting.Existing)
+			b.runtime.ReadHost(w)
 		}
 	}
 	if breaksUnit.MatchString(strings.ReplaceAll(b.call.values[extraArgs], "%%", "")) {
@@ -135,7 +134,7 @@ func (b *builder) existingFlags(problems *problem.List) []kubelet.Word {
 	return kubelet.Words(strings.ReplaceAll(b.call.values[extraArgs], "%%", "%"), b.call.At(), problems)
 }
 
-func (c *call) isEditable() bool { return c.Script.Part != nil && !c.Quoted }
+func (c *call) isEditable() bool { return c.Script.Part != nil && !c.Foreign }
 
 // isAlone reports whether an option's value is a word of its own in the script, which can be replaced.
 func (c *call) isAlone(option string) bool {
@@ -152,8 +151,11 @@ func (b *builder) checkCalls() {
 		switch {
 		case b.Mode != node.Self && b.Mode != "":
 			b.Problems.Add(problem.ExistingBootstrap, c.At(), `With bootstrapped_by = %q another bootstrap.sh call is added, which undoes this one. Remove the call, or use "self".`, b.Mode)
-		case i > 0 && (!c.Conditional || !b.Unchanged()):
+		case i == 0:
+		case !c.Conditional:
 			b.Problems.Add(problem.ExistingBootstrap, c.At(), "This is a second bootstrap.sh call; the first is at %s. The last to run undoes the others. Keep one.", existing[0].At())
+		case !b.Unchanged() || len(b.Set.From(setting.Input)) > 0 && !slices.Equal(c.Args(), existing[0].Args()):
+			b.Problems.Add(problem.ExistingBootstrap, c.At(), "Settings can be merged into only one bootstrap.sh call, and this is another that may run in its place. Keep one: choose its options in variables, or retry it in a loop.")
 		}
 	}
 	if b.call == nil || b.Unchanged() {
@@ -161,9 +163,12 @@ func (b *builder) checkCalls() {
 	}
 	flags, _ := b.flags()
 	_, onLine := b.call.words[extraArgs]
+	if _, exported := b.call.values[extraArgs]; len(flags) > 0 && !exported && b.call.Sourced != "" {
+		b.Problems.Add(problem.ExistingComputed, b.call.At(), "This script sources a file that is not in the user data. If that exports KUBELET_EXTRA_ARGS, the new --%s replaces it.", extraArgs)
+	}
 	switch computed := shell.IsComputed(b.call.values[extraArgs]); {
 	case !b.call.isEditable():
-		b.Problems.Add(problem.Conflict, b.call.At(), "Settings can be added only to a bootstrap.sh call that is in a script part of its own, and this one is inside a cloud-config, a boothook or sh -c. Move it there, or remove it and use the cluster block.")
+		b.Problems.Add(problem.Conflict, b.call.At(), "Settings can be added only to a bootstrap.sh call that is in a script part of its own, and this one is inside a cloud-config, a boothook, another file, eval or sh -c. Move it there, or remove it and use the cluster block.")
 	case computed && b.delivery.Hides(b.call.Script.Part.Body, b.call.values[extraArgs]):
 		b.Problems.Add(problem.Conflict, b.call.At(), kubelet.ComputedTaints)
 	case len(flags) > 0 && (b.call.open && !onLine || computed && (!b.call.isAlone(extraArgs) || len(b.delivery.Drop) > 0)):

@@ -134,8 +134,10 @@ func (b *builder) Render() target.Document {
 	case before != "": // without a name, so that it runs before the part that EKS or Karpenter adds
 		parts = append(parts, mime.Part{Type: cloudinit.ShellScript, Body: "#!/bin/bash\nset -e\n" + exports + before})
 	}
-	if b.call != nil || b.Mode != node.Self {
-		parts = append(parts, work.LastPart(b.existing)...)
+	if b.call != nil {
+		parts = append(parts, work.LastPart(b.existing, b.call.Once.Step)...)
+	} else if b.Mode != node.Self {
+		parts = append(parts, work.LastPart(b.existing, 0)...)
 	}
 	doc := target.MIME(parts)
 	if doc.Reshaped = b.existing.NeedsMIME(b.Mode); b.Mode == node.Module {
@@ -171,5 +173,5 @@ func (b *builder) splice(options [][2]string, flags []string, before string) {
 		edits = append(edits, shell.Insert(c.Words[len(c.Words)-1].End, " "+words(appended)))
 	}
 	script := c.Script.Part.Body
-	c.Script.Part.Body = shell.Apply(script, append(edits, c.Before(before)))
+	c.Script.Part.Body = shell.Apply(script, append(edits, c.Once.Fill(before)))
 }

@@ -5,11 +5,13 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 const kubeletDropIns = "/etc/kubernetes/kubelet/config.json.d/"
@@ -22,13 +24,28 @@ func (b *builder) checkGenerated() {
 	b.CheckGenerated(nil, b.Changes("/etc/kubernetes/kubelet/config.json", kubeletDropIns, lateDir))
 	b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints, containerd.Domain, node.Rlimits, name),
 		node.From(b.Changes(lateDir), node.FileBlock, node.ScriptBlock))
+	b.CheckKubeletUnit("NODEADM_KUBELET_ARGS", b.FirstPending(kubelet.Flags, kubelet.Labels, kubelet.Taints, kubelet.Fields))
 	for _, c := range b.Changes(kubeletDropIns) {
-		doc, _ := yaml.Parse(c.Content, 1)
-		for _, e := range b.Set.Pending(kubelet.Fields) {
-			theirs := doc.Get(e.Key[1:]...)
-			if c.Replaces && path.Ext(c.Path) == ".conf" && theirs.IsSet() && !e.Value.HasUnknown() && !e.Is(theirs) {
-				e.Report(b.Problems, problem.Overwritten, "%s writes the drop-in %s, which gives %s another value. Remove one of them.", c.At, c.Path, e.Name)
-			}
+		if doc, _ := yaml.Parse(c.Content, 1); c.Replaces && path.Ext(c.Path) == ".conf" {
+			b.checkLastConfig(doc, c)
+		}
+	}
+	// A file with a computed value is not in the merge, but its other values are as certain.
+	for _, c := range b.Changes(lateDir) {
+		if doc, _ := yaml.Parse(strings.ReplaceAll(c.Content, shell.Computed, computed), 1); shell.IsComputed(c.Content) {
+			b.checkLastConfig(doc.Get("spec", "kubelet", "config"), c)
+			b.CheckLastFlags(strings.ReplaceAll(strings.Join(doc.Get("spec", "kubelet", "flags").Texts(), " "), computed, shell.Computed), c)
+		}
+	}
+}
+
+// computed stands for shell.Computed, which YAML cannot hold.
+const computed = "nodeconfig_computed"
+
+func (b *builder) checkLastConfig(config value.Value, c node.Change) {
+	for _, e := range b.Set.Pending(kubelet.Fields) {
+		if theirs := config.Get(e.Key[1:]...); theirs.IsSet() && !e.Value.HasUnknown() && !e.Is(theirs) {
+			e.Report(b.Problems, problem.Overwritten, "%s writes the drop-in %s, which gives %s another value. Remove one of them.", c.At, c.Path, e.Name)
 		}
 	}
 }

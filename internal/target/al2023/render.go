@@ -29,7 +29,7 @@ func (b *builder) Render() target.Document {
 		parts = append(parts, cloudinit.FilesPart(work.Files))
 	}
 	// One failing step must not keep the others from running, and must still show in cloud-init's result.
-	if setup := work.Rewrites(b.Node) + work.Setup; setup != "" {
+	if setup := work.Rewrites(b.Node, 0) + work.Setup; setup != "" {
 		parts = append(parts, b.existing.StepPart("setup", "#!/bin/bash\nstatus=0\ntrap 'status=1' ERR\n"+setup+"exit $status\n"))
 	}
 	for _, script := range work.Before {

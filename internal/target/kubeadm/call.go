@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 func isKubeadm(c shell.Call) bool {
@@ -32,6 +31,8 @@ func flagOf(c shell.Call, flag string) string {
 	return ""
 }
 
+func configOf(c shell.Call) string { return c.Path(flagOf(c, "config")) }
+
 // notWithConfig matches the flags that kubeadm refuses beside --config.
 var notWithConfig = regexp.MustCompile(`^--(apiserver-[a-z-]+|cert-dir|certificate-key|control-plane(-endpoint)?|discovery-[a-z-]+|feature-gates|image-repository|kubernetes-version|patches|pod-network-cidr|service-[a-z-]+|tls-bootstrap-token|token(-ttl)?)(=|$)`)
 
@@ -48,10 +49,37 @@ func (b *builder) checkCallFlags() {
 	if theirs != "" && e != nil && e.Rank == setting.Input && e.Value.IsKnown() && !strings.EqualFold(theirs, e.Value.Text) {
 		e.Report(b.Problems, problem.Overwritten, "The --node-name of %s beats this. Remove one of them.", b.call.At())
 	}
-	// Where the call cannot be edited, the provider's steps come before all of the existing data's.
-	if s := b.call.Script; s.Part == nil && s.Runcmd == nil && b.FirstPending(containerd.Domain) != nil {
-		b.runtime.CheckGenerated(slices.DeleteFunc(node.From(b.Changes(containerd.ConfigFile), node.ExistingData), func(c node.Change) bool { return !shell.IsComputed(c.Content) }))
+	b.checkCallSecrets()
+}
+
+func (b *builder) checkCallSecrets() {
+	literal := func(flag string) value.Cursor {
+		text := flagOf(b.call.Call, flag)
+		if text == "" || shell.IsComputed(text) || strings.Contains(text, "{{") {
+			return value.Cursor{}
+		}
+		return value.Cursor{Value: value.Str(text), Path: b.call.At()}
 	}
+	for _, flag := range []string{"token", "discovery-token", "tls-bootstrap-token"} {
+		CheckToken(literal(flag), b.Problems)
+	}
+	if c := literal("certificate-key"); c.IsKnown() && !certificateKeyPattern.MatchString(c.Text) {
+		b.Problems.Add(problem.KubeadmSecret, c.Path, "--certificate-key takes 64 hexadecimal digits.")
+	}
+	if c := literal("discovery-token-ca-cert-hash"); c.IsKnown() && slices.ContainsFunc(strings.Split(c.Text, ","), func(hash string) bool { return !hashPattern.MatchString(hash) }) {
+		b.Problems.Add(problem.KubeadmSecret, c.Path, "--discovery-token-ca-cert-hash takes sha256: and 64 hexadecimal digits.")
+	}
+}
+
+func (b *builder) hasConfigInput() bool {
+	return b.changesConfig() || slices.ContainsFunc(inConfig, func(domain string) bool {
+		return len(b.Set.From(setting.Input, domain)) > 0
+	})
+}
+
+// writtenLate reports whether the config is written between the provider's steps and the call.
+func (b *builder) writtenLate() bool {
+	return b.Final(b.config.Path, func(step int) bool { return step > b.reached() && step < b.call.Step }) != nil
 }
 
 func (b *builder) checkCalls() {
@@ -60,8 +88,12 @@ func (b *builder) checkCalls() {
 		b.Problems.Add(problem.ExistingBootstrap, c.At(), "The node must get one kubeadm call, and a script block may not make it. Give the script as existing_user_data, or use the kubeadm block.")
 	}
 	for i, c := range existing {
-		if i > 0 && !c.Conditional && c.Script.At != existing[0].Script.At {
+		switch {
+		case i == 0:
+		case !c.Conditional && c.Script.At != existing[0].Script.At:
 			b.Problems.Add(problem.ExistingBootstrap, c.At(), "This is a second kubeadm call; the first is at %s. Keep one.", existing[0].At())
+		case configOf(c.Call) != configOf(existing[0].Call) && b.hasConfigInput():
+			b.Problems.Add(problem.ExistingBootstrap, c.At(), "Settings can be merged into only one kubeadm config, and this call does not use the first call's. Render one document for each role.")
 		}
 	}
 	role := b.Set.Get(name, "role")
@@ -69,12 +101,12 @@ func (b *builder) checkCalls() {
 	case !b.changesConfig():
 	case role != nil && role.Pending && b.Set.Has(setting.Existing, role.Key):
 		role.Report(b.Problems, problem.Conflict, "An override cannot change the role of the existing data's kubeadm config or call. Remove those from it.")
-	case !b.readable() && b.call != nil:
+	case b.config == nil && b.call != nil:
 		b.Problems.Add(problem.Conflict, b.call.At(), "Settings cannot be added to this kubeadm call, because it has no --config that is known now. Remove the call, and use the kubeadm block.")
 	case !b.readable(), b.config != nil && strings.Contains(b.config.Content, "{{"):
 		b.Problems.Add(problem.Conflict, b.config.Origin(), "Settings cannot be added to a kubeadm config that is filled in at boot. Write its values out, or move them to the kubeadm block.")
-	case b.config != nil && b.config.ByScript && b.call != nil && b.call.Script.Part == nil:
-		b.Problems.Add(problem.Conflict, b.config.Origin(), "A command writes this kubeadm config just before using it, so settings cannot be added. Write it with write_files instead.")
+	case b.call != nil && b.config != nil && b.writtenLate():
+		b.Problems.Add(problem.Conflict, b.config.Origin(), "A file or sh -c both writes this kubeadm config and uses it, so settings cannot be added. Write it with write_files instead.")
 	case b.call != nil && b.role == roleInit && b.Config.Get(name, "certificate_key").IsSet() && !slices.Contains(b.call.Args(), "--upload-certs"):
 		b.Problems.Add(problem.Conflict, b.call.At(), "certificate_key has no effect unless this call has --upload-certs. Add that.")
 	}

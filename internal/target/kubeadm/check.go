@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -54,12 +53,8 @@ func isName(text string) bool { return len(content.IsDNS1123Subdomain(text)) == 
 func (b *builder) Check() {
 	b.listeners = b.Node.Check(Profile(b.role == roleInit || b.role == roleControlPlane), b.otherListeners()...)
 	b.delivery = b.Kubelet.Deliver()
-	b.runtime.Check()
+	b.checkRuntime()
 	CheckHealthPort(b.Node)
-	if b.FirstPending(containerd.Domain) != nil { // otherwise the config is the host's own business
-		b.runtime.CheckImports("/etc/containerd/conf.d/")
-		b.runtime.CheckGenerated(node.From(b.Changes(containerd.ConfigFile), node.ScriptBlock))
-	}
 	for _, e := range b.Set.Under(node.Cluster) {
 		e.Pending = false // what has to be rendered of these is under kubeadm's own keys
 	}
@@ -124,9 +119,12 @@ func (b *builder) checkJoin() {
 	}
 }
 
+// inConfig are the domains that go through kubeadm's config.
+var inConfig = []string{name, kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints}
+
 // changesConfig reports whether kubeadm's config has to be written.
 func (b *builder) changesConfig() bool {
 	inPatches := func(e *setting.Entry) bool { return path.Dir(e.Leaf()) == b.patchesDir() }
 	return b.config == nil && b.call == nil || slices.ContainsFunc(b.Set.Pending(node.Files), inPatches) ||
-		slices.ContainsFunc([]string{name, kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints}, func(domain string) bool { return len(b.Set.Pending(domain)) > 0 })
+		slices.ContainsFunc(inConfig, func(domain string) bool { return len(b.Set.Pending(domain)) > 0 })
 }

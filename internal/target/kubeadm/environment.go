@@ -7,37 +7,50 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 )
 
 // environmentFiles are where the packages' unit finds KUBELET_EXTRA_ARGS, which it puts after kubeadm's own flags.
 var environmentFiles = []string{"/etc/default/kubelet", "/etc/sysconfig/kubelet"}
 
-func (b *builder) lastFlags(c node.Change) []kubelet.Word {
-	var words []kubelet.Word
+func lastFlags(c node.Change) (flags string) {
 	for _, assignment := range systemd.FileVariables(c.Content) {
 		if line, ok := strings.CutPrefix(assignment, "KUBELET_EXTRA_ARGS="); ok {
-			words = kubelet.Words(line, c.At, b.Problems)
+			flags = line
 		}
 	}
-	return words
+	return flags
 }
 
-// checkLastFlags reports the settings that those flags beat. No override can help against them.
+// withdrawBeaten leaves a clash with those flags to checkLastFlags, since a conflict would advise an override.
+func (b *builder) withdrawBeaten() {
+	for _, c := range node.From(b.Changes(environmentFiles...), node.ExistingData) {
+		for _, e := range b.Beaten(lastFlags(c), b.Set.From(setting.Input)) {
+			b.Set.Forget(setting.Existing, e.Key)
+		}
+	}
+}
+
 func (b *builder) checkLastFlags() {
 	for _, c := range b.Changes(environmentFiles...) {
 		if c.Content == shell.Computed {
 			b.CheckGenerated(nil, []node.Change{c})
 		}
-		last := kubelet.Settings{Set: &setting.Set{Problems: b.Problems}, Version: b.Kubelet.Version}
-		last.ReadFlags(b.lastFlags(c), setting.Existing)
-		for _, e := range b.Set.Pending() {
-			theirs := last.Set.From(setting.Existing, e.Key...)
-			replaced := e.Key[0] == kubelet.Taints && theirs == nil && last.Set.From(setting.Existing, kubelet.Taints) != nil
-			if replaced || e.Rank == setting.Input && theirs != nil && !e.Value.HasUnknown() && !e.Is(theirs[0].Value) {
-				e.Report(b.Problems, problem.Overwritten, "KUBELET_EXTRA_ARGS in %s, which %s writes, beats %s. Remove one of them.", c.Path, c.At, e.Name)
-			}
+		if c.Source != node.ExistingData { // for their own mistakes
+			own := kubelet.Settings{Set: &setting.Set{Problems: b.Problems}, Version: b.Kubelet.Version}
+			own.ReadFlags(kubelet.Words(lastFlags(c), c.At, b.Problems), setting.Existing)
 		}
+		b.CheckLastFlags(lastFlags(c), c)
 	}
+	asFlags := b.FirstPending(kubelet.Flags, kubelet.Labels)
+	b.CheckKubeletUnit("KUBELET_KUBEADM_ARGS", asFlags)
+	// kubeadm writes these two, so only what comes after it counts.
+	late := func(file string) []node.Change {
+		if b.call == nil {
+			return node.From(b.Changes(file), node.ScriptBlock)
+		}
+		return node.After(b.Changes(file), b.call.Step)
+	}
+	b.CheckGenerated(b.FirstPending(kubelet.Fields), late("/var/lib/kubelet/config.yaml"))
+	b.CheckGenerated(asFlags, late("/var/lib/kubelet/kubeadm-flags.env"))
 }

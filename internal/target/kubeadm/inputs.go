@@ -48,6 +48,7 @@ func (b *builder) ReadInputs() {
 		b.readDocument(doc.Cursor, setting.Input, !doc.FromText)
 	}
 	b.Kubelet.ReadFlags(b.flags[setting.Input], setting.Input)
+	b.withdrawBeaten()
 	b.readRole(block)
 	b.readPatches(block.Attr("patches"))
 	b.runtime.ReadBlock()

@@ -44,28 +44,27 @@ type builder struct {
 	config                       *node.Written
 	call                         *cloudinit.Call
 	existingArgs, existingTaints value.Value
+	// calls has every such call, and lastStep is the existing data's last, before an earlier rendering's steps.
+	calls    []cloudinit.Call
+	lastStep int
 	// sharedKubelet is the KubeletConfiguration in that config, which every node inherits.
 	sharedKubelet value.Cursor
 }
 
 func (b *builder) ReadExisting(text string, at *problem.Path) {
 	b.existing = cloudinit.Read(b.Node, text, at, false)
+	b.lastStep = b.existing.Step()
 	for _, w := range b.Written { // an earlier rendering's steps may write a file again
 		if path.Dir(w.Path) == setupPath {
 			at, line := w.Source()
 			b.existing.ReadShell(w.Content, at, line)
 		}
 	}
-	b.runtime.ReadEdits()
-	if calls, _ := b.existing.Calls(b.Node, isKubeadm); len(calls) > 0 {
-		b.call = &calls[0]
+	if b.calls, _ = b.existing.Calls(b.Node, isKubeadm); len(b.calls) > 0 {
+		b.call = &b.calls[0]
 	}
-	for i, w := range b.Written {
-		named := b.call != nil && flagOf(b.call.Call, "config") == w.Path
-		if named || b.call == nil && strings.Contains(w.Content, "apiVersion: "+group) && !strings.HasPrefix(w.Content, "#!") {
-			b.config = &b.Written[i]
-		}
-	}
+	b.readRuntime()
+	b.findConfig()
 	role, where := "", at
 	switch {
 	case b.config != nil && shell.IsComputed(b.config.Content):
@@ -73,7 +72,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	case b.config != nil:
 		role, where = b.readConfig(), b.config.Origin()
 	case b.call != nil:
-		b.Problems.Add(problem.ExistingComputed, b.call.At(), "This kubeadm call has no --config that the user data writes, so its settings cannot be checked.")
+		b.Problems.Add(problem.ExistingComputed, b.call.At(), "This kubeadm call has no --config that the user data writes, so only its token, key and hashes can be checked.")
 	}
 	if b.call != nil {
 		switch args := b.call.Args(); {
@@ -92,9 +91,22 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	}
 	b.readExistingPatches()
 	for _, c := range b.Changes(environmentFiles...) {
-		b.flags[setting.Existing] = append(b.flags[setting.Existing], b.lastFlags(c)...)
+		b.flags[setting.Existing] = append(b.flags[setting.Existing], kubelet.Words(lastFlags(c), c.At, b.Problems)...)
 	}
 	b.Kubelet.ReadFlags(b.flags[setting.Existing], setting.Existing)
+}
+
+func (b *builder) findConfig() {
+	file := ""
+	for _, w := range b.Written {
+		if strings.Contains(w.Content, "apiVersion: "+group) && !strings.HasPrefix(w.Content, "#!") {
+			file = w.Path
+		}
+	}
+	if b.call != nil {
+		file = configOf(b.call.Call)
+	}
+	b.config = b.Final(file, func(step int) bool { return b.call == nil || step < b.call.Step || step > b.lastStep })
 }
 
 // readable reports whether the node's kubeadm config is known, or is the provider's to write.

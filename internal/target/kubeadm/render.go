@@ -127,8 +127,7 @@ func (b *builder) settings(config string) string {
 }
 
 // files lists everything that the node gets beyond the existing data, and the text of kubeadm's config.
-func (b *builder) files() (files []node.File, config string) {
-	work := cloudinit.Collect(b.Node, trust)
+func (b *builder) files(work *cloudinit.Work) (files []node.File, config string) {
 	work.AddDropIns(b.Node)
 	work.Store(slices.Concat(work.Before, work.After))
 	if patch := b.kubeletPatch(); !patch.IsEmpty() {
@@ -146,7 +145,7 @@ func (b *builder) files() (files []node.File, config string) {
 	if commands != "" || work.Restart {
 		commands += "systemctl daemon-reload\nsystemctl restart containerd\n"
 	}
-	if setup := work.Rewrites(b.Node) + work.Setup + commands; setup != "" {
+	if setup := work.Rewrites(b.Node, 0) + work.Setup + commands; setup != "" {
 		round := 1 + len(slices.DeleteFunc(slices.Clone(b.Written), func(w node.Written) bool { return path.Dir(w.Path) != setupPath }))
 		edits = append(edits, node.File{Path: fmt.Sprintf("%s/%03d", setupPath, round), Content: "#!/bin/bash\nset -euo pipefail\n" + setup, Mode: node.Executable})
 	}
@@ -157,19 +156,23 @@ func (b *builder) files() (files []node.File, config string) {
 }
 
 func (b *builder) Render() target.Document {
-	files, config := b.files()
+	work := cloudinit.Collect(b.Node, trust)
+	files, config := b.files(work)
 	run := func(side string) string { return strings.TrimSpace("bash "+bootstrapPath+" "+side) + "\n" }
 	var steps []mime.Part
-	switch c := b.call; {
+	switch {
 	case b.passesThrough() || b.hasBootstrap():
-	case c == nil:
+	case b.call == nil:
 		steps = append(steps, b.existing.StepPart("bootstrap", "#!/bin/bash\nexec "+run("")))
 	default:
-		if !c.InsertBefore(cloudinit.Exports(b.Node) + cloudinit.Guarded(run("before"))) { // this name sorts before runcmd and every part
+		if !cloudinit.InsertBefore(b.calls, cloudinit.Exports(b.Node)+cloudinit.Guarded(run("before"))) { // this name sorts before runcmd and every part
 			steps = append(steps, mime.Part{Type: cloudinit.ShellScript, Filename: "00-nodeconfig-before", Body: "#!/bin/bash\nexec " + run("before")})
 		}
 		// What follows someone else's call may read its status, or never run.
 		steps = append(steps, b.existing.StepPart("after", "#!/bin/bash\nexec "+run("after")))
+	}
+	if b.call != nil {
+		steps = append(steps, work.LastPart(b.existing, b.reached())...)
 	}
 	parts := b.existing.Kept()
 	if !b.passesThrough() {
@@ -189,6 +192,9 @@ func (b *builder) fileMap(files []node.File) value.Value {
 		if !w.Append && !shell.IsComputed(w.Content) {
 			all[w.Path] = w.File
 		}
+	}
+	if b.config != nil && b.readable() {
+		all[b.config.Path] = b.config.File
 	}
 	for _, f := range files {
 		all[f.Path] = f

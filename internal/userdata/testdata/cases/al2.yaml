@@ -52,7 +52,7 @@ cases:
 
   - name: overrides outlast later commands
     config: {overrides: [file, sysctls], file: [{path: /etc/a, content: "new\n"}], sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\necho old >/etc/a\nsysctl -w vm.swappiness=2\n"}
-    rendered: [echo old, vm.swappiness=2, 000-overrides, "cat >/etc/a", sysctl -p]
+    rendered: [echo old, vm.swappiness=2, 000-adjustments, "cat >/etc/a", sysctl -p]
   - {name: taints in a variable, config: {taint: [{key: a, effect: NoSchedule}], existing_user_data: "#!/bin/bash\nif b; then X=--register-with-taints=c:NoSchedule; fi\n/etc/eks/bootstrap.sh a --kubelet-extra-args \"$X\"\n"}, problems: [existing-computed, conflict taints are worked out]}
   - {name: a variable set after a test, config: {kubelet: {pods_per_core: 2}, existing_user_data: "#!/bin/bash\nN=1\n[ -e /a ] && N=2\n/etc/eks/bootstrap.sh a --kubelet-extra-args \"--pods-per-core=$N\"\n"}, problems: [existing-computed], rendered: [--pods-per-core=2]}
   - {name: a call from its folder, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\ncd /etc/eks && timeout 5m ./bootstrap.sh a\n"}, rendered: ["./bootstrap.sh a --kubelet-extra-args"]}

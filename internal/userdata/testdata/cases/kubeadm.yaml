@@ -28,7 +28,7 @@ x:
     runcmd:
       - kubeadm init --config /run/kubeadm.yaml
 cases:
-  - {name: existing data prepares containerd first, config: {runtime: {snapshotter: a}, existing_user_data: &fresh "#!/bin/sh\ncontainerd config default >/etc/containerd/config.toml\n"}}
+  - {name: existing data prepares containerd first, config: {runtime: {snapshotter: a}, existing_user_data: &fresh "#!/bin/sh\ncontainerd config default | sed s/a/b/ >/etc/containerd/config.toml\n"}}
   - {name: a script block would undo the runtime, config: {runtime: {snapshotter: a}, script: [{content: *fresh}]}, problems: [overwritten runtime.snapshotter]}
   - {name: the least, config: {}, kubeadm_config: [v1beta4, InitConfiguration, "kubernetesVersion: v1.34.3", "!patches", "!taints"], listening_ports: ['"port":2379', '"port":6443', '"port":10250']}
   - {name: an older API, config: {kubernetes_version: 1.30.3, labels: {a: b}}, kubeadm_config: [v1beta3, 'node-labels: "a=b"']}
@@ -115,10 +115,10 @@ cases:
   - name: the port bug in existing data
     config: {existing_user_data: "#cloud-config\nwrite_files: [{path: /k.yaml, content: \"apiVersion: kubeadm.k8s.io/v1beta3\\nkind: ClusterConfiguration\\napiServer: {extraArgs: {secure-port: '7443'}}\"}]"}
     problems: [port-extra-arg restart for ever]
-  - {name: a call with only flags, config: {kubeadm: {role: worker}, labels: {a: b}, existing_user_data: "#!/bin/bash\nkubeadm join cp.test:6443 --token x\n"}, problems: [existing-computed, conflict no --config]}
+  - {name: a call with only flags, config: {kubeadm: {role: worker}, labels: {a: b}, existing_user_data: "#!/bin/bash\nkubeadm join cp.test:6443 --token abcdef.0123456789abcdef\n"}, problems: [existing-computed, conflict no --config]}
   - {name: other data is kept, config: {existing_user_data: "#cloud-config\npackages: [jq]\n"}, rendered: [packages, Merge-Type, bootstrap.sh]}
 
-  - {name: the last flags are a source, config: {kubelet: {max_pods: 50}, existing_user_data: &last "#!/bin/sh\necho 'KUBELET_EXTRA_ARGS=\"--max-pods=7 --node-ip=192.0.2.9\"' >/etc/default/kubelet\n"}, problems: [conflict max_pods, overwritten KUBELET_EXTRA_ARGS]}
+  - {name: the last flags are a source, config: {kubelet: {max_pods: 50}, existing_user_data: &last "#!/bin/sh\necho 'KUBELET_EXTRA_ARGS=\"--max-pods=7 --node-ip=192.0.2.9\"' >/etc/default/kubelet\n"}, problems: [overwritten /etc/default/kubelet]}
   - {name: and they count, config: {kubeadm: {advertise_address: 192.0.2.1}, existing_user_data: *last}, effective_kubelet_config: ['"maxPods":7']}
   - {name: the last flags replace taints, config: {taint: [{key: a, effect: NoSchedule}], file: [{path: /etc/sysconfig/kubelet, content: "KUBELET_EXTRA_ARGS=--register-with-taints=b:NoSchedule"}]}, problems: [overwritten taint]}
   - name: steps go just before a call in runcmd
@@ -128,7 +128,7 @@ cases:
         #cloud-config
         write_files: [{path: /k, content: "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration"}]
         runcmd:
-          - containerd config default >/etc/containerd/config.toml
+          - containerd config default | sed s/a/b/ >/etc/containerd/config.toml
           - [bash, -c, timeout 600 kubeadm -v 5 init --config /k]
     rendered: ["#cloud-config", containerd config default, bootstrap.sh before, kubeadm -v 5, bootstrap.sh after, "!00-nodeconfig-before"]
   - name: flags beside a config

@@ -1,0 +1,171 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Call is one simple command.
+type Call struct {
+	// Words starts at the program: sudo, exec and an interpreter in front of it are left out.
+	Words []Word
+	// Env has the variables that the script exports to this command.
+	Env map[string]string
+	// Sourced is a file that may have exported others.
+	Sourced string
+	Place
+	site
+	// Step orders it among the commands of its Host.
+	Step int
+	// Conditional is true inside an if, case or open loop, and after a test's && or any ||.
+	Conditional bool
+	// Foreign is true if the words cannot be edited: they are in another file or a sh -c, or serve other commands too.
+	Foreign bool
+
+	dir string
+}
+
+// Program is the base name of the command.
+func (c Call) Program() string { return path.Base(c.Words[0].Text) }
+
+// Args is the text of the words after the program.
+func (c Call) Args() []string { return texts(c.Words[1:]) }
+
+// Path is the file that an argument names.
+func (c Call) Path(name string) string {
+	switch {
+	case name == "" || strings.HasPrefix(name, Computed):
+		return name
+	case strings.HasPrefix(name, "~/"):
+		return path.Join("/root", name[1:])
+	case path.IsAbs(name):
+		return path.Clean(name)
+	}
+	return path.Join(c.dir, name)
+}
+
+var (
+	wrapper = regexp.MustCompile(`^(sudo|exec|command|env|nohup|nice|ionice|stdbuf|setsid|time|timeout|systemd-run|flock|cloud-init-per|bash|sh|source|\.|\w*retry\w*)$`)
+	// wrapperArg is an option, a count, a time limit or a variable.
+	wrapperArg  = regexp.MustCompile(`^(-|[\d.]+[smh]?$|\w+=\S*$)`)
+	shellOption = regexp.MustCompile(`^-[a-z]*c$`)
+	// operands counts a wrapper's own arguments after its options.
+	operands = map[string]int{"flock": 1, "cloud-init-per": 2}
+)
+
+// unwrap splits a command into the words that only run another, and that other.
+func (r *reader) unwrap(words []Word) (wrappers, command []Word) {
+	command = words
+	for len(command) > 1 && r.functions[command[0].Text] == nil {
+		name := path.Base(command[0].Text)
+		if !wrapper.MatchString(name) || name == "command" && strings.EqualFold(command[1].Text, "-v") {
+			break
+		}
+		for command = command[1:]; len(command) > 1 && wrapperArg.MatchString(command[0].Text); command = command[1:] {
+			if name == "sudo" && command[0].Text == "-u" && len(command) > 2 {
+				command = command[1:]
+			}
+		}
+		command = command[min(operands[name], len(command)-1):]
+	}
+	return words[:len(words)-len(command)], command
+}
+
+func (r *reader) call(n *syntax.CallExpr, f flow) {
+	wrappers, words := r.unwrap(r.fields(n.Args, f))
+	if len(words) == 0 {
+		for _, a := range n.Assigns {
+			r.assign(a, f)
+		}
+		return
+	}
+	r.host.Step++
+	c := Call{Words: words, Place: f.text.place(n), site: f.site, Step: r.host.Step, Conditional: f.conditional, Sourced: r.sourced, dir: r.dir}
+	if strings.HasPrefix(words[0].Text, "./") {
+		words[0].Text = c.Path(words[0].Text)
+	}
+	r.locate(&c)
+	// Copying the environment for every command would be quadratic, and only scripts read it.
+	if strings.HasSuffix(words[0].Text, "bootstrap.sh") && r.spend(len(r.exported)*16) {
+		c.Env = map[string]string{}
+		for name := range r.exported {
+			c.Env[name] = r.variable(name)
+		}
+		for _, a := range n.Assigns {
+			c.Env[a.Name.Value] = r.expand(a.Value)
+		}
+	}
+	r.noteFiles(n, c, f)
+	via := ""
+	if len(wrappers) > 0 {
+		via = wrappers[len(wrappers)-1].Text
+	}
+	quoted := &source{file: c.File, foreign: true, fixed: max(c.Line, 1)}
+	if shellOption.MatchString(via) {
+		r.Calls = append(r.Calls, Call{Words: wrappers, Place: c.Place, Step: c.Step, Conditional: c.Conditional})
+		r.runText(words[0].Text, quoted, nil, f)
+		return
+	}
+	switch r.Calls = append(r.Calls, c); {
+	case r.functions[words[0].Text] != nil && via == "":
+		r.runFunction(r.functions[words[0].Text], new(c), f)
+	case words[0].Text == "eval":
+		f.site = c.site
+		r.runText(strings.Join(c.Args(), " "), quoted, nil, f)
+	case r.builtin(c):
+	case len(r.host.files) > 0 || via == "source" || via == ".":
+		r.runFile(new(c), via == "source" || via == ".", f)
+	}
+}
+
+// locate moves a command that a function only passes on, as a retry does, to where it was written.
+func (r *reader) locate(c *Call) {
+	passed := func(w Word) bool { return w.passed }
+	c.Foreign = slices.ContainsFunc(c.Words, func(w Word) bool { return w.foreign })
+	if r.caller == nil || !slices.ContainsFunc(c.Words, passed) {
+		return
+	}
+	if c.site = r.caller.site; passed(c.Words[0]) {
+		c.Place = r.caller.Place
+		c.Foreign = c.Foreign || !passed(c.Words[len(c.Words)-1])
+	}
+}
+
+// builtin applies a command that changes what later ones mean, and reports whether it is one.
+func (r *reader) builtin(c Call) bool {
+	arg := func(i int) string {
+		if i < len(c.Words) {
+			return c.Words[i].Text
+		}
+		return ""
+	}
+	switch c.Program() {
+	case "cd", "pushd", "popd":
+		if r.dir = c.Path(arg(1)); c.Conditional || len(c.Words) != 2 || arg(1) == "-" {
+			r.dir = Computed
+		}
+	case "read", "unset":
+		for _, name := range c.Args() {
+			r.vars[name] = Computed
+		}
+	case "shift":
+		n, err := strconv.Atoi(cmp.Or(arg(1), "1"))
+		if err != nil || c.Conditional || n < 0 || n > len(r.args) {
+			n, r.args = 0, nil
+		}
+		r.args = r.args[n:]
+	case "return":
+		r.returned = true
+	case "break", "continue":
+		r.broke = true
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,195 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// flow is how control reaches a piece of syntax.
+type flow struct {
+	text *source
+	site
+	conditional bool
+	// unsafe is true in a loop, and where bash ignores set -e.
+	unsafe bool
+	// captured is true where output is not the log's, so that no lines can be added.
+	captured bool
+	depth    int
+}
+
+func (f flow) maybe() flow {
+	f.conditional = true
+	return f
+}
+
+func (f flow) tested() flow {
+	f.unsafe = true
+	return f
+}
+
+// at notes that lines can go before a statement.
+func (r *reader) at(stmt *syntax.Stmt, f flow, joint string) flow {
+	if f.text.foreign || f.captured || stmt.Pos().Line() == f.text.heredoc {
+		return f
+	}
+	if f.Closest = (Gap{Offset: span(stmt).Start, Step: r.host.Step, joint: joint}); !f.unsafe && joint == "" {
+		f.Once = f.Closest
+	}
+	return f
+}
+
+func (r *reader) list(stmts []*syntax.Stmt, f flow) {
+	for _, stmt := range stmts {
+		f = r.at(stmt, f, "")
+		r.statement(stmt, f)
+	}
+}
+
+func (r *reader) statement(stmt *syntax.Stmt, f flow) {
+	f.conditional = f.conditional || r.returned || r.broke
+	f.unsafe = f.unsafe || stmt.Negated
+	r.noteOutput(stmt)
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.CallExpr:
+		r.substitutions(cmd, f)
+		r.call(cmd, f)
+	case *syntax.DeclClause:
+		r.substitutions(cmd, f)
+		r.declare(cmd, f)
+	case *syntax.BinaryCmd:
+		r.binary(cmd, f)
+	case *syntax.Block:
+		r.list(cmd.Stmts, f)
+	case *syntax.Subshell:
+		r.subshell(cmd, f)
+	case *syntax.IfClause:
+		for ; cmd != nil; cmd, f = cmd.Else, f.maybe() {
+			r.list(cmd.Cond, f.tested())
+			r.list(cmd.Then, f.maybe())
+		}
+	case *syntax.CaseClause:
+		for _, item := range cmd.Items {
+			r.list(item.Stmts, f.maybe())
+		}
+	case *syntax.WhileClause:
+		r.loop(func() { r.list(slices.Concat(cmd.Cond, cmd.Do), f.maybe().tested()) })
+	case *syntax.ForClause:
+		r.loop(func() { r.forEach(cmd, f.tested()) })
+	case *syntax.FuncDecl:
+		r.define(cmd, f)
+	case *syntax.TimeClause:
+		if cmd.Stmt != nil {
+			r.statement(cmd.Stmt, f)
+		}
+	case nil:
+	default:
+		r.substitutions(cmd, f)
+	}
+	for _, redirect := range stmt.Redirs {
+		if r.substitutions(redirect, f); isHeredoc(redirect) {
+			f.text.heredoc = redirect.Pos().Line()
+		}
+	}
+}
+
+func (r *reader) substitutions(root syntax.Node, f flow) {
+	f.captured = true
+	syntax.Walk(root, func(n syntax.Node) bool {
+		stmt, ok := n.(*syntax.Stmt)
+		if ok {
+			dir := r.dir
+			r.statement(stmt, f)
+			r.dir = dir
+		}
+		return !ok
+	})
+}
+
+func (r *reader) subshell(cmd *syntax.Subshell, f flow) {
+	if len(cmd.Stmts) == 0 {
+		return
+	}
+	dir := r.dir
+	r.statement(cmd.Stmts[0], f) // lines that start with a bracket cannot follow this one
+	r.list(cmd.Stmts[1:], f)
+	r.dir = dir
+}
+
+func (r *reader) binary(cmd *syntax.BinaryCmd, f flow) {
+	if cmd.Op != syntax.AndStmt && cmd.Op != syntax.OrStmt {
+		r.statement(cmd.X, f)
+		r.statement(cmd.Y, f)
+		return
+	}
+	r.statement(cmd.X, f.tested())
+	f.conditional = f.conditional || cmd.Op == syntax.OrStmt || isTest(cmd.X)
+	r.statement(cmd.Y, r.at(cmd.Y, f, cmd.Op.String()))
+}
+
+// isTest reports whether a command is there to decide. Any other before && is expected to succeed.
+func isTest(stmt *syntax.Stmt) bool {
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.TestClause, *syntax.ArithmCmd:
+		return true
+	case *syntax.BinaryCmd:
+		return isTest(cmd.Y) || cmd.Op != syntax.Pipe && isTest(cmd.X)
+	case *syntax.CallExpr:
+		return stmt.Negated || len(cmd.Args) > 0 && slices.Contains([]string{"[", "test", "grep", "command", "which"}, cmd.Args[0].Lit())
+	}
+	return false
+}
+
+func (r *reader) loop(body func()) {
+	broke := r.broke
+	body()
+	r.broke = broke
+}
+
+// forEach reads the body once for each item, if those are known.
+func (r *reader) forEach(cmd *syntax.ForClause, f flow) {
+	r.substitutions(cmd.Loop, f)
+	iter, ok := cmd.Loop.(*syntax.WordIter)
+	if !ok {
+		r.list(cmd.Do, f.maybe())
+		return
+	}
+	items := r.fields(iter.Items, f)
+	open := slices.ContainsFunc(items, func(w Word) bool { return strings.ContainsAny(w.Text, "*?[{"+Computed) })
+	if size := span(cmd); open || len(items) == 0 || cmd.Select || !r.host.repeat(len(items)*(size.End-size.Start)) {
+		items, f = []Word{{Text: Computed}}, f.maybe()
+	}
+	for _, item := range items {
+		r.vars[iter.Name.Value] = item.Text
+		r.list(cmd.Do, f)
+	}
+	r.vars[iter.Name.Value] = Computed
+}
+
+func (r *reader) declare(cmd *syntax.DeclClause, f flow) {
+	for _, a := range cmd.Args {
+		if a.Name == nil {
+			continue
+		}
+		name := a.Name.Value
+		if _, saved := r.locals[name]; cmd.Variant.Value == "local" && r.locals != nil && !saved {
+			r.locals[name] = r.variable(name)
+		}
+		if r.assign(a, f); cmd.Variant.Value == "export" {
+			r.exported[name] = true
+		}
+	}
+}
+
+func (r *reader) assign(a *syntax.Assign, f flow) {
+	switch {
+	case a.Name == nil || a.Naked:
+	case f.conditional || a.Array != nil || a.Index != nil:
+		r.vars[a.Name.Value] = Computed
+	case a.Append:
+		r.vars[a.Name.Value] = r.variable(a.Name.Value) + r.expand(a.Value)
+	default:
+		r.vars[a.Name.Value] = r.expand(a.Value)
+	}
+}

@@ -1,0 +1,129 @@
+package shell
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// frame is the state of one call of a function or a script.
+type frame struct {
+	// args is nil if the arguments are not known.
+	args []Word
+	// caller is the command that gave them.
+	caller *Call
+	// locals has the outer values of the local variables.
+	locals map[string]string
+	// returned and broke are true once the rest of the function or loop may be skipped.
+	returned, broke bool
+}
+
+type function struct {
+	body *syntax.Stmt
+	// defined is the flow at its definition.
+	defined flow
+	read    bool
+}
+
+func (r *reader) define(cmd *syntax.FuncDecl, f flow) {
+	if cmd.Name != nil {
+		r.functions[cmd.Name.Value] = &function{body: cmd.Body, defined: f}
+	}
+}
+
+func (r *reader) enter(c *Call, f flow, body func(flow)) {
+	outer := r.frame
+	r.frame = frame{locals: map[string]string{}}
+	if c != nil {
+		r.args, r.caller, f.site = c.Words[1:], c, c.site
+	}
+	f.depth++
+	body(f)
+	maps.Copy(r.vars, r.locals)
+	r.frame = outer
+}
+
+func (r *reader) runFunction(fn *function, c *Call, f flow) {
+	if size := span(fn.body); f.depth < maxDepth && r.host.repeat(size.End-size.Start) {
+		fn.read, f.text = true, fn.defined.text
+		r.enter(c, f, func(f flow) { r.statement(fn.body, f) })
+	}
+}
+
+// Names yields what may be the base name of a file or a function in some text.
+func Names(text string, yield func(string)) {
+	for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune("/\"'`;&|()=$"+Computed, r) }) {
+		yield(name)
+	}
+}
+
+// indirectFunctions reads the functions that only a trap, xargs or a computed command can have called.
+func (r *reader) indirectFunctions(firstCall int) {
+	unread := slices.DeleteFunc(slices.Sorted(maps.Keys(r.functions)), func(name string) bool { return r.functions[name].read })
+	if len(unread) == 0 {
+		return
+	}
+	named, anything := map[string]bool{}, false
+	for _, c := range r.Calls[firstCall:] {
+		anything = anything || c.Words[0].Text == Computed
+		for _, w := range c.Words {
+			Names(w.Text, func(name string) { named[name] = true })
+		}
+	}
+	for _, name := range unread {
+		if fn := r.functions[name]; !fn.read && (anything || named[name]) {
+			r.enter(nil, fn.defined.maybe().tested(), func(f flow) { r.statement(fn.body, f) })
+		}
+	}
+}
+
+// runText reads the text of a sh -c, an eval or a file, and reports whether it could.
+func (r *reader) runText(text string, from *source, c *Call, f flow) bool {
+	if f.depth >= maxDepth || !r.host.repeat(len(text)) {
+		return false
+	}
+	file, err := parse(text)
+	if err != nil {
+		return false
+	}
+	f.text = from
+	r.enter(c, f, func(f flow) { r.list(file.Stmts, f) })
+	return true
+}
+
+// runFile reads a script that an earlier step has written.
+func (r *reader) runFile(c *Call, sourced bool, f flow) {
+	name := c.Path(c.Words[0].Text)
+	text, known := r.host.files[name]
+	if !known && !sourced && !strings.Contains(c.Words[0].Text, "/") {
+		for _, folder := range []string{"/usr/local/sbin/", "/usr/local/bin/", "/usr/sbin/", "/usr/bin/"} {
+			if !known {
+				name = folder + c.Words[0].Text
+				text, known = r.host.files[name]
+			}
+		}
+	}
+	known = known && text != Computed && (IsShell(text) || !strings.HasPrefix(text, "#!"))
+	from := &source{file: name, foreign: true}
+	switch {
+	case sourced:
+		if known = known && r.runText(text, from, c, f); !known && path.Base(name) != "os-release" {
+			r.sourced = name
+		}
+	case known && r.spend(len(r.vars)*16):
+		outer, firstCall := r.process, len(r.Calls)
+		r.vars, r.exported, r.functions = maps.Clone(r.vars), maps.Clone(r.exported), map[string]*function{}
+		maps.DeleteFunc(r.vars, func(name, _ string) bool { return !r.exported[name] })
+		known = r.runText(text, from, c, f)
+		r.indirectFunctions(firstCall)
+		r.process = outer
+	default:
+		return
+	}
+	if known {
+		r.host.followed[name] = true
+	}
+}

@@ -1,0 +1,56 @@
+package node
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+)
+
+// Beaten lists the inputs that a line of kubelet flags undoes if it comes after them.
+func (n *Node) Beaten(line string, inputs []*setting.Entry) []*setting.Entry {
+	quiet := &problem.List{}
+	last := kubelet.Settings{Set: &setting.Set{Problems: quiet}, Version: n.Kubelet.Version}
+	last.ReadFlags(kubelet.Words(line, nil, quiet), setting.Existing)
+	hasTaints := last.Set.From(setting.Existing, kubelet.Taints) != nil
+	return slices.DeleteFunc(slices.Clone(inputs), func(e *setting.Entry) bool {
+		theirs := last.Set.From(setting.Existing, e.Key...)
+		if theirs == nil {
+			return e.Key[0] != kubelet.Taints || !hasTaints
+		}
+		return e.Rank != setting.Input || e.Value.HasUnknown() || theirs[0].Value.HasUnknown() || e.Is(theirs[0].Value)
+	})
+}
+
+// CheckLastFlags reports the settings that flags from outside the merge beat. No override can help against those.
+func (n *Node) CheckLastFlags(line string, c Change) {
+	for _, e := range n.Beaten(line, n.Set.Pending()) {
+		e.Report(n.Problems, problem.Overwritten, "The kubelet flags in %s, which %s writes, beat %s. Remove one of them.", c.Path, c.At, e.Name)
+	}
+}
+
+// CheckKubeletUnit judges the drop-ins of the kubelet's unit. variable is the one through which the
+// target passes flags, and carried a setting that goes that way, or nil.
+func (n *Node) CheckKubeletUnit(variable string, carried *problem.Path) {
+	for _, c := range n.changes {
+		if m := dropIn.FindStringSubmatch(c.Path); m == nil || m[1] != "kubelet" {
+			continue
+		}
+		for _, assignment := range systemd.Variables(c.Content) {
+			switch name, line, _ := strings.Cut(assignment, "="); {
+			case name == variable && carried != nil:
+				n.CheckGenerated(carried, []Change{c})
+			case strings.Contains(name, "KUBELET") && strings.HasSuffix(name, "_ARGS"):
+				n.CheckLastFlags(line, c)
+			}
+		}
+		if args, uses, ok := systemd.Command(c.Content); ok {
+			if n.CheckLastFlags(args, c); !slices.Contains(uses, variable) && carried != nil {
+				n.CheckGenerated(carried, []Change{c})
+			}
+		}
+	}
+}
