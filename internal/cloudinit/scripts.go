@@ -113,6 +113,8 @@ func (d *Document) readShell(text string, line int, s Script) {
 		d.n.Problems.AddSyntax(s.At, err)
 	case err != nil:
 		d.n.Problems.Add(problem.ScriptSyntax, s.At.Line(err.Line), "%s. Conflicts with it cannot be found.", err.Message)
+	case s.Partial:
+		d.n.Problems.Add(problem.ExistingComputed, s.At.Line(line), "This script has more calls of functions, loops or helper scripts than are followed, so conflicts with it may not be found.")
 	}
 	d.Scripts = append(d.Scripts, s)
 	d.n.AddScript(s.Script, s.At, node.ExistingData)

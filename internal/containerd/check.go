@@ -46,7 +46,7 @@ func (s *Settings) checkVersions() {
 			e.Report(s.Problems, problem.KeyVersion, "Only containerd %s reads %s, and this node has containerd %d.", only, e.Leaf(), major)
 		case only == "2" && s.v2At != nil || only == "1" && s.v3At != nil:
 			e.Report(s.Problems, problem.RuntimeCombination, "%s has no place in the config version that the existing data uses.", e.Leaf())
-		case major == 0:
+		case major == 0 && (s.Host.Known || e.Rank != setting.Existing): // a host's own config fits its containerd
 			e.Report(s.Problems, problem.RuntimeVersion, "Only containerd %s reads %s. Set runtime.containerd_version = %[1]s if the node has that.", only, e.Leaf())
 		}
 	}

@@ -96,12 +96,15 @@ func TestContainerdLoadsAL2023Config(t *testing.T) {
 	}
 }
 
-// Everything that a real containerd prints of itself must pass as extra_config.
+// Everything that a real containerd prints of itself must pass as extra_config, and as a host's config.
 func TestContainerdKeysAreKnown(t *testing.T) {
 	t.Parallel()
 	for major := 1; major <= 2; major++ {
 		defaults := strings.Replace(testkit.Output(t, exec.Command(containerdBinary(t, major), "config", "default")), "SystemdCgroup = false", "SystemdCgroup = true", 1)
 		testkit.Expect(t, testkit.Build(t, al2023, fmt.Sprintf("runtime: {containerd_version: %d, extra_config: %s}", major, testkit.Quote(defaults)), "size_limit: 0"))
+		script := "#!/bin/bash\ncat >/etc/containerd/config.toml <<'EOF'\n" + defaults + "\nEOF\n"
+		testkit.Expect(t, testkit.Build(t, initNode, testkit.Text("existing_user_data", script),
+			"{kubernetes_version: 1.34.3, runtime: {registry_mirror: [{registry: docker.io, endpoints: ['https://m.test']}]}}"))
 	}
 }
 

@@ -259,17 +259,27 @@ func TestKubeadmStopsAtAFailingStep(t *testing.T) {
 
 func TestKubeadmKeepsAnExistingCall(t *testing.T) {
 	t.Parallel()
-	m := machine.New(t, "existing", machine.Options{})
-	m.Write("/usr/local/bin/kubeadm", "#!/bin/bash\necho kubeadm >>/run/order\ncp \"$3\" /run/seen.yaml\nmkdir -p /etc/kubernetes\ntouch /etc/kubernetes/kubelet.conf\n")
-	out := render(t, "tofu", "{target: kubeadm, kubernetes_version: 1.34.3, labels: {a: b}, script: [{content: echo before >>/run/order}, {content: echo after >>/run/order, phase: after_kubelet}]}",
-		testkit.Text("existing_user_data", `#cloud-config
-write_files:
-  - {path: /run/k.yaml, content: "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nclusterName: theirs\n"}
-runcmd: [echo first >>/run/order, kubeadm init --config /run/k.yaml]
-`))
-	if errors := m.CloudInit(stored(out)); errors != nil {
-		t.Errorf("cloud-init reports %v", errors)
+	const (
+		theirs = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nclusterName: theirs\n"
+		first  = "echo first >>/run/order"
+		call   = "kubeadm init --config /run/k.yaml"
+		script = "#!/bin/bash\nset -euo pipefail\ncat >/run/k.yaml <<E\n" + theirs + "E\n"
+	)
+	config := "#cloud-config\nwrite_files: [{path: /run/k.yaml, content: " + testkit.Quote(theirs) + "}]\n"
+	for name, existing := range map[string]string{
+		"runcmd":   config + "runcmd: [" + first + ", " + call + "]\n",
+		"and":      config + "runcmd: [" + first + " && " + call + " | cat]\n",
+		"or":       script + first + "\ntrue || " + call + "\nfalse || " + call + "\n",
+		"function": script + "again() { for i in 1 2; do \"$@\" && return; done; }\nmain() { again " + first + "; again " + call + "; }\nmain\n",
+	} {
+		m := machine.New(t, name, machine.Options{})
+		m.Write("/usr/local/bin/kubeadm", "#!/bin/bash\necho kubeadm >>/run/order\ncp \"$3\" /run/seen.yaml\nmkdir -p /etc/kubernetes\ntouch /etc/kubernetes/kubelet.conf\n")
+		out := render(t, "tofu", "{target: kubeadm, kubernetes_version: 1.34.3, labels: {a: b}, script: [{content: echo before >>/run/order}, {content: echo after >>/run/order, phase: after_kubelet}]}",
+			testkit.Text("existing_user_data", existing))
+		if errors := m.CloudInit(stored(out)); errors != nil {
+			t.Errorf("%s: cloud-init reports %v", name, errors)
+		}
+		equal(t, "the order in "+name, m.Read("/run/order"), "first\nbefore\nkubeadm\nafter\n")
+		testkit.Contains(t, m.Read("/run/seen.yaml"), "a=b", "theirs")
 	}
-	equal(t, "the order", m.Read("/run/order"), "first\nbefore\nkubeadm\nafter\n")
-	testkit.Contains(t, m.Read("/run/seen.yaml"), "a=b", "theirs")
 }

@@ -1,6 +1,9 @@
 package setting
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -122,6 +125,14 @@ func (r *resolver) conflictWithExisting(input, existing *Entry) {
 }
 
 func (s *Set) conflict(e, other *Entry, fix string) {
+	if content := e.Value.Get("content"); content.IsSet() && other.Value.Get("content").IsSet() && !value.Equal(content, other.Value.Get("content")) {
+		name := e.Name.String()
+		if !strings.Contains(name, strconv.Quote(e.Leaf())) { // a file that an input stands for
+			name += ", written to " + e.Leaf() + ","
+		}
+		e.Report(s.Problems, problem.Conflict, "%s has other content here than in %s. %s", name, other.At, fix)
+		return
+	}
 	// The side that is shown less decides, since the two values may be much alike.
 	a, b := *e, *other
 	if a.Show == Masked || b.Show == Masked {

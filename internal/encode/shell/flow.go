@@ -157,7 +157,7 @@ func (r *reader) forEach(cmd *syntax.ForClause, f flow) {
 	}
 	items := r.fields(iter.Items, f)
 	open := slices.ContainsFunc(items, func(w Word) bool { return strings.ContainsAny(w.Text, "*?[{"+Computed) })
-	if size := span(cmd); open || len(items) == 0 || cmd.Select || !r.host.repeat(len(items)*(size.End-size.Start)) {
+	if size := span(cmd); open || len(items) == 0 || cmd.Select || !r.host.repeat(len(items)*(size.End-size.Start), f) {
 		items, f = []Word{{Text: Computed}}, f.maybe()
 	}
 	for _, item := range items {

@@ -47,7 +47,7 @@ func (r *reader) enter(c *Call, f flow, body func(flow)) {
 }
 
 func (r *reader) runFunction(fn *function, c *Call, f flow) {
-	if size := span(fn.body); f.depth < maxDepth && r.host.repeat(size.End-size.Start) {
+	if size := span(fn.body); r.host.repeat(size.End-size.Start, f) {
 		fn.read, f.text = true, fn.defined.text
 		r.enter(c, f, func(f flow) { r.statement(fn.body, f) })
 	}
@@ -82,7 +82,7 @@ func (r *reader) indirectFunctions(firstCall int) {
 
 // runText reads the text of a sh -c, an eval or a file, and reports whether it could.
 func (r *reader) runText(text string, from *source, c *Call, f flow) bool {
-	if f.depth >= maxDepth || !r.host.repeat(len(text)) {
+	if !r.host.repeat(len(text), f) {
 		return false
 	}
 	file, err := parse(text)
@@ -97,12 +97,12 @@ func (r *reader) runText(text string, from *source, c *Call, f flow) bool {
 // runFile reads a script that an earlier step has written.
 func (r *reader) runFile(c *Call, sourced bool, f flow) {
 	name := c.Path(c.Words[0].Text)
-	text, known := r.host.files[name]
+	text, known := r.host.file(name)
 	if !known && !sourced && !strings.Contains(c.Words[0].Text, "/") {
 		for _, folder := range []string{"/usr/local/sbin/", "/usr/local/bin/", "/usr/sbin/", "/usr/bin/"} {
 			if !known {
 				name = folder + c.Words[0].Text
-				text, known = r.host.files[name]
+				text, known = r.host.file(name)
 			}
 		}
 	}

@@ -37,6 +37,8 @@ type Script struct {
 	Calls   []Call
 	Writes  []Write
 	Changes []Change
+	// Partial is true if functions, loops or files were too many to follow.
+	Partial bool
 }
 
 // Replay goes through the three lists together.
@@ -75,29 +77,40 @@ type Host struct {
 	// Step counts the commands so far.
 	Step int
 
-	files    map[string]string
+	files    map[string]*strings.Builder
 	followed map[string]bool
 	repeated int
+	// stopped is true once a limit has kept something from being read.
+	stopped bool
 }
 
 // Put records a file, for the scripts that run or source it.
 func (h *Host) Put(name, content string, appends bool) {
+	if h.Opaque != "" && strings.HasPrefix(name, h.Opaque+"/") {
+		return
+	}
 	if h.files == nil {
-		h.files, h.followed = map[string]string{}, map[string]bool{}
+		h.files, h.followed = map[string]*strings.Builder{}, map[string]bool{}
 	}
-	if appends && h.repeat(len(h.files[name])/64) {
-		content = h.files[name] + content
+	if !appends || h.files[name] == nil {
+		h.files[name] = &strings.Builder{}
 	}
-	if h.Opaque == "" || !strings.HasPrefix(name, h.Opaque+"/") {
-		h.files[name] = content
+	h.files[name].WriteString(content)
+}
+
+func (h *Host) file(name string) (string, bool) {
+	if content := h.files[name]; content != nil {
+		return content.String(), true
 	}
+	return "", false
 }
 
 // Followed reports whether a file has been read as part of a script.
 func (h *Host) Followed(name string) bool { return h.followed[name] }
 
-func (h *Host) repeat(size int) bool {
-	if h.repeated+size > maxRepeated {
+func (h *Host) repeat(size int, f flow) bool {
+	if h.repeated+size > maxRepeated || f.depth >= maxDepth {
+		h.stopped = true
 		return false
 	}
 	h.repeated += size
@@ -120,6 +133,7 @@ func (h *Host) Parse(text string, firstLine int) (Script, *problem.Syntax) {
 	r.process = process{vars: map[string]string{}, exported: map[string]bool{}, functions: map[string]*function{}, dir: "/"}
 	r.list(file.Stmts, flow{text: &source{offset: firstLine - 1}})
 	r.indirectFunctions(0)
+	r.Partial, h.stopped = h.stopped, false
 	for i, w := range r.Writes {
 		r.Writes[i].Mode = r.modes[w.Path]
 	}
