@@ -51,6 +51,6 @@ bench: ## Time plans beside cloudinit_config, and single nodes
 fuzz: ## Run each fuzzer for FUZZTIME
 	for package in ./internal/encode ./internal/userdata; do \
 	  for name in $$(go test $$package -list '^Fuzz' | grep ^Fuzz); do \
-	    go test $$package -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),2m) || exit; \
+	    go test $$package -run '^$$' -fuzz "^$$name$$" -fuzzminimizetime 3s -fuzztime $(or $(FUZZTIME),2m) || exit; \
 	  done; \
 	done

@@ -39,6 +39,7 @@ func (n *Node) addChange(w Written, source Source) {
 
 // AddScript adds what a script does to files and to the kernel.
 func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
+	step, own := -1, false
 	script.Replay(func(w shell.Write) {
 		written := Written{File: File{w.Path, w.Content, w.Mode}, At: w.In(at), Line: w.Line, Step: w.Step, ByScript: true, Append: w.Append}
 		if source == ExistingData {
@@ -47,8 +48,10 @@ func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
 			n.addChange(written, source)
 		}
 	}, func(c shell.Change) {
-		// An earlier rendering's commands are known by the files that they take.
-		if !slices.ContainsFunc(c.From.Words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, Home+"/") }) {
+		if step != c.From.Step { // an earlier rendering's commands are known by the files that they take
+			step, own = c.From.Step, slices.ContainsFunc(c.From.Words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, Home+"/") })
+		}
+		if !own {
 			n.changes = append(n.changes, Change{File: File{Path: c.Path, Content: shell.Computed}, At: c.From.Origin(at), Replaces: c.Fresh, Source: source, Step: c.From.Step, Command: &c})
 		}
 		if name, ok := strings.CutPrefix(c.Path, procSys); ok && source == ExistingData {

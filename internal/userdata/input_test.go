@@ -135,11 +135,13 @@ func fuzz(f *testing.F, set func(config *value.Value, text string)) {
 
 func FuzzExistingData(f *testing.F) {
 	names := slices.Sorted(maps.Keys(base))
-	for i, name := range names {
-		file := filepath.Join("testdata/cases", name+".yaml")
-		for _, c := range testkit.YAML(f, testkit.ReadFile(f, file)).Get("cases").Items {
-			if text := c.Get("config", "existing_user_data").Text; text != "" {
-				f.Add(uint8(i), text)
+	files, _ := filepath.Glob("testdata/cases/*.yaml")
+	for _, file := range files {
+		doc := testkit.YAML(f, testkit.ReadFile(f, file))
+		for _, c := range doc.Get("cases").Items {
+			config := testkit.Merge(doc.Get("base"), c.Get("config"))
+			if text := config.Get("existing_user_data").Text; text != "" {
+				f.Add(uint8(max(slices.Index(names, config.Get("target").Text), 0)), text)
 			}
 		}
 	}

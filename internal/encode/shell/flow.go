@@ -118,15 +118,27 @@ func (r *reader) subshell(cmd *syntax.Subshell, f flow) {
 }
 
 func (r *reader) binary(cmd *syntax.BinaryCmd, f flow) {
-	if cmd.Op != syntax.AndStmt && cmd.Op != syntax.OrStmt {
+	if !isChain(cmd) {
 		r.statement(cmd.X, f)
 		r.statement(cmd.Y, f)
 		return
 	}
-	r.statement(cmd.X, f.tested())
-	f.conditional = f.conditional || cmd.Op == syntax.OrStmt || isTest(cmd.X)
-	r.statement(cmd.Y, r.at(cmd.Y, f, cmd.Op.String()))
+	chain := []*syntax.BinaryCmd{cmd}
+	for left, ok := cmd.X.Cmd.(*syntax.BinaryCmd); ok && isChain(left); left, ok = left.X.Cmd.(*syntax.BinaryCmd) {
+		chain = append(chain, left)
+	}
+	last := chain[len(chain)-1].X
+	r.statement(last, f.tested())
+	for i, link := range slices.Backward(chain) {
+		f.conditional = f.conditional || link.Op == syntax.OrStmt || isTest(last)
+		next := r.at(link.Y, f, link.Op.String())
+		next.unsafe = next.unsafe || i > 0
+		r.statement(link.Y, next)
+		last = link.Y
+	}
 }
+
+func isChain(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.AndStmt || cmd.Op == syntax.OrStmt }
 
 // isTest reports whether a command is there to decide. Any other before && is expected to succeed.
 func isTest(stmt *syntax.Stmt) bool {
@@ -134,7 +146,7 @@ func isTest(stmt *syntax.Stmt) bool {
 	case *syntax.TestClause, *syntax.ArithmCmd:
 		return true
 	case *syntax.BinaryCmd:
-		return isTest(cmd.Y) || cmd.Op != syntax.Pipe && isTest(cmd.X)
+		return isTest(cmd.Y)
 	case *syntax.CallExpr:
 		return stmt.Negated || len(cmd.Args) > 0 && slices.Contains([]string{"[", "test", "grep", "command", "which"}, cmd.Args[0].Lit())
 	}

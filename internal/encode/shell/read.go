@@ -95,7 +95,7 @@ func (h *Host) Put(name, content string, appends bool) {
 	if !appends || h.files[name] == nil {
 		h.files[name] = &strings.Builder{}
 	}
-	h.files[name].WriteString(content)
+	_, _ = h.files[name].WriteString(content)
 }
 
 func (h *Host) file(name string) (string, bool) {

@@ -26,6 +26,9 @@ const (
 	bootstrapPath = node.Home + "/bootstrap.sh"
 )
 
+// maxCalls bounds the edits of the existing data, one for each call.
+const maxCalls = 16
+
 type builder struct {
 	*node.Node
 	existing *cloudinit.Document
@@ -62,6 +65,9 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	}
 	if b.calls, _ = b.existing.Calls(b.Node, isKubeadm); len(b.calls) > 0 {
 		b.call = &b.calls[0]
+	}
+	if len(b.calls) > maxCalls {
+		b.Problems.Add(problem.InputTooLarge, b.calls[maxCalls].At(), "There are more than %d kubeadm calls.", maxCalls)
 	}
 	b.readRuntime()
 	b.findConfig()
