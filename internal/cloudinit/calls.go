@@ -26,7 +26,8 @@ func (d *Document) Calls(n *node.Node, match func(shell.Call) bool) (existing, i
 	collect := func(into []Call, script Script) []Call {
 		var last shell.Call
 		for _, call := range script.Calls {
-			if match(call) && (call.Place != last.Place || !slices.Equal(call.Words, last.Words)) {
+			repeats := call.Place == last.Place && slices.Equal(call.Words, last.Words) && (!last.Conditional || call.Once.Offset == last.Once.Offset)
+			if !repeats && match(call) {
 				into, last = append(into, Call{call, script}), call
 			}
 		}

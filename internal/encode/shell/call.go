@@ -67,6 +67,9 @@ func (r *reader) unwrap(words []Word) (wrappers, command []Word) {
 		if !wrapper.MatchString(name) || name == "command" && strings.EqualFold(command[1].Text, "-v") {
 			break
 		}
+		if _, _, written := r.find(command[0].Text); written {
+			break
+		}
 		for command = command[1:]; len(command) > 1 && wrapperArg.MatchString(command[0].Text); command = command[1:] {
 			if name == "sudo" && command[0].Text == "-u" && len(command) > 2 {
 				command = command[1:]

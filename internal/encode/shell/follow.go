@@ -94,18 +94,26 @@ func (r *reader) runText(text string, from *source, c *Call, f flow) bool {
 	return true
 }
 
-// runFile reads a script that an earlier step has written.
-func (r *reader) runFile(c *Call, sourced bool, f flow) {
-	name := c.Path(c.Words[0].Text)
-	text, known := r.host.file(name)
-	if !known && !sourced && !strings.Contains(c.Words[0].Text, "/") {
-		for _, folder := range []string{"/usr/local/sbin/", "/usr/local/bin/", "/usr/sbin/", "/usr/bin/"} {
-			if !known {
-				name = folder + c.Words[0].Text
-				text, known = r.host.file(name)
-			}
+// find looks for a program among the files that earlier steps have written.
+func (r *reader) find(program string) (name, text string, known bool) {
+	folders := []string{r.dir}
+	if path.IsAbs(program) {
+		folders = []string{"/"}
+	} else if !strings.Contains(program, "/") {
+		folders = append(folders, "/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin")
+	}
+	for _, folder := range folders {
+		name = path.Join(folder, program)
+		if text, known = r.host.file(name); known {
+			break
 		}
 	}
+	return name, text, known
+}
+
+// runFile reads a script that an earlier step has written.
+func (r *reader) runFile(c *Call, sourced bool, f flow) {
+	name, text, known := r.find(c.Words[0].Text)
 	known = known && text != Computed && (IsShell(text) || !strings.HasPrefix(text, "#!"))
 	from := &source{file: name, foreign: true}
 	switch {

@@ -41,6 +41,9 @@ cases:
   - name: steps stay out of a loop
     config: {script: [{content: echo ours}], existing_user_data: "#!/bin/bash\nfor i in 1 2; do /etc/eks/bootstrap.sh prod && break; done\n"}
     rendered: [echo ours, for i in]
+  - {name: a function in two branches, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\nf() { /etc/eks/bootstrap.sh p; }\nif a; then f; else f; fi\n"}, rendered: [p --kubelet-extra-args]}
+  - {name: steps that only one branch would get, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\nf() { /etc/eks/bootstrap.sh p; }\nif a; then f || b; else f; fi\n"}, problems: [existing-bootstrap only one]}
+  - {name: a script that is named like a retry, config: {existing_user_data: "#!/bin/bash\necho '/etc/eks/bootstrap.sh $1' >/usr/bin/retry_join\nretry_join p\n"}, unchanged: true}
   - {name: a function that nothing calls, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nold() { /etc/eks/bootstrap.sh a; }\n"}}
   - {name: a function that a trap calls, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nold() { /etc/eks/bootstrap.sh a; }\ntrap old EXIT\n"}, problems: [existing-bootstrap another]}
   - {name: a function that calls itself, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nf() { f; f; f; }\nf\n"}, problems: [existing-computed are followed]}
