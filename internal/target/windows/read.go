@@ -109,9 +109,9 @@ func (b *builder) split(text string) *problem.Syntax {
 		return &problem.Syntax{Line: 1, Message: "There must be one <powershell> tag and, after it, one </powershell>. EC2 would not run the script whole"}
 	default:
 		b.head, b.script, b.tail = text[:opens[0][1]], text[opens[0][1]:closes[0][0]], text[closes[0][0]:]
-		if strings.TrimSpace(otherTags.ReplaceAllString(text[:opens[0][0]]+text[closes[0][1]:], "")) != "" {
-			b.Problems.Add(problem.ExistingFormat, b.at, "There is text outside the <powershell> tags, which EC2 would not run.")
-		}
+	}
+	if outside := openTag.ReplaceAllString(b.head, "") + closeTag.ReplaceAllString(b.tail, ""); strings.TrimSpace(otherTags.ReplaceAllString(outside, "")) != "" {
+		b.Problems.Add(problem.ExistingFormat, b.at, "There is text outside the <powershell> tags, which EC2 would not run.")
 	}
 	return nil
 }

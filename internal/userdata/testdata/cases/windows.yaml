@@ -55,3 +55,4 @@ cases:
   - {name: taints in a variable, config: {taint: [{key: a, effect: NoSchedule}], existing_user_data: "<powershell>\nif (1) { $x = '--register-with-taints=b:NoSchedule' }\n& 'Start-EKSBootstrap.ps1' a -KubeletExtraArgs $x\n</powershell>"}, problems: [existing-computed, conflict taints are worked out]}
   - {name: a space after a backtick, config: {existing_user_data: "a ` \n b"}, problems: [unreadable backtick]}
   - {name: one error for a block, config: {cluster: *cluster, runtime: {registry_mirror: [{registry: a.test, endpoints: [b.test]}]}}, problems: [unsupported containerd]}
+  - {name: a bare script beside a tag, config: {bootstrapped_by: eks, cluster: null, existing_user_data: "Write-Host a\n<persist>true</persist>"}, problems: [existing-format outside]}
