@@ -41,6 +41,7 @@ const (
 var (
 	variable    = regexp.MustCompile(`^\$(?:\{([^}]{0,200})\}|((?:\w+:)?\w+))`)
 	assignment  = regexp.MustCompile(`^(?:\[\w+(?:\[\])?\][ \t]*)?\$((?:\w+:)?\w+)[ \t]*(\+?=)[ \t]*`)
+	brokenJoin  = regexp.MustCompile("^`(\r|[ \t][ \t\r\n])")
 	redirection = regexp.MustCompile(`^[1-6*]?>(&[12]|>?[ \t]*[^\s;|}]+)`)
 )
 
@@ -212,8 +213,8 @@ func (r *reader) item() string {
 		case c == '@' && r.at == start:
 			r.at++
 			b.WriteString(shell.Computed)
-		case r.has("` \n") || r.has("`  "):
-			r.fail(r.at, "A space follows a backtick, so the line does not continue. Remove the space")
+		case c == '`' && brokenJoin.MatchString(r.text[r.at:]):
+			r.fail(r.at, "A space, a tab or a bare CR follows a backtick, so the line does not continue. Remove it")
 		default:
 			r.expand(&b, 0)
 		}
