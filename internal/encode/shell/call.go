@@ -51,7 +51,7 @@ func (c Call) Path(name string) string {
 }
 
 var (
-	wrapper = regexp.MustCompile(`^(sudo|exec|command|env|nohup|nice|ionice|stdbuf|setsid|time|timeout|systemd-run|flock|cloud-init-per|bash|sh|source|\.|\w*retry\w*)$`)
+	wrapperNames = strings.Fields("sudo exec command env nohup nice ionice stdbuf setsid time timeout systemd-run flock cloud-init-per bash sh source .")
 	// wrapperArg is an option, a count, a time limit or a variable.
 	wrapperArg  = regexp.MustCompile(`^(-|[\d.]+[smh]?$|\w+=\S*$)`)
 	shellOption = regexp.MustCompile(`^-[a-z]*c$`)
@@ -64,7 +64,7 @@ func (r *reader) unwrap(words []Word) (wrappers, command []Word) {
 	command = words
 	for len(command) > 1 && r.functions[command[0].Text] == nil {
 		name := path.Base(command[0].Text)
-		if !wrapper.MatchString(name) || name == "command" && strings.EqualFold(command[1].Text, "-v") {
+		if !slices.Contains(wrapperNames, name) && !strings.Contains(name, "retry") || name == "command" && strings.EqualFold(command[1].Text, "-v") {
 			break
 		}
 		if _, _, written := r.find(command[0].Text); written {
@@ -109,23 +109,24 @@ func (r *reader) call(n *syntax.CallExpr, f flow) {
 	if len(wrappers) > 0 {
 		via = wrappers[len(wrappers)-1].Text
 	}
-	quoted := &source{file: c.File, foreign: true, fixed: max(c.Line, 1)}
 	if shellOption.MatchString(via) {
 		r.Calls = append(r.Calls, Call{Words: wrappers, Place: c.Place, Step: c.Step, Conditional: c.Conditional})
-		r.runText(words[0].Text, quoted, nil, f)
+		r.runText(words[0].Text, quotedAt(c.Place), nil, f)
 		return
 	}
 	switch r.Calls = append(r.Calls, c); {
 	case r.functions[words[0].Text] != nil && via == "":
-		r.runFunction(r.functions[words[0].Text], new(c), f)
+		r.runFunction(r.functions[words[0].Text], c, f)
 	case words[0].Text == "eval":
 		f.site = c.site
-		r.runText(strings.Join(c.Args(), " "), quoted, nil, f)
+		r.runText(strings.Join(c.Args(), " "), quotedAt(c.Place), nil, f)
 	case r.builtin(c):
 	case len(r.host.files) > 0 || via == "source" || via == ".":
-		r.runFile(new(c), via == "source" || via == ".", f)
+		r.runFile(c, via == "source" || via == ".", f)
 	}
 }
+
+func quotedAt(p Place) *source { return &source{file: p.File, foreign: true, fixed: max(p.Line, 1)} }
 
 // locate moves a command that a function only passes on, as a retry does, to where it was written.
 func (r *reader) locate(c *Call) {

@@ -53,7 +53,9 @@ func (r *reader) statement(stmt *syntax.Stmt, f flow) {
 	r.noteOutput(stmt)
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.CallExpr:
-		r.substitutions(cmd, f)
+		if len(cmd.Assigns) > 0 || slices.ContainsFunc(cmd.Args, func(w *syntax.Word) bool { return w.Lit() == "" }) {
+			r.substitutions(cmd, f)
+		}
 		r.call(cmd, f)
 	case *syntax.DeclClause:
 		r.substitutions(cmd, f)

@@ -46,10 +46,10 @@ func (r *reader) enter(c *Call, f flow, body func(flow)) {
 	r.frame = outer
 }
 
-func (r *reader) runFunction(fn *function, c *Call, f flow) {
+func (r *reader) runFunction(fn *function, c Call, f flow) {
 	if size := span(fn.body); r.host.repeat(size.End-size.Start, f) {
 		fn.read, f.text = true, fn.defined.text
-		r.enter(c, f, func(f flow) { r.statement(fn.body, f) })
+		r.enter(&c, f, func(f flow) { r.statement(fn.body, f) })
 	}
 }
 
@@ -112,20 +112,20 @@ func (r *reader) find(program string) (name, text string, known bool) {
 }
 
 // runFile reads a script that an earlier step has written.
-func (r *reader) runFile(c *Call, sourced bool, f flow) {
+func (r *reader) runFile(c Call, sourced bool, f flow) {
 	name, text, known := r.find(c.Words[0].Text)
 	known = known && text != Computed && (IsShell(text) || !strings.HasPrefix(text, "#!"))
 	from := &source{file: name, foreign: true}
 	switch {
 	case sourced:
-		if known = known && r.runText(text, from, c, f); !known && path.Base(name) != "os-release" {
+		if known = known && r.runText(text, from, &c, f); !known && path.Base(name) != "os-release" {
 			r.sourced = name
 		}
 	case known && r.spend(len(r.vars)*16):
 		outer, firstCall := r.process, len(r.Calls)
 		r.vars, r.exported, r.functions = maps.Clone(r.vars), maps.Clone(r.exported), map[string]*function{}
 		maps.DeleteFunc(r.vars, func(name, _ string) bool { return !r.exported[name] })
-		known = r.runText(text, from, c, f)
+		known = r.runText(text, from, &c, f)
 		r.indirectFunctions(firstCall)
 		r.process = outer
 	default:

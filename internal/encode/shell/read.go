@@ -131,6 +131,7 @@ func (h *Host) Parse(text string, firstLine int) (Script, *problem.Syntax) {
 	}
 	r := reader{host: h, modes: map[string]string{}, outputs: map[*syntax.CallExpr]*syntax.Stmt{}, piped: map[*syntax.Stmt]bool{}, budget: 4 * blob.MaxSize}
 	r.process = process{vars: map[string]string{}, exported: map[string]bool{}, functions: map[string]*function{}, dir: "/"}
+	r.Calls = make([]Call, 0, len(file.Stmts))
 	r.list(file.Stmts, flow{text: &source{offset: firstLine - 1}})
 	r.indirectFunctions(0)
 	r.Partial, h.stopped = h.stopped, false
