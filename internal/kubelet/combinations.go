@@ -34,7 +34,7 @@ var gated = [...]struct{ path, gate string }{
 
 func (c *checker) checkGated() {
 	for _, g := range gated {
-		if it := c.get(g.path); it.on() && !strings.HasPrefix(it.Text, "-") { // a negative period counts as none
+		if it := c.get(g.path); it.aboveZero() {
 			c.needs(it, g.gate, problem.KubeletGateNeeded)
 		}
 	}
@@ -100,7 +100,7 @@ func (c *checker) checkShutdown() {
 		c.clash(total, critical, "The critical pods' share cannot be longer than the whole period; set both.")
 	}
 	if byPriority := c.get("shutdownGracePeriodByPodPriority"); byPriority.on() {
-		if i := slices.IndexFunc([]item{total, critical}, item.on); i >= 0 {
+		if i := slices.IndexFunc([]item{total, critical}, item.aboveZero); i >= 0 {
 			c.clash(byPriority, []item{total, critical}[i], `Set shutdown_grace_period and shutdown_grace_period_critical_pods to "0s".`)
 		}
 	}

@@ -57,6 +57,9 @@ func (it item) number() (n int64, ok bool) {
 func (it item) on() bool  { return it.IsKnown() && !it.field.IsZero(it.Value) }
 func (it item) off() bool { return !it.IsUnknown() && !it.on() }
 
+// aboveZero is on, where the kubelet counts a negative period as none.
+func (it item) aboveZero() bool { return it.on() && !strings.HasPrefix(it.Text, "-") }
+
 // keepsZero reports whether a zero that the main config file would lose reaches the kubelet.
 func (k *Settings) keepsZero(f *Field, e *setting.Entry) bool {
 	return e.Flag || e.Pending && !k.Profile.NoFlags && slices.Contains(usefulZeros, f.Path) || !e.Pending && k.hasOldDropIn()

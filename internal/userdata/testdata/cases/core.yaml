@@ -145,3 +145,4 @@ cases:
   - {name: a drop-in with other keys, config: {kubelet: {pods_per_core: 2, event_burst: 9}, file: &dropIn [{path: /etc/kubernetes/kubelet/config.json.d/99-a.conf, content: '{"eventBurst": 9}'}]}}
   - {name: a drop-in with another value, config: {kubelet: {event_burst: 8}, file: *dropIn}, problems: [overwritten 99-a.conf]}
   - {name: a file that undoes the runtime, config: {runtime: {snapshotter: a}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten]}
+  - {name: a negative period counts as none, config: {kubelet: {feature_gates: {GracefulNodeShutdown: false}, shutdown_grace_period: 0s, shutdown_grace_period_critical_pods: -1s, extra_config: {shutdownGracePeriodByPodPriority: [{priority: 0, shutdownGracePeriodSeconds: 30}]}}}, problems: [kubelet-value at least 1s]}
