@@ -59,7 +59,7 @@ func (c *checker) checkGated() {
 	if policy := c.get("memoryReservationPolicy"); policy.Text == "TieredReservation" {
 		c.needs(policy, "MemoryQoS", problem.KubeletGateNeeded)
 	}
-	if policy := c.get("memoryManagerPolicy"); policy.Text == "Static" {
+	if policy := c.get("memoryManagerPolicy"); policy.on() && policy.Text != "None" {
 		c.needs(policy, "MemoryManager", problem.NoEffect)
 	}
 }

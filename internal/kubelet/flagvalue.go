@@ -19,6 +19,9 @@ func (s source) parse(flag *Flag, a Arg) value.Value {
 		return value.Later
 	}
 	v, err := flag.parse(a.Value)
+	if minor := s.Version.Minor; (minor == 0 || minor >= 31) && flag.Name == "topology-manager-policy-options" { // it takes a list of pairs since then
+		v, err = (&Flag{}).parseMap(a.Value, "string")
+	}
 	if err != nil {
 		shown := value.Str(a.Value).Show()
 		if flag.Field != nil && flag.Field.secret() {

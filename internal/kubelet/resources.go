@@ -58,8 +58,8 @@ func checkReclaim(c *checker, it item) {
 	if !c.hasKey(it, "an eviction signal", signals...) {
 		return
 	}
-	p, isPercent := parsePercent(it.Text)
-	if q, isQuantity := ParseQuantity(it.Text); (!isPercent || p == 0) && (!isQuantity || q.Sign() < 0) {
+	p, _ := parsePercent(it.Text) // here it may be over 100
+	if q, isQuantity := ParseQuantity(it.Text); (!strings.HasSuffix(it.Text, "%") || p <= 0) && (!isQuantity || q.Sign() < 0) {
 		c.bad(it, "is neither a percentage above 0 nor a quantity from 0.")
 	}
 	c.checkBytes(it, it.Value)

@@ -77,7 +77,7 @@ var rules = map[string]rule{
 	"maxOpenFiles":                               between(1, noLimit),
 	"maxParallelImagePulls":                      between(1, noLimit),
 	"maxPods":                                    between(0, noLimit),
-	"memoryManagerPolicy":                        oneOf("None", "Static"),
+	"memoryManagerPolicy":                        checkMemoryPolicy,
 	"memoryReservationPolicy":                    oneOf("", "None", "TieredReservation"),
 	"memorySwap.swapBehavior":                    isSwapBehavior,
 	"memoryThrottlingFactor":                     isFraction,
@@ -203,6 +203,12 @@ func oneOf(choices ...string) rule {
 func zeroOrSeconds(c *checker, it item) {
 	if n, ok := it.number(); ok && n != 0 && n < second {
 		c.bad(it, `is out of range: %s must be "0s" or at least 1s.`, it.name())
+	}
+}
+
+func checkMemoryPolicy(c *checker, it item) {
+	if !c.gate("MemoryManager").IsFalse() { // otherwise the kubelet never reads it
+		oneOf("None", "Static")(c, it)
 	}
 }
 

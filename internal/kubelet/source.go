@@ -165,11 +165,13 @@ func (s source) field(parent *Field, name string, c value.Cursor) *Field {
 		s.Set.Problems.Add(problem.KubeletUnchecked, c.At(), "%q is not a kubelet field up to 1.%d. It is rendered as given.%s", problem.Clip(name), Newest, parent.suggest(name))
 	case f == nil:
 		s.Set.Problems.AddFor(problem.KubeletField, c.At(), parent.Name.Attr(name), "The kubelet has no field %q, and would drop it.%s", problem.Clip(name), parent.suggest(name))
-	case s.Version.Minor != 0 && s.Version.Minor < f.Since && f.Since > parent.Since && c.IsKnown() && !c.IsEmpty():
+	case s.lacks(f) && f.Since > parent.Since && c.IsKnown() && (!c.IsEmpty() || s.rank == setting.Existing):
 		s.report(problem.KubeletVersion, f, c, "%s came with Kubernetes 1.%d. The kubelet of %s would drop it.", f.Path, f.Since, s.Version)
 	}
 	return f
 }
+
+func (s source) lacks(f *Field) bool { return s.Version.Minor != 0 && s.Version.Minor < f.Since }
 
 func (f *Field) suggest(name string) string {
 	if hint, ok := elsewhere[strings.ReplaceAll(strings.ToLower(name), "_", "")]; ok {
@@ -213,6 +215,7 @@ func (s source) read(f *Field, c value.Cursor) {
 	switch {
 	case f.Path == "registerWithTaints":
 		s.taintList(c)
+	case c.IsEmpty() && s.lacks(f): // a module's default, which this kubelet would complain of
 	case c.IsUnknown() && (f.Type == "struct" || f.IsMap()):
 		s.Set.Open(f.key...)
 	case !c.IsSet() && f.Type == "struct":

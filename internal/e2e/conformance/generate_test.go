@@ -144,7 +144,7 @@ func typed(f *kubelet.Field, v value.Value) value.Value {
 }
 
 func asFlag(f *kubelet.Field, v value.Value) (string, bool) {
-	if f.Flag == nil || f.Type == "list:struct" || f.Path == "staticPodURLHeader" || strings.Contains(v.Text, " ") || strings.HasSuffix(f.Path, "Options") && len(v.Fields) > 1 {
+	if f.Flag == nil || f.Type == "list:struct" || f.Path == "staticPodURLHeader" || strings.Contains(v.Text, " ") {
 		return "", false
 	}
 	items, between := v.Texts(), "="

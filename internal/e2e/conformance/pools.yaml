@@ -31,7 +31,7 @@ fields:
   eventRecordQPS: *count
   evictionHard: &signals [[{memory.available: 500Mi}, {nodefs.available: 15%, imagefs.inodesFree: 2.5%}, {pid.available: "1000"}, {memory.available: 0%}, {imagefs.available: 100%}, {allocatableMemory.available: 1Gi}, {containerfs.available: 10%}, {memory.available: 100Mi}, {nodefs.available: 0.0%}, {}], [{memory.free: 1Gi}, {memory.available: 100MB}, {memory.available: "0"}, {nodefs.available: 101%}, {nodefs.available: -1%}, {nodefs.inodesfree: 5%}, {memory.available: -1Gi}, {memory.available: ""}]]
   evictionMaxPodGracePeriod: [[0, 60, -1], [2147483648]]
-  evictionMinimumReclaim: [[{nodefs.available: 1Gi}, {memory.available: "0"}, {imagefs.available: 5%}, {imagefs.available: 100%}], [{nodefs.available: 0%}, {nodefs.available: -1Gi}, {disk: 1Gi}, {nodefs.available: 101%}]]
+  evictionMinimumReclaim: [[{nodefs.available: 1Gi}, {memory.available: "0"}, {imagefs.available: 5%}, {imagefs.available: 101%}], [{nodefs.available: 0%}, {nodefs.available: -1Gi}, {disk: 1Gi}, {nodefs.available: -1%}]]
   evictionPressureTransitionPeriod: *period
   evictionSoft: *signals
   evictionSoftGracePeriod: [[{memory.available: 1m}, {memory.available: 0s, nodefs.available: 90s, imagefs.inodesFree: 1h, pid.available: 1s, allocatableMemory.available: 5s, containerfs.available: 1m}], [{memory.available: "60"}, {memory.available: -1s}, {memory: 1m}]]
@@ -107,7 +107,7 @@ fields:
   tlsMinVersion: [[VersionTLS10, VersionTLS12, VersionTLS13, ""], [TLS1.2, VersionTLS14]]
   tlsPrivateKeyFile: *file
   topologyManagerPolicy: [[none, best-effort, restricted, single-numa-node, ""], [strict]]
-  topologyManagerPolicyOptions: [[{prefer-closest-numa-nodes: "true"}, {max-allowable-numa-nodes: "8"}, {}], [{prefer-closest: "true"}, {max-allowable-numa-nodes: "7"}, {prefer-closest-numa-nodes: "y"}]]
+  topologyManagerPolicyOptions: [[{prefer-closest-numa-nodes: "true"}, {max-allowable-numa-nodes: "8", prefer-closest-numa-nodes: "true"}, {max-allowable-numa-nodes: "8"}, {}], [{prefer-closest: "true"}, {max-allowable-numa-nodes: "7"}, {prefer-closest-numa-nodes: "y"}]]
   topologyManagerScope: [[pod, container, ""], [node]]
   tracing.endpoint: [["localhost:4317", "unix:///run/otel.sock", "dns:///localhost:4317"], ["http://localhost:4317"]]
   tracing.samplingRatePerMillion: [[0, 100, 1000000], [-1, 1000001]]

@@ -146,3 +146,8 @@ cases:
   - {name: a drop-in with another value, config: {kubelet: {event_burst: 8}, file: *dropIn}, problems: [overwritten 99-a.conf]}
   - {name: a file that undoes the runtime, config: {runtime: {snapshotter: a}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten]}
   - {name: a negative period counts as none, config: {kubelet: {feature_gates: {GracefulNodeShutdown: false}, shutdown_grace_period: 0s, shutdown_grace_period_critical_pods: -1s, extra_config: {shutdownGracePeriodByPodPriority: [{priority: 0, shutdownGracePeriodSeconds: 30}]}}}, problems: [kubelet-value at least 1s]}
+  - {name: a reclaim over 100 percent, config: {kubelet: {eviction_minimum_reclaim: {nodefs.available: 101%}}}}
+  - {name: topology options in one flag, config: {kubelet: {flags: [&pairs "--topology-manager-policy-options=prefer-closest-numa-nodes=true,max-allowable-numa-nodes=8"], topology_manager_policy: restricted}}}
+  - {name: which 1.30 does not split, config: {kubernetes_version: "1.30", kubelet: {flags: [*pairs]}}, problems: [kubelet-flag-syntax one key=value]}
+  - {name: a memory policy without its gate, config: {kubernetes_version: "1.30", kubelet: {memory_manager_policy: static, feature_gates: {MemoryManager: false}}}, problems: [no-effect MemoryManager]}
+  - {name: an empty list for a newer kubelet, config: {kubernetes_version: "1.31", kubelet: {preloaded_images_verification_allowlist: []}}, rendered: ["!preloaded"]}
