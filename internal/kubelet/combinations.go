@@ -96,7 +96,7 @@ func numbers(a, b item) (x, y int64, ok bool) {
 
 func (c *checker) checkShutdown() {
 	total, critical := c.get("shutdownGracePeriod"), c.get("shutdownGracePeriodCriticalPods")
-	if t, cr, ok := numbers(total, critical); ok && cr > t {
+	if t, cr, ok := numbers(total, critical); ok && cr > max(t, 0) {
 		c.clash(total, critical, "The critical pods' share cannot be longer than the whole period; set both.")
 	}
 	if byPriority := c.get("shutdownGracePeriodByPodPriority"); byPriority.on() {

@@ -63,7 +63,7 @@ var rules = map[string]rule{
 	"httpCheckFrequency":                         between(1, noLimit),
 	"imageGCHighThresholdPercent":                between(0, 100),
 	"imageGCLowThresholdPercent":                 between(0, 100),
-	"imagePullCredentialsVerificationPolicy":     oneOf("", "NeverVerify", "NeverVerifyPreloadedImages", "NeverVerifyAllowlistedImages", "AlwaysVerify"),
+	"imagePullCredentialsVerificationPolicy":     checkPullPolicy,
 	"imageServiceEndpoint":                       isSocket,
 	"iptablesDropBit":                            between(0, 31),
 	"iptablesMasqueradeBit":                      between(0, 31),
@@ -203,6 +203,13 @@ func oneOf(choices ...string) rule {
 func zeroOrSeconds(c *checker, it item) {
 	if n, ok := it.number(); ok && n != 0 && n < second {
 		c.bad(it, `is out of range: %s must be "0s" or at least 1s.`, it.name())
+	}
+}
+
+func checkPullPolicy(c *checker, it item) {
+	oneOf("", "NeverVerify", "NeverVerifyPreloadedImages", "NeverVerifyAllowlistedImages", "AlwaysVerify")(c, it)
+	if it.Text == "" && c.gate("KubeletEnsureSecretPulledImages").IsTrue() && c.Version.Minor >= it.field.Since {
+		c.report(problem.KubeletZero, it, "The kubelet takes %s as unset, and runs with NeverVerifyPreloadedImages. Remove the setting, or give another value.", it)
 	}
 }
 

@@ -151,3 +151,4 @@ cases:
   - {name: which 1.30 does not split, config: {kubernetes_version: "1.30", kubelet: {flags: [*pairs]}}, problems: [kubelet-flag-syntax one key=value]}
   - {name: a memory policy without its gate, config: {kubernetes_version: "1.30", kubelet: {memory_manager_policy: static, feature_gates: {MemoryManager: false}}}, problems: [no-effect MemoryManager]}
   - {name: an empty list for a newer kubelet, config: {kubernetes_version: "1.31", kubelet: {preloaded_images_verification_allowlist: []}}, rendered: ["!preloaded"]}
+  - {name: an empty pull policy, config: {kubelet: {image_pull_credentials_verification_policy: "", feature_gates: {KubeletEnsureSecretPulledImages: true}}}, problems: [kubelet-zero NeverVerifyPreloadedImages]}
