@@ -156,6 +156,10 @@ func (k *Settings) Check() {
 	if k.emptyReservation != nil && k.Profile.Base.Get("kubeReserved").IsSet() {
 		k.Set.Problems.Add(problem.NoEffect, k.emptyReservation, `An empty kube_reserved leaves the target's own reservations. To have none, set cpu, memory and ephemeral-storage to "0".`)
 	}
+	// Even an empty map needs the gate, unless kubeadm drops it on the way.
+	if e := k.emptyTopology; e != nil && (e.Flag || !k.Profile.MainFile) {
+		c.needs(item{Value: e.Value, field: FieldOf(e), entry: e}, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
+	}
 	c.checkFlags()
 	k.checkLabels()
 }

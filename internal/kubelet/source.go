@@ -28,6 +28,8 @@ type Settings struct {
 	computedTaints bool
 	// emptyReservation is where kubeReserved was given as {}.
 	emptyReservation *problem.Path
+	// emptyTopology is an empty map of topology options in the existing data.
+	emptyTopology *setting.Entry
 }
 
 type source struct {
@@ -244,6 +246,8 @@ func (s source) readMap(f *Field, c value.Cursor) {
 	case !c.IsEmpty():
 	case f.Path == "kubeReserved" && s.rank == setting.Input:
 		s.emptyReservation = c.At()
+	case f.Path == "topologyManagerPolicyOptions" && s.rank == setting.Existing:
+		s.emptyTopology = new(s.entry(f, c, c.Value))
 	case f.Path != "evictionHard":
 	case s.rank != setting.Existing:
 		s.add(s.entry(f, c, value.MapOf(nil)))

@@ -152,3 +152,6 @@ cases:
   - {name: a memory policy without its gate, config: {kubernetes_version: "1.30", kubelet: {memory_manager_policy: static, feature_gates: {MemoryManager: false}}}, problems: [no-effect MemoryManager]}
   - {name: an empty list for a newer kubelet, config: {kubernetes_version: "1.31", kubelet: {preloaded_images_verification_allowlist: []}}, rendered: ["!preloaded"]}
   - {name: an empty pull policy, config: {kubelet: {image_pull_credentials_verification_policy: "", feature_gates: {KubeletEnsureSecretPulledImages: true}}}, problems: [kubelet-zero NeverVerifyPreloadedImages]}
+  - name: an empty map of topology options needs their gate
+    config: {kubelet: {feature_gates: {TopologyManagerPolicyOptions: false}}, existing_user_data: "{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {kubelet: {config: {topologyManagerPolicyOptions: {}}}}}"}
+    problems: [kubelet-gate-needed TopologyManagerPolicyOptions]
