@@ -260,6 +260,9 @@ func (s source) mapFlag(flag *Flag, args []Arg) {
 	cleared := s.entry(f, value.Cursor{Path: args[0].At}, value.MapOf(nil))
 	switch {
 	case s.rank == setting.Existing && f.Path != "featureGates":
+		if entries == nil && f.Path == "topologyManagerPolicyOptions" {
+			s.emptyTopology = &cleared
+		}
 		s.Set.Replace(f.key, cleared.At, append(entries, cleared)...)
 		return
 	case entries == nil && f.Path == "evictionHard":

@@ -155,3 +155,6 @@ cases:
   - name: an empty map of topology options needs their gate
     config: {kubelet: {feature_gates: {TopologyManagerPolicyOptions: false}}, existing_user_data: "{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {kubelet: {config: {topologyManagerPolicyOptions: {}}}}}"}
     problems: [kubelet-gate-needed TopologyManagerPolicyOptions]
+  - name: and so does an empty flag
+    config: {kubelet: {feature_gates: {TopologyManagerPolicyOptions: false}}, existing_user_data: "{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {kubelet: {flags: [--topology-manager-policy-options=]}}}"}
+    problems: [kubelet-gate-needed TopologyManagerPolicyOptions]
