@@ -78,14 +78,13 @@ func (d *Document) readIndirect() {
 		return
 	}
 	named := map[string]bool{"rc.local": true}
-	note := func(name string) { named[name] = true }
 	for _, w := range d.n.Written {
 		shell.Names(w.Content, func(name string) { named[name] = named[name] || name != path.Base(w.Path) })
 	}
 	for _, script := range d.Scripts {
 		for _, c := range script.Calls {
 			if !slices.Contains([]string{"chmod", "chown", "tee", "install"}, c.Program()) {
-				shell.Names(c.Words[0].Text+" "+strings.Join(c.Args(), " "), note)
+				c.NoteNames(named)
 			}
 		}
 	}

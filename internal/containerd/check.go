@@ -104,10 +104,12 @@ func (s *Settings) checkDriver() {
 	// From 1.31 the kubelet takes the driver of a containerd 2, unless it is told one.
 	asks := !s.Host.Known && s.major() != 1 && s.Kubelet.Version.Minor >= 31 && s.Set.Get("kubelet", "cgroupDriver") == nil
 	at := s.Host.DefaultsAt
-	if e := s.Set.Get(key...); e != nil {
-		if at = nil; asks && e.Rank == setting.Existing && e.Value.IsFalse() {
-			at, systemd = e.At, value.Value{}
-		}
+	switch e := s.Set.Get(key...); {
+	case e == nil:
+	case asks && e.Rank == setting.Existing && e.Value.IsFalse():
+		at, systemd = e.At, value.Value{}
+	default:
+		at = nil
 	}
 	if at != nil && driver.Text == "systemd" && (s.major() != 2 || !asks) {
 		s.Problems.Add(problem.RuntimeVersion, at, "This leaves containerd with SystemdCgroup = false, against the kubelet's systemd driver. Pods restart for ever, unless it is containerd 2 with Kubernetes 1.31 or later. Set it to true.")

@@ -18,10 +18,11 @@ func (s source) parse(flag *Flag, a Arg) value.Value {
 	if shell.IsComputed(a.Value) && !strings.HasPrefix(flag.Type, "map:") {
 		return value.Later
 	}
-	v, err := flag.parse(a.Value)
+	grammar := flag
 	if minor := s.Version.Minor; (minor == 0 || minor >= 31) && flag.Name == "topology-manager-policy-options" { // it takes a list of pairs since then
-		v, err = (&Flag{}).parseMap(a.Value, "string")
+		grammar = &Flag{Type: flag.Type}
 	}
+	v, err := grammar.parse(a.Value)
 	if err != nil {
 		shown := value.Str(a.Value).Show()
 		if flag.Field != nil && flag.Field.secret() {

@@ -102,16 +102,14 @@ func (n *Node) Final(name string, counts func(step int) bool) *Written {
 	}
 	final := pieces[0]
 	var content strings.Builder
-	for i, w := range pieces {
-		if content.WriteString(w.Content); i > 0 {
-			final.Line, final.Step = 0, w.Step
-		}
+	for _, w := range pieces {
+		content.WriteString(w.Content)
 	}
-	final.Content = content.String()
-	for _, c := range From(n.Changes(name), ExistingData) {
-		if c.Command != nil && c.Step > pieces[0].Step && counts(c.Step) {
-			final.Content, final.Step = shell.Computed, c.Step
-		}
+	if final.Content = content.String(); len(pieces) > 1 {
+		final.Line = 0
+	}
+	if slices.ContainsFunc(From(n.Changes(name), ExistingData), func(c Change) bool { return c.Command != nil && c.Step > final.Step && counts(c.Step) }) {
+		final.Content = shell.Computed
 	}
 	return &final
 }
@@ -176,8 +174,8 @@ func (n *Node) MeetCommands() {
 
 // checkLateWrites finds script blocks that replace a file which an input stands for.
 func (n *Node) checkLateWrites() {
-	for _, c := range n.changes {
-		if e := n.Set.Get(Files, c.Path); c.Source == ScriptBlock && c.Replaces && e != nil && e.Rank == setting.Input && !e.Value.HasUnknown() && FileOf(e).Content != c.Content {
+	for _, c := range From(n.changes, ScriptBlock) {
+		if e := n.Set.Get(Files, c.Path); c.Replaces && e != nil && e.Rank == setting.Input && !e.Value.HasUnknown() && FileOf(e).Content != c.Content {
 			n.Problems.Add(problem.Overwritten, c.At, "This replaces %s, which %s writes first. Remove one of them.", c.Path, e.At)
 		}
 	}

@@ -60,6 +60,13 @@ func Names(text string, yield func(string)) {
 	}
 }
 
+// NoteNames adds the Names in a command's words to a set.
+func (c Call) NoteNames(set map[string]bool) {
+	for _, w := range c.Words {
+		Names(w.Text, func(name string) { set[name] = true })
+	}
+}
+
 // indirectFunctions reads the functions that only a trap, xargs or a computed command can have called.
 func (r *reader) indirectFunctions(firstCall int) {
 	unread := slices.DeleteFunc(slices.Sorted(maps.Keys(r.functions)), func(name string) bool { return r.functions[name].read })
@@ -69,9 +76,7 @@ func (r *reader) indirectFunctions(firstCall int) {
 	named, anything := map[string]bool{}, false
 	for _, c := range r.Calls[firstCall:] {
 		anything = anything || c.Words[0].Text == Computed
-		for _, w := range c.Words {
-			Names(w.Text, func(name string) { named[name] = true })
-		}
+		c.NoteNames(named)
 	}
 	for _, name := range unread {
 		if fn := r.functions[name]; !fn.read && (anything || named[name]) {

@@ -26,13 +26,15 @@ func (b *builder) checkGenerated() {
 		node.From(b.Changes(lateDir), node.FileBlock, node.ScriptBlock))
 	b.CheckKubeletUnit("NODEADM_KUBELET_ARGS", b.FirstPending(kubelet.Flags, kubelet.Labels, kubelet.Taints, kubelet.Fields))
 	for _, c := range b.Changes(kubeletDropIns) {
-		if doc, _ := yaml.Parse(c.Content, 1); c.Replaces && path.Ext(c.Path) == ".conf" {
+		if c.Replaces && path.Ext(c.Path) == ".conf" {
+			doc, _ := yaml.Parse(c.Content, 1)
 			b.checkLastConfig(doc, c)
 		}
 	}
 	// A file with a computed value is not in the merge, but its other values are as certain.
 	for _, c := range b.Changes(lateDir) {
-		if doc, _ := yaml.Parse(strings.ReplaceAll(c.Content, shell.Computed, computed), 1); shell.IsComputed(c.Content) {
+		if shell.IsComputed(c.Content) {
+			doc, _ := yaml.Parse(strings.ReplaceAll(c.Content, shell.Computed, computed), 1)
 			b.checkLastConfig(doc.Get("spec", "kubelet", "config"), c)
 			b.CheckLastFlags(strings.ReplaceAll(strings.Join(doc.Get("spec", "kubelet", "flags").Texts(), " "), computed, shell.Computed), c)
 		}
