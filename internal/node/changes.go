@@ -46,6 +46,9 @@ func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
 			n.AddWritten(written)
 		} else {
 			n.addChange(written, source)
+			if line, ok := procLine(written); ok {
+				n.lateSysctls = append(n.lateSysctls, line)
+			}
 		}
 	}, func(c shell.Change) {
 		if step != c.From.Step { // an earlier rendering's commands are known by the files that they take
@@ -60,6 +63,8 @@ func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
 	}, func(c shell.Call) {
 		if source == ExistingData {
 			n.readSysctlCall(c, at)
+		} else {
+			n.readLateSysctls(c, at)
 		}
 	})
 }
@@ -175,7 +180,9 @@ func (n *Node) MeetCommands() {
 // checkLateWrites finds script blocks that replace a file which an input stands for.
 func (n *Node) checkLateWrites() {
 	for _, c := range From(n.changes, ScriptBlock) {
-		if e := n.Set.Get(Files, c.Path); c.Replaces && e != nil && e.Rank == setting.Input && !e.Value.HasUnknown() && FileOf(e).Content != c.Content {
+		// mv and sponge are how a script fills in a file that is meant as a template.
+		replaces := c.Replaces || c.Command != nil && c.Command.Whole && !slices.Contains([]string{"mv", "sponge"}, c.Command.From.Program())
+		if e := n.Set.Get(Files, c.Path); replaces && e != nil && e.Rank == setting.Input && !e.Value.HasUnknown() && FileOf(e).Content != c.Content {
 			n.Problems.Add(problem.Overwritten, c.At, "This replaces %s, which %s writes first. Remove one of them.", c.Path, e.At)
 		}
 	}

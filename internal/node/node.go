@@ -57,6 +57,8 @@ type Node struct {
 	sysctlLoads  int
 	// sysctlMaybe has the commands that may set a sysctl, or set it to a computed value.
 	sysctlMaybe map[string]*problem.Path
+	// lateSysctls are those of the script blocks, which run after the typed ones are set.
+	lateSysctls []sysctlLine
 }
 
 // NewProblems reads strict and ignore_checks.

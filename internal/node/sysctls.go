@@ -83,9 +83,25 @@ func isSysctlFile(name string) bool {
 
 const procSys = "/proc/sys/"
 
+func procLine(w Written) (sysctlLine, bool) {
+	name, ok := strings.CutPrefix(w.Path, procSys)
+	return sysctlLine{dotted(name), strings.TrimSpace(w.Content), w.Origin()}, ok
+}
+
+func (n *Node) readLateSysctls(c shell.Call, at *problem.Path) {
+	if c.Program() != "sysctl" || c.Conditional {
+		return
+	}
+	for _, arg := range c.Args() {
+		if line, ok := parseSysctl(arg, c.Origin(at)); ok {
+			n.lateSysctls = append(n.lateSysctls, line)
+		}
+	}
+}
+
 func (n *Node) readSysctlFile(w Written) {
-	if name, ok := strings.CutPrefix(w.Path, procSys); ok {
-		n.addSysctlLine(sysctlLine{dotted(name), strings.TrimSpace(w.Content), w.Origin()}, true)
+	if line, ok := procLine(w); ok {
+		n.addSysctlLine(line, true)
 	} else if isSysctlFile(w.Path) {
 		for _, line := range sysctlsOf(w) {
 			n.addSysctlLine(line, false)
@@ -161,6 +177,13 @@ func (n *Node) readSysctlCall(c shell.Call, at *problem.Path) {
 }
 
 func (n *Node) checkSysctls() {
+	for _, line := range n.lateSysctls {
+		for _, e := range n.Set.From(setting.Input, Sysctls, line.name) {
+			if e.Value.IsKnown() && !shell.IsComputed(line.value) && !e.Is(value.Str(line.value)) {
+				e.Report(n.Problems, problem.Overwritten, "%s gives %s another value afterwards. Remove one of them.", line.at, line.name)
+			}
+		}
+	}
 	for _, e := range n.Set.Under(Sysctls) {
 		// User data comes after the boot has read its files, so one that nothing loads waits for the next boot.
 		if loaded, inData := n.sysctlLoaded[e.Leaf()]; inData && !loaded && n.Set.Has(setting.Input, e.Key) {
@@ -168,6 +191,8 @@ func (n *Node) checkSysctls() {
 		}
 		if at := n.sysctlMaybe[e.Leaf()]; at != nil && e.Pending {
 			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot. The provider sets it again afterwards.", e.Leaf())
+		} else if at != nil && n.Set.Has(setting.Input, e.Key) {
+			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot.", e.Leaf())
 		}
 		want, guarded := kubelet.GuardedSysctls[e.Leaf()]
 		if guarded && e.Value.IsKnown() && strings.TrimSpace(e.Value.Text) != want {

@@ -95,3 +95,10 @@ cases:
   - {name: mirrors in a loop, config: {target: al2023, bootstrapped_by: eks, runtime: *mirror, existing_user_data: "#!/bin/bash\nfor r in quay.io docker.io; do echo >/etc/containerd/certs.d/$r/hosts.toml; done\n"}, problems: [conflict registry_mirror]}
   - {name: mirrors in an open loop, config: {target: al2023, bootstrapped_by: eks, runtime: *mirror, existing_user_data: "#!/bin/bash\nfor r in $(cat /a); do echo >/etc/containerd/certs.d/$r/hosts.toml; done\n"}, problems: [existing-computed registry_mirror]}
   - {name: a backup of a file, config: {target: al2023, bootstrapped_by: eks, file: [{path: /etc/a, content: a}], existing_user_data: "#!/bin/bash\ncp /etc/a /etc/a.bak\n"}}
+  - {name: a script block copies over a mirror, config: {target: al2023, bootstrapped_by: eks, runtime: *mirror, script: [{content: *copy}]}, problems: [overwritten registry_mirror]}
+  - {name: a script block sets a sysctl again, config: {bootstrapped_by: eks, sysctls: {fs.a: 1, fs.b: 1}, script: [{content: "sysctl -w fs.a=2 fs.b=1 fs.c=3"}]}, problems: [overwritten fs.a]}
+  - {name: and through proc, config: {bootstrapped_by: eks, sysctls: {fs.a: 1}, script: [{content: "echo 2 >/proc/sys/fs/a"}]}, problems: [overwritten fs.a]}
+  - name: a sysctl that agrees, and may be set again
+    config: {sysctls: {fs.a: 1}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\nsysctl -w fs.a=1\nif b; then sysctl -w fs.a=2; fi\n"}
+    problems: [existing-computed fs.a]
+  - {name: a script block fills in a file, config: {bootstrapped_by: eks, file: [{path: /etc/a, content: a}], script: [{content: "envsubst </etc/a >/etc/b && mv /etc/b /etc/a"}]}}
