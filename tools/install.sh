@@ -31,6 +31,7 @@ declare -A recipes=(
   [moto]="conda moto=5.1.22 flask flask-cors"
   [debian]="debs ${debian_packages[*]}"
   [containerd-2]="gotool github.com/containerd/containerd/v2/cmd/containerd@v2.4.2"
+  [release-0.1.0]="release 0.1.0 9b987ebc9c824e84151def1d314dc5c79138c289"
 )
 
 need() {
@@ -56,6 +57,15 @@ debs() {
 
 gotool() {
   GOBIN=$1/bin CGO_ENABLED=0 go install -tags no_btrfs,no_devmapper,no_zfs "$2"
+}
+
+# An earlier release of this provider, from the history, as a filesystem mirror.
+release() {
+  git -C "$root" cat-file -e "$3" 2>/dev/null || { echo "This clone lacks release $2. Run git fetch --unshallow." >&2; exit 1; }
+  mkdir -p "$1/source"
+  git -C "$root" archive "$3" | tar -x -C "$1/source"
+  "$1/source/tools/mirror.sh" "$2" "$1/mirror"
+  rm -rf "$1/source"
 }
 
 [ $# -gt 0 ] || set -- "${!recipes[@]}"

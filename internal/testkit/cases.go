@@ -3,6 +3,7 @@ package testkit
 import (
 	"crypto/x509"
 	"encoding/pem"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/usernetes"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -20,14 +22,52 @@ func Build(t testing.TB, layers ...string) node.Result {
 	return userdata.Build(Config(t, userdata.Schema(), layers...))
 }
 
-// RunCases runs a YAML file of cases. Each has a name, a config that is laid over the file's base,
-// the problems that it must have as Expect takes them, and under an output's name the pieces that
-// Contains takes. unchanged asks that the existing data comes back as it was.
-//
-// CA_PEM, CA_KEY, CA_BASE64, CA_HASH and OTHER_PEM stand for a fresh authority and another.
-func RunCases(t *testing.T, file string, block schema.Block, build func(value.Value) node.Result) {
+// Suite is the files of cases for one type of the provider.
+type Suite struct {
+	TypeName string
+	Block    schema.Block
+	Build    func(value.Value) node.Result
+	// pattern finds the files, from the top of the checkout.
+	pattern string
+}
+
+// UserData is the suite of nodeconfig_userdata.
+func UserData() Suite {
+	return Suite{"nodeconfig_userdata", userdata.Schema(), userdata.Build, "internal/userdata/testdata/cases/*.yaml"}
+}
+
+// Usernetes is the suite of nodeconfig_usernetes_bundle.
+func Usernetes() Suite {
+	return Suite{"nodeconfig_usernetes_bundle", usernetes.Schema(), usernetes.Build, "internal/usernetes/testdata/*.yaml"}
+}
+
+// Suites lists them all.
+func Suites() []Suite { return []Suite{UserData(), Usernetes()} }
+
+// Case is one configuration, and what must come of it.
+type Case struct {
+	File, Name string
+	Config     value.Value
+	// Want has the problems as Expect takes them, and under an output's name the pieces that Contains
+	// takes. unchanged asks that the existing data comes back as it was.
+	Want value.Value
+}
+
+// Files lists the suite's files.
+func (s Suite) Files(t testing.TB) []string {
 	t.Helper()
-	ca := NewCA(t)
+	files, _ := filepath.Glob(filepath.Join(Root(t), s.pattern))
+	if len(files) == 0 {
+		t.Fatalf("there is no %s", s.pattern)
+	}
+	return files
+}
+
+// Load reads one file. Each case's config is laid over the file's base.
+// CA_PEM, CA_KEY, CA_BASE64 and CA_HASH stand for FixedCA, and OTHER_PEM for another.
+func (s Suite) Load(t testing.TB, file string) []Case {
+	t.Helper()
+	ca := FixedCA(t)
 	der, _ := pem.Decode([]byte(ca.Cert))
 	cert, err := x509.ParseCertificate(der.Bytes)
 	if err != nil {
@@ -35,25 +75,62 @@ func RunCases(t *testing.T, file string, block schema.Block, build func(value.Va
 	}
 	fill := strings.NewReplacer("CA_PEM", ca.Cert, "CA_KEY", ca.Key, "CA_BASE64", blob.Base64(ca.Cert), "CA_HASH", kubeadm.Hash(cert), "OTHER_PEM", node.SampleCA)
 	doc := YAML(t, ReadFile(t, file)).MapStrings(fill.Replace)
+	inputs, seen := s.Block.Type(), map[string]bool{}
+	var cases []Case
 	for _, c := range doc.Get("cases").Items {
-		t.Run(c.Get("name").Text, func(t *testing.T) {
-			config := Typed(t, block.Type(), Merge(doc.Get("base"), c.Get("config")))
-			result := build(config)
-			Expect(t, result, c.Get("problems").Texts()...)
-			for name, pieces := range c.Fields {
-				if _, isOutput := block.Type().Fields[name]; isOutput && name != "name" {
-					Contains(t, flatten(Outputs(t, result).Get(name)), pieces.Texts()...)
-				}
+		name := c.Get("name").Text
+		if seen[name] {
+			t.Fatalf("%s has two cases named %q", file, name)
+		}
+		seen[name] = true
+		cases = append(cases, Case{File: file, Name: name, Config: Typed(t, inputs, Merge(doc.Get("base"), c.Get("config"))), Want: c})
+	}
+	return cases
+}
+
+// Cases lists the cases of every file.
+func (s Suite) Cases(t testing.TB) []Case {
+	t.Helper()
+	var cases []Case
+	for _, file := range s.Files(t) {
+		cases = append(cases, s.Load(t, file)...)
+	}
+	return cases
+}
+
+// ID names the case among all of its suite.
+func (c Case) ID() string { return filepath.Base(c.File) + "/" + c.Name }
+
+// Run runs every case, and compares the outputs of each that renders with its digest.
+func (s Suite) Run(t *testing.T) {
+	t.Helper()
+	for _, file := range s.Files(t) {
+		var rendered []Digest
+		for _, c := range s.Load(t, file) {
+			result := s.Build(c.Config)
+			t.Run(c.ID(), func(t *testing.T) { s.judge(t, c, result) })
+			if result.Outputs != nil && !c.Config.HasUnknown() {
+				rendered = append(rendered, Digest{Case: c.Name, Sum: s.Sum(value.Value{Kind: value.Map, Fields: result.Outputs})})
 			}
-			if rendered := result.Outputs["rendered"]; rendered.IsKnown() {
-				if old := config.Get("existing_user_data").Text; c.Get("unchanged").IsTrue() && rendered.Text != old {
-					t.Errorf("the existing data changed to:\n%s", rendered.Text)
-				}
-				FeedBack(t, config, result)
-			} else if c.Get("unchanged").IsTrue() {
-				t.Error("nothing was rendered")
-			}
-		})
+		}
+		compareDigests(t, file, rendered)
+	}
+}
+
+func (s Suite) judge(t *testing.T, c Case, result node.Result) {
+	t.Helper()
+	Expect(t, result, c.Want.Get("problems").Texts()...)
+	for _, a := range s.Block.Attrs {
+		if pieces := c.Want.Get(a.Name); a.Output && pieces.IsKnown() {
+			Contains(t, flatten(Outputs(t, result).Get(a.Name)), pieces.Texts()...)
+		}
+	}
+	rendered := result.Outputs["rendered"]
+	if c.Want.Get("unchanged").IsTrue() && rendered.Text != c.Config.Get("existing_user_data").Text {
+		t.Errorf("the existing data changed to:\n%s", rendered.Text)
+	}
+	if rendered.IsKnown() {
+		FeedBack(t, c.Config, result)
 	}
 }
 

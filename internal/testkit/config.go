@@ -20,7 +20,7 @@ func YAML(t testing.TB, text string) value.Value {
 	t.Helper()
 	v, err := yaml.Parse(text, 1)
 	if err != nil {
-		t.Fatalf("line %d: %v\n%s", err.Line, err, text)
+		t.Fatalf("line %d: %v\n%.4000s", err.Line, err, text)
 	}
 	return v
 }

@@ -12,6 +12,29 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
+// Root is the top of the checkout.
+func Root(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, missing := os.Stat(filepath.Join(dir, "go.mod")); missing == nil {
+			return dir
+		}
+	}
+	t.Fatalf("there is no go.mod above the test: %v", err)
+	return ""
+}
+
+// updating reports whether golden files and digests that are missing may be written.
+func updating() bool { return os.Getenv("NODECONFIG_UPDATE") != "" }
+
+func writeTestdata(t testing.TB, path, text string) {
+	t.Helper()
+	if err := os.Chmod(WriteFile(t, path, text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // WriteFile writes a file that anyone may read and run, with its folders.
 func WriteFile(t testing.TB, path, content string) string {
 	t.Helper()
@@ -39,11 +62,8 @@ func ReadFile(t testing.TB, path string) string {
 func Golden(t testing.TB, name, text string) {
 	t.Helper()
 	path := filepath.Join("testdata", "golden", name)
-	if _, err := os.Stat(path); err != nil && os.Getenv("NODECONFIG_UPDATE") != "" {
-		WriteFile(t, path, text)
-		if err := os.Chmod(path, 0o644); err != nil {
-			t.Fatal(err)
-		}
+	if _, err := os.Stat(path); err != nil && updating() {
+		writeTestdata(t, path, text)
 	}
 	if want := ReadFile(t, path); want != text {
 		t.Errorf("%s changed, which would replace users' nodes. It is now:\n%s", path, text)
@@ -72,13 +92,38 @@ func Eventually(t testing.TB, what string, done func() bool) {
 	}
 }
 
-// JSON parses a program's output. JSON's escapes for characters past U+FFFF are not YAML's.
+// JSON parses a program's output. It may be larger, and have more kinds of character, than YAML's reader takes.
 func JSON(t testing.TB, text string) value.Value {
 	t.Helper()
 	var tree any
-	if err := json.Unmarshal([]byte(text), &tree); err != nil {
-		t.Fatalf("%v in:\n%s", err, text)
+	dec := json.NewDecoder(strings.NewReader(text))
+	dec.UseNumber()
+	if err := dec.Decode(&tree); err != nil {
+		t.Fatalf("%v in:\n%.4000s", err, text)
 	}
-	plain, _ := json.Marshal(tree) // it was JSON a moment ago
-	return YAML(t, string(plain))
+	return fromJSON(tree)
+}
+
+func fromJSON(tree any) value.Value {
+	switch v := tree.(type) {
+	case string:
+		return value.Str(v)
+	case bool:
+		return value.Flag(v)
+	case json.Number:
+		return value.Value{Kind: value.Number, Text: v.String()}
+	case []any:
+		list := value.ListOf()
+		for _, item := range v {
+			list.Items = append(list.Items, fromJSON(item))
+		}
+		return list
+	case map[string]any:
+		object := value.MapOf(nil)
+		for key, item := range v {
+			object.Fields[key] = fromJSON(item)
+		}
+		return object
+	}
+	return value.Value{}
 }

@@ -1,7 +1,6 @@
 package userdata_test
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,15 +11,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-func TestCases(t *testing.T) {
-	files, _ := filepath.Glob("testdata/cases/*.yaml")
-	if len(files) < len(userdata.Targets()) {
-		t.Fatalf("each target needs a file of cases; found %v", files)
-	}
-	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) { testkit.RunCases(t, file, userdata.Schema(), userdata.Build) })
-	}
-}
+func TestCases(t *testing.T) { testkit.UserData().Run(t) }
 
 // The verdicts are those of kubelet 1.34.3, on its own defaults and over nodeadm's.
 func TestRecordedKubeletVerdicts(t *testing.T) {

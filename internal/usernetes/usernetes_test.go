@@ -10,9 +10,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-func TestCases(t *testing.T) {
-	testkit.RunCases(t, "testdata/cases.yaml", usernetes.Schema(), usernetes.Build)
-}
+func TestCases(t *testing.T) { testkit.Usernetes().Run(t) }
 
 func cluster(t *testing.T, from, to int) value.Value {
 	t.Helper()

@@ -107,6 +107,12 @@ func (d *Dir) Output(name string) value.Value {
 // Render applies one data source for each configuration, and returns their states in order.
 func Render(t testing.TB, tool, typeName string, configs ...value.Value) []value.Value {
 	t.Helper()
+	return New(t, tool).Render(typeName, configs...)
+}
+
+// Render is the function of that name, in this folder.
+func (d *Dir) Render(typeName string, configs ...value.Value) []value.Value {
+	d.t.Helper()
 	literal := strings.NewReplacer("${", "$${", "%{", "%%{")
 	var doc value.Value
 	var names []string
@@ -115,7 +121,6 @@ func Render(t testing.TB, tool, typeName string, configs ...value.Value) []value
 		names = append(names, fmt.Sprintf("data.%s.n%d", typeName, i))
 	}
 	doc.Put(value.MapOf(value.Fields{"value": value.Str("${[" + strings.Join(names, ", ") + "]}"), "sensitive": value.Flag(true)}), "output", "all")
-	d := New(t, tool)
 	d.Write("providers.tf", Header)
 	d.Write("main.tf.json", doc.JSON())
 	d.Must("init")

@@ -46,3 +46,6 @@ cases:
   - {name: another version's image, config: {node_image: "kindest/node:v1.30.0"}, problems: [usernetes-needs 1.30]}
   - {name: a name that no account can have, config: {name: "1001", node: [*plane]}, problems: [value-missing Set user]}
   - {name: a user without hosts, config: {user: a}, problems: [no-effect node blocks]}
+
+  - {name: a runtime setting restarts containerd, config: {container_engine: podman, runtime: {max_concurrent_downloads: 7}}, files: [systemctl restart containerd], env: ["CONTAINER_ENGINE: podman"]}
+  - {name: a join without the CA, config: {token: abcdef.0123456789abcdef, unsafe_skip_ca_verification: true, node: [*plane, *worker]}, nodes: ["unsafeSkipCAVerification: true"]}
