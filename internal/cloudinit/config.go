@@ -52,7 +52,8 @@ func (d *Document) readConfigs(parts []*Part) (readRuncmd func()) {
 				}
 				layers[key] = nil
 			}
-			if layers[key] = append(layers[key], c); key == "runcmd" && p.Type == CloudConfig {
+			layers[key] = append(layers[key], c)
+			if key == "runcmd" && p.Type == CloudConfig {
 				runcmd[c.Path] = p
 			}
 		}
@@ -119,7 +120,8 @@ func (d *Document) readFile(item value.Cursor) {
 			problems.Add(problem.KeyUnknown, c.At(), "write_files has no key %q, and cloud-init would ignore it.%s", problem.Clip(key), problem.Suggest(key, slices.Values(fileKeys)))
 		}
 	}
-	if d.n.Require(item, "path"); !item.Attr("path").Is(value.String, problems) {
+	d.n.Require(item, "path")
+	if !item.Attr("path").Is(value.String, problems) {
 		return
 	}
 	content, mode := item.Attr("content"), item.Get("permissions")
@@ -140,7 +142,8 @@ func (d *Document) readFile(item value.Cursor) {
 			w.Content, err = blob.Gunzip(w.Content, blob.MaxSize-d.decoded)
 			d.decoded += len(w.Content)
 		}
-		if w.At, w.Line = item.At(), 0; err != nil {
+		w.At, w.Line = item.At(), 0
+		if err != nil {
 			problems.AddSyntax(content.At(), err)
 		} else if !ok {
 			problems.Add(problem.ExistingFormat, content.At(), "The content is not valid %s, so cloud-init would stop writing files here.", problem.Clip(encoding))

@@ -99,7 +99,8 @@ func Read(n *node.Node, text string, at *problem.Path, nodeadm bool) *Document {
 	d := &Document{n: n, host: shell.Host{Opaque: node.Home}}
 	trimmed := strings.TrimLeft(text, "\r\n"+blob.BOM)
 	skipped := strings.Count(text[:len(text)-len(trimmed)], "\n")
-	if d.IsMIME = mime.Resembles(trimmed); d.IsMIME {
+	d.IsMIME = mime.Resembles(trimmed)
+	if d.IsMIME {
 		d.split(strings.TrimPrefix(text, blob.BOM), at)
 	} else if kind := Sniff(text); kind != "" {
 		d.Parts = []*Part{{Part: mime.Part{Type: kind, Body: trimmed, Line: 1 + skipped}, At: at}}
@@ -152,8 +153,8 @@ func (d *Document) repair(at *problem.Path, detail string) {
 // NeedsMIME reports whether the data is a bare document, which EKS cannot merge its own settings into.
 func (d *Document) NeedsMIME(mode node.Mode) bool { return mode == node.EKS && !d.IsMIME }
 
-// CheckAsGiven reports the faults that stay because the data goes out unchanged.
-func (d *Document) CheckAsGiven() {
+// CheckUnrepaired reports the faults that stay because the data goes out unchanged.
+func (d *Document) CheckUnrepaired() {
 	for _, r := range d.repairs {
 		d.n.Problems.Add(problem.ExistingFormat, r.Path, "%s", r.Detail)
 	}
@@ -169,7 +170,8 @@ func (d *Document) split(text string, at *problem.Path) {
 	}
 	parts, fault := mime.Parse(trimmed)
 	if fault != nil {
-		if fault.Line += skipped; fault.Number != "" {
+		fault.Line += skipped
+		if fault.Number != "" {
 			at = at.In("part " + fault.Number)
 		}
 		d.n.Problems.AddSyntax(at, fault.Syntax)
@@ -179,7 +181,8 @@ func (d *Document) split(text string, at *problem.Path) {
 	versioned := strings.Contains(strings.ToLower(text[:min(len(text), 4096)]), "mime-version:")
 	for _, p := range parts {
 		part := &Part{Part: p, At: at.In("part " + p.Number)}
-		if part.Line += skipped; p.Encoded {
+		part.Line += skipped
+		if p.Encoded {
 			part.At, part.Line = part.At.In("decoded"), 1
 		}
 		switch where := part.At.Line(part.Line); {

@@ -58,7 +58,8 @@ func (d *Document) readScript(p *Part) {
 		}
 	}
 	if name, own := strings.CutPrefix(p.Filename, ownPrefix); name != "" && !strings.HasPrefix(name, ownStep) {
-		if p.script = name; own && len(name) > 4 {
+		p.script = name
+		if own && len(name) > 4 {
 			p.script = name[4:]
 		}
 		d.n.AddExistingScript(name, strings.TrimSuffix(p.Body, "\n")+"\n", node.BeforeKubelet, own, p.At.Line(p.Line))

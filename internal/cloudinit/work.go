@@ -51,7 +51,8 @@ func Collect(n *node.Node, trust Trust) *Work {
 		name := n.FreePath("/etc/sysctl.d/zz-nodeconfig.conf")
 		w.Files = append(w.Files, node.File{Path: name, Content: sysctls.String(), Mode: node.Public})
 		w.loadModules(n, sysctls.String())
-		if w.Setup += "sysctl -p " + name + "\n"; overrides {
+		w.Setup += "sysctl -p " + name + "\n"
+		if overrides {
 			w.reload = "sysctl -p " + name + "\n"
 		}
 	}
@@ -186,8 +187,8 @@ func Inline(files []node.File) string {
 	return b.String()
 }
 
-// Guarded wraps commands for someone else's script, so that a failure ends it whatever its options are.
-func Guarded(commands string) string {
+// ExitOnFailure wraps commands for someone else's script, so that a failure ends it whatever its options are.
+func ExitOnFailure(commands string) string {
 	if commands == "" {
 		return ""
 	}

@@ -54,7 +54,7 @@ func (s *Settings) checkVersions() {
 
 func (s *Settings) checkRegistries() {
 	dirs := s.Set.Value(cri("registry", "config_path")...)
-	if !dirs.IsSet() && s.Host.ReadsHosts {
+	if dirs.IsNull() && s.Host.ReadsHosts {
 		dirs = value.Str(HostsDir)
 	}
 	if dirs.IsKnown() && len(s.mirrors) > 0 && !slices.Contains(strings.Split(dirs.Text, ":"), HostsDir) {
@@ -76,7 +76,7 @@ func (s *Settings) checkHandlers() {
 		}
 		name := e.Key[4]
 		shim := s.Set.Value(handlerKey(name, "runtime_type")...)
-		if !shim.IsSet() && !slices.Contains(names, name) && s.Host.Known {
+		if shim.IsNull() && !slices.Contains(names, name) && s.Host.Known {
 			e.Report(s.Problems, problem.RuntimeCombination, "The handler %q has no runtime_type, so its pods could not start.", problem.Clip(name))
 		}
 		if option := e.Leaf(); e.Key[5] == "options" && isRunc(shim) && !shim.IsUnknown() && !slices.ContainsFunc(runcOptions, func(known string) bool { return strings.EqualFold(known, option) }) {
@@ -98,8 +98,8 @@ func (s *Settings) checkDriver() {
 	name := s.Set.Value(cri("containerd", "default_runtime_name")...).Or(value.Str("runc"))
 	key := handlerKey(name.Text, "options", "SystemdCgroup")
 	systemd, driver := s.Set.Value(key...), s.Kubelet.Value("cgroupDriver")
-	if !systemd.IsSet() && s.Host.Known && name.Text == "runc" {
-		systemd = value.Flag(true)
+	if systemd.IsNull() && s.Host.Known && name.Text == "runc" {
+		systemd = value.Boolean(true)
 	}
 	// From 1.31 the kubelet takes the driver of a containerd 2, unless it is told one.
 	asks := !s.Host.Known && s.major() != 1 && s.Kubelet.Version.Minor >= 31 && s.Set.Get("kubelet", "cgroupDriver") == nil
@@ -128,11 +128,11 @@ func (s *Settings) checkDriver() {
 // CheckGenerated judges changes to a config file that carries these settings.
 func (s *Settings) CheckGenerated(changes []node.Change) {
 	for _, c := range changes {
-		carried := s.FirstPending(Domain)
-		if carried == nil && len(s.mirrors) > 0 && !strings.Contains(c.Content, HostsDir) { // a mirror needs config_path
-			carried = s.mirrors[0]
+		atRisk := s.FirstPending(Domain)
+		if atRisk == nil && len(s.mirrors) > 0 && !strings.Contains(c.Content, HostsDir) { // a mirror needs config_path
+			atRisk = s.mirrors[0]
 		}
-		s.Node.CheckGenerated(carried, []node.Change{c})
+		s.Node.CheckGenerated(atRisk, []node.Change{c})
 	}
 }
 

@@ -37,7 +37,8 @@ func (s *Settings) ReadEdits() {
 			continue
 		}
 		at, line := w.Source()
-		if s.ReadTOML(w.Content, at, line, setting.Existing); isV2 {
+		s.ReadTOML(w.Content, at, line, setting.Existing)
+		if isV2 {
 			s.rounds++
 		}
 	}

@@ -26,17 +26,17 @@ func (s *Settings) readMirror(mirror value.Cursor) {
 	dir := path.Join(HostsDir, strings.Replace(registry.Text, "*", "_default", 1))
 	name := problem.At("runtime", "registry_mirror").Key(registry.Text)
 	options := value.Fields{"skip_verify": mirror.Get("skip_verify"), "override_path": mirror.Get("override_path")}
-	if ca := mirror.Attr("ca_pem"); ca.IsSet() {
+	if ca := mirror.Attr("ca_pem"); ca.MayBeSet() {
 		e := node.FileEntry(dir+"/ca.pem", node.CleanPEM(ca, s.Problems), node.Public, ca)
 		e.Name, options["ca"] = name, value.Str(e.Leaf())
 		s.Set.Add(e)
 	}
 	for c := range mirror.Attr("endpoints").Each() {
-		if strings.Contains(strings.TrimSuffix(c.Text, "/"), "/v2/") && !mirror.Get("override_path").IsSet() {
+		if strings.Contains(strings.TrimSuffix(c.Text, "/"), "/v2/") && mirror.Get("override_path").IsNull() {
 			s.Problems.Add(problem.MirrorTrap, c.At(), "containerd adds a second /v2 to the end of this URL. Set override_path = true.")
 		}
 	}
-	content := value.Later
+	content := value.UnknownValue
 	if !mirror.HasUnknown() {
 		content = value.Str(hostsFile(mirror.Get("endpoints").Texts(), value.MapOf(options), !mirror.Get("fallback").IsFalse()))
 	}
@@ -59,7 +59,8 @@ func hostsFile(endpoints []string, options value.Value, fallback bool) string {
 		server := host.Clone()
 		server.Put(value.Str(EndpointURL(endpoints[last])), "server")
 		w.Body(server)
-		if endpoints = endpoints[:last]; last == 0 {
+		endpoints = endpoints[:last]
+		if last == 0 {
 			w.Table(value.MapOf(nil), "host")
 		}
 	}

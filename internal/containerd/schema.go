@@ -21,12 +21,12 @@ func Schema() schema.Block {
 			schema.Text("default_handler", "runc", "The handler for pods that name no runtime class."),
 			schema.Text("sandbox_image", "registry.example.com/pause:3.10", "The pause image. containerd pulls it itself, without the kubelet's credential providers."),
 			schema.Text("snapshotter", "overlayfs", "The snapshotter for images and containers."),
-			schema.Whole("max_concurrent_downloads", 7, "Layers that are downloaded at once for one image."),
-			schema.Switch("discard_unpacked_layers", false, "Whether compressed layers are removed once they are unpacked."),
-			schema.Whole("max_container_log_line_size", 32768, "Bytes after which a log line is split; -1 is no limit."),
-			schema.Switch("enable_unprivileged_ports", true, "Lets pods bind ports under 1024 without a capability."),
-			schema.Switch("enable_unprivileged_icmp", true, "Lets pods send pings without a capability."),
-			schema.Whole("containerd_version", 2, "The node's major version of containerd, 1 or 2. Unset renders what works on both."),
+			schema.Integer("max_concurrent_downloads", 7, "Layers that are downloaded at once for one image."),
+			schema.Boolean("discard_unpacked_layers", false, "Whether compressed layers are removed once they are unpacked."),
+			schema.Integer("max_container_log_line_size", 32768, "Bytes after which a log line is split; -1 is no limit."),
+			schema.Boolean("enable_unprivileged_ports", true, "Lets pods bind ports under 1024 without a capability."),
+			schema.Boolean("enable_unprivileged_icmp", true, "Lets pods send pings without a capability."),
+			schema.Integer("containerd_version", 2, "The node's major version of containerd, 1 or 2. Unset renders what works on both."),
 			schema.Text("extra_config", "oom_score = -17\n", "More of `config.toml`, in schema version 2 or 3. Keys and types are checked.").Secret(),
 		},
 		Blocks: []schema.Block{
@@ -34,9 +34,9 @@ func Schema() schema.Block {
 				schema.Text("registry", "docker.io", "The registry's host, or `*` for every registry that has no block of its own.").Require(),
 				schema.Texts("endpoints", "https://mirror.example.com", "The mirrors' URLs, tried in order; containerd adds `/v2` to each. Without any, the TLS settings apply to the registry itself."),
 				schema.Text("ca_pem", node.SampleCA, "The CA of the endpoints, as PEM or base64 of PEM."),
-				schema.Switch("skip_verify", true, "Accepts any certificate from the endpoints."),
-				schema.Switch("override_path", true, "Takes each endpoint's path as the API root, without adding `/v2`."),
-				schema.Switch("fallback", false, "`false` never pulls from the registry itself."),
+				schema.Boolean("skip_verify", true, "Accepts any certificate from the endpoints."),
+				schema.Boolean("override_path", true, "Takes each endpoint's path as the API root, without adding `/v2`."),
+				schema.Boolean("fallback", false, "`false` never pulls from the registry itself."),
 			}},
 			{Name: "registry_auth", Doc: "Credentials for one registry or mirror.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("registry", "registry.example.com", "The host that asks for them.").Require(),
@@ -50,8 +50,8 @@ func Schema() schema.Block {
 			}},
 			{Name: "rlimit", Doc: "A resource limit for every container.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("name", "nproc", "The limit, such as `nofile` or `RLIMIT_NOFILE`.").Require(),
-				schema.Whole("soft", 4096, "The soft limit; -1 is none.").Require(),
-				schema.Whole("hard", 8192, "The hard limit; -1 is none.").Require(),
+				schema.Integer("soft", 4096, "The soft limit; -1 is none.").Require(),
+				schema.Integer("hard", 8192, "The hard limit; -1 is none.").Require(),
 			}},
 		},
 	}
@@ -141,7 +141,7 @@ func checkMirror(mirror value.Cursor, problems *problem.List) {
 	if len(endpoints.Items) > 0 || endpoints.IsUnknown() {
 		return
 	}
-	if mirror.Get("fallback").IsFalse() || !mirror.Get("ca_pem").IsSet() && !mirror.Get("skip_verify").IsSet() {
+	if mirror.Get("fallback").IsFalse() || mirror.Get("ca_pem").IsNull() && mirror.Get("skip_verify").IsNull() {
 		problems.Add(problem.ValueMissing, mirror.At(), "endpoints must name at least one mirror.")
 	}
 }

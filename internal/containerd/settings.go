@@ -119,7 +119,7 @@ func (s *Settings) readHandler(handler value.Cursor) {
 			driver = e.Value
 		}
 	}
-	s.implied(handler.At(), value.Flag(driver.Text != "cgroupfs"), handlerKey(name.Text, "options", "SystemdCgroup"))
+	s.implied(handler.At(), value.Boolean(driver.Text != "cgroupfs"), handlerKey(name.Text, "options", "SystemdCgroup"))
 	if s.Host.BaseSpec != "" {
 		s.implied(handler.At(), value.Str(s.Host.BaseSpec), handlerKey(name.Text, "base_runtime_spec"))
 	}

@@ -77,7 +77,7 @@ func verdict(r target.Rule) string {
 		return "yes"
 	case r.Code.Warning:
 		return "warns"
-	case r.Fixed.IsSet():
+	case r.Fixed.MayBeSet():
 		return "only `" + r.Fixed.JSON() + "`"
 	}
 	return "no"

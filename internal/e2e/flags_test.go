@@ -21,7 +21,8 @@ func TestFlagTableMatchesRealKubelets(t *testing.T) {
 		}
 		listed := map[string]bool{}
 		for _, m := range regexp.MustCompile(`(?m)^ +(?:-\w, )?--([\w-]+)`).FindAllStringSubmatch(ask("--help"), -1) {
-			if listed[m[1]] = true; !kubelet.AllFlags[m[1]].In(minor) {
+			listed[m[1]] = true
+			if !kubelet.AllFlags[m[1]].In(minor) {
 				t.Errorf("1.%d has --%s, and the table does not", minor, m[1])
 			}
 		}

@@ -84,7 +84,8 @@ func gatesOf(t *testing.T, minor int) map[string]string {
 		if stage == "" {
 			stage = "ga"
 		}
-		if states[name] = stage; on {
+		states[name] = stage
+		if on {
 			states[name] += "+"
 		}
 		if stage != "alpha" && isLocked(t, minor, name, on, stage) {

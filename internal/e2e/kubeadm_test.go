@@ -89,7 +89,8 @@ func expectNode(t *testing.T, plane *machine.Machine, name, wantNode, wantConfig
 		return slices.ContainsFunc(node.Get("status", "conditions").Items, func(c value.Value) bool { return c.Get("type").Text == "Ready" && c.Get("status").Text == "True" })
 	})
 	expect(t, node.Get, wantNode)
-	if slices.Sort(taints); !slices.Equal(taints, wantTaints) {
+	slices.Sort(taints)
+	if !slices.Equal(taints, wantTaints) {
 		t.Errorf("%s has the taints %v, not %v", name, taints, wantTaints)
 	}
 	expect(t, testkit.JSON(t, plane.Run("kubectl get --raw /api/v1/nodes/"+name+"/proxy/configz")).Get("kubeletconfig").Get, wantConfig)
@@ -101,7 +102,7 @@ func probes(t *testing.T, manifest string) []string {
 	var urls []string
 	container := testkit.YAML(t, manifest).Get("spec", "containers").Items[0]
 	for _, name := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
-		if probe := container.Get(name, "httpGet"); probe.IsSet() {
+		if probe := container.Get(name, "httpGet"); probe.MayBeSet() {
 			port := probe.Get("port")
 			if port.Kind == value.String {
 				port = container.Get("ports").Items[0].Get("containerPort")

@@ -121,7 +121,8 @@ func TestUsernetesJobsShareNothing(t *testing.T) {
 			own := []string{folder, compose.Get("name").Text + rank, compose.Get("networks", "default", "ipam").JSON()}
 			for _, port := range compose.Get("services", "node", "ports").Items {
 				name := port.Get("published").Text + "/" + port.Get("protocol").Text
-				if own = append(own, name+rank); !slices.Contains(out.Get("host_ports").Texts(), name) {
+				own = append(own, name+rank)
+				if !slices.Contains(out.Get("host_ports").Texts(), name) {
 					t.Errorf("%s is not in host_ports", name)
 				}
 			}
@@ -263,7 +264,8 @@ node:
 			publish(t, c, out.Get("nodes", name, "env", "HOST_IP").Text)
 		}
 	}
-	if running.Wait(); t.Failed() {
+	running.Wait()
+	if t.Failed() {
 		return
 	}
 	for i, out := range outputs {

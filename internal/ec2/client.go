@@ -68,7 +68,8 @@ func connect(o Options) (*calls, error) {
 	}
 	if o.RoleARN != "" {
 		cfg.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(cfg), o.RoleARN, func(role *stscreds.AssumeRoleOptions) {
-			if role.RoleSessionName = cmp.Or(o.SessionName, "terraform-provider-nodeconfig"); o.ExternalID != "" {
+			role.RoleSessionName = cmp.Or(o.SessionName, "terraform-provider-nodeconfig")
+			if o.ExternalID != "" {
 				role.ExternalID = &o.ExternalID
 			}
 		}))
@@ -101,7 +102,8 @@ func (c *Client) call(ctx context.Context, action, subject string, requests func
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
 	defer cancel()
-	if _, err = api.credentials.Retrieve(ctx); err == nil {
+	_, err = api.credentials.Retrieve(ctx)
+	if err == nil {
 		err = requests(ctx, api)
 	} else if _, refused := errors.AsType[smithy.APIError](err); refused && c.options.RoleARN != "" {
 		action = "sts:AssumeRole on " + c.options.RoleARN

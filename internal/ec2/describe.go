@@ -45,7 +45,8 @@ func (c *Client) LaunchTemplate(ctx context.Context, id, name, version string) (
 				}
 				return nil
 			}
-			if in.NextToken = page.NextToken; aws.ToString(in.NextToken) == "" {
+			in.NextToken = page.NextToken
+			if aws.ToString(in.NextToken) == "" {
 				return &smithy.GenericAPIError{Code: "NotFound"}
 			}
 		}
@@ -73,7 +74,8 @@ func (c *Client) MaxPods(ctx context.Context, names []string, prefixes, customNe
 				for _, info := range page.InstanceTypes {
 					found[info.InstanceType] = info
 				}
-				if in.NextToken = page.NextToken; aws.ToString(in.NextToken) == "" {
+				in.NextToken = page.NextToken
+				if aws.ToString(in.NextToken) == "" {
 					break
 				}
 			}

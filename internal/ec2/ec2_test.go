@@ -12,7 +12,8 @@ import (
 )
 
 func client(o ec2.Options) *ec2.Client {
-	if o.MaxBackoff = time.Millisecond; o.Timeout == 0 {
+	o.MaxBackoff = time.Millisecond
+	if o.Timeout == 0 {
 		o.Timeout = time.Minute
 	}
 	return ec2.New(o)

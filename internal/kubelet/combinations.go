@@ -213,7 +213,7 @@ func (c *checker) checkFlags() {
 			e.Report(problems, problem.KubeletValue, "%s is not one IP address, or one of each family.", e.Text())
 		case name == "cloud-provider" && text != "" && text != "external":
 			e.Report(problems, problem.KubeletValue, `%s is refused: the kubelet has no cloud provider built in, and takes only "external" or "".`, e.Text())
-		case name == "exit-on-lock-contention" && isEnabled(item{Value: e.Value}) && !c.Set.Value(Flags, "lock-file").IsSet():
+		case name == "exit-on-lock-contention" && isEnabled(item{Value: e.Value}) && c.Set.Value(Flags, "lock-file").IsNull():
 			e.Report(problems, problem.KubeletCombination, "--exit-on-lock-contention needs --lock-file.")
 		}
 	}
@@ -226,8 +226,8 @@ func isNodeIP(text string) bool {
 	return errA == nil && (!dual || errB == nil && a.Is4() != b.Is4() && !a.IsUnspecified() && !b.IsUnspecified())
 }
 
-// GuardedSysctls are the values that the kubelet insists on.
-var GuardedSysctls = map[string]string{
+// RequiredSysctls are the values that the kubelet insists on.
+var RequiredSysctls = map[string]string{
 	"vm.overcommit_memory": "1", "vm.panic_on_oom": "0", "kernel.panic": "10", "kernel.panic_on_oops": "1",
 	"kernel.keys.root_maxkeys": "1000000", "kernel.keys.root_maxbytes": "25000000",
 }

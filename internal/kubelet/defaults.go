@@ -42,7 +42,7 @@ func Table(pairs ...string) value.Value {
 		}
 		switch text := pair[1]; {
 		case text == "?":
-			v = value.Later
+			v = value.UnknownValue
 		case text == "true" || text == "false":
 			v = v.Convert(value.Bool)
 		case strings.HasPrefix(text, "["):
@@ -112,7 +112,7 @@ func (f *Field) IsZero(v value.Value) bool {
 
 // replaces reports whether the kubelet would take v in a config file as unset.
 func (f *Field) replaces(v value.Value) bool {
-	return f.IsZero(v) && replacedZeros.Get(f.key[1:]...).IsSet()
+	return f.IsZero(v) && replacedZeros.Get(f.key[1:]...).MayBeSet()
 }
 
 // samples are valid values for the fields that the sample of their type does not suit.
@@ -146,7 +146,7 @@ var samples = func() map[string]value.Value {
 				v.Fields[k] = value.Str("true")
 			}
 		}
-		if v.IsSet() {
+		if v.MayBeSet() {
 			byPath[path] = v
 		}
 	}

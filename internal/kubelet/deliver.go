@@ -108,11 +108,12 @@ func (k *Settings) hasFlag(f *Field) bool {
 func (k *Settings) deliverField(d *Delivery, f *Field, e *setting.Entry) {
 	v, inFile, lostZero := e.Value, e.Value, f.replaces(e.Value)
 	if lostZero && !k.keepsZero(f, e) { // it means the default on every target and version; Check has warned
-		if v = f.Default(k.Version.Minor); k.hasOldDropIn() {
+		v = f.Default(k.Version.Minor)
+		if k.hasOldDropIn() {
 			inFile = v
 		}
 	}
-	if !k.hasFlag(f) && (!e.Flag || k.Profile.NoFlags) {
+	if !k.hasFlag(f) && (!e.FromFlag || k.Profile.NoFlags) {
 		k.deliverConfig(d, e, inFile, f.key[1:])
 		return
 	}
@@ -120,8 +121,8 @@ func (k *Settings) deliverField(d *Delivery, f *Field, e *setting.Entry) {
 	if existing && f.isList() {
 		d.Drop = append(d.Drop, f.Flag.Name)
 	}
-	must := existing || k.Profile.NoConfig || lostZero && k.keepsZero(f, e) || k.Profile.MainFile && v.IsEmpty() && f.Default(0).IsSet()
-	byFlag := must || k.onlyByFlag(f) || (e.Flag || k.Profile.FlagsFirst) && k.fits(text) && !f.secret()
+	must := existing || k.Profile.NoConfig || lostZero && k.keepsZero(f, e) || k.Profile.MainFile && v.IsEmpty() && f.Default(0).MayBeSet()
+	byFlag := must || k.onlyByFlag(f) || (e.FromFlag || k.Profile.FlagsFirst) && k.fits(text) && !f.secret()
 	if byFlag {
 		k.deliverFlag(d, e, f.Flag.Name, text)
 	}

@@ -171,7 +171,7 @@ func typeOf(name string) (schema.Type, value.Value) {
 		t, sample := typeOf(inner)
 		return schema.MapOf(t), value.MapOf(value.Fields{"sample": sample})
 	case "bool":
-		return schema.Bool, value.Flag(true)
+		return schema.Bool, value.Boolean(true)
 	case "string":
 		return schema.String, value.Str("/sample")
 	case "duration":

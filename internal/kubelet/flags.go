@@ -37,7 +37,8 @@ var AllFlags = func() map[string]*Flag {
 		if until, err := strconv.Atoi(row[3]); err == nil {
 			f.Until = until
 		}
-		if flags[f.Name] = f; f.Field != nil {
+		flags[f.Name] = f
+		if f.Field != nil {
 			f.Type, f.Field.Flag = f.Field.Type, f
 		}
 	}
@@ -201,7 +202,7 @@ func (s source) readFlag(name string, args []Arg) {
 		list := value.ListOf()
 		for _, a := range args {
 			if v := s.parse(flag, a); v.Kind != value.List || list.IsUnknown() {
-				list = value.Later
+				list = value.UnknownValue
 			} else {
 				list.Items = append(list.Items, v.Items...)
 			}
@@ -236,9 +237,9 @@ func suggestFlag(name string) string {
 }
 
 func (s source) plainFlag(flag *Flag, a Arg) {
-	e := setting.Entry{Key: setting.Key{Flags, a.Name}, Value: value.Str(a.Value), At: a.At, Name: problem.At("kubelet", "flags").Key(a.Name), Rank: s.rank, Flag: true}
+	e := setting.Entry{Key: setting.Key{Flags, a.Name}, Value: value.Str(a.Value), At: a.At, Name: problem.At("kubelet", "flags").Key(a.Name), Rank: s.rank, FromFlag: true}
 	if shell.IsComputed(a.Value) {
-		e.Value = value.Later
+		e.Value = value.UnknownValue
 	} else if flag != nil {
 		s.parse(flag, a)
 		e.Same = (&Field{Type: flag.Type}).Same
@@ -270,7 +271,7 @@ func (s source) mapFlag(flag *Flag, args []Arg) {
 	}
 	for _, e := range entries {
 		// A user's map means the same however it is given: its keys join the target's.
-		e.Flag = s.rank == setting.Existing
+		e.FromFlag = s.rank == setting.Existing
 		s.Set.Add(e)
 	}
 }

@@ -16,7 +16,7 @@ import (
 // parse turns a flag's text into the value that the config file would hold.
 func (s source) parse(flag *Flag, a Arg) value.Value {
 	if shell.IsComputed(a.Value) && !strings.HasPrefix(flag.Type, "map:") {
-		return value.Later
+		return value.UnknownValue
 	}
 	grammar := flag
 	if minor := s.Version.Minor; (minor == 0 || minor >= 31) && flag.Name == "topology-manager-policy-options" { // it takes a list of pairs since then
@@ -29,7 +29,7 @@ func (s source) parse(flag *Flag, a Arg) value.Value {
 			shown = value.Mask
 		}
 		s.Set.Problems.Add(problem.KubeletFlagSyntax, a.At, "The kubelet cannot read %s as the value of --%s: %v.", shown, a.Name, err)
-		return value.Later
+		return value.UnknownValue
 	}
 	return v
 }
@@ -38,7 +38,7 @@ func (f *Flag) parse(text string) (value.Value, error) {
 	switch f.Type {
 	case "bool":
 		b, err := strconv.ParseBool(text)
-		return value.Flag(b), expected(err, "true or false")
+		return value.Boolean(b), expected(err, "true or false")
 	case "int32", "int64":
 		n, err := strconv.ParseInt(text, 0, map[string]int{"int32": 32, "int64": 64}[f.Type])
 		return value.Int(n), expected(err, "a whole number")
@@ -63,7 +63,7 @@ func (f *Flag) parse(text string) (value.Value, error) {
 		return f.parseMap(text, elem)
 	}
 	if (f.Name == "address" || f.Name == "healthz-bind-address") && !IsIP(text) {
-		return value.Later, errors.New("it takes an IP address")
+		return value.UnknownValue, errors.New("it takes an IP address")
 	}
 	return value.Str(text), nil
 }
@@ -92,7 +92,8 @@ func (f *Flag) parseMap(text, elem string) (value.Value, error) {
 	out := value.MapOf(nil)
 	items := strings.Split(text, ",")
 	if f.takesOnePair() {
-		if items = []string{text}; strings.Count(text, "=") != 1 {
+		items = []string{text}
+		if strings.Count(text, "=") != 1 {
 			return out, errors.New("it takes one key=value; repeat the flag for more")
 		}
 	}
@@ -106,7 +107,7 @@ func (f *Flag) parseMap(text, elem string) (value.Value, error) {
 		case !paired && f.Name != "node-labels":
 			err = errors.New("it takes pairs of the form key" + f.separator() + "value, with commas between them")
 		case shell.IsComputed(rest):
-			v = value.Later
+			v = value.UnknownValue
 		case elem == "bool":
 			v, err = (&Flag{Type: elem}).parse(rest)
 		case elem == "list:string":

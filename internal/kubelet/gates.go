@@ -75,20 +75,20 @@ func checkGate(c *checker, it item) {
 // gate is the value of a feature gate on the node. One that the version lacks counts as on.
 func (c *checker) gate(name string) item {
 	it := c.key("featureGates", name)
-	if it.IsSet() {
+	if it.MayBeSet() {
 		return it
 	}
 	if c.Version.Minor == 0 {
-		it.Value = value.Later
+		it.Value = value.UnknownValue
 		return it
 	}
 	state := gateIn(name, c.Version.Minor)
 	for stage, all := range map[string]string{"alpha": "AllAlpha", "beta": "AllBeta"} {
-		if sweep := c.key("featureGates", all); sweep.IsSet() && strings.HasPrefix(string(state), stage) {
+		if sweep := c.key("featureGates", all); sweep.MayBeSet() && strings.HasPrefix(string(state), stage) {
 			return sweep
 		}
 	}
-	it.Value = value.Flag(state.on() || !state.exists())
+	it.Value = value.Boolean(state.on() || !state.exists())
 	return it
 }
 

@@ -104,7 +104,7 @@ func checkReservedMemory(c *checker, it item) {
 	for _, reservation := range it.Items {
 		numa, limits := reservation.Get("numaNode"), reservation.Get("limits")
 		n, _ := numa.Int64()
-		if !limits.IsSet() || limits.IsEmpty() {
+		if limits.IsNull() || limits.IsEmpty() {
 			c.report(problem.KubeletValue, it, `Each reservation needs limits, such as { memory = "1Gi" }.`)
 		}
 		for _, kind := range limits.Keys() {
@@ -148,7 +148,7 @@ func (c *checker) checkEviction() {
 		if !soft.IsKnown() || isOff(soft) || !slices.Contains(signals, soft.key) {
 			continue
 		}
-		if grace := c.key("evictionSoftGracePeriod", soft.key); !grace.IsSet() {
+		if grace := c.key("evictionSoftGracePeriod", soft.key); grace.IsNull() {
 			c.report(problem.KubeletCombination, soft, `%s has no grace period. Set eviction_soft_grace_period = { %q = "1m" }, or the time that you want.`, soft, soft.key)
 		}
 		hard := c.key("evictionHard", soft.key)
@@ -160,7 +160,7 @@ func (c *checker) checkEviction() {
 			c.report(problem.KubeletTrap, soft, "%s is below %s, so pods are always evicted without grace first.", soft, hard)
 		}
 	}
-	if merge := c.get("mergeDefaultEvictionSettings"); merge.IsTrue() && c.Profile.Base.Get("evictionHard").IsSet() {
+	if merge := c.get("mergeDefaultEvictionSettings"); merge.IsTrue() && c.Profile.Base.Get("evictionHard").MayBeSet() {
 		c.report(problem.NoEffect, merge, "The kubelet reads this only from its main file, which this target writes. A partial eviction_hard keeps the target's other signals anyway.")
 	}
 }
@@ -191,7 +191,7 @@ func (c *checker) checkStaticMemory() {
 	for _, it := range []item{c.key("kubeReserved", "memory"), c.key("systemReserved", "memory"), c.key("evictionHard", "memory.available")} {
 		q, ok := ParseQuantity(it.Text)
 		switch _, isPercent := parsePercent(it.Text); {
-		case !it.IsSet() || isOff(it):
+		case it.IsNull() || isOff(it):
 		case it.byInstance || isPercent:
 			c.report(problem.KubeletTrap, reserved, "The kubelet exits unless reserved_memory equals a sum that includes %s, which depends on the host. Set that to a fixed quantity.", it.name())
 			return
@@ -213,7 +213,7 @@ func (c *checker) checkStaticCPU() {
 		return
 	}
 	for _, it := range []item{c.key("kubeReserved", "cpu"), c.key("systemReserved", "cpu")} {
-		if q, ok := ParseQuantity(it.Text); it.IsSet() && (!ok || q.Sign() != 0) {
+		if q, ok := ParseQuantity(it.Text); it.MayBeSet() && (!ok || q.Sign() != 0) {
 			return
 		}
 	}
@@ -276,7 +276,8 @@ func checkCPUOption(c *checker, it item) {
 		return
 	}
 	c.needs(it, "CPUManagerPolicyOptions", problem.KubeletGateNeeded)
-	if c.checkBoolean(it); !isEnabled(it) {
+	c.checkBoolean(it)
+	if !isEnabled(it) {
 		return
 	}
 	excludes := map[string][]string{

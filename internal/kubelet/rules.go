@@ -140,7 +140,7 @@ func (k *Settings) Check() {
 		case it.Kind != want && (!f.IsMap() || !it.IsUnknown()): // the key of an unknown value can be judged
 		case f.replaces(it.Value) && !k.keepsZero(f, e):
 			c.report(problem.KubeletZero, it, "The kubelet takes %s as unset, and runs with %s. Remove the setting, or give another value.", it, f.Default(k.Version.Minor).Show())
-		case k.onlyByFlag(f) && !it.IsFalse() && !e.Flag && !e.Pending:
+		case k.onlyByFlag(f) && !it.IsFalse() && !e.FromFlag && !e.Pending:
 			c.report(problem.KubeletZero, it, "This kubelet loses %s from its config file. Give it as --%s.", it, f.Flag.Name)
 		case ok:
 			check(c, it)
@@ -153,11 +153,11 @@ func (k *Settings) Check() {
 			check(c)
 		}
 	}
-	if k.emptyReservation != nil && k.Profile.Base.Get("kubeReserved").IsSet() {
+	if k.emptyReservation != nil && k.Profile.Base.Get("kubeReserved").MayBeSet() {
 		k.Set.Problems.Add(problem.NoEffect, k.emptyReservation, `An empty kube_reserved leaves the target's own reservations. To have none, set cpu, memory and ephemeral-storage to "0".`)
 	}
 	// Even an empty map needs the gate, unless kubeadm drops it on the way.
-	if e := k.emptyTopology; e != nil && (e.Flag || !k.Profile.MainFile) {
+	if e := k.emptyTopology; e != nil && (e.FromFlag || !k.Profile.MainFile) {
 		c.needs(item{Value: e.Value, field: FieldOf(e), entry: e}, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
 	}
 	c.checkFlags()

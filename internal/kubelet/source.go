@@ -89,7 +89,7 @@ func Documents(c value.Cursor, problems *problem.List) []Document {
 		parsed, err := yaml.ParseAll(c.Text, 1)
 		if err != nil {
 			problems.AddSyntax(c.Path, err)
-			return []Document{{Cursor: c.With(value.Later)}}
+			return []Document{{Cursor: c.With(value.UnknownValue)}}
 		}
 		for _, v := range parsed {
 			if doc := (value.Cursor{Value: v, Path: c.Path}); doc.Is(value.Map, problems) {
@@ -118,7 +118,7 @@ func (k *Settings) ReadExisting(c value.Cursor, mainFile bool) {
 
 // Read reads one field from an attribute or key that stands for it.
 func (k *Settings) Read(f *Field, c value.Cursor, rank setting.Rank) {
-	if c.IsSet() {
+	if c.MayBeSet() {
 		source{Settings: k, rank: rank}.read(f, c)
 	}
 }
@@ -143,7 +143,7 @@ func (s source) document(c value.Cursor) {
 
 func (s source) children(f *Field, c value.Cursor) {
 	for name, item := range c.Attrs() {
-		if f == Root && (name == "apiVersion" || name == "kind") || !item.IsSet() && s.rank != setting.Existing {
+		if f == Root && (name == "apiVersion" || name == "kind") || item.IsNull() && s.rank != setting.Existing {
 			continue
 		}
 		if child := s.field(f, name, item); child != nil {
@@ -193,7 +193,7 @@ func (s source) report(code *problem.Code, f *Field, c value.Cursor, format stri
 }
 
 func (s source) entry(f *Field, c value.Cursor, v value.Value) setting.Entry {
-	e := setting.Entry{Key: f.key, Value: v, At: c.At(), Name: f.Name, Rank: s.rank, Flag: s.flag, Same: f.Same, Show: setting.Plain}
+	e := setting.Entry{Key: f.key, Value: v, At: c.At(), Name: f.Name, Rank: s.rank, FromFlag: s.flag, Same: f.Same, Show: setting.Plain}
 	if f.secret() {
 		e.Show = setting.Masked
 	}
@@ -220,11 +220,11 @@ func (s source) read(f *Field, c value.Cursor) {
 	case c.IsEmpty() && s.lacks(f): // a module's default, which this kubelet would complain of
 	case c.IsUnknown() && (f.Type == "struct" || f.IsMap()):
 		s.Set.Open(f.key...)
-	case !c.IsSet() && f.Type == "struct":
+	case c.IsNull() && f.Type == "struct":
 		for _, leaf := range f.Children {
 			s.read(leaf, c)
 		}
-	case !c.IsSet(): // in a drop-in, null takes the target's own value away
+	case c.IsNull():
 		s.Set.Replace(f.key, c.At(), s.entry(f, c, value.Value{}))
 	case f.Type == "struct" && c.Kind == value.Map:
 		s.children(f, c)
@@ -238,7 +238,7 @@ func (s source) read(f *Field, c value.Cursor) {
 
 func (s source) readMap(f *Field, c value.Cursor) {
 	for key, item := range c.Pairs() {
-		if item.IsSet() || s.rank == setting.Existing {
+		if item.MayBeSet() || s.rank == setting.Existing {
 			s.add(s.mapEntry(f, key, item))
 		}
 	}

@@ -44,7 +44,7 @@ func (t Taint) Object() value.Value {
 
 // ReadTaints reads a list of objects with key, value and effect.
 func (k *Settings) ReadTaints(c value.Cursor, rank setting.Rank) {
-	if c.IsSet() {
+	if c.MayBeSet() {
 		source{Settings: k, rank: rank, typed: rank == setting.Input, hcl: rank == setting.Input}.taintList(c)
 	}
 }
@@ -57,7 +57,7 @@ func (s source) taintList(c value.Cursor) {
 	}
 	if c.IsUnknown() {
 		s.Set.Open(Taints)
-	} else if !c.IsSet() || s.is(f, c, value.List) {
+	} else if c.IsNull() || s.is(f, c, value.List) {
 		s.taints(taints, c.At())
 	}
 }
@@ -75,7 +75,7 @@ func (s source) taintFlag(a Arg) {
 		}
 		taint := Taint{key, v, effect}.Object()
 		if shell.IsComputed(v) {
-			taint.Fields["value"] = value.Later
+			taint.Fields["value"] = value.UnknownValue
 		}
 		taints = append(taints, value.Cursor{Value: taint, Path: a.At})
 	}
@@ -94,7 +94,8 @@ func (s source) taints(list []value.Cursor, at *problem.Path) {
 		if spelt, ok := eksEffects[effect.Text]; ok && s.typed {
 			effect.Text = spelt
 		}
-		if s.checkTaint(c, key, effect); key.IsUnknown() || effect.IsUnknown() {
+		s.checkTaint(c, key, effect)
+		if key.IsUnknown() || effect.IsUnknown() {
 			continue
 		}
 		id := key.Text + ":" + effect.Text
@@ -105,7 +106,7 @@ func (s source) taints(list []value.Cursor, at *problem.Path) {
 		seen[id] = true
 		entries = append(entries, setting.Entry{
 			Key: setting.Key{Taints, id}, Value: c.Get("value").Or(value.Str("")), At: c.At(), Name: problem.At("taint").Key(key.Text),
-			Rank: s.rank, Flag: s.flag, Show: setting.Plain,
+			Rank: s.rank, FromFlag: s.flag, Show: setting.Plain,
 		})
 	}
 	if s.rank == setting.Existing {
@@ -120,7 +121,7 @@ func (s source) taints(list []value.Cursor, at *problem.Path) {
 func (s source) checkTaint(c value.Cursor, key, effect value.Value) {
 	report := func(attr, format string, args ...any) {
 		at := c.At()
-		if !s.flag && c.Get(attr).IsSet() {
+		if !s.flag && c.Get(attr).MayBeSet() {
 			at = c.Attr(attr).Path.Line(int(c.Line))
 		}
 		s.Set.Problems.AddFor(problem.TaintInvalid, at, problem.At("taint"), format, args...)

@@ -43,7 +43,7 @@ func (it item) String() string {
 
 // number is zero for an unset field. ok is false while the value is unknown or not a number.
 func (it item) number() (n int64, ok bool) {
-	if !it.IsSet() {
+	if it.IsNull() {
 		return 0, true
 	}
 	if it.field.Type == "duration" {
@@ -62,7 +62,7 @@ func (it item) aboveZero() bool { return it.on() && !strings.HasPrefix(it.Text, 
 
 // keepsZero reports whether a zero that the main config file would lose reaches the kubelet.
 func (k *Settings) keepsZero(f *Field, e *setting.Entry) bool {
-	return e.Flag || e.Pending && !k.Profile.NoFlags && slices.Contains(usefulZeros, f.Path) || !e.Pending && k.hasOldDropIn()
+	return e.FromFlag || e.Pending && !k.Profile.NoFlags && slices.Contains(usefulZeros, f.Path) || !e.Pending && k.hasOldDropIn()
 }
 
 // onlyByFlag marks the fields that the kubelet loses from this target's config file.
@@ -84,22 +84,22 @@ func (k *Settings) get(path string) item {
 	case it.entry == nil:
 		it.Value = k.Profile.Base.Get(f.key[1:]...).Or(f.Default(k.Version.Minor))
 		it.byInstance = it.IsUnknown()
-	case !it.IsSet() || f.replaces(it.Value) && !k.keepsZero(f, it.entry) || !it.entry.Flag && !it.entry.Pending && k.onlyByFlag(f):
+	case it.IsNull() || f.replaces(it.Value) && !k.keepsZero(f, it.entry) || !it.entry.FromFlag && !it.entry.Pending && k.onlyByFlag(f):
 		it.Value = f.Default(k.Version.Minor)
 	case it.Kind != kindOf(f.Type): // already reported
-		it.Value = value.Later
+		it.Value = value.UnknownValue
 	}
 	return it
 }
 
 // base is the target's own keys of a map, unless a source takes them away.
 func (k *Settings) base(f *Field) value.Value {
-	if e := k.Set.Get(f.key...); e != nil && e.Value.IsSet() {
+	if e := k.Set.Get(f.key...); e != nil && e.Value.MayBeSet() {
 		return value.Value{}
 	} else if e != nil {
 		return f.Default(k.Version.Minor)
 	}
-	if own := k.Profile.Base.Get(f.key[1:]...); own.IsSet() {
+	if own := k.Profile.Base.Get(f.key[1:]...); own.MayBeSet() {
 		return own
 	}
 	return f.Default(k.Version.Minor)
@@ -130,7 +130,7 @@ func (k *Settings) keys(path string) []item {
 	}
 	var items []item
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if it := k.key(path, name); it.IsSet() {
+		if it := k.key(path, name); it.MayBeSet() {
 			items = append(items, it)
 		}
 	}
@@ -173,12 +173,12 @@ func (k *Settings) Listeners() []ports.Listener {
 // It is unknown while any input is.
 func (k *Settings) Effective() value.Value {
 	if k.Set.HasOpen(Fields) || k.Set.HasOpen(Taints) {
-		return value.Later
+		return value.UnknownValue
 	}
 	tree := value.MapOf(nil)
 	for _, e := range k.Set.Under(Fields) {
 		if e.Value.HasUnknown() && e.Rank != setting.Existing {
-			return value.Later
+			return value.UnknownValue
 		}
 		if e.Value.IsKnown() { // an existing value that is computed at boot never becomes known
 			tree.Put(e.Shown(), e.Key[1:]...)
@@ -187,7 +187,7 @@ func (k *Settings) Effective() value.Value {
 	taints := value.ListOf()
 	for _, e := range k.Set.Under(Taints) {
 		if e.Value.IsUnknown() && e.Rank != setting.Existing {
-			return value.Later
+			return value.UnknownValue
 		}
 		taints.Items = append(taints.Items, TaintOf(e).Object())
 	}

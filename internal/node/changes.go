@@ -110,7 +110,8 @@ func (n *Node) Final(name string, counts func(step int) bool) *Written {
 	for _, w := range pieces {
 		content.WriteString(w.Content)
 	}
-	if final.Content = content.String(); len(pieces) > 1 {
+	final.Content = content.String()
+	if len(pieces) > 1 {
 		final.Line = 0
 	}
 	if slices.ContainsFunc(From(n.Changes(name), ExistingData), func(c Change) bool { return c.Command != nil && c.Step > final.Step && counts(c.Step) }) {
@@ -129,21 +130,21 @@ func (n *Node) FirstPending(domains ...string) *problem.Path {
 	return nil
 }
 
-// CheckGenerated judges changes to files that the node's bootstrap writes. carried is a setting in those files, or nil.
-func (n *Node) CheckGenerated(carried *problem.Path, changes []Change) {
+// CheckGenerated judges changes to files that the node's bootstrap writes. atRisk is a setting in those files, or nil.
+func (n *Node) CheckGenerated(atRisk *problem.Path, changes []Change) {
 	for _, c := range changes {
 		switch {
 		case !c.Replaces:
 			n.Problems.Add(problem.ExistingComputed, c.At, "This changes %s at boot, so conflicts and mistakes in the result cannot be found.", c.Path)
-		case carried != nil:
-			n.Problems.Add(problem.Overwritten, c.At, "This writes %s, which can undo %s. Say what the file sets as typed settings instead.", c.Path, carried)
+		case atRisk != nil:
+			n.Problems.Add(problem.Overwritten, c.At, "This writes %s, which can undo %s. Say what the file sets as typed settings instead.", c.Path, atRisk)
 		}
 	}
 }
 
-// MeetCommands brings into the merge the commands that change a file which an input stands for.
+// AddCommandWrites brings into the merge the commands that change a file which an input stands for.
 // Call it once the inputs are read.
-func (n *Node) MeetCommands() {
+func (n *Node) AddCommandWrites() {
 	inputs := n.Set.From(setting.Input, Files)
 	if len(inputs) == 0 {
 		return
@@ -168,7 +169,7 @@ func (n *Node) MeetCommands() {
 		for _, e := range matches {
 			switch {
 			case c.Step < written[e.Leaf()]:
-			case c.Command.Whole:
+			case c.Command.Overwrites:
 				n.AddWritten(Written{File: c.File, At: c.At, Step: c.Step, ByScript: true})
 			default:
 				n.Problems.AddFor(problem.ExistingComputed, c.At, e.Name, "This may change %s at boot, and undo %s.", e.Leaf(), e.At)
@@ -181,7 +182,7 @@ func (n *Node) MeetCommands() {
 func (n *Node) checkLateWrites() {
 	for _, c := range From(n.changes, ScriptBlock) {
 		// mv and sponge are how a script fills in a file that is meant as a template.
-		replaces := c.Replaces || c.Command != nil && c.Command.Whole && !slices.Contains([]string{"mv", "sponge"}, c.Command.From.Program())
+		replaces := c.Replaces || c.Command != nil && c.Command.Overwrites && !slices.Contains([]string{"mv", "sponge"}, c.Command.From.Program())
 		if e := n.Set.Get(Files, c.Path); replaces && e != nil && e.Rank == setting.Input && !e.Value.HasUnknown() && FileOf(e).Content != c.Content {
 			n.Problems.Add(problem.Overwritten, c.At, "This replaces %s, which %s writes first. Remove one of them.", c.Path, e.At)
 		}

@@ -32,7 +32,8 @@ func PEMBlocks(c value.Cursor, problems *problem.List) []*pem.Block {
 	}
 	var clean strings.Builder
 	for line := range strings.Lines(blob.Clean(text)) {
-		if line = strings.TrimSpace(strings.TrimPrefix(line, blob.BOM)); line != "" {
+		line = strings.TrimSpace(strings.TrimPrefix(line, blob.BOM))
+		if line != "" {
 			clean.WriteString(line + "\n")
 		}
 	}
@@ -169,7 +170,7 @@ var eksName = regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,99}$`)
 func (n *Node) CheckEKSCluster(needed ...string) {
 	var missing []string
 	for _, name := range needed {
-		if !n.Set.Value(Cluster, name).IsSet() {
+		if n.Set.Value(Cluster, name).IsNull() {
 			missing = append(missing, name)
 		}
 	}

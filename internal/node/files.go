@@ -63,10 +63,11 @@ func (n *Node) ReadFiles(windows bool) {
 		e := FileEntry(n.filePath(name, windows), n.fileContent(block), Public, block)
 		if clean, ok := CleanMode(mode.Text); mode.IsKnown() && !ok {
 			n.Problems.Add(problem.ValueUnusable, mode.At(), `%s is not a mode in octal, such as "0644".`, mode.Show())
-		} else if mode.IsSet() {
+		} else if mode.MayBeSet() {
 			e.Value.Fields["mode"] = mode.MapStrings(func(string) string { return clean })
 		}
-		if e.Name = problem.At("file").Key(name.Text); name.IsUnknown() {
+		e.Name = problem.At("file").Key(name.Text)
+		if name.IsUnknown() {
 			n.Set.Open(Files)
 		} else {
 			n.Set.Add(e)
@@ -98,12 +99,12 @@ func (n *Node) fileContent(block value.Cursor) value.Value {
 	text, encoded := block.Attr("content"), block.Attr("content_base64")
 	switch {
 	case text.IsUnknown() || encoded.IsUnknown():
-		return value.Later
-	case text.IsSet() == encoded.IsSet():
+		return value.UnknownValue
+	case text.MayBeSet() == encoded.MayBeSet():
 		n.Problems.Add(problem.ValueUnusable, block.At(), "Set exactly one of content and content_base64.")
 	case len(text.Text) > blob.MaxSize || len(encoded.Text) > 2*blob.MaxSize:
 		n.Problems.AddSyntax(block.Path, blob.TooLarge())
-	case encoded.IsSet():
+	case encoded.MayBeSet():
 		decoded, ok := blob.FromBase64(encoded.Text)
 		if !ok {
 			n.Problems.Add(problem.ValueUnusable, encoded.At(), "This is not base64. Give plain text as content.")

@@ -10,8 +10,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 )
 
-// Beaten lists the inputs that a line of kubelet flags undoes if it comes after them.
-func (n *Node) Beaten(line string, inputs []*setting.Entry) []*setting.Entry {
+// UndoneByFlags lists the inputs that a line of kubelet flags undoes if it comes after them.
+func (n *Node) UndoneByFlags(line string, inputs []*setting.Entry) []*setting.Entry {
 	quiet := &problem.List{}
 	last := kubelet.Settings{Set: &setting.Set{Problems: quiet}, Version: n.Kubelet.Version}
 	last.ReadFlags(kubelet.Words(line, nil, quiet), setting.Existing)
@@ -27,29 +27,30 @@ func (n *Node) Beaten(line string, inputs []*setting.Entry) []*setting.Entry {
 
 // CheckLastFlags reports the settings that flags from outside the merge beat. No override can help against those.
 func (n *Node) CheckLastFlags(line string, c Change) {
-	for _, e := range n.Beaten(line, n.Set.Pending()) {
+	for _, e := range n.UndoneByFlags(line, n.Set.Pending()) {
 		e.Report(n.Problems, problem.Overwritten, "The kubelet flags in %s, which %s writes, beat %s. Remove one of them.", c.Path, c.At, e.Name)
 	}
 }
 
 // CheckKubeletUnit judges the drop-ins of the kubelet's unit. variable is the one through which the
-// target passes flags, and carried a setting that goes that way, or nil.
-func (n *Node) CheckKubeletUnit(variable string, carried *problem.Path) {
+// target passes flags, and atRisk a setting that goes that way, or nil.
+func (n *Node) CheckKubeletUnit(variable string, atRisk *problem.Path) {
 	for _, c := range n.changes {
 		if m := dropIn.FindStringSubmatch(c.Path); m == nil || m[1] != "kubelet" {
 			continue
 		}
 		for _, assignment := range systemd.Variables(c.Content) {
 			switch name, line, _ := strings.Cut(assignment, "="); {
-			case name == variable && carried != nil:
-				n.CheckGenerated(carried, []Change{c})
+			case name == variable && atRisk != nil:
+				n.CheckGenerated(atRisk, []Change{c})
 			case strings.Contains(name, "KUBELET") && strings.HasSuffix(name, "_ARGS"):
 				n.CheckLastFlags(line, c)
 			}
 		}
 		if args, uses, ok := systemd.Command(c.Content); ok {
-			if n.CheckLastFlags(args, c); !slices.Contains(uses, variable) && carried != nil {
-				n.CheckGenerated(carried, []Change{c})
+			n.CheckLastFlags(args, c)
+			if !slices.Contains(uses, variable) && atRisk != nil {
+				n.CheckGenerated(atRisk, []Change{c})
 			}
 		}
 	}

@@ -118,8 +118,9 @@ func (n *Node) Proxy() map[string]value.Cursor {
 					n.Problems.Add(problem.ValueUnusable, item.At(), "%s is not a host, domain or range. Give each its own list item.", item.Show())
 				}
 			}
-			if variables[name] = c.With(value.Str(strings.Join(c.Texts(), ","))); c.HasUnknown() {
-				variables[name] = c.With(value.Later)
+			variables[name] = c.With(value.Str(strings.Join(c.Texts(), ",")))
+			if c.HasUnknown() {
+				variables[name] = c.With(value.UnknownValue)
 			}
 			continue
 		}

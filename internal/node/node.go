@@ -110,7 +110,7 @@ func (n *Node) ReadKubelet() {
 
 // Input adds a value from the configuration, if it is set.
 func (n *Node) Input(c value.Cursor, show setting.Show, key ...string) {
-	if c.IsSet() {
+	if c.MayBeSet() {
 		n.Set.Add(setting.Entry{Key: key, Value: c.Value, At: c.At(), Name: c.Path, Rank: setting.Input, Show: show})
 	}
 }
@@ -126,7 +126,7 @@ func (n *Node) Unchanged() bool { return n.HasExisting && len(n.Set.Pending()) =
 // Require reports each named attribute of a block that is not set.
 func (n *Node) Require(block value.Cursor, names ...string) {
 	for _, name := range names {
-		if !block.Get(name).IsSet() {
+		if block.Get(name).IsNull() {
 			n.Problems.Add(problem.ValueMissing, block.At(), "%s must be set.", name)
 		}
 	}

@@ -128,7 +128,8 @@ func (n *Node) AddExistingScript(name, content, phase string, own bool, at *prob
 		}
 		name = m[2]
 		_, again := n.ownScripts[name]
-		if n.ownScripts[name] = (ownScript{Number: number}); again { // an override, which is no mistake
+		n.ownScripts[name] = (ownScript{Number: number})
+		if again { // an override, which is no mistake
 			n.Set.Forget(setting.Existing, setting.Key{Scripts, name})
 		}
 	}
@@ -155,7 +156,8 @@ func (n *Node) PendingScripts() (scripts []Script, stale []string) {
 	for _, e := range pending {
 		s := Script{Name: e.Leaf(), Content: e.Value.Get("content").Text, Phase: e.Value.Get("phase").Text}
 		old, replaces := n.ownScripts[s.Name]
-		if s.Number = old.Number; !replaces {
+		s.Number = old.Number
+		if !replaces {
 			last++
 			s.Number = last
 		}

@@ -194,7 +194,7 @@ func (n *Node) checkSysctls() {
 		} else if at != nil && n.Set.Has(setting.Input, e.Key) {
 			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot.", e.Leaf())
 		}
-		want, guarded := kubelet.GuardedSysctls[e.Leaf()]
+		want, guarded := kubelet.RequiredSysctls[e.Leaf()]
 		if guarded && e.Value.IsKnown() && strings.TrimSpace(e.Value.Text) != want {
 			e.Report(n.Problems, problem.SysctlGuarded, "The kubelet needs %s = %s. With protect_kernel_defaults it exits on %s, and without it it overwrites the value. Remove the setting.", e.Leaf(), want, e.Text())
 		}

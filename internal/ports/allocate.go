@@ -113,11 +113,13 @@ func (p *Pool) Allocate(held map[string]Tenant, names []string, problems *proble
 			for at < len(free) && (taken[free[at]] || !p.offers(Port{free[at], role.Protocol})) {
 				at++
 			}
-			if next[role.Protocol] = at; at < len(free) {
+			next[role.Protocol] = at
+			if at < len(free) {
 				tenant[i], taken[free[at]] = free[at], true
 			}
 		}
-		if out[name] = tenant; slices.Contains(tenant[:], 0) {
+		out[name] = tenant
+		if slices.Contains(tenant[:], 0) {
 			homeless = append(homeless, strconv.Quote(name))
 		}
 	}

@@ -73,7 +73,8 @@ func (l *List) AddFor(code *Code, at, name *Path, format string, args ...any) {
 	}) {
 		return
 	}
-	if l.count[code]++; l.count[code] > maxPerCode {
+	l.count[code]++
+	if l.count[code] > maxPerCode {
 		p.Detail += " Further problems of this kind are not listed."
 	}
 	l.items = append(l.items, p)

@@ -136,7 +136,8 @@ func (portAllocation) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	if req.Plan.Raw.IsNull() {
 		return
 	}
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...); !req.State.Raw.IsNull() {
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...)
+	if !req.State.Raw.IsNull() {
 		resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
 	}
 	m.Ports = types.MapUnknown(tenantType)

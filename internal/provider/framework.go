@@ -67,7 +67,8 @@ func (f *framework) Configure(ctx context.Context, req provider.ConfigureRequest
 	if !req.Config.Raw.IsFullyKnown() {
 		return
 	}
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &s)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &s)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	options := ec2.Options{Region: s.Region.ValueString(), Profile: s.Profile.ValueString(), Endpoint: s.Endpoint.ValueString(), Timeout: 2 * time.Minute}
@@ -75,7 +76,8 @@ func (f *framework) Configure(ctx context.Context, req provider.ConfigureRequest
 		report(&resp.Diagnostics, problem.ValueInvalid, path.Root("endpoint"), "This is not a URL such as https://ec2.example.com.")
 	}
 	if !s.Timeout.IsNull() {
-		if options.Timeout, _ = time.ParseDuration(s.Timeout.ValueString()); options.Timeout <= 0 {
+		options.Timeout, _ = time.ParseDuration(s.Timeout.ValueString())
+		if options.Timeout <= 0 {
 			report(&resp.Diagnostics, problem.ValueInvalid, path.Root("timeout"), `This is not a duration such as "90s".`)
 		}
 	}

@@ -81,7 +81,8 @@ func (r *renderer) compute(config *tfprotov6.DynamicValue) (a answer) {
 		a.diagnostics = append(a.diagnostics, d)
 	}
 	if result.Outputs != nil {
-		if a.state, err = withOutputs(config, r.typ().Fields, result.Outputs); err != nil {
+		a.state, err = withOutputs(config, r.typ().Fields, result.Outputs)
+		if err != nil {
 			return answer{diagnostics: failure("Fault in the provider", "Please report this: "+err.Error())}
 		}
 	}

@@ -60,7 +60,8 @@ func protoPath(b schema.Block, p *problem.Path) *tftypes.AttributePath {
 		if i < 0 && !slices.ContainsFunc(b.Attrs, func(a schema.Attr) bool { return a.Name == name }) {
 			break
 		}
-		if out = out.WithAttributeName(name); len(steps) > 1 && steps[1].Kind == problem.ListIndex {
+		out = out.WithAttributeName(name)
+		if len(steps) > 1 && steps[1].Kind == problem.ListIndex {
 			steps, out = steps[1:], out.WithElementKeyInt(steps[1].Pos)
 		} else if i < 0 && len(steps) > 1 && steps[1].Kind == problem.MapKey {
 			out = out.WithElementKeyString(steps[1].Name)

@@ -38,7 +38,7 @@ func decodeValue(dec *msgpack.Decoder, t schema.Type) (value.Value, error) {
 	case code == msgpcode.Nil:
 		return value.Value{}, dec.DecodeNil()
 	case msgpcode.IsExt(code):
-		return value.Later, dec.Skip()
+		return value.UnknownValue, dec.Skip()
 	}
 	switch t.Kind {
 	case value.String:
@@ -46,7 +46,7 @@ func decodeValue(dec *msgpack.Decoder, t schema.Type) (value.Value, error) {
 		return value.Str(s), err
 	case value.Bool:
 		b, err := dec.DecodeBool()
-		return value.Flag(b), err
+		return value.Boolean(b), err
 	case value.Number:
 		return decodeNumber(dec, code)
 	case value.List:
@@ -86,7 +86,8 @@ func decodeMap(dec *msgpack.Decoder, t schema.Type) (value.Value, error) {
 	out := value.MapOf(nil)
 	for i := 0; i < n && err == nil; i++ {
 		var key string
-		if key, err = dec.DecodeString(); err != nil {
+		key, err = dec.DecodeString()
+		if err != nil {
 			break
 		}
 		elem, ok := t.Fields[key]
@@ -97,7 +98,8 @@ func decodeMap(dec *msgpack.Decoder, t schema.Type) (value.Value, error) {
 		}
 		var v value.Value
 		// A map's null element stays, or a map of only nulls would look like {}, which can be a setting.
-		if v, err = decodeValue(dec, elem); v.IsSet() || t.Elem != nil {
+		v, err = decodeValue(dec, elem)
+		if v.MayBeSet() || t.Elem != nil {
 			out.Fields[key] = v
 		}
 	}
@@ -114,13 +116,13 @@ func fromDynamic(v tftypes.Value) value.Value {
 	)
 	switch {
 	case !v.IsKnown():
-		return value.Later
+		return value.UnknownValue
 	case v.IsNull():
 		return value.Value{}
 	case v.As(&s) == nil:
 		return value.Str(s)
 	case v.As(&b) == nil:
-		return value.Flag(b)
+		return value.Boolean(b)
 	case v.As(&n) == nil && n.IsInt() && n.MantExp(nil) <= 64:
 		return value.Value{Kind: value.Number, Text: n.Text('f', 0)}
 	case v.As(&n) == nil:
@@ -152,7 +154,8 @@ func withOutputs(config *tfprotov6.DynamicValue, types map[string]schema.Type, o
 	for i := 0; i < n && err == nil; i++ {
 		key, keyErr := dec.DecodeString()
 		start := len(config.MsgPack) - in.Len()
-		if err = errors.Join(keyErr, dec.Skip(), enc.EncodeString(key)); err != nil {
+		err = errors.Join(keyErr, dec.Skip(), enc.EncodeString(key))
+		if err != nil {
 			break
 		}
 		if v, isOutput := outputs[key]; isOutput {

@@ -9,7 +9,7 @@ func (b Block) Least(v value.Value) value.Value { return b.fill(v, false) }
 func (b Block) Most(v value.Value) value.Value { return b.fill(v, true) }
 
 func (b Block) fill(v value.Value, most bool) value.Value {
-	if !v.IsSet() || v.IsUnknown() && !most {
+	if v.IsNull() || v.IsUnknown() && !most {
 		return value.Value{}
 	}
 	if !v.HasUnknown() {
@@ -34,11 +34,11 @@ func (b Block) fill(v value.Value, most bool) value.Value {
 			continue
 		}
 		if field.IsUnknown() {
-			field = value.ListOf(value.Later)
+			field = value.ListOf(value.UnknownValue)
 		}
 		list := value.ListOf()
 		for _, item := range field.Items {
-			if filled := child.fill(item, most); filled.IsSet() {
+			if filled := child.fill(item, most); filled.MayBeSet() {
 				list.Items = append(list.Items, filled)
 			}
 		}
@@ -54,12 +54,12 @@ func withoutUnknown(v value.Value) value.Value {
 	}
 	out := value.Value{Kind: v.Kind, Fields: value.Fields{}}
 	for _, item := range v.Items {
-		if kept := withoutUnknown(item); kept.IsSet() {
+		if kept := withoutUnknown(item); kept.MayBeSet() {
 			out.Items = append(out.Items, kept)
 		}
 	}
 	for k, field := range v.Fields {
-		if kept := withoutUnknown(field); kept.IsSet() {
+		if kept := withoutUnknown(field); kept.MayBeSet() {
 			out.Fields[k] = kept
 		}
 	}

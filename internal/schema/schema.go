@@ -50,14 +50,14 @@ func Text(name, sample, doc string) Attr {
 	return Attr{Name: name, Doc: doc, Type: String, Sample: value.Str(sample)}
 }
 
-// Whole is an optional number attribute.
-func Whole(name string, sample int, doc string) Attr {
+// Integer is an optional number attribute.
+func Integer(name string, sample int, doc string) Attr {
 	return Attr{Name: name, Doc: doc, Type: Number, Sample: value.Int(sample)}
 }
 
-// Switch is an optional boolean attribute.
-func Switch(name string, sample bool, doc string) Attr {
-	return Attr{Name: name, Doc: doc, Type: Bool, Sample: value.Flag(sample)}
+// Boolean is an optional boolean attribute.
+func Boolean(name string, sample bool, doc string) Attr {
+	return Attr{Name: name, Doc: doc, Type: Bool, Sample: value.Boolean(sample)}
 }
 
 // Texts is an optional list of strings.
@@ -129,7 +129,7 @@ func (b Block) Walk(c value.Cursor, visit func(name string, c value.Cursor)) { b
 
 func (b Block) walk(c value.Cursor, prefix string, visit func(string, value.Cursor)) {
 	for _, a := range b.Attrs {
-		if v := c.Fields[a.Name]; v.IsSet() && !v.IsEmpty() && !a.Output {
+		if v := c.Fields[a.Name]; v.MayBeSet() && !v.IsEmpty() && !a.Output {
 			visit(prefix+a.Name, c.Attr(a.Name))
 		}
 	}

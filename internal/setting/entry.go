@@ -43,8 +43,8 @@ type Entry struct {
 	Name *problem.Path
 	Rank Rank
 	Show Show
-	// Flag marks a value that was given on the kubelet's command line.
-	Flag bool
+	// FromFlag marks a value that was given on the kubelet's command line.
+	FromFlag bool
 	// Same compares two values of the setting. Nil means value.Equal.
 	Same func(a, b value.Value) bool
 	// Pending is set by Resolve: the existing data does not give the node this value yet.

@@ -41,7 +41,8 @@ func (r *resolver) resolve(n *node, above *Entry) {
 	if winner != nil && above != nil {
 		winner = r.under(winner, above)
 	}
-	if n.winner = winner; winner != nil {
+	n.winner = winner
+	if winner != nil {
 		winner.Pending = winner.Rank != Existing
 	}
 	if len(n.children) == 0 {
@@ -125,7 +126,7 @@ func (r *resolver) conflictWithExisting(input, existing *Entry) {
 }
 
 func (s *Set) conflict(e, other *Entry, fix string) {
-	if content := e.Value.Get("content"); content.IsSet() && other.Value.Get("content").IsSet() && !value.Equal(content, other.Value.Get("content")) {
+	if content := e.Value.Get("content"); content.MayBeSet() && other.Value.Get("content").MayBeSet() && !value.Equal(content, other.Value.Get("content")) {
 		name := e.Name.String()
 		if !strings.Contains(name, strconv.Quote(e.Leaf())) { // a file that an input stands for
 			name += ", written to " + e.Leaf() + ","

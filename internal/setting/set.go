@@ -47,7 +47,8 @@ var absent node
 func (s *Set) find(key Key) *node {
 	n := &s.root
 	for _, k := range key {
-		if n = n.children[k]; n == nil {
+		n = n.children[k]
+		if n == nil {
 			return &absent
 		}
 	}
@@ -88,7 +89,7 @@ func (s *Set) Add(e Entry) {
 		s.conflict(&e, old, "Remove one of them.")
 		return
 	case !old.Value.HasUnknown():
-		old.Flag = old.Flag || e.Flag
+		old.FromFlag = old.FromFlag || e.FromFlag
 		return
 	}
 	n.layers[e.Rank] = &e
@@ -127,7 +128,8 @@ func (s *Set) IsOpen(key ...string) bool {
 		if n.open {
 			return true
 		}
-		if n = n.children[k]; n == nil {
+		n = n.children[k]
+		if n == nil {
 			return false
 		}
 	}
@@ -152,7 +154,7 @@ func (s *Set) Value(key ...string) value.Value {
 	e := s.Get(key...)
 	switch {
 	case (e == nil || e.Rank == Baseline) && s.IsOpen(key...):
-		return value.Later
+		return value.UnknownValue
 	case e == nil:
 		return value.Value{}
 	}

@@ -87,7 +87,7 @@ type Walker struct {
 // Walk checks c against s.
 func (w Walker) Walk(s *Shape, c value.Cursor, keys ...string) {
 	switch {
-	case !c.IsSet() && (w.HCL || c.Line == 0):
+	case c.IsNull() && (w.HCL || c.Line == 0):
 	case c.Kind == value.Map && (s == nil || s.Type == "any" || s.Type == "" && s.Children["[]"] == nil):
 		for key, item := range w.fields(s, c) {
 			w.Walk(w.child(s, key, item), item, append(slices.Clip(keys), key)...)

@@ -53,7 +53,7 @@ func CheckSupport(n *node.Node, inputs schema.Block, support Support, own func(n
 }
 
 func (r Rule) passes(e *setting.Entry) bool {
-	if f := kubelet.FieldOf(e); e.Key[0] == kubelet.Fields && f != nil && r.Fixed.IsSet() {
+	if f := kubelet.FieldOf(e); e.Key[0] == kubelet.Fields && f != nil && r.Fixed.MayBeSet() {
 		return f.Same(e.Value, r.Fixed.Get(e.Key[len(f.Key()):]...))
 	}
 	return false

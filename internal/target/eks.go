@@ -21,7 +21,7 @@ func EKS(own Support) map[node.Mode]Support {
 		With(Unsupported("AWS runs the control plane. Only ports.kubelet applies to an EKS node."), "ports")
 	maps.Copy(self, own)
 	raw := func(who string) Rule {
-		return Unsupported(who + " needs the user data uncompressed. Remove gzip.").Except(value.Flag(false))
+		return Unsupported(who + " needs the user data uncompressed. Remove gzip.").Except(value.Boolean(false))
 	}
 	modes := map[node.Mode]Support{
 		node.Self: self,

@@ -34,7 +34,8 @@ func Merge(layers ...value.Value) value.Value {
 			continue
 		}
 		for k, v := range layer.Fields {
-			if out.Fields[k] = Merge(out.Fields[k], v); !v.IsSet() {
+			out.Fields[k] = Merge(out.Fields[k], v)
+			if v.IsNull() {
 				delete(out.Fields, k)
 			}
 		}
@@ -56,10 +57,10 @@ func Config(t testing.TB, block schema.Block, layers ...string) value.Value {
 func Typed(t testing.TB, typ schema.Type, v value.Value) value.Value {
 	t.Helper()
 	if v.Text == Unknown || v.IsUnknown() {
-		return value.Later
+		return value.UnknownValue
 	}
 	out := value.Value{Kind: v.Kind, Text: v.Text}.Convert(typ.Kind)
-	if v.IsSet() && typ.Kind != value.Null && out.Kind != typ.Kind {
+	if v.MayBeSet() && typ.Kind != value.Null && out.Kind != typ.Kind {
 		t.Fatalf("the CLI would refuse %s as %s", v.Show(), typ.Kind)
 	}
 	var elem schema.Type

@@ -84,7 +84,8 @@ func (f *EC2) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if fault != "" {
 		w.WriteHeader(http.StatusBadRequest)
-		if body = "<Error><Code>" + fault + "</Code><Message>It says no.</Message></Error>"; action != "AssumeRole" {
+		body = "<Error><Code>" + fault + "</Code><Message>It says no.</Message></Error>"
+		if action != "AssumeRole" {
 			body = "<Errors>" + body + "</Errors>"
 		}
 		action = ""

@@ -109,7 +109,7 @@ func fromJSON(tree any) value.Value {
 	case string:
 		return value.Str(v)
 	case bool:
-		return value.Flag(v)
+		return value.Boolean(v)
 	case json.Number:
 		return value.Value{Kind: value.Number, Text: v.String()}
 	case []any:

@@ -59,7 +59,7 @@ func check(config value.Value) *run {
 		return r
 	}
 	r.builder.ReadInputs()
-	r.MeetCommands()
+	r.AddCommandWrites()
 	r.Set.Resolve(c.Attr("overrides"), !config.HasUnknown() && !r.Set.IsOpen())
 	r.checkMergeAllowed()
 	r.checkSupport()
@@ -79,10 +79,12 @@ func (r *run) chooseTarget() {
 		r.target = &Targets()[slices.Index(names, c.Text)]
 	}
 	c := r.Config.Attr("bootstrapped_by")
-	if c = c.With(c.Or(value.Str(string(node.Self)))); !c.OneOf(problem.ValueUnusable, r.Problems, modes...) {
+	c = c.With(c.Or(value.Str(string(node.Self))))
+	if !c.OneOf(problem.ValueUnusable, r.Problems, modes...) {
 		return
 	}
-	if r.Mode = node.Mode(c.Text); r.target != nil && r.target.Support[r.Mode] == nil {
+	r.Mode = node.Mode(c.Text)
+	if r.target != nil && r.target.Support[r.Mode] == nil {
 		r.Problems.Add(problem.Unsupported, c.At(), "A %s node starts itself. Remove bootstrapped_by.", r.target.Block.Name)
 		r.Mode = ""
 	}
@@ -125,7 +127,7 @@ func (r *run) checkSupport() {
 		}
 		return target.Honoured, IsControl(name)
 	})
-	if rule := support.Lookup("gzip"); r.Unchanged() && blob.IsGzip(r.stored) && !r.Config.Get("gzip").IsSet() && rule.Code != nil {
+	if rule := support.Lookup("gzip"); r.Unchanged() && blob.IsGzip(r.stored) && r.Config.Get("gzip").IsNull() && rule.Code != nil {
 		r.Problems.Add(problem.ExistingFormat, problem.At("existing_user_data"), "The data is compressed, and would go out unchanged, which does not work here. Set gzip = false.")
 	}
 }

@@ -73,7 +73,7 @@ func inputs(b schema.Block, prefix string) []input {
 	for _, child := range b.Blocks {
 		for _, in := range inputs(child, prefix+child.Name+".") {
 			for _, v := range []*value.Value{&in.config, &in.without} {
-				if child.Repeat && !v.IsEmpty() && v.IsSet() {
+				if child.Repeat && !v.IsEmpty() && v.MayBeSet() {
 					*v = value.ListOf(*v)
 				} else if child.Repeat {
 					*v = value.Value{}
@@ -116,7 +116,7 @@ func TestEachSettingChangesTheOutputOrIsRefused(t *testing.T) {
 			// What a passthrough sets is judged by that setting's own row.
 			byContent := strings.Contains(in.name, "register_with_taints") || in.name == "kubelet.extra_config" || in.name == "kubelet.defaults"
 			switch refused := rule.Code != nil && !rule.Code.Warning; {
-			case result.Outputs == nil || rule.Fixed.IsSet() || slices.Contains(describing, in.name) || value.Equal(with, config):
+			case result.Outputs == nil || rule.Fixed.MayBeSet() || slices.Contains(describing, in.name) || value.Equal(with, config):
 			case refused && !byContent:
 				t.Errorf("%s passes, though the table refuses it", in.name)
 			case documents(result) == documents(userdata.Build(testkit.Merge(config, in.without.Or(value.MapOf(nil))))) && len(checked.Problems) == 0:
@@ -189,7 +189,7 @@ func TestSameInputGivesSameBytes(t *testing.T) {
 		first := testkit.Outputs(t, userdata.Build(config))
 		name := config.Get("target").Text + "-" + config.Get("bootstrapped_by").Text
 		testkit.Golden(t, name+".txt", first.Get("rendered").Text)
-		if fragment := first.Get("fragment"); fragment.IsSet() {
+		if fragment := first.Get("fragment"); fragment.MayBeSet() {
 			testkit.Golden(t, name+"-fragment.txt", fragment.Text)
 		}
 		if config.Get("target").Text != "kubeadm" {
@@ -201,7 +201,7 @@ func TestSameInputGivesSameBytes(t *testing.T) {
 			}
 		}
 		if support.Lookup("gzip").Code == nil {
-			config.Put(value.Flag(true), "gzip")
+			config.Put(value.Boolean(true), "gzip")
 			zipped := userdata.Build(config)
 			testkit.Golden(t, name+".gz.base64", testkit.Outputs(t, zipped).Get("rendered_base64").Text)
 			testkit.FeedBack(t, config, zipped)
@@ -232,14 +232,14 @@ func TestPlanHoldsAtApply(t *testing.T) {
 func withOneUnknown(v value.Value) []value.Value {
 	var copies []value.Value
 	for key, field := range v.Fields {
-		for _, changed := range append(withOneUnknown(field), value.Later) {
+		for _, changed := range append(withOneUnknown(field), value.UnknownValue) {
 			c := v.Clone()
 			c.Fields[key] = changed
 			copies = append(copies, c)
 		}
 	}
 	for i, item := range v.Items {
-		for _, changed := range append(withOneUnknown(item), value.Later) {
+		for _, changed := range append(withOneUnknown(item), value.UnknownValue) {
 			c := v.Clone()
 			c.Items[i] = changed
 			copies = append(copies, c)

@@ -64,7 +64,7 @@ func (r *run) checkSize(doc target.Document, size int, given value.Value, verb s
 	case !ok || limit == 0:
 	case int64(size) > limit:
 		r.Problems.Add(problem.SizeLimit, at, "The user data %s %d bytes, and the limit is %d. The largest pieces, uncompressed: %s. %s", verb, size, limit, r.largest(doc), r.sizeAdvice())
-	case !given.IsSet() && r.Mode != node.Self && int64(size) > limit-headroom:
+	case given.IsNull() && r.Mode != node.Self && int64(size) > limit-headroom:
 		r.Problems.Add(problem.SizeHeadroom, at, "The user data %s %d bytes. With the cluster details, which take about %d more, it may pass EC2's limit of %d.", verb, size, headroom, limit)
 	}
 }
@@ -103,7 +103,7 @@ func (r *run) partialOutputs() value.Fields {
 	outputs := value.Fields{}
 	for _, a := range Schema().Attrs {
 		if a.Output {
-			outputs[a.Name] = value.Later
+			outputs[a.Name] = value.UnknownValue
 		}
 	}
 	config := r.Config.Value
@@ -123,7 +123,7 @@ func (r *run) partialOutputs() value.Fields {
 		least.checkSize(doc, len(stored), config.Get("size_limit"), "will be at least")
 	}
 	if count := len(doc.Parts); r.hasFixedParts(count) {
-		part := value.MapOf(value.Fields{"content_type": value.Later, "filename": value.Later, "merge_type": value.Later, "content": value.Later})
+		part := value.MapOf(value.Fields{"content_type": value.UnknownValue, "filename": value.UnknownValue, "merge_type": value.UnknownValue, "content": value.UnknownValue})
 		outputs["parts"] = value.ListOf(slices.Repeat([]value.Value{part}, count)...)
 	}
 	return outputs

@@ -52,9 +52,9 @@ var Schema = sync.OnceValue(func() schema.Block {
 		schema.Text("bootstrapped_by", "self", "Who adds the cluster details and starts the node: `self` (the default), `eks` (a managed group on EKS's AMI), `karpenter`, or `module` (terraform-aws-eks writes the bootstrap)."),
 		schema.Text("existing_user_data", "", "User data to merge with: text, base64, or base64 of gzip.").Secret(),
 		schema.Texts("overrides", "labels", "Input paths, or prefixes of them, that may win over the existing data, such as `kubelet.max_pods` or `labels`."),
-		schema.Switch("allow_merge", true, "`false` makes any node setting together with existing data an error."),
-		schema.Switch("gzip", true, "Compresses `rendered_base64`."),
-		schema.Whole("size_limit", 0, "The most bytes, before base64. The default is 16384 on EKS targets and none on `kubeadm`; 0 is none."),
+		schema.Boolean("allow_merge", true, "`false` makes any node setting together with existing data an error."),
+		schema.Boolean("gzip", true, "Compresses `rendered_base64`."),
+		schema.Integer("size_limit", 0, "The most bytes, before base64. The default is 16384 on EKS targets and none on `kubeadm`; 0 is none."),
 
 		schema.Result("rendered", text, "The document as text, never compressed.").Secret(),
 		schema.Result("rendered_base64", text, "The document as a launch template takes it.").Secret(),

@@ -57,7 +57,7 @@ func Build(config value.Value) node.Result {
 	switch {
 	case b.problems.Failed():
 	case config.HasUnknown():
-		outputs = value.Fields{"files": value.Later, "env": value.Later, "host_ports": b.hostPorts, "nodes": b.unknownNodes()}
+		outputs = value.Fields{"files": value.UnknownValue, "env": value.UnknownValue, "host_ports": b.hostPorts, "nodes": b.unknownNodes()}
 	default:
 		outputs = b.render()
 	}
@@ -89,7 +89,7 @@ func (b *bundle) checkText() {
 	switch user := b.config.Get("user").Or(tenant.Value); {
 	case user.Text == "root":
 		b.problems.Add(problem.UsernetesNeeds, problem.At("user"), "A rootless node cannot run as root. Set user.")
-	case len(hosts.Items) > 0 && !b.config.Get("user").IsSet() && strings.IndexAny(tenant.Text, "0123456789") == 0:
+	case len(hosts.Items) > 0 && b.config.Get("user").IsNull() && strings.IndexAny(tenant.Text, "0123456789") == 0:
 		b.problems.Add(problem.ValueMissing, tenant.At(), "An account's name cannot start with a digit, so this cannot be the user's too. Set user.")
 	}
 	for _, input := range []string{"user", "source", "revision"} {
@@ -111,9 +111,9 @@ func (b *bundle) readPorts() {
 		c := b.config.Attr(n.input)
 		if given, ok := c.Between(problem.ValueUnusable, b.problems, 1, n.most); ok {
 			*n.into = given
-		} else if c.IsSet() {
+		} else if c.MayBeSet() {
 			b.slots = 1
-			b.hostPorts = value.Later
+			b.hostPorts = value.UnknownValue
 		}
 		if c.IsKnown() && len(b.config.Get("node").Items) > 0 {
 			b.problems.Add(problem.UsernetesNodes, c.At(), "Slots are for batch jobs, which have no node blocks. Remove one or the other.")
@@ -121,13 +121,13 @@ func (b *bundle) readPorts() {
 	}
 	for i, role := range ports.Roles {
 		c := b.config.Attr("ports", role.Name)
-		if role.Name == "kubelet" && !c.IsSet() {
+		if role.Name == "kubelet" && c.IsNull() {
 			c = b.config.Attr("kubelet", "port")
 		}
 		n, whole := c.Or(value.Int(standardPorts[i])).Int64()
 		switch last := n + (b.slots-1)*b.step; {
 		case c.IsUnknown():
-			b.hostPorts = value.Later
+			b.hostPorts = value.UnknownValue
 		case !whole || n < ports.Unprivileged || n > 65535:
 			b.problems.Add(problem.PortRange, c.At(), "%s is not from %d to 65535. A rootless node cannot publish a lower port.", c.Show(), ports.Unprivileged)
 			b.ports[i] = n
@@ -173,7 +173,8 @@ func (b *bundle) checkHostPorts() {
 	var names []string
 	for _, l := range all {
 		ports.CheckShared(l, b.problems)
-		if names = append(names, l.String()); inUse[l.Port] != nil {
+		names = append(names, l.String())
+		if inUse[l.Port] != nil {
 			b.problems.Add(problem.PortClash, l.At, "Port %s, for the %s, is already in use on the hosts: see %s. Choose another.", l.Port, l.Purpose, inUse[l.Port])
 		}
 	}
@@ -220,7 +221,7 @@ func (b *bundle) checkNeeds(s *settings) {
 	for _, e := range s.Set.Under(kubelet.Fields) {
 		switch want := needs.Get(e.Key[1:]...); {
 		case !e.Value.IsKnown():
-		case want.IsSet() && !value.Equal(want, e.Value):
+		case want.MayBeSet() && !value.Equal(want, e.Value):
 			refuse(e, "A rootless kubelet starts only with "+e.Name.String()+" = "+want.Text+".")
 		case e.Leaf() == "protectKernelDefaults" && e.Value.IsTrue():
 			refuse(e, "A rootless kubelet cannot set the host's sysctls, and would exit on them.")
@@ -248,7 +249,7 @@ func (b *bundle) checkNeeds(s *settings) {
 	if m := imageVersion.FindStringSubmatch(image.Text); m != nil && strings.Contains(image.Text, "kindest/node:") && s.Kubelet.Version.Minor != 0 && m[1] != s.Kubelet.Version.String() {
 		b.problems.Add(problem.UsernetesNeeds, image.At(), "This image has Kubernetes %s, and the settings are checked and written for %s.", m[1], s.Kubelet.Version)
 	}
-	if version := s.Kubelet.Version; version.Minor != 0 && version.Patch == "" && !b.config.Get("node_image").IsSet() {
+	if version := s.Kubelet.Version; version.Minor != 0 && version.Patch == "" && b.config.Get("node_image").IsNull() {
 		b.problems.Add(problem.ValueUnusable, problem.At("kubernetes_version"), `The version picks the node's image, so it needs its patch number, as in "%s.3". Or set node_image.`, version)
 	}
 }
@@ -257,16 +258,17 @@ func (b *bundle) readJoin() {
 	token, cert := b.config.Attr("token"), b.config.Attr("ca_cert")
 	kubeadm.CheckToken(token, b.problems)
 	certPEM, keyPEM, parsed := kubeadm.Pair(cert, b.config.Attr("ca_key"), true, b.problems)
-	if b.caCert, b.caKey = certPEM.Text, keyPEM.Text; parsed != nil {
+	b.caCert, b.caKey = certPEM.Text, keyPEM.Text
+	if parsed != nil {
 		b.pinCA = kubeadm.Hash(parsed)
 	}
 	unsafe := b.config.Attr("unsafe_skip_ca_verification")
 	switch {
-	case token.IsKnown() && !cert.IsSet() && unsafe.Or(value.Flag(false)).IsFalse():
+	case token.IsKnown() && cert.IsNull() && unsafe.Or(value.Boolean(false)).IsFalse():
 		b.problems.Add(problem.KubeadmUnsafe, token.At(), "With only a token, a worker could not tell the cluster from an impostor. Set ca_cert and ca_key, or ask for unsafe_skip_ca_verification.")
-	case !token.IsSet() && unsafe.IsTrue():
+	case token.IsNull() && unsafe.IsTrue():
 		b.problems.Add(problem.NoEffect, unsafe.At(), "Without token, workers get the CA's hash in the join file, and verify it.")
-	case !token.IsSet() && len(b.hosts) > 1 && !b.config.Get("shared_dir").IsSet():
+	case token.IsNull() && len(b.hosts) > 1 && b.config.Get("shared_dir").IsNull():
 		b.problems.Add(problem.UsernetesJoin, problem.At("node"), "Each worker waits until you copy the file join-credentials from the control plane's folder into its own. To join unattended, set token with ca_cert and ca_key, or shared_dir.")
 	}
 }

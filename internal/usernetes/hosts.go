@@ -71,7 +71,8 @@ func (b *bundle) readHosts() {
 		once(block.Attr("hostname"), h.nodeName())
 		once(block.Attr("host_ip"), "ip "+block.Get("host_ip").Text)
 		once(block.Attr("subnet"), "subnet "+block.Get("subnet").Text)
-		if b.hosts = append(b.hosts, h); h.controlPlane {
+		b.hosts = append(b.hosts, h)
+		if h.controlPlane {
 			planes = append(planes, h)
 		}
 		rolesKnown = rolesKnown && !block.Get("role").IsUnknown()
@@ -103,7 +104,7 @@ func (b *bundle) readHost(block value.Cursor) *host {
 	} else if h.subnet.Overlaps(serviceRange) || h.subnet.Overlaps(podRange) {
 		b.problems.Add(problem.NetworkOverlap, subnet.At(), "%s lies in Usernetes' service range, %s, or its pod range, %s.", h.subnet, serviceRange, podRange)
 	}
-	if block.Get("labels").IsSet() || !block.Get("taint").IsEmpty() && block.Get("taint").IsSet() {
+	if block.Get("labels").MayBeSet() || !block.Get("taint").IsEmpty() && block.Get("taint").MayBeSet() {
 		h.settings = b.merge(block, h.controlPlane)
 	}
 	return h
@@ -142,12 +143,12 @@ func (b *bundle) unknownNodes() value.Value {
 	nodes := value.MapOf(nil)
 	for _, h := range b.hosts {
 		if h.Get("hostname").IsUnknown() {
-			return value.Later
+			return value.UnknownValue
 		}
-		nodes.Fields[h.name] = value.MapOf(value.Fields{"env": value.Later, "files": value.Later, "user_data": value.Later})
+		nodes.Fields[h.name] = value.MapOf(value.Fields{"env": value.UnknownValue, "files": value.UnknownValue, "user_data": value.UnknownValue})
 	}
 	if b.config.Get("node").IsUnknown() {
-		return value.Later
+		return value.UnknownValue
 	}
 	return nodes
 }

@@ -185,7 +185,7 @@ func (b *bundle) joinConfig(s *settings) string {
 	discovery := kubelet.Table("apiServerEndpoint", "${CONTROL_PLANE_NAME}:${PORT_KUBE_APISERVER}", "token", "${JOIN_TOKEN}", "caCertHashes", "[${JOIN_CA_HASH}]")
 	if b.text("token", "") != "" && b.pinCA == "" {
 		delete(discovery.Fields, "caCertHashes")
-		discovery.Put(value.Flag(true), "unsafeSkipCAVerification")
+		discovery.Put(value.Boolean(true), "unsafeSkipCAVerification")
 	}
 	own.Put(discovery, "discovery", "bootstrapToken")
 	return write(kubeadm.APIFor(s.Kubelet.Version).Document("JoinConfiguration", own))

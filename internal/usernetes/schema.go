@@ -27,7 +27,7 @@ var Schema = sync.OnceValue(func() schema.Block {
 	b.Doc = "One tenant's rootless Kubernetes cluster, as files that are laid over a Usernetes checkout."
 	published := schema.Block{Name: "ports", Doc: "The ports that every host publishes. An unset one has Usernetes' default."}
 	for i, role := range ports.Roles {
-		published.Attrs = append(published.Attrs, schema.Whole(role.Name, int(standardPorts[i])+10000, "The "+role.Purpose+" port, "+strings.ToUpper(role.Protocol)+"."))
+		published.Attrs = append(published.Attrs, schema.Integer(role.Name, int(standardPorts[i])+10000, "The "+role.Purpose+" port, "+strings.ToUpper(role.Protocol)+"."))
 	}
 	host := node.Inputs().Only("labels", "taint")
 	host.Name, host.Repeat = "node", true
@@ -43,14 +43,14 @@ var Schema = sync.OnceValue(func() schema.Block {
 		schema.Text("name", "sample", "The tenant: lower-case letters, digits, `-` and `_`. It names the compose project and the folder.").Require(),
 		schema.Text("node_image", "registry.example.com/node:v1.34.3", "In place of `docker.io/kindest/node` at `kubernetes_version`. It must have that version's kubelet."),
 		schema.Texts("ports_in_use", "22/tcp", "Ports that are taken on the hosts, as in another bundle's `host_ports`. A bare number stands for TCP and UDP."),
-		schema.Whole("job_slots", 2, "For batch jobs: how many may run at once, each on its own ports. The default is 1."),
-		schema.Whole("job_port_step", 1000, "What each further slot adds to every port. The default is 100. With ports from an allocation, make it at least the size of that range, or slots take other tenants' ports."),
+		schema.Integer("job_slots", 2, "For batch jobs: how many may run at once, each on its own ports. The default is 1."),
+		schema.Integer("job_port_step", 1000, "What each further slot adds to every port. The default is 100. With ports from an allocation, make it at least the size of that range, or slots take other tenants' ports."),
 		schema.Text("token", "sample.0123456789abcdef", "A bootstrap token that does not expire, so that workers need no file from the control plane. It needs the CA too.").Secret(),
 		schema.Text("ca_cert", node.SampleCA, "The cluster's CA, as PEM, by which workers verify the control plane."),
 		schema.Text("ca_key", node.SampleCA, "Its key. With `node` blocks only the control plane's files have it.").Secret(),
-		schema.Switch("unsafe_skip_ca_verification", true, "Lets workers join by `token` without the CA, so that anyone who has the token can pose as the cluster."),
+		schema.Boolean("unsafe_skip_ca_verification", true, "Lets workers join by `token` without the CA, so that anyone who has the token can pose as the cluster."),
 		schema.Text("shared_dir", "/shared/usernetes", "A folder that every host sees, where the control plane leaves its join file. `--share` overrides it."),
-		schema.Switch("control_plane_taint", false, "`false` lets ordinary pods run on the control plane."),
+		schema.Boolean("control_plane_taint", false, "`false` lets ordinary pods run on the control plane."),
 		schema.Text("user", "tenant", "The account that `user_data` makes, and runs the node as. The default is `name`."),
 		schema.Text("container_engine", "podman", "`docker`, `podman` or `nerdctl`. The default is the one that Usernetes finds, and `docker` where `user_data` installs one."),
 		schema.Text("source", "https://git.example.com/usernetes.git", "The repository that `user_data` fetches Usernetes from."),

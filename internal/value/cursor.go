@@ -34,7 +34,7 @@ func (c Cursor) With(v Value) Cursor {
 func (c Cursor) Each() iter.Seq[Cursor] {
 	return func(yield func(Cursor) bool) {
 		for i, item := range c.Items {
-			if item.IsSet() && !yield(Cursor{item, c.Path.Index(i)}) {
+			if item.MayBeSet() && !yield(Cursor{item, c.Path.Index(i)}) {
 				return
 			}
 		}
@@ -52,7 +52,7 @@ func (c Cursor) fields(step func(*problem.Path, string) *problem.Path) iter.Seq2
 		var keys []string
 		for k, v := range c.Fields {
 			// A document's null has a line. It is written on purpose, so its reader decides.
-			if v.IsSet() || v.Line > 0 {
+			if v.MayBeSet() || v.Line > 0 {
 				keys = append(keys, k)
 			}
 		}

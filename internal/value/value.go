@@ -40,8 +40,8 @@ type Value struct {
 // Fields are the elements of a Map.
 type Fields = map[string]Value
 
-// Later stands for a value that is not known yet.
-var Later = Value{Kind: Unknown}
+// UnknownValue may turn out to be anything, null included.
+var UnknownValue = Value{Kind: Unknown}
 
 // Str makes a String.
 func Str(s string) Value { return Value{Kind: String, Text: s} }
@@ -49,8 +49,8 @@ func Str(s string) Value { return Value{Kind: String, Text: s} }
 // Int makes a Number.
 func Int[N int | int64](n N) Value { return Value{Kind: Number, Text: strconv.FormatInt(int64(n), 10)} }
 
-// Flag makes a Bool.
-func Flag(b bool) Value { return Value{Kind: Bool, Text: strconv.FormatBool(b)} }
+// Boolean makes a Bool.
+func Boolean(b bool) Value { return Value{Kind: Bool, Text: strconv.FormatBool(b)} }
 
 // ListOf makes a List.
 func ListOf(items ...Value) Value { return Value{Kind: List, Items: items} }
@@ -82,13 +82,17 @@ func StringMap(m map[string]string) Value {
 	return MapOf(fields)
 }
 
-// IsSet is true for known and unknown values alike.
-func (v Value) IsSet() bool { return v.Kind != Null }
+// IsNull reports whether v is certain to be unset.
+func (v Value) IsNull() bool { return v.Kind == Null }
+
+// MayBeSet is true for known and unknown values alike. A check that reports a value for being there
+// must ask IsKnown.
+func (v Value) MayBeSet() bool { return v.Kind != Null }
 
 // IsUnknown looks at v alone; HasUnknown looks inside it too.
 func (v Value) IsUnknown() bool { return v.Kind == Unknown }
 
-// IsKnown reports whether v is set and known, though elements of it may be unknown.
+// IsKnown reports whether v is certain to be set, though elements of it may be unknown.
 func (v Value) IsKnown() bool { return v.Kind > Unknown }
 
 // IsTrue reports whether v is known to be true.
@@ -112,7 +116,7 @@ func (v Value) HasUnknown() bool {
 
 // Or returns v if it is set, and otherwise the fallback.
 func (v Value) Or(fallback Value) Value {
-	if v.IsSet() {
+	if v.MayBeSet() {
 		return v
 	}
 	return fallback
@@ -149,7 +153,7 @@ func (v Value) Keys() []string {
 func (v Value) Get(keys ...string) Value {
 	for _, key := range keys {
 		if v.Kind == Unknown {
-			return Later
+			return UnknownValue
 		}
 		v = v.Fields[key]
 	}

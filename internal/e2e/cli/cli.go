@@ -120,7 +120,7 @@ func (d *Dir) Render(typeName string, configs ...value.Value) []value.Value {
 		doc.Put(config.MapStrings(literal.Replace), "data", typeName, fmt.Sprint("n", i))
 		names = append(names, fmt.Sprintf("data.%s.n%d", typeName, i))
 	}
-	doc.Put(value.MapOf(value.Fields{"value": value.Str("${[" + strings.Join(names, ", ") + "]}"), "sensitive": value.Flag(true)}), "output", "all")
+	doc.Put(value.MapOf(value.Fields{"value": value.Str("${[" + strings.Join(names, ", ") + "]}"), "sensitive": value.Boolean(true)}), "output", "all")
 	d.Write("providers.tf", Header)
 	d.Write("main.tf.json", doc.JSON())
 	d.Must("init")

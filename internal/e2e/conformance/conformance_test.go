@@ -64,7 +64,8 @@ func TestConformance(t *testing.T) {
 			outcome, detail := judge(t, s)
 			mu.Lock()
 			defer mu.Unlock()
-			if counts[outcome]++; strings.HasPrefix(outcome, "FAULT") {
+			counts[outcome]++
+			if strings.HasPrefix(outcome, "FAULT") {
 				t.Errorf("sample %d, %s 1.%d: %s\n  %s\n  %s over %s %v", number, s.target, s.minor, outcome, detail, s.config.Get("kubelet").JSON(), s.existing.JSON(), s.existingFlags)
 			}
 		})
@@ -160,7 +161,7 @@ func ask(t *testing.T, s *sample, outputs value.Fields) oracle.Verdict {
 	_, line, _ := strings.Cut(testkit.ReadFile(t, root+"/var/lib/kubelet/kubeadm-flags.env"), "=")
 	v := oracle.Ask(t, oracle.Start{Minor: s.minor, Config: testkit.ReadFile(t, root+"/var/lib/kubelet/config.yaml"), Flags: strings.Fields(strings.Trim(line, "\"\n"))})
 	// On a control plane kubeadm puts the taints on the Node itself.
-	if taints := testkit.YAML(t, strings.Split(outputs["kubeadm_config"].Text, "\n---\n")[0]).Get("nodeRegistration", "taints"); taints.IsSet() && v.Refusal == "" {
+	if taints := testkit.YAML(t, strings.Split(outputs["kubeadm_config"].Text, "\n---\n")[0]).Get("nodeRegistration", "taints"); taints.MayBeSet() && v.Refusal == "" {
 		v.Config.Put(taints, "registerwithtaints")
 	}
 	return v
@@ -209,7 +210,7 @@ func compare(t *testing.T, s *sample, v oracle.Verdict, warned func(*problem.Cod
 
 func holds(f *kubelet.Field, want, got value.Value) bool {
 	switch {
-	case !got.IsSet() || got.IsEmpty():
+	case got.IsNull() || got.IsEmpty():
 		return f.IsZero(want) || f.Type == "quantity" && want.Text == "0"
 	case f.IsMap() && (!want.IsEmpty() || f.Path != "evictionHard"):
 		return !slices.ContainsFunc(want.Keys(), func(key string) bool { return !f.Same(want.Fields[key].Convert(got.Fields[key].Kind), got.Fields[key]) })

@@ -75,15 +75,15 @@ func generate(t *testing.T, pools value.Value, number uint64) *sample {
 	gates := value.MapOf(nil)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if f := kubelet.Lookup(name); f == nil {
-			gates.Fields[name] = value.Flag(g.chance(75))
+			gates.Fields[name] = value.Boolean(g.chance(75))
 		} else if name != "featureGates" && name != "registerWithTaints" {
 			g.field(t, f, func() value.Value {
-				if pool := pools.Get("fields", name); pool.IsSet() {
+				if pool := pools.Get("fields", name); pool.MayBeSet() {
 					return g.from(pool)
 				} else if f.Type != "bool" {
 					t.Fatalf("pools.yaml lacks %s", name)
 				}
-				return value.Flag(g.chance(50))
+				return value.Boolean(g.chance(50))
 			})
 		}
 	}
@@ -229,7 +229,8 @@ func (g *generator) existingData() string {
 		list.Items = append(list.Items, value.StringMap(map[string]string{"name": name, "value": text}))
 	}
 	own := value.StringMap(map[string]string{"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "InitConfiguration"})
-	if own.Put(list, "nodeRegistration", "kubeletExtraArgs"); g.minor < 31 {
+	own.Put(list, "nodeRegistration", "kubeletExtraArgs")
+	if g.minor < 31 {
 		own.Put(value.Str("kubeadm.k8s.io/v1beta3"), "apiVersion")
 		own.Put(value.StringMap(byName), "nodeRegistration", "kubeletExtraArgs")
 	}

@@ -76,7 +76,8 @@ func Ask(t testing.TB, s Start) Verdict {
 	}
 	v.Config, v.Labels = effective(t, log), labels(log)
 	sysctls := append(v.Get("allowedUnsafeSysctls").Texts(), sentinel)
-	if v.Refusal = fatal(t, run(t, s, true, "--allowed-unsafe-sysctls="+strings.Join(sysctls, ","))); strings.Contains(v.Refusal, sentinel) {
+	v.Refusal = fatal(t, run(t, s, true, "--allowed-unsafe-sysctls="+strings.Join(sysctls, ",")))
+	if strings.Contains(v.Refusal, sentinel) {
 		v.Refusal = ""
 	}
 	return v
@@ -106,7 +107,8 @@ func Command(ctx context.Context, t testing.TB, s Start, late bool, last ...stri
 		args = append(args, "--config-dir="+filepath.Dir(write(t, dir, "conf.d/40.conf", s.DropIn)))
 	}
 	args = append(append(args, s.Flags...), "--root-dir="+dir+"/root", "--cert-dir="+dir+"/pki")
-	if args = append(args, last...); late {
+	args = append(args, last...)
+	if late {
 		args = append(args, "--kubeconfig="+shared.kubeconfig, "--bootstrap-kubeconfig=", "--volume-plugin-dir="+dir+"/plugins",
 			"--container-runtime-endpoint="+shared.runtime, "--image-service-endpoint="+shared.runtime,
 			"--tls-cert-file="+shared.cert, "--tls-private-key-file="+shared.key, "--client-ca-file="+shared.cert)
@@ -176,7 +178,8 @@ func lower(v value.Value) value.Value {
 	}
 	fields := value.Fields{}
 	for k, field := range v.Fields {
-		if k = strings.ToLower(k); !freeMaps.MatchString(k) {
+		k = strings.ToLower(k)
+		if !freeMaps.MatchString(k) {
 			field = lower(field)
 		}
 		fields[k] = field

@@ -66,7 +66,8 @@ func outside(prepare func(root, work string) error) error {
 	}
 	// Not TMPDIR: socket paths must stay short, and the sandbox's user must be able to reach it.
 	work, tmpErr := os.MkdirTemp("/tmp", "nc")
-	if err = errors.Join(err, tmpErr); err != nil {
+	err = errors.Join(err, tmpErr)
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(work) //nolint:errcheck // the tests' result matters more

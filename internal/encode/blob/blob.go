@@ -126,7 +126,8 @@ func Unwrap(input string) (text, stored string, err *problem.Syntax) {
 		}
 		stored = decoded
 	}
-	if text, err = Gunzip(stored, MaxSize); err != nil {
+	text, err = Gunzip(stored, MaxSize)
+	if err != nil {
 		return "", "", err
 	}
 	switch _, twice := FromBase64(text); {

@@ -119,7 +119,8 @@ func (r *reader) entity(h textproto.MIMEHeader, body, number string, line, depth
 		return fault(number, line, "The part is not valid %s, which its Content-Transfer-Encoding names", h.Get("Content-Transfer-Encoding"))
 	}
 	var syntax *problem.Syntax
-	if p.Body, syntax = blob.Gunzip(p.Body, r.budget); syntax != nil {
+	p.Body, syntax = blob.Gunzip(p.Body, r.budget)
+	if syntax != nil {
 		syntax.Line = line
 		return &Fault{syntax, number}
 	}
@@ -153,7 +154,8 @@ func (r *reader) multipart(boundary, body, number string, line, depth int) *Faul
 		if err == io.EOF { //nolint:errorlint // a wrapped EOF means a document that was cut short
 			return nil
 		}
-		if r.seen++; r.seen > MaxParts {
+		r.seen++
+		if r.seen > MaxParts {
 			return pastLimit(child, line, "parts", MaxParts)
 		}
 		start := bodyStart(body, offset, delimiter)

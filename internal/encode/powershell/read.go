@@ -65,7 +65,8 @@ func Parse(text string, firstLine int) ([]Command, *problem.Syntax) {
 	for r.skip("\n;|"); r.at < len(text) && r.err == nil; r.skip("\n;|") {
 		line, counted = line+strings.Count(text[counted:r.at], "\n"), r.at
 		if c := text[r.at]; c == '{' || c == '}' || c == ')' {
-			if depth += strings.IndexByte("}){", c) - 1; depth < 0 || c == ')' {
+			depth += strings.IndexByte("}){", c) - 1
+			if depth < 0 || c == ')' {
 				r.fail(r.at, "A closing bracket has no opening one")
 			}
 			r.at++
@@ -163,7 +164,8 @@ func (r *reader) words() []Word {
 		w := Word{Span: shell.Span{Start: r.at}, Bare: !strings.ContainsRune(singleQuotes+doubleQuotes+"(@", first)}
 		for more := true; more; {
 			w.Items, w.End = append(w.Items, r.item()), r.at
-			if r.skip(""); r.has(",") {
+			r.skip("")
+			if r.has(",") {
 				r.at++
 				r.unfinished = true
 				r.skip("\n")
@@ -229,7 +231,8 @@ func (r *reader) sum() string {
 		r.inSum = true
 		text += r.item()
 		r.inSum = false
-		if r.skip(""); r.has(")") && len(text) <= blob.MaxSize {
+		r.skip("")
+		if r.has(")") && len(text) <= blob.MaxSize {
 			r.at++
 			return text
 		}
@@ -248,7 +251,8 @@ func (r *reader) sum() string {
 
 func (r *reader) value(name string) string {
 	text, ok := r.vars[name]
-	if r.budget -= len(text); !ok || r.budget < 0 {
+	r.budget -= len(text)
+	if !ok || r.budget < 0 {
 		return shell.Computed
 	}
 	return text
@@ -284,7 +288,8 @@ func (r *reader) quoted(depth int) string {
 	var b strings.Builder
 	start, quotes := r.at, singleQuotes
 	c, size := utf8.DecodeRuneInString(r.text[r.at:])
-	if r.at += size; strings.ContainsRune(doubleQuotes, c) {
+	r.at += size
+	if strings.ContainsRune(doubleQuotes, c) {
 		quotes = doubleQuotes
 	}
 	for r.at < len(r.text) {

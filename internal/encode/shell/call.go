@@ -135,7 +135,8 @@ func (r *reader) locate(c *Call) {
 	if r.caller == nil || !slices.ContainsFunc(c.Words, passed) {
 		return
 	}
-	if c.site = r.caller.site; passed(c.Words[0]) {
+	c.site = r.caller.site
+	if passed(c.Words[0]) {
 		c.Place = r.caller.Place
 		c.Foreign = c.Foreign || !passed(c.Words[len(c.Words)-1])
 	}
@@ -151,7 +152,8 @@ func (r *reader) builtin(c Call) bool {
 	}
 	switch c.Program() {
 	case "cd", "pushd", "popd":
-		if r.dir = c.Path(arg(1)); c.Conditional || len(c.Words) != 2 || arg(1) == "-" {
+		r.dir = c.Path(arg(1))
+		if c.Conditional || len(c.Words) != 2 || arg(1) == "-" {
 			r.dir = Computed
 		}
 	case "read", "unset":

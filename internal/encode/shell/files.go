@@ -27,8 +27,8 @@ type Change struct {
 	Path string
 	// From is the command that gives the new content.
 	From Call
-	// Whole is true if the file is sure to be written anew, and Fresh if that is with containerd's defaults.
-	Whole, Fresh bool
+	// Overwrites is true if the file is sure to be written anew, and Fresh if that is with containerd's defaults.
+	Overwrites, Fresh bool
 	// Filtered is true if other commands work on the content on its way.
 	Filtered bool
 }
@@ -36,8 +36,8 @@ type Change struct {
 func (r *reader) change(c Change) {
 	known, _, computed := strings.Cut(c.Path, Computed)
 	if path.IsAbs(known) && !strings.HasPrefix(known, "/dev/") && (!computed || strings.Count(known, "/") > 2) {
-		c.Whole = c.Whole && !computed && !c.From.Conditional
-		c.Fresh = c.Fresh && c.Whole
+		c.Overwrites = c.Overwrites && !computed && !c.From.Conditional
+		c.Fresh = c.Fresh && c.Overwrites
 		r.Changes = append(r.Changes, c)
 	}
 }
@@ -69,7 +69,7 @@ func (r *reader) noteFiles(n *syntax.CallExpr, c Call, f flow) {
 		if i := slices.IndexFunc(args, func(a string) bool {
 			return a == "--output" || strings.HasPrefix(a, "-") && strings.HasSuffix(strings.ToLower(a), "o")
 		}); i >= 0 && i+1 < len(args) {
-			r.change(Change{Path: c.Path(args[i+1]), From: c, Whole: true})
+			r.change(Change{Path: c.Path(args[i+1]), From: c, Overwrites: true})
 		}
 	case "cp", "mv", "ln", "install", "sponge", "rsync", "aws":
 		args := c.Args()
@@ -92,12 +92,12 @@ func (r *reader) copied(c Call, tree bool) {
 		return
 	}
 	to := c.Path(names[len(names)-1])
-	r.change(Change{Path: to, From: c, Whole: true})
+	r.change(Change{Path: to, From: c, Overwrites: true})
 	for _, from := range names[:len(names)-1] { // in case it is a folder
 		if tree || strings.Contains(from, "*") {
 			from = Computed
 		}
-		r.change(Change{Path: path.Join(to, path.Base(from)), From: c, Whole: true})
+		r.change(Change{Path: path.Join(to, path.Base(from)), From: c, Overwrites: true})
 	}
 }
 
@@ -142,14 +142,16 @@ func (r *reader) fileWrite(stmt *syntax.Stmt, first Call, f flow) {
 	from, sink, count := stages(stmt)
 	last := first
 	if to, ok := sink.Cmd.(*syntax.CallExpr); ok && count > 1 {
-		if _, last.Words = r.unwrap(r.fields(to.Args, f)); len(last.Words) == 0 {
+		_, last.Words = r.unwrap(r.fields(to.Args, f))
+		if len(last.Words) == 0 {
 			return
 		}
 	}
 	w, known := r.output(from, first, f)
 	if last.Program() == "tee" {
 		for _, arg := range last.Args() {
-			if w.Append = w.Append || arg == "-a" || arg == "--append"; !strings.HasPrefix(arg, "-") {
+			w.Append = w.Append || arg == "-a" || arg == "--append"
+			if !strings.HasPrefix(arg, "-") {
 				w.Path = arg
 			}
 		}
@@ -165,9 +167,10 @@ func (r *reader) fileWrite(stmt *syntax.Stmt, first Call, f flow) {
 	if filtered {
 		w.Content = Computed
 	}
-	if w.Path, w.Step = first.Path(w.Path), first.Step; !known || !simple || f.conditional || IsComputed(w.Path) {
+	w.Path, w.Step = first.Path(w.Path), first.Step
+	if !known || !simple || f.conditional || IsComputed(w.Path) {
 		fresh := simple && first.Program() == "containerd" && slices.Contains(first.Args(), "default")
-		r.change(Change{Path: w.Path, From: first, Whole: !w.Append, Fresh: fresh, Filtered: filtered})
+		r.change(Change{Path: w.Path, From: first, Overwrites: !w.Append, Fresh: fresh, Filtered: filtered})
 	} else if path.IsAbs(w.Path) && !strings.HasPrefix(w.Path, "/dev/") {
 		r.Writes = append(r.Writes, w)
 		r.host.Put(w.Path, w.Content, w.Append)
@@ -197,7 +200,8 @@ func (r *reader) output(stmt *syntax.Stmt, c Call, f flow) (Write, bool) {
 	case c.Program() == "tee", c.Program() == "cat" && len(args) == 0:
 	case c.Program() == "base64" && len(args) == 1 && (args[0] == "-d" || args[0] == "--decode"):
 		decoded, ok := blob.FromBase64(w.Content)
-		if w.Content = decoded; !ok {
+		w.Content = decoded
+		if !ok {
 			w.Content = Computed
 		}
 	default:

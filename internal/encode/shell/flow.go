@@ -34,7 +34,8 @@ func (r *reader) at(stmt *syntax.Stmt, f flow, joint string) flow {
 	if f.text.foreign || f.captured || stmt.Pos().Line() == f.text.heredoc {
 		return f
 	}
-	if f.Closest = (Gap{Offset: span(stmt).Start, Step: r.host.Step, joint: joint}); !f.unsafe && joint == "" {
+	f.Closest = (Gap{Offset: span(stmt).Start, Step: r.host.Step, joint: joint})
+	if !f.unsafe && joint == "" {
 		f.Once = f.Closest
 	}
 	return f
@@ -90,7 +91,8 @@ func (r *reader) statement(stmt *syntax.Stmt, f flow) {
 		r.substitutions(cmd, f)
 	}
 	for _, redirect := range stmt.Redirs {
-		if r.substitutions(redirect, f); isHeredoc(redirect) {
+		r.substitutions(redirect, f)
+		if isHeredoc(redirect) {
 			f.text.heredoc = redirect.Pos().Line()
 		}
 	}
@@ -190,7 +192,8 @@ func (r *reader) declare(cmd *syntax.DeclClause, f flow) {
 		if _, saved := r.locals[name]; cmd.Variant.Value == "local" && r.locals != nil && !saved {
 			r.locals[name] = r.variable(name)
 		}
-		if r.assign(a, f); cmd.Variant.Value == "export" {
+		r.assign(a, f)
+		if cmd.Variant.Value == "export" {
 			r.exported[name] = true
 		}
 	}

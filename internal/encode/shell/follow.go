@@ -109,7 +109,8 @@ func (r *reader) find(program string) (name, text string, known bool) {
 	}
 	for _, folder := range folders {
 		name = path.Join(folder, program)
-		if text, known = r.host.file(name); known {
+		text, known = r.host.file(name)
+		if known {
 			break
 		}
 	}
@@ -123,7 +124,8 @@ func (r *reader) runFile(c Call, sourced bool, f flow) {
 	from := &source{file: name, foreign: true}
 	switch {
 	case sourced:
-		if known = known && r.runText(text, from, &c, f); !known && path.Base(name) != "os-release" {
+		known = known && r.runText(text, from, &c, f)
+		if !known && path.Base(name) != "os-release" {
 			r.sourced = name
 		}
 	case known && r.spend(len(r.vars)*16):

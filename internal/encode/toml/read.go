@@ -71,14 +71,16 @@ func (r *reader) scan(data []byte, line int) *problem.Syntax {
 			if n, inArray := arrays[path]; inArray {
 				path += "\x00" + strconv.Itoa(n-1)
 			}
-			if path += "\x00" + string(key.Node().Data); r.lines[path] == 0 {
+			path += "\x00" + string(key.Node().Data)
+			if r.lines[path] == 0 {
 				r.lines[path] = line
 			}
 			if strings.Count(path, "\x00") > maxDepth {
 				return tooDeep(line)
 			}
 		}
-		if count += keysIn(expr); count > maxKeys {
+		count += keysIn(expr)
+		if count > maxKeys {
 			return &problem.Syntax{Line: line, Message: fmt.Sprintf("The TOML has more than %d keys", maxKeys), TooLarge: true}
 		}
 		if expr.Kind == unstable.ArrayTable {
@@ -121,11 +123,12 @@ func (r *reader) convert(raw any, path string, line, depth int) value.Value {
 	case string:
 		v = value.Str(x)
 	case bool:
-		v = value.Flag(x)
+		v = value.Boolean(x)
 	case int64:
 		v = value.Int(x)
 	case float64:
-		if v = value.Float(x); math.IsInf(x, 0) || math.IsNaN(x) {
+		v = value.Float(x)
+		if math.IsInf(x, 0) || math.IsNaN(x) {
 			r.refuse(line, "inf and nan")
 		} else if !strings.Contains(v.Text, ".") {
 			v.Text += ".0" // TOML's readers tell 1.0 from 1

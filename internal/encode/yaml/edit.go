@@ -35,7 +35,8 @@ func Edit(document string, change func(keys []string, old value.Value) (value.Va
 			}
 		}
 		if n.Kind == goyaml.ScalarNode && (!blob.IsASCII(n.Value) || n.Style&(goyaml.LiteralStyle|goyaml.FoldedStyle) != 0) {
-			if n.Style = n.Style&goyaml.TaggedStyle | goyaml.DoubleQuotedStyle; isLiteral(n.Value) {
+			n.Style = n.Style&goyaml.TaggedStyle | goyaml.DoubleQuotedStyle
+			if isLiteral(n.Value) {
 				n.Style = n.Style&goyaml.TaggedStyle | goyaml.LiteralStyle
 			}
 		}

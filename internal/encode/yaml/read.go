@@ -54,7 +54,7 @@ func ParseAll(text string, firstLine int) ([]value.Value, *problem.Syntax) {
 	r := reader{offset: firstLine - 1, anchors: map[*goyaml.Node]anchor{}}
 	var docs []value.Value
 	for _, n := range nodes {
-		if doc := r.convert(n.Content[0], 0); doc.IsSet() {
+		if doc := r.convert(n.Content[0], 0); doc.MayBeSet() {
 			docs = append(docs, doc)
 		}
 	}
@@ -176,7 +176,7 @@ func (r *reader) mapping(n *goyaml.Node, depth int) value.Value {
 
 func scalar(n *goyaml.Node) value.Value {
 	if b, ok := booleans[n.Value]; ok && (n.Style == 0 || n.Tag == "!!bool") {
-		return value.Flag(b)
+		return value.Boolean(b)
 	}
 	var (
 		whole int64

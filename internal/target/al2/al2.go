@@ -48,12 +48,12 @@ func Target() target.Target {
 		return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n, Host: containerd.Host{Known: true, ReadsHosts: true, Major: 1}}}
 	}, Block: schema.Block{Name: name, Doc: "The other options of bootstrap.sh.", Attrs: []schema.Attr{
 		schema.Text("local_disks", "raid0", "What to do with the instance's own disks: `mount`, `raid0` or `raid10`."),
-		schema.Switch("use_max_pods", false, "`false` leaves the kubelet's own pod limit in place of the instance type's."),
-		schema.Switch("mount_bpf_fs", false, "Whether the BPF file system is mounted."),
+		schema.Boolean("use_max_pods", false, "`false` leaves the kubelet's own pod limit in place of the instance type's."),
+		schema.Boolean("mount_bpf_fs", false, "Whether the BPF file system is mounted."),
 		schema.Text("pause_container_account", "123456789012", "The AWS account that has the pause image."),
 		schema.Text("pause_container_version", "3.10", "The pause image's tag."),
-		schema.Whole("aws_api_retry_attempts", 7, "How often bootstrap.sh retries DescribeCluster."),
-		schema.Switch("enable_local_outpost", false, "Whether the node joins a local cluster on AWS Outposts."),
+		schema.Integer("aws_api_retry_attempts", 7, "How often bootstrap.sh retries DescribeCluster."),
+		schema.Boolean("enable_local_outpost", false, "Whether the node joins a local cluster on AWS Outposts."),
 		schema.Text("cluster_id", "sample-id", "The id of that local cluster."),
 	}}}
 }
@@ -98,7 +98,7 @@ func (b *builder) Check() {
 		b.Problems.Add(problem.TargetEnded, problem.At("target"), `AWS stopped publishing AL2 images for EKS on 2025-11-26, so these nodes get no more fixes. Move to "al2023" or "bottlerocket".`)
 	}
 	profile := kubelet.Profile{Base: cgroupBase, Managed: managed, FlagsFirst: b.ownsCall(), NoFlags: !b.ownsCall(), ReservesByInstance: true, CgroupV1: true}
-	if b.Set.Value(kubelet.Fields, "reservedSystemCPUs").IsSet() { // bootstrap.sh sees the flag, and leaves the cgroups out
+	if b.Set.Value(kubelet.Fields, "reservedSystemCPUs").MayBeSet() { // bootstrap.sh sees the flag, and leaves the cgroups out
 		profile.Base = plainBase
 	}
 	b.Node.Check(profile, target.EKSListeners...)
@@ -120,12 +120,12 @@ func (b *builder) Check() {
 	b.checkOptions()
 	b.checkCalls()
 	if b.Unchanged() && !b.existing.NeedsMIME(b.Mode) {
-		b.existing.CheckAsGiven()
+		b.existing.CheckUnrepaired()
 	}
 }
 
 func (b *builder) checkOptions() {
-	has := func(key ...string) bool { return b.Set.Value(key...).IsSet() }
+	has := func(key ...string) bool { return b.Set.Value(key...).MayBeSet() }
 	if e := b.Set.Get(name, "local-disks"); e != nil && e.Value.Text != "" {
 		value.Cursor{Value: e.Value, Path: e.At}.OneOf(problem.ValueInvalid, b.Problems, "mount", "raid0", "raid10")
 	}
@@ -138,7 +138,7 @@ func (b *builder) checkOptions() {
 	if e := b.Set.Get(node.Cluster, "endpoint"); e != nil && has(node.Cluster, node.CA) && !has(node.Cluster, "service_cidr") && !has(kubelet.Fields, "clusterDNS") {
 		e.Report(b.Problems, problem.KubeletTrap, "Given the endpoint and the CA, bootstrap.sh does not look up the service range, and guesses the DNS address. Set cluster.service_cidr.")
 	}
-	if e := b.Set.Get(kubelet.Flags, "config-dir"); e != nil && e.Value.Text != kubeletDropIns && b.delivery.Config.Get("kubeReserved").IsSet() {
+	if e := b.Set.Get(kubelet.Flags, "config-dir"); e != nil && e.Value.Text != kubeletDropIns && b.delivery.Config.Get("kubeReserved").MayBeSet() {
 		e.Report(b.Problems, problem.Conflict, "A partial kube_reserved needs the provider's own --config-dir, to keep bootstrap.sh's other values. Give kube_reserved both cpu and memory.")
 	}
 }

@@ -99,7 +99,7 @@ func (b *builder) readCall() {
 		text := b.call.values[option]
 		c := value.Cursor{Value: value.Str(text), Path: at}
 		if shell.IsComputed(text) && option != extraArgs {
-			c.Value = value.Later
+			c.Value = value.UnknownValue
 			b.Problems.Add(problem.ExistingComputed, at, "The %s of this bootstrap.sh call is worked out at boot, so it cannot be checked.", cmp.Or(option, "cluster name"))
 		}
 		switch input, isCluster := clusterOptions[option]; {

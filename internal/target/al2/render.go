@@ -24,7 +24,7 @@ func (b *builder) flags() (flags []string, dropIn value.Value) {
 		return nil, dropIn
 	}
 	flags = b.delivery.CommandLine()
-	if reserved := b.delivery.Config.Get("kubeReserved"); reserved.IsSet() {
+	if reserved := b.delivery.Config.Get("kubeReserved"); reserved.MayBeSet() {
 		dropIn = value.MapOf(value.Fields{"apiVersion": value.Str(kubelet.APIVersion), "kind": value.Str(kubelet.Kind), "kubeReserved": reserved})
 		if b.Set.Get(kubelet.Flags, "config-dir") == nil {
 			flags = append(flags, "--config-dir="+kubeletDropIns)
@@ -80,14 +80,15 @@ func words(options [][2]string) string {
 func (b *builder) steps(work *cloudinit.Work, dropIn value.Value) (before, after string) {
 	work.AddDropIns(b.Node)
 	// What follows someone else's call may read its status, or never run.
-	if work.Store(work.Before); b.Mode == node.Self && b.call == nil {
+	work.Store(work.Before)
+	if b.Mode == node.Self && b.call == nil {
 		work.Store(work.After)
 		after = cloudinit.Run(work.After)
 	} else {
 		work.RunAfterInUnit()
 	}
 	config, commands := b.delivery.Config.Clone(), ""
-	if dropIn.IsSet() {
+	if dropIn.MayBeSet() {
 		delete(config.Fields, "kubeReserved")
 		work.Files = append(work.Files, node.File{Path: fmt.Sprintf("%s/%03d.conf", kubeletDropIns, b.rounds+1), Content: dropIn.JSON() + "\n", Mode: node.Public})
 		if b.Kubelet.Version.Minor < 30 {
@@ -109,7 +110,8 @@ func (b *builder) steps(work *cloudinit.Work, dropIn value.Value) (before, after
 		template = cmp.Or(b.call.values["containerd-config-file"], runtimeConfig)
 	}
 	files, edit := b.runtime.Edit(template)
-	if commands += edit; work.Restart {
+	commands += edit
+	if work.Restart {
 		commands += "systemctl daemon-reload\nsystemctl try-restart containerd\n"
 	}
 	return cloudinit.Inline(append(work.Files, files...)) + work.Setup + commands + cloudinit.Run(work.Before), after
@@ -121,7 +123,7 @@ func (b *builder) Render() target.Document {
 	before, after := b.steps(work, dropIn)
 	exports, options := cloudinit.Exports(b.Node), b.newOptions()
 	if b.call != nil && b.call.isEditable() && !b.Unchanged() {
-		b.splice(options, flags, exports+cloudinit.Guarded(before))
+		b.splice(options, flags, exports+cloudinit.ExitOnFailure(before))
 	}
 	if len(flags) > 0 {
 		options = append(options, [2]string{extraArgs, joinFlags(flags)})
@@ -140,7 +142,8 @@ func (b *builder) Render() target.Document {
 		parts = append(parts, work.LastPart(b.existing, 0)...)
 	}
 	doc := target.MIME(parts)
-	if doc.Reshaped = b.existing.NeedsMIME(b.Mode); b.Mode == node.Module {
+	doc.Reshaped = b.existing.NeedsMIME(b.Mode)
+	if b.Mode == node.Module {
 		doc.Outputs = value.Fields{"fragment": value.Str(words(options))}
 	}
 	return doc

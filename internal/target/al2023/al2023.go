@@ -40,13 +40,13 @@ func block() schema.Block {
 		Name: name, Doc: "The rest of nodeadm's NodeConfig. An older AMI ignores the keys that it does not know.",
 		Attrs: []schema.Attr{
 			schema.Text("max_pods_expression", "max_pods - 1", "The pod limit in CEL, over `default_enis`, `ips_per_eni` and `max_pods`. Reserved memory follows it."),
-			{Name: "feature_gates", Doc: "nodeadm's gates: `InstanceIdNodeName` and `FastImagePull`.", Type: schema.MapOf(schema.Bool), Sample: value.MapOf(value.Fields{"FastImagePull": value.Flag(true)})},
+			{Name: "feature_gates", Doc: "nodeadm's gates: `InstanceIdNodeName` and `FastImagePull`.", Type: schema.MapOf(schema.Bool), Sample: value.MapOf(value.Fields{"FastImagePull": value.Boolean(true)})},
 			{
 				Name: "environment", Doc: "Variables by service name, or `default` for every service and nodeadm itself.", Sensitive: true,
 				Type: schema.MapOf(schema.MapOf(schema.String)), Sample: value.MapOf(value.Fields{"kubelet": value.StringMap(map[string]string{"SAMPLE": "sample"})}),
 			},
 			schema.Passthrough("base_runtime_spec", value.MapOf(value.Fields{"hostname": value.Str("sample")}), "Part of the OCI spec that every container starts from: an object, or YAML or JSON text."),
-			schema.Switch("enable_outpost", false, "Whether the node joins a local cluster on AWS Outposts."),
+			schema.Boolean("enable_outpost", false, "Whether the node joins a local cluster on AWS Outposts."),
 			schema.Text("cluster_id", "sample-id", "The id of that local cluster."),
 		},
 		Blocks: []schema.Block{
@@ -91,7 +91,7 @@ func (b *builder) ReadInputs() {
 	b.ReadLinux(cloudinit.AmazonTrust.Dir, "default")
 	b.runtime.ReadBlock()
 	block := b.Config.Attr(name)
-	if !block.IsSet() {
+	if block.IsNull() {
 		return
 	}
 	for _, t := range typed {
@@ -117,14 +117,14 @@ var (
 )
 
 func (b *builder) profile() kubelet.Profile {
-	p := kubelet.Profile{Base: oldBase, Managed: target.EKSManaged, DropIn: true, ReservesByInstance: !b.Set.Value(key("kubelet.maxPodsExpression")...).IsSet()}
+	p := kubelet.Profile{Base: oldBase, Managed: target.EKSManaged, DropIn: true, ReservesByInstance: b.Set.Value(key("kubelet.maxPodsExpression")...).IsNull()}
 	switch minor := b.Kubelet.Version.Minor; {
 	case minor >= 34:
 		p.Base = newBase
 	case minor == 0:
 		p.Base = oldBase.Clone()
-		p.Base.Put(value.Later, "shutdownGracePeriod")
-		p.Base.Put(value.Later, "shutdownGracePeriodCriticalPods")
+		p.Base.Put(value.UnknownValue, "shutdownGracePeriod")
+		p.Base.Put(value.UnknownValue, "shutdownGracePeriodCriticalPods")
 	}
 	return p
 }
@@ -140,7 +140,7 @@ func (b *builder) Check() {
 	b.checkNodeConfig()
 	b.checkCalls()
 	if b.Unchanged() && !b.existing.NeedsMIME(b.Mode) {
-		b.existing.CheckAsGiven()
+		b.existing.CheckUnrepaired()
 	}
 	overridden := slices.ContainsFunc(b.Set.Pending(), func(e *setting.Entry) bool { return e.Key[0] != node.Files && b.Set.Has(setting.Existing, e.Key) })
 	if b.lateAt != nil && (overridden || b.lateTaints && len(b.delivery.Taints) > 0) {

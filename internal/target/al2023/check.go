@@ -39,7 +39,7 @@ func (b *builder) checkNodeConfig() {
 			c.OneOf(problem.ValueInvalid, b.Problems, "RAID0", "RAID10", "Mount")
 		case dotted == "instance.localStorage.mountPath" && !path.IsAbs(c.Text):
 			e.Report(b.Problems, problem.ValueInvalid, "%s is not an absolute path.", e.Text())
-		case dotted == "cluster.enableOutpost" && c.IsTrue() && !b.Set.Value(key("cluster.id")...).IsSet():
+		case dotted == "cluster.enableOutpost" && c.IsTrue() && b.Set.Value(key("cluster.id")...).IsNull():
 			e.Report(b.Problems, problem.ValueMissing, "A node on an Outpost needs al2023.cluster_id.")
 		case dotted == "kubelet.maxPodsExpression":
 			b.checkExpression(e)

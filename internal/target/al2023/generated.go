@@ -46,7 +46,7 @@ const computed = "nodeconfig_computed"
 
 func (b *builder) checkLastConfig(config value.Value, c node.Change) {
 	for _, e := range b.Set.Pending(kubelet.Fields) {
-		if theirs := config.Get(e.Key[1:]...); theirs.IsSet() && !e.Value.HasUnknown() && !e.Is(theirs) {
+		if theirs := config.Get(e.Key[1:]...); theirs.MayBeSet() && !e.Value.HasUnknown() && !e.Is(theirs) {
 			e.Report(b.Problems, problem.Overwritten, "%s writes the drop-in %s, which gives %s another value. Remove one of them.", c.At, c.Path, e.Name)
 		}
 	}
@@ -76,7 +76,7 @@ func (b *builder) checkTemplate() {
 		b.Problems.Add(problem.ExistingFormat, v3At, "No table here is one of version 3's, so nodeadm would label its version 2 template as version 3, and containerd would ignore it. Remove the version key.")
 	case v2At != nil && namesV3(text):
 		b.Problems.Add(problem.ExistingFormat, b.configs[0].At(), "A comment names a table of config version 3, so nodeadm would pick that template, and containerd would ignore these tables. Remove the comment.")
-	case v3At != nil && b.Kubelet.Version.Minor == 29 && !b.Config.Get("runtime", "containerd_version").IsSet():
+	case v3At != nil && b.Kubelet.Version.Minor == 29 && b.Config.Get("runtime", "containerd_version").IsNull():
 		b.Problems.Add(problem.RuntimeVersion, v3At, "The images for Kubernetes 1.29 have containerd 1.7, on which nodeadm refuses config version 3. Set runtime.containerd_version = 2 if yours has that.")
 	}
 }

@@ -65,7 +65,8 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		// nodeadm decodes a part that is base64, with or without a header.
 		if decoded, ok := blob.FromBase64(p.Body); ok && decoded != "" {
 			var err *problem.Syntax
-			if p.Body, err = blob.Gunzip(decoded, budget); err != nil {
+			p.Body, err = blob.Gunzip(decoded, budget)
+			if err != nil {
 				b.Problems.AddSyntax(p.At, err)
 				continue
 			}
@@ -77,7 +78,8 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		if path.Dir(w.Path)+"/" != lateDir || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(w.Path)) {
 			continue
 		}
-		if b.lateAt = w.Origin(); shell.IsComputed(w.Content) {
+		b.lateAt = w.Origin()
+		if shell.IsComputed(w.Content) {
 			continue
 		}
 		source, line := w.Source()
@@ -131,7 +133,7 @@ func (b *builder) readKey(keys []string, c value.Cursor) {
 	switch {
 	case len(keys) == 4 && keys[1] == "environment":
 		b.AddVariable(keys[2], keys[3], c, setting.Existing)
-	case !c.IsSet() || c.IsEmpty() || c.Kind == value.String && c.Text == "":
+	case c.IsNull() || c.IsEmpty() || c.Kind == value.String && c.Text == "":
 	case keys[0] == "cluster" && isCluster:
 		b.AddCluster(input, c, setting.Existing)
 	case dotted == "kubelet.config":

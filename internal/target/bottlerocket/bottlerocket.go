@@ -34,9 +34,9 @@ func Target() target.Target {
 		With(no("Bottlerocket takes the content, not a path: set kubernetes.server-certificate and server-key in bottlerocket.settings."), "kubelet.tls_cert_file", "kubelet.tls_private_key_file").
 		With(no("Bottlerocket takes no containerd config, and fixes its handlers and pause image. Remove it, or use AL2023."), "runtime").
 		With(no("Bottlerocket has no CA for one mirror. Put it in trusted_cas."), "runtime.registry_mirror.ca_pem").
-		With(no("Bottlerocket's mirrors have no such option. For a private CA use trusted_cas.").Except(value.Flag(false)), "runtime.registry_mirror.skip_verify").
-		With(no("Bottlerocket's mirrors have no such option. Remove it, and try a pull on one node, or use AL2023.").Except(value.Flag(false)), "runtime.registry_mirror.override_path").
-		With(no("Bottlerocket always falls back to the registry itself. Block it in the network instead.").Except(value.Flag(true)), "runtime.registry_mirror.fallback").
+		With(no("Bottlerocket's mirrors have no such option. For a private CA use trusted_cas.").Except(value.Boolean(false)), "runtime.registry_mirror.skip_verify").
+		With(no("Bottlerocket's mirrors have no such option. Remove it, and try a pull on one node, or use AL2023.").Except(value.Boolean(false)), "runtime.registry_mirror.override_path").
+		With(no("Bottlerocket always falls back to the registry itself. Block it in the network instead.").Except(value.Boolean(true)), "runtime.registry_mirror.fallback").
 		With(no("Bottlerocket has only an HTTPS proxy. Remove proxy.http."), "proxy.http").
 		With(no("Bottlerocket has no shell and takes no files. Use bootstrap-containers or bootstrap-commands in bottlerocket.settings."), "file", "script").
 		With(target.Honoured, "kubelet.register_with_taints", "runtime.registry_mirror", "runtime.registry_auth", "runtime.rlimit", "runtime.containerd_version")
@@ -44,7 +44,7 @@ func Target() target.Target {
 		own["runtime."+input] = target.Honoured
 	}
 	for _, f := range kubelet.Root.Leaves() {
-		if v := fixed.Get(f.Key()[1:]...); v.IsSet() {
+		if v := fixed.Get(f.Key()[1:]...); v.MayBeSet() {
 			own[f.Name.String()] = no("Bottlerocket has no key for this, and fixes it at " + v.JSON() + ". Remove it, or use AL2023.").Except(v)
 		}
 	}
@@ -63,7 +63,8 @@ func Target() target.Target {
 		b := &builder{Node: n, tree: value.MapOf(nil)}
 		version := n.Config.Attr(name, "version")
 		var ok bool
-		if b.release, ok = parseRelease(version.Text); version.IsKnown() && !ok {
+		b.release, ok = parseRelease(version.Text)
+		if version.IsKnown() && !ok {
 			n.Problems.Add(problem.ValueUnusable, version.At(), `%s is not a Bottlerocket release such as "1.54.0".`, version.Show())
 		}
 		return b
@@ -78,8 +79,8 @@ type builder struct {
 	release release
 	// tree is the existing settings table, and then the result.
 	tree value.Value
-	// asGiven is a reason why the existing text would not do for this mode, if it went out unchanged.
-	asGiven *problem.Problem
+	// unrepairedFault is a reason why the existing text would not do for this mode, if it went out unchanged.
+	unrepairedFault *problem.Problem
 }
 
 func (b *builder) Check() {
@@ -89,8 +90,8 @@ func (b *builder) Check() {
 	b.lowerPending()
 	b.checkEntries()
 	b.checkKubelet()
-	if b.asGiven != nil && b.Unchanged() {
-		b.Problems.Add(problem.ExistingFormat, b.asGiven.Path, "%s", b.asGiven.Detail)
+	if b.unrepairedFault != nil && b.Unchanged() {
+		b.Problems.Add(problem.ExistingFormat, b.unrepairedFault.Path, "%s", b.unrepairedFault.Detail)
 	}
 }
 
@@ -118,13 +119,13 @@ func (b *builder) checkEntries() {
 			e.Report(b.Problems, problem.ValueInvalid, "The soft limit is above the hard limit, so no container could start.")
 		case keys[0] == "container-runtime" && e.Value.IsFalse():
 			e.Report(b.Problems, problem.NoEffect, "Some Bottlerocket releases do not pass false on, and containerd 2 then uses its default, true.")
-		case len(keys) == 3 && keys[0] == "pki" && keys[2] == "data" && !b.Set.Value(name, "pki", keys[1], "trusted").IsSet():
+		case len(keys) == 3 && keys[0] == "pki" && keys[2] == "data" && b.Set.Value(name, "pki", keys[1], "trusted").IsNull():
 			e.Report(b.Problems, problem.NoEffect, "Without trusted = true, Bottlerocket does not trust this bundle.")
 		}
 		for n := 1; n < min(len(keys), 3); n++ {
 			// The built-in containers have defaults for everything.
 			for _, needed := range named[strings.Join(keys[:n], ".")] {
-				if builtIn := slices.Contains([]string{"admin", "control", "ecr-credential-provider"}, keys[n]); !builtIn && !b.Set.Value(slices.Concat(e.Key[:n+2], []string{needed})...).IsSet() {
+				if builtIn := slices.Contains([]string{"admin", "control", "ecr-credential-provider"}, keys[n]); !builtIn && b.Set.Value(slices.Concat(e.Key[:n+2], []string{needed})...).IsNull() {
 					b.Problems.Add(problem.ValueMissing, b.Set.Under(e.Key[:n+2]...)[0].At, "The entry %q needs %s too, or it would do nothing.", problem.Clip(keys[n]), needed)
 				}
 			}
@@ -145,7 +146,7 @@ func (b *builder) checkKubelet() {
 		case f == nil || !e.Value.IsKnown():
 		case f.Path == "staticPodPath" && e.Value.Text != "" && e.Value.Text+"/" != staticPodPath && e.Value.Text != staticPodPath:
 			e.Report(b.Problems, problem.Unsupported, `Bottlerocket keeps static pods in %s. Give that, or "" to switch them off, and put the pods in bottlerocket.settings.`, staticPodPath)
-		case strings.HasSuffix(f.Path, "ReservedCgroup") && e.Value.Text == "" && !b.Kubelet.Value("reservedSystemCPUs").IsSet():
+		case strings.HasSuffix(f.Path, "ReservedCgroup") && e.Value.Text == "" && b.Kubelet.Value("reservedSystemCPUs").IsNull():
 			e.Report(b.Problems, problem.Unsupported, "Bottlerocket removes this cgroup only when reserved_system_cpus is set. Remove it.")
 		case f.Path == "cpuManagerPolicyOptions" && e.Leaf() != "full-pcpus-only" && b.release.before("1.51.0"):
 			e.Report(b.Problems, problem.KeyVersion, "This option came with Bottlerocket 1.51.0. On an older one, %s.", stopsBoot)

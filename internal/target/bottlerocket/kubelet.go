@@ -59,7 +59,7 @@ func (b *builder) readField(f *kubelet.Field, c value.Cursor, rank setting.Rank)
 	v := c.Value
 	switch {
 	case c.HasUnknown():
-		v = value.Later
+		v = value.UnknownValue
 	case f.Path == "clusterDNS" && c.Kind == value.String:
 		v = value.ListOf(v)
 	case f.Path == "staticPodPath" && c.Convert(value.Bool).IsTrue():
@@ -96,7 +96,7 @@ func (b *builder) lowerField(f *kubelet.Field, pending []*setting.Entry) value.V
 	v := setting.Tree(pending, len(f.Key()))
 	switch {
 	case v.HasUnknown():
-		return value.Later
+		return value.UnknownValue
 	case f.Type == "duration" || f.Path == "evictionSoftGracePeriod":
 		return v.MapStrings(toDuration)
 	}
@@ -117,7 +117,7 @@ func (b *builder) lowerField(f *kubelet.Field, pending []*setting.Entry) value.V
 			return value.Value{}
 		}
 	case "staticPodPath":
-		return value.Flag(v.Text != "")
+		return value.Boolean(v.Text != "")
 	case "cpuManagerPolicyOptions":
 		options := b.Kubelet.Value(f.Path)
 		return value.Strings(slices.DeleteFunc(options.Keys(), func(name string) bool {
@@ -127,13 +127,14 @@ func (b *builder) lowerField(f *kubelet.Field, pending []*setting.Entry) value.V
 	case "topologyManagerPolicyOptions":
 		for name, option := range v.Fields {
 			if on, err := strconv.ParseBool(option.Text); err == nil && name == "prefer-closest-numa-nodes" {
-				v.Fields[name] = value.Flag(on)
+				v.Fields[name] = value.Boolean(on)
 			} else {
 				v.Fields[name] = option.Convert(value.Number)
 			}
 		}
 	case "evictionHard": // the table replaces the defaults, and an empty one would bring them back
-		if v = b.Kubelet.Value(f.Path); v.IsEmpty() {
+		v = b.Kubelet.Value(f.Path)
+		if v.IsEmpty() {
 			return noEviction
 		}
 		return v.MapStrings(toQuantity)
@@ -143,7 +144,7 @@ func (b *builder) lowerField(f *kubelet.Field, pending []*setting.Entry) value.V
 		tables := value.MapOf(nil)
 		for _, item := range v.Items {
 			numa := item.Get("numaNode").Or(value.Int(0)).Text
-			tables.Put(value.Flag(true), numa, "enabled")
+			tables.Put(value.Boolean(true), numa, "enabled")
 			for kind, limit := range item.Get("limits").Fields {
 				tables.Put(limit.MapStrings(toQuantity), numa, kind)
 			}

@@ -34,7 +34,7 @@ var (
 func (b *builder) ReadExisting(text string, at *problem.Path) {
 	doc, err := toml.Parse(text, 1)
 	root := value.Cursor{Value: doc, Path: at}
-	if format := cloudinit.Describe(text); !doc.Get("settings").IsSet() && format != "" && !strings.HasPrefix(format, "TOML") {
+	if format := cloudinit.Describe(text); doc.Get("settings").IsNull() && format != "" && !strings.HasPrefix(format, "TOML") {
 		err = &problem.Syntax{Line: 1, Message: "This is " + format + ". Bottlerocket takes only TOML"}
 	}
 	if err != nil {
@@ -53,7 +53,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		b.readTree(settings, setting.Existing, false)
 	}
 	kubernetes := root.Attr("settings", "kubernetes")
-	refuse := func(where *problem.Path, why string) { b.asGiven = &problem.Problem{Path: where, Detail: why} }
+	refuse := func(where *problem.Path, why string) { b.unrepairedFault = &problem.Problem{Path: where, Detail: why} }
 	if loc := outsideEKSSubset.FindStringIndex(text); loc != nil && b.Mode == node.EKS {
 		refuse(at.Line(1+strings.Count(text[:loc[1]-1], "\n")), "EKS's TOML parser refuses quoted keys in a table's header, and escaped quotes in a value. Rewrite this line.")
 	}
@@ -71,7 +71,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 // withMirrorList turns the older form of mirrors, a table of endpoints by registry, into the list that it means.
 func withMirrorList(settings value.Cursor) value.Value {
 	table := settings.Attr("container-registry", "mirrors")
-	if table.Kind != value.Map || table.Get("registry").IsSet() {
+	if table.Kind != value.Map || table.Get("registry").MayBeSet() {
 		return settings.Value
 	}
 	list, out := value.ListOf(), settings.Clone()
@@ -167,7 +167,7 @@ func (b *builder) addRegistry(list string, item value.Cursor, input *problem.Pat
 }
 
 func authOf(credentials value.Value) string {
-	if auth := credentials.Get("auth").Or(credentials.Get("identitytoken")); auth.IsSet() {
+	if auth := credentials.Get("auth").Or(credentials.Get("identitytoken")); auth.MayBeSet() {
 		return auth.Text
 	}
 	return blob.Base64(credentials.Get("username").Text + ":" + credentials.Get("password").Text)
@@ -175,7 +175,7 @@ func authOf(credentials value.Value) string {
 
 // lower adds an input under its key, and judges it by that key's row.
 func (b *builder) lower(c value.Cursor, show setting.Show, keys ...string) {
-	if !c.IsSet() {
+	if c.IsNull() {
 		return
 	}
 	if s := settingsShape().Find(keys...); s != nil && c.IsKnown() {
@@ -189,23 +189,24 @@ func (b *builder) ReadInputs() {
 	b.readRuntime(b.Config.Attr("runtime"))
 	b.lower(b.Proxy()["https_proxy"], setting.Plain, "network", "https-proxy")
 	if list := b.Config.Attr("proxy", "no_proxy"); list.HasUnknown() {
-		b.lower(list.With(value.Later), setting.Plain, "network", "no-proxy")
-	} else if list.IsSet() {
+		b.lower(list.With(value.UnknownValue), setting.Plain, "network", "no-proxy")
+	} else if list.MayBeSet() {
 		b.lower(list.With(value.Strings(strings.FieldsFunc(strings.Join(list.Texts(), ","), func(r rune) bool { return r == ',' })...)), setting.Plain, "network", "no-proxy")
 	}
 	b.TrustedCAs(func(id, pem string, from value.Cursor) {
 		b.lower(from.With(value.Str(blob.Base64(pem))), setting.Digest, "pki", id, "data")
-		b.lower(from.With(value.Flag(true)), setting.Plain, "pki", id, "trusted")
+		b.lower(from.With(value.Boolean(true)), setting.Plain, "pki", id, "trusted")
 	})
 	settings := b.Config.Attr(name, "settings")
 	fromText := settings.Kind == value.String
 	if fromText {
 		doc, err := toml.Parse(settings.Text, 1)
-		if settings.Value = doc; err != nil {
+		settings.Value = doc
+		if err != nil {
 			b.Problems.AddSyntax(settings.Path, err)
 		}
 	}
-	if len(settings.Fields) == 1 && settings.Get("settings").IsSet() {
+	if len(settings.Fields) == 1 && settings.Get("settings").MayBeSet() {
 		settings = settings.Attr("settings")
 	}
 	b.readTree(settings.With(withMirrorList(settings)), setting.Input, !fromText)
@@ -219,7 +220,8 @@ func (b *builder) readRuntime(block value.Cursor) {
 	}
 	for mirror := range block.Attr("registry_mirror").Each() {
 		item := value.Fields{"registry": mirror.Get("registry"), "endpoint": mirror.Get("endpoints").MapStrings(containerd.EndpointURL)}
-		if b.addRegistry("mirrors", mirror.With(value.MapOf(item)), problem.At("runtime", "registry_mirror"), setting.Input); !item["endpoint"].IsSet() {
+		b.addRegistry("mirrors", mirror.With(value.MapOf(item)), problem.At("runtime", "registry_mirror"), setting.Input)
+		if item["endpoint"].IsNull() {
 			b.Require(mirror, "endpoints")
 		}
 	}

@@ -51,7 +51,7 @@ func (b *builder) lowerPending() {
 		}
 	}
 	for _, e := range b.Set.Pending(kubelet.Fields) {
-		if f := kubelet.FieldOf(e); f != nil && fixed.Get(f.Key()[1:]...).IsSet() {
+		if f := kubelet.FieldOf(e); f != nil && fixed.Get(f.Key()[1:]...).MayBeSet() {
 			e.Pending = false
 		}
 	}
@@ -88,7 +88,8 @@ func (b *builder) lowerCluster() {
 	// Bottlerocket has no key for the range. All that a node does with it is find the DNS address.
 	if e := b.Set.Get(node.Cluster, "service_cidr"); e != nil {
 		address, ok := node.DNSAddress(e.Value.Text)
-		if e.Pending = ok && !b.tree.Get("kubernetes", "cluster-dns-ip").IsSet(); e.Pending {
+		e.Pending = ok && b.tree.Get("kubernetes", "cluster-dns-ip").IsNull()
+		if e.Pending {
 			b.tree.Put(value.Str(address), "kubernetes", "cluster-dns-ip")
 		}
 	}
@@ -115,7 +116,8 @@ func (b *builder) Render() target.Document {
 	// The module's template ends inside [settings.kubernetes].
 	fragment, rest := toml.Writer{BareHeaders: true}, b.tree.Clone()
 	fragment.Body(b.tree.Get("kubernetes"), "settings", "kubernetes")
-	if delete(rest.Fields, "kubernetes"); !rest.IsEmpty() {
+	delete(rest.Fields, "kubernetes")
+	if !rest.IsEmpty() {
 		fragment.Body(value.MapOf(value.Fields{"settings": rest}))
 	}
 	doc.Outputs = value.Fields{"fragment": value.Str(fragment.String())}

@@ -107,7 +107,7 @@ func (b *builder) checkCalls() {
 		b.Problems.Add(problem.Conflict, b.config.Origin(), "Settings cannot be added to a kubeadm config that is filled in at boot. Write its values out, or move them to the kubeadm block.")
 	case b.call != nil && b.config != nil && b.writtenLate():
 		b.Problems.Add(problem.Conflict, b.config.Origin(), "A file or sh -c both writes this kubeadm config and uses it, so settings cannot be added. Write it with write_files instead.")
-	case b.call != nil && b.role == roleInit && b.Config.Get(name, "certificate_key").IsSet() && !slices.Contains(b.call.Args(), "--upload-certs"):
+	case b.call != nil && b.role == roleInit && b.Config.Get(name, "certificate_key").MayBeSet() && !slices.Contains(b.call.Args(), "--upload-certs"):
 		b.Problems.Add(problem.Conflict, b.call.At(), "certificate_key has no effect unless this call has --upload-certs. Add that.")
 	}
 }

@@ -82,7 +82,7 @@ func (b *builder) Check() {
 		b.checkJoin()
 	}
 	if b.passesThrough() {
-		b.existing.CheckAsGiven()
+		b.existing.CheckUnrepaired()
 	}
 }
 
@@ -95,16 +95,16 @@ func (b *builder) hasBootstrap() bool {
 
 func (b *builder) checkJoin() {
 	get := func(dotted string) value.Value { return b.Set.Value(key(joinKind, "discovery."+dotted)...) }
-	if b.role == roleInit || get("file.kubeConfigPath").IsSet() {
+	if b.role == roleInit || get("file.kubeConfigPath").MayBeSet() {
 		return
 	}
-	if b.sharedKubelet.IsSet() {
+	if b.sharedKubelet.MayBeSet() {
 		b.Problems.Add(problem.ExistingFormat, b.sharedKubelet.At(), "kubeadm ignores a KubeletConfiguration on a join. Move its settings to the kubelet block.")
 	}
-	if !get("bootstrapToken.apiServerEndpoint").IsSet() {
+	if get("bootstrapToken.apiServerEndpoint").IsNull() {
 		b.Problems.Add(problem.ValueMissing, problem.At(node.Cluster, "endpoint"), "A join needs the control plane's endpoint.")
 	}
-	if hashes := get("bootstrapToken.caCertHashes"); (!hashes.IsSet() || hashes.IsEmpty()) && get("bootstrapToken.unsafeSkipCAVerification").Or(value.Flag(false)).IsFalse() {
+	if hashes := get("bootstrapToken.caCertHashes"); (hashes.IsNull() || hashes.IsEmpty()) && get("bootstrapToken.unsafeSkipCAVerification").Or(value.Boolean(false)).IsFalse() {
 		b.Problems.Add(problem.KubeadmUnsafe, problem.At(name), "This node could not tell the cluster from an impostor. Set cluster.certificate_authority or ca_cert_hashes, or ask for unsafe_skip_ca_verification.")
 	}
 	ttl := b.Config.Attr(name, "token_ttl")
@@ -112,7 +112,7 @@ func (b *builder) checkJoin() {
 	switch token := b.Set.Get(key(joinKind, "discovery.bootstrapToken.token")...); {
 	case err != nil || d < 0:
 		b.Problems.Add(problem.ValueInvalid, ttl.At(), `%s is not a duration such as "24h". There is no unit for days.`, ttl.Show())
-	case !get("bootstrapToken.token").IsSet():
+	case get("bootstrapToken.token").IsNull():
 		b.Problems.Add(problem.ValueMissing, problem.At(name, "token"), "A join needs the bootstrap token that the init node was given.")
 	case token != nil && token.Rank == setting.Input && d != 0 && !ttl.IsUnknown():
 		token.Report(b.Problems, problem.KubeadmExpiring, `The token expires %s after the cluster is made, and a node replaced later cannot join. Set token_ttl = "0" here and on the init node, or renew the token yourself.`, cmp.Or(ttl.Text, "24h"))

@@ -136,7 +136,7 @@ func (b *builder) readDocument(doc value.Cursor, rank setting.Rank, hcl bool) {
 	shape.Walker{Problems: b.Problems, Unknown: "kubeadm would ignore it", HCL: hcl, Leaf: func(keys []string, s *shape.Shape, c value.Cursor) {
 		if c.IsUnknown() {
 			b.Set.Open()
-		} else if c.IsSet() {
+		} else if c.MayBeSet() {
 			b.readKey(keys, s, c, rank, hcl)
 		}
 	}}.Walk(configShape().Find(kind.Text), doc.With(body), kind.Text)
@@ -147,7 +147,7 @@ func (b *builder) withoutLost(doc value.Cursor) value.Value {
 	kept := doc.Clone()
 	for _, f := range kubelet.Root.Leaves() {
 		keys := f.Key()[1:]
-		if c := doc.Attr(keys...); c.IsKnown() && f.IsZero(c.Value) && (base.Get(keys...).IsSet() || c.IsEmpty() && f.Default(0).IsSet()) {
+		if c := doc.Attr(keys...); c.IsKnown() && f.IsZero(c.Value) && (base.Get(keys...).MayBeSet() || c.IsEmpty() && f.Default(0).MayBeSet()) {
 			b.Problems.AddFor(problem.KubeletZero, c.At(), f.Name, "kubeadm takes %s = %s as unset, and uses its default. Set it in the kubelet block instead.", f.Name, c.Show())
 			delete(kept.Get(keys[:len(keys)-1]...).Fields, keys[len(keys)-1])
 		}
@@ -193,7 +193,8 @@ func (b *builder) readKey(keys []string, s *shape.Shape, c value.Cursor, rank se
 		for field, item := range (value.Cursor{Value: c.Items[0], Path: c.Path.Index(0)}).Attrs() {
 			b.Set.Add(setting.Entry{Key: key(initKind, "bootstrapToken."+field), Value: item.Value, At: item.At(), Name: e.Name, Rank: rank})
 		}
-		if e.Value.Items = c.Items[1:]; len(c.Items) == 1 {
+		e.Value.Items = c.Items[1:]
+		if len(c.Items) == 1 {
 			return
 		}
 	}
@@ -226,7 +227,8 @@ func (b *builder) readArgs(c value.Cursor, hcl bool) []arg {
 		add(flag, v)
 	}
 	for item := range c.Each() {
-		if b.Require(item, "name", "value"); item.Get("name").IsKnown() {
+		b.Require(item, "name", "value")
+		if item.Get("name").IsKnown() {
 			add(item.Get("name").Text, item.Attr("value"))
 		}
 	}
@@ -260,7 +262,7 @@ func (b *builder) readTaints(c value.Cursor, rank setting.Rank) {
 	}
 	// In kubeadm's own config, a list without the control plane's taint is how that is turned off.
 	if keeps := slices.ContainsFunc(c.Items, func(t value.Value) bool { return t.Get("key").Text == ControlPlaneTaint.Key }); !c.HasUnknown() {
-		b.Set.Add(setting.Entry{Key: setting.Key{name, "control_plane_taint"}, Value: value.Flag(keeps), At: c.At(), Name: problem.At(name, "control_plane_taint"), Rank: rank, Show: setting.Plain})
+		b.Set.Add(setting.Entry{Key: setting.Key{name, "control_plane_taint"}, Value: value.Boolean(keeps), At: c.At(), Name: problem.At(name, "control_plane_taint"), Rank: rank, Show: setting.Plain})
 	}
 }
 

@@ -22,10 +22,10 @@ func lastFlags(c node.Change) (flags string) {
 	return flags
 }
 
-// withdrawBeaten leaves a clash with those flags to checkLastFlags, since a conflict would advise an override.
-func (b *builder) withdrawBeaten() {
+// withdrawUndone leaves a clash with those flags to checkLastFlags, since a conflict would advise an override.
+func (b *builder) withdrawUndone() {
 	for _, c := range node.From(b.Changes(environmentFiles...), node.ExistingData) {
-		for _, e := range b.Beaten(lastFlags(c), b.Set.From(setting.Input)) {
+		for _, e := range b.UndoneByFlags(lastFlags(c), b.Set.From(setting.Input)) {
 			b.Set.Forget(setting.Existing, e.Key)
 		}
 	}

@@ -35,7 +35,7 @@ var components = [...]struct{ input, path, pod string }{
 
 // lower adds an input under its key in kubeadm's config.
 func (b *builder) lower(c value.Cursor, show setting.Show, kind, dotted string, same func(a, b value.Value) bool) {
-	if c.IsSet() {
+	if c.MayBeSet() {
 		b.Set.Add(setting.Entry{Key: key(kind, dotted), Value: c.Value, At: c.At(), Name: c.Path, Rank: setting.Input, Show: show, Same: same})
 	}
 }
@@ -48,7 +48,7 @@ func (b *builder) ReadInputs() {
 		b.readDocument(doc.Cursor, setting.Input, !doc.FromText)
 	}
 	b.Kubelet.ReadFlags(b.flags[setting.Input], setting.Input)
-	b.withdrawBeaten()
+	b.withdrawUndone()
 	b.readRole(block)
 	b.readPatches(block.Attr("patches"))
 	b.runtime.ReadBlock()
@@ -56,7 +56,7 @@ func (b *builder) ReadInputs() {
 		b.Set.Open(name)
 		return
 	}
-	if address := block.Attr("advertise_address"); address.IsSet() {
+	if address := block.Attr("advertise_address"); address.MayBeSet() {
 		b.Set.Add(setting.Entry{Key: setting.Key{kubelet.Flags, "node-ip"}, Value: address.Value, At: address.At(), Name: address.Path, Rank: setting.Baseline, Show: setting.Plain})
 	}
 	nodeName := block.Attr("node_name")
@@ -91,7 +91,7 @@ func (b *builder) readRole(block value.Cursor) {
 	}
 	if e := b.given(setting.Key{name, "role"}); e != nil && !role.IsUnknown() {
 		b.role = e.Value.Text
-	} else if !role.IsSet() && !b.Set.IsOpen() && b.readable() {
+	} else if role.IsNull() && !b.Set.IsOpen() && b.readable() {
 		b.Problems.Add(problem.ValueUnusable, block.At(), `Set role to "init", "control_plane" or "worker" in the kubeadm block.`)
 	}
 	if b.role == "" {
@@ -186,10 +186,10 @@ func (b *builder) readEndpoint() {
 	host, port, ok := SplitEndpoint(c.Text)
 	bindPort := cmp.Or(bind.Text, "6443")
 	switch {
-	case !c.IsSet():
+	case c.IsNull():
 		return
 	case c.IsUnknown() || ok && port == "" && bind.IsUnknown():
-		c.Value = value.Later
+		c.Value = value.UnknownValue
 	case ok:
 		c.Value = value.Str(net.JoinHostPort(strings.ToLower(host), cmp.Or(port, bindPort)))
 	}

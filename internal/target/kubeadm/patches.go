@@ -95,7 +95,7 @@ func (b *builder) readExistingPatches() {
 			b.podPatches = append(b.podPatches, p)
 		} else if p.target == kubeletTarget {
 			for _, doc := range b.kubeletDocuments(p) {
-				b.Kubelet.ReadExisting(doc, !b.sharedKubelet.Get("evictionHard").IsSet())
+				b.Kubelet.ReadExisting(doc, b.sharedKubelet.Get("evictionHard").IsNull())
 			}
 		}
 	}

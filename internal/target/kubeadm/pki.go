@@ -58,9 +58,9 @@ func privateKey(c value.Cursor, problems *problem.List) (crypto.Signer, value.Va
 func Pair(cert, key value.Cursor, isCA bool, problems *problem.List) (certPEM, keyPEM value.Value, parsed *x509.Certificate) {
 	certs := node.Certificates(cert, problems)
 	signer, keyPEM := privateKey(key, problems)
-	if cert.IsSet() != key.IsSet() && !cert.IsUnknown() && !key.IsUnknown() {
+	if cert.MayBeSet() != key.MayBeSet() && !cert.IsUnknown() && !key.IsUnknown() {
 		missing := cert
-		if cert.IsSet() {
+		if cert.MayBeSet() {
 			missing = key
 		}
 		problems.Add(problem.ValueMissing, missing.At(), "%s and %s go together, and this one is missing.", cert.Path, key.Path)
@@ -82,7 +82,7 @@ func (b *builder) pkiPath(file string) string {
 }
 
 func (b *builder) addPEM(file string, content value.Value, from value.Cursor) {
-	if !content.IsSet() {
+	if content.IsNull() {
 		return
 	}
 	e := node.FileEntry(b.pkiPath(file), content, node.Public, from)
@@ -98,7 +98,7 @@ func (b *builder) readPKI(block value.Cursor) {
 	clusterCA := b.Config.Attr(node.Cluster, node.CA)
 	for _, a := range authorities {
 		cert, key := block.Attr(a[0]+"_cert"), block.Attr(a[0]+"_key")
-		if a[0] == "ca" && !cert.IsSet() && key.IsSet() {
+		if a[0] == "ca" && cert.IsNull() && key.MayBeSet() {
 			cert = clusterCA
 		}
 		certPEM, keyPEM, parsed := Pair(cert, key, true, b.Problems)
@@ -120,7 +120,7 @@ func (b *builder) readPKI(block value.Cursor) {
 }
 
 func (b *builder) readExternalEtcd(block value.Cursor) {
-	if !block.IsSet() {
+	if block.IsNull() {
 		return
 	}
 	endpoints, ca, cert, key := block.Attr("endpoints"), block.Attr("ca_cert"), block.Attr("client_cert"), block.Attr("client_key")
@@ -132,7 +132,7 @@ func (b *builder) readExternalEtcd(block value.Cursor) {
 	if endpoints.IsEmpty() {
 		b.Problems.Add(problem.ValueMissing, endpoints.At(), "Name at least one member.")
 	}
-	if cert.IsKnown() && !ca.IsSet() {
+	if cert.IsKnown() && ca.IsNull() {
 		b.Problems.Add(problem.ValueMissing, block.At(), "kubeadm takes a client certificate only together with ca_cert.")
 	}
 	certPEM, keyPEM, _ := Pair(cert, key, false, b.Problems)
@@ -141,7 +141,8 @@ func (b *builder) readExternalEtcd(block value.Cursor) {
 		content     value.Value
 		from        value.Cursor
 	}{{"caFile", "etcd/ca.crt", node.CleanPEM(ca, b.Problems), ca}, {"certFile", "apiserver-etcd-client.crt", certPEM, cert}, {"keyFile", "apiserver-etcd-client.key", keyPEM, key}} {
-		if b.addPEM(f.file, f.content, f.from); b.role == roleInit && f.from.IsSet() {
+		b.addPEM(f.file, f.content, f.from)
+		if b.role == roleInit && f.from.MayBeSet() {
 			b.lower(f.from.With(value.Str(b.pkiPath(f.file))), setting.Plain, clusterKind, "etcd.external."+f.field, nil)
 		}
 	}
@@ -151,14 +152,14 @@ func (b *builder) readExternalEtcd(block value.Cursor) {
 }
 
 func (b *builder) hasExternalEtcd() bool {
-	return b.Config.Get(name, "external_etcd").IsSet() || b.given(key(clusterKind, "etcd.external")) != nil
+	return b.Config.Get(name, "external_etcd").MayBeSet() || b.given(key(clusterKind, "etcd.external")) != nil
 }
 
 var hashPattern = regexp.MustCompile(`^(?i:sha256):[0-9a-fA-F]{64}$`)
 
 func (b *builder) readHashes(block value.Cursor) {
 	ca := b.Config.Attr(node.Cluster, node.CA)
-	if !ca.IsSet() {
+	if ca.IsNull() {
 		ca = block.Attr("pki", "ca_cert")
 	}
 	var computed []string
@@ -177,8 +178,8 @@ func (b *builder) readHashes(block value.Cursor) {
 	case len(hashes.Items) > 0 || hashes.IsUnknown():
 	case computed != nil:
 		hashes = ca.With(value.Strings(computed...))
-	case ca.IsSet():
-		hashes = ca.With(value.Later)
+	case ca.MayBeSet():
+		hashes = ca.With(value.UnknownValue)
 	default:
 		return
 	}
@@ -187,7 +188,7 @@ func (b *builder) readHashes(block value.Cursor) {
 
 // checkPKI runs after the merge, so that files from any source count.
 func (b *builder) checkPKI() {
-	lacks := func(file string) bool { return !b.Set.Value(node.Files, b.pkiPath(file)).IsSet() }
+	lacks := func(file string) bool { return b.Set.Value(node.Files, b.pkiPath(file)).IsNull() }
 	ca := b.Set.Get(node.Cluster, node.CA)
 	if b.role == roleInit && ca != nil && lacks("ca.crt") {
 		ca.Report(b.Problems, problem.KubeadmRole, "Without the key, kubeadm init makes another CA, and no node that trusts this one could join. Set kubeadm.pki.ca_key.")
@@ -208,7 +209,7 @@ func (b *builder) checkPKI() {
 	switch e := b.Set.Get(uploaded...); {
 	case e != nil && e.Value.IsKnown():
 		e.Report(b.Problems, problem.KubeadmExpiring, "The certificates that init uploads are deleted after two hours, so this node cannot be replaced later. Give every control plane kubeadm.pki instead.")
-	case len(missing) > 0 && !b.Set.Value(uploaded...).IsSet():
+	case len(missing) > 0 && b.Set.Value(uploaded...).IsNull():
 		b.Problems.Add(problem.ValueMissing, problem.At(name, "pki"), "A further control plane needs the cluster's keys, and lacks %s. Give it the whole pki block, or certificate_key.", strings.Join(missing, ", "))
 	}
 }

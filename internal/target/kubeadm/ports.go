@@ -66,7 +66,7 @@ var patchedPort = regexp.MustCompile(`(\d+)"}`)
 
 // port is where a service listens, and where that was said. It is zero while it is unknown or wrong.
 func (b *builder) port(s service) (int64, *problem.Path) {
-	if c := b.Config.Attr("ports", s.input); c.IsSet() {
+	if c := b.Config.Attr("ports", s.input); c.MayBeSet() {
 		return b.portNumber(c), c.At()
 	}
 	text, at := strconv.FormatInt(s.standard, 10), (*problem.Path)(nil)
@@ -189,7 +189,8 @@ func (b *builder) otherListeners() []ports.Listener {
 				e.Report(b.Problems, problem.PortExtraArg, "%s moves only the listener. Its probes and clients stay behind, so the %s would restart for ever. Set ports.%s instead.", flag, s.purpose, s.input)
 			}
 			if strings.HasPrefix(flag, "listen-") {
-				if l.Address = ""; strings.Count(e.Value.Text, "//"+ports.Loopback) == strings.Count(e.Value.Text, "//") {
+				l.Address = ""
+				if strings.Count(e.Value.Text, "//"+ports.Loopback) == strings.Count(e.Value.Text, "//") {
 					l.Address = ports.Loopback
 				}
 			}
@@ -255,7 +256,7 @@ func (b *builder) listeningPorts() value.Value {
 	for _, l := range slices.SortedStableFunc(slices.Values(b.listeners), func(a, b ports.Listener) int { return cmp.Compare(a.Number, b.Number) }) {
 		address, _ := netip.ParseAddr(l.Address)
 		list.Items = append(list.Items, value.MapOf(value.Fields{
-			"port": value.Int(l.Number), "protocol": value.Str(l.Protocol), "purpose": value.Str(l.Purpose), "loopback": value.Flag(address.IsLoopback()),
+			"port": value.Int(l.Number), "protocol": value.Str(l.Protocol), "purpose": value.Str(l.Purpose), "loopback": value.Boolean(address.IsLoopback()),
 		}))
 	}
 	return list

@@ -63,7 +63,8 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 			b.existing.ReadShell(w.Content, at, line)
 		}
 	}
-	if b.calls, _ = b.existing.Calls(b.Node, isKubeadm); len(b.calls) > 0 {
+	b.calls, _ = b.existing.Calls(b.Node, isKubeadm)
+	if len(b.calls) > 0 {
 		b.call = &b.calls[0]
 	}
 	if len(b.calls) > maxCalls {
@@ -137,7 +138,7 @@ func (b *builder) readConfig() (role string) {
 			}
 		}
 		switch kind := doc.Get("kind").Text; {
-		case kind == joinKind && doc.Get("controlPlane").IsSet():
+		case kind == joinKind && doc.Get("controlPlane").MayBeSet():
 			role = roleControlPlane
 		case kind == joinKind:
 			role = roleWorker

@@ -42,15 +42,15 @@ func (b *builder) configText(hasPatches bool) string {
 	tree := func(kind string) value.Value { return setting.Tree(b.Set.Under(name, kind), 2) }
 	own := tree(b.nodeKind())
 	register := func(field string, v value.Value) {
-		if v.IsSet() {
+		if v.MayBeSet() {
 			own.Put(v, "nodeRegistration", field)
 		}
 	}
-	if first := own.Get("bootstrapToken"); first.IsSet() {
+	if first := own.Get("bootstrapToken"); first.MayBeSet() {
 		delete(own.Fields, "bootstrapToken")
 		own.Put(value.ListOf(append([]value.Value{first}, own.Get("bootstrapTokens").Items...)...), "bootstrapTokens")
 	}
-	if b.role == roleControlPlane && !own.Get("controlPlane").IsSet() {
+	if b.role == roleControlPlane && own.Get("controlPlane").IsNull() {
 		own.Put(value.MapOf(nil), "controlPlane")
 	}
 	if hasPatches {
@@ -62,7 +62,8 @@ func (b *builder) configText(hasPatches bool) string {
 	}
 	register("kubeletExtraArgs", KubeletArgs(b.existingArgs, b.delivery))
 	keep := b.Set.Get(name, "control_plane_taint")
-	if register("taints", b.existingTaints); len(b.delivery.Taints) > 0 || keep != nil && keep.Pending {
+	register("taints", b.existingTaints)
+	if len(b.delivery.Taints) > 0 || keep != nil && keep.Pending {
 		delete(own.Get("nodeRegistration").Fields, "taints")
 		register("taints", Taints(b.Set, b.role != roleWorker, keep == nil || keep.Value.IsTrue()))
 	}
@@ -79,7 +80,7 @@ func (b *builder) configText(hasPatches bool) string {
 	if b.role == roleInit {
 		shared = WithHealth(shared, b.Set)
 	}
-	if shared.IsSet() {
+	if shared.MayBeSet() {
 		docs = append(docs, b.api.Document(kubelet.Kind, shared))
 	}
 	return Join(docs...)
@@ -103,7 +104,7 @@ func WithHealth(shared value.Value, set *setting.Set) value.Value {
 func (b *builder) kubeletPatch() value.Value {
 	patch := b.delivery.Config.Clone()
 	for _, field := range healthFields {
-		if b.role != roleInit && b.config == nil && b.call == nil && !patch.Get(field).IsSet() {
+		if b.role != roleInit && b.config == nil && b.call == nil && patch.Get(field).IsNull() {
 			patch.Put(kubelet.Lookup(field).Default(0), field)
 		}
 	}
@@ -165,7 +166,7 @@ func (b *builder) Render() target.Document {
 	case b.call == nil:
 		steps = append(steps, b.existing.StepPart("bootstrap", "#!/bin/bash\nexec "+run("")))
 	default:
-		if !cloudinit.InsertBefore(b.calls, cloudinit.Exports(b.Node)+cloudinit.Guarded(run("before"))) { // this name sorts before runcmd and every part
+		if !cloudinit.InsertBefore(b.calls, cloudinit.Exports(b.Node)+cloudinit.ExitOnFailure(run("before"))) { // this name sorts before runcmd and every part
 			steps = append(steps, mime.Part{Type: cloudinit.ShellScript, Filename: "00-nodeconfig-before", Body: "#!/bin/bash\nexec " + run("before")})
 		}
 		// What follows someone else's call may read its status, or never run.

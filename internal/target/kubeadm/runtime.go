@@ -44,7 +44,7 @@ func (b *builder) checkRuntime() {
 		b.runtime.CheckImports("/etc/containerd/conf.d/")
 		b.runtime.CheckGenerated(node.After(b.Changes(containerd.ConfigFile), b.reached()))
 	}
-	restarts := b.FirstPending(node.Environment, node.Rlimits) != nil || b.Config.Get("trusted_cas").IsSet() && !b.Unchanged()
+	restarts := b.FirstPending(node.Environment, node.Rlimits) != nil || b.Config.Get("trusted_cas").MayBeSet() && !b.Unchanged()
 	if b.call == nil || !edits && !restarts {
 		return
 	}

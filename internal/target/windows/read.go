@@ -157,7 +157,7 @@ func (b *builder) readCall() {
 			c.Value = value.Strings(w.Items...)
 		}
 		if shell.IsComputed(w.Text()) && parameter != kubeletArgs {
-			c.Value = value.Later
+			c.Value = value.UnknownValue
 			b.Problems.Add(problem.ExistingComputed, c.Path, "The value of -%s is worked out at boot, so it cannot be checked.", parameter)
 		}
 		switch i := slices.IndexFunc(clusterParameters, func(p [2]string) bool { return p[0] == parameter }); {

@@ -40,7 +40,7 @@ func Target() target.Target {
 		With(no("The Windows bootstrap takes no containerd settings. Change its config in a script block, or in the image."), "runtime").
 		With(no("This applies only to Linux. Remove it."), "sysctls", "file.mode").
 		With(no("The Windows bootstrap has no such setting. Do it in a script block."), "proxy", "trusted_cas").
-		With(no("EC2's Windows agent does not read gzip. Remove it.").Except(value.Flag(false)), "gzip").
+		With(no("EC2's Windows agent does not read gzip. Remove it.").Except(value.Boolean(false)), "gzip").
 		With(target.Honoured, "kubelet.flags", "runtime.containerd_version", "file", "script", name)
 	var settings []string
 	for _, f := range kubelet.Root.Leaves() {
@@ -104,7 +104,7 @@ func (b *builder) ReadInputs() {
 		}
 	}
 	if args.HasUnknown() {
-		b.Input(args.With(value.Later), setting.Masked, name, kubeProxyArgs)
+		b.Input(args.With(value.UnknownValue), setting.Masked, name, kubeProxyArgs)
 	} else if len(args.Items) > 0 {
 		b.Input(args.With(value.Str(strings.Join(args.Texts(), " "))), setting.Masked, name, kubeProxyArgs)
 	}
@@ -133,16 +133,16 @@ func (b *builder) Check() {
 func (b *builder) checkCluster() {
 	get := func(key string) value.Value { return b.Set.Value(node.Cluster, key) }
 	at := problem.At(node.Cluster)
-	if b.Mode == node.Self && get("endpoint").IsSet() != get(node.CA).IsSet() && !get("endpoint").IsUnknown() && !get(node.CA).IsUnknown() {
+	if b.Mode == node.Self && get("endpoint").MayBeSet() != get(node.CA).MayBeSet() && !get("endpoint").IsUnknown() && !get(node.CA).IsUnknown() {
 		b.Problems.Add(problem.ValueMissing, at, "The bootstrap script takes endpoint and certificate_authority only together.")
 	}
 	switch cidr := b.Set.Get(node.Cluster, "service_cidr"); {
 	case cidr != nil && strings.Contains(cidr.Value.Text, ":"):
 		cidr.Report(b.Problems, problem.Unsupported, "EKS has no Windows nodes in an IPv6 cluster.")
-	case get("service_cidr").IsSet():
-	case b.call != nil && get("endpoint").IsSet():
+	case get("service_cidr").MayBeSet():
+	case b.call != nil && get("endpoint").MayBeSet():
 		b.Problems.Add(problem.KubeletTrap, b.call.at, "Without -ServiceCIDR the script guesses the service range, and pod DNS breaks on a custom one. Set cluster.service_cidr.")
-	case b.call == nil && (b.Mode == node.Module || b.Mode == node.Self && get("endpoint").IsSet()):
+	case b.call == nil && (b.Mode == node.Module || b.Mode == node.Self && get("endpoint").MayBeSet()):
 		b.Problems.Add(problem.ValueMissing, at, "Set service_cidr. Without it the bootstrap script guesses the range, and pod DNS breaks on a custom one.")
 	}
 }
