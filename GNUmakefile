@@ -32,9 +32,9 @@ generate: ## Rewrite the kubelet's field table and the docs
 
 check-generated:
 	@cp internal/kubelet/tables/fields.tsv .tools/fields.tsv
-	go run ./internal/kubelet/genfields .tools/fields.tsv
+	go run ./internal/kubelet/genfields .tools/fields.tsv .tools/names.txt
 	@tools/docs.sh $(VERSION) .tools/docs
-	diff internal/kubelet/tables/fields.tsv .tools/fields.tsv && diff -r docs .tools/docs || { echo 'Run make generate.'; exit 1; }
+	diff internal/kubelet/tables/fields.tsv .tools/fields.tsv && diff internal/kubelet/names.go .tools/names.txt && diff -r docs .tools/docs || { echo 'Run make generate.'; exit 1; }
 
 gates: tools ## Rewrite the feature gate table from the real kubelets
 	NODECONFIG_PRINT_GATES=1 go test ./internal/e2e -run TestGateTable -count=1 -v >.tools/gates.log

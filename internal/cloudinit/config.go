@@ -14,7 +14,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// knownKeys are cloud-init's modules' keys. Distributions add their own.
+// knownKeys are cloud-init's modules' keys (cloudinit/config/schemas/schema-cloud-config-v1.json). Distributions add their own.
 var knownKeys = strings.Fields(`allow_public_ssh_keys ansible apk_repos apt apt_pipelining apt_reboot_if_required apt_update apt_upgrade
 	autoinstall bootcmd byobu_by_default ca-certs ca_certs chef chpasswd cloud_config_modules cloud_final_modules cloud_init_modules
 	create_hostname_file datasource device_aliases disable_ec2_metadata disable_root disable_root_opts disk_setup drivers fan final_message
@@ -26,6 +26,7 @@ var knownKeys = strings.Fields(`allow_public_ssh_keys ansible apk_repos apt apt_
 	ssh_key_console_blacklist ssh_keys ssh_publish_hostkeys ssh_pwauth ssh_quiet_keygen swap system_info timezone ubuntu_advantage
 	ubuntu_pro updates user users vendor_data wireguard write_files yum_repo_dir yum_repos zypper`)
 
+// fileKeys is from cloudinit/config/cc_write_files.py.
 var fileKeys = []string{"path", "content", "source", "owner", "permissions", "encoding", "append", "defer"}
 
 // readConfigs reads what comes before the scripts, and returns the reader of runcmd, which runs among them.
@@ -87,7 +88,7 @@ func (d *Document) checkKey(key string, c value.Cursor) {
 	}
 }
 
-// cloud-init joins the commands into one script.
+// cloud-init joins the commands into one script (cloudinit/config/cc_runcmd.py).
 func (d *Document) readCommands(list value.Cursor, runcmd *Part) {
 	var script strings.Builder
 	s := Script{At: list.Path, runcmd: runcmd}

@@ -1,4 +1,5 @@
 // Package cloudinit reads and writes the user data of targets that boot with cloud-init.
+// Paths in its comments are in canonical/cloud-init.
 package cloudinit
 
 import (
@@ -27,7 +28,7 @@ const (
 	handler  = "text/part-handler"
 )
 
-// markers are the first words by which cloud-init types a text, longest first.
+// markers are the first words by which cloud-init types a text, longest first (cloudinit/handlers/__init__.py).
 var markers = [][2]string{
 	{"#cloud-config-archive", "text/cloud-config-archive"}, {"#cloud-config-jsonp", "text/cloud-config-jsonp"}, {"#cloud-config", CloudConfig},
 	{"#cloud-boothook", boothook}, {"#include-once", "text/x-include-once-url"}, {"#include", include}, {"#part-handler", handler},
@@ -107,7 +108,8 @@ func Read(n *node.Node, text string, at *problem.Path, nodeadm bool) *Document {
 	} else {
 		d.unrecognised(text, at)
 	}
-	if trimmed != text && len(d.Parts) > 0 && (d.IsMIME || d.Parts[0].Type != NodeConfig) {
+	isBareNodeConfig := !d.IsMIME && len(d.Parts) > 0 && d.Parts[0].Type == NodeConfig
+	if trimmed != text && len(d.Parts) > 0 && !isBareNodeConfig {
 		d.repair(at.Line(1), "The data starts with a byte order mark (BOM) or a blank line, so the node would not recognise it. Remove that.")
 	}
 	var configs []*Part
@@ -138,12 +140,12 @@ func (d *Document) unrecognised(text string, at *problem.Path) {
 		hint = "If it is a path, read it with file()."
 	}
 	d.n.Problems.Add(problem.Unreadable, at.Line(1), "This is not MIME, a script that starts with #!, a #cloud-config or a NodeConfig, so the node would ignore it. %s", hint)
-	d.n.Set.Open()
+	d.n.Set.AddUnreadable()
 }
 
 func (d *Document) refuse(at *problem.Path, format string) {
 	d.n.Problems.Add(problem.Unreadable, at, "This is %s. This target would ignore it.", format)
-	d.n.Set.Open()
+	d.n.Set.AddUnreadable()
 }
 
 func (d *Document) repair(at *problem.Path, detail string) {
@@ -165,7 +167,7 @@ func (d *Document) split(text string, at *problem.Path) {
 	skipped := strings.Count(text[:len(text)-len(trimmed)], "\n")
 	if strings.HasPrefix(trimmed, " ") || strings.HasPrefix(trimmed, "\t") {
 		d.n.Problems.Add(problem.Unreadable, at.Line(1+skipped), "The MIME is indented, so the node would not recognise it. In a heredoc use <<- or remove the indentation.")
-		d.n.Set.Open()
+		d.n.Set.AddUnreadable()
 		return
 	}
 	parts, fault := mime.Parse(trimmed)
@@ -175,7 +177,7 @@ func (d *Document) split(text string, at *problem.Path) {
 			at = at.In("part " + fault.Number)
 		}
 		d.n.Problems.AddSyntax(at, fault.Syntax)
-		d.n.Set.Open()
+		d.n.Set.AddUnreadable()
 		return
 	}
 	versioned := strings.Contains(strings.ToLower(text[:min(len(text), 4096)]), "mime-version:")
@@ -200,7 +202,7 @@ func (d *Document) split(text string, at *problem.Path) {
 
 func isScript(kind string) bool { return strings.HasPrefix(kind, ShellScript) }
 
-// retype gives a part the type that cloud-init will, and reports one that nothing would read.
+// retype gives a part the type that cloud-init will (cloudinit/user_data.py), and reports one that nothing would read.
 func (d *Document) retype(p *Part) {
 	where, sniffed := p.At.Line(p.Line), Sniff(p.Body)
 	known := isScript(p.Type) || slices.ContainsFunc(markers, func(m [2]string) bool { return m[1] == p.Type })
@@ -208,14 +210,14 @@ func (d *Document) retype(p *Part) {
 	case strings.TrimSpace(p.Body) == "" || p.Type == NodeConfig && sniffed != ShellScript:
 	case sniffed == NodeConfig && p.Type != boothook && p.Type != jinja:
 		d.n.Problems.Add(problem.ExistingFormat, where, "This NodeConfig has the content type %s, so nodeadm would not see it. Use %s.", problem.Clip(p.Type), NodeConfig)
-		d.n.Set.Open()
+		d.n.Set.AddUnreadable()
 	case sniffed != "" && slices.Contains([]string{"text/plain", "text/x-not-multipart", ShellScript, "application/x-gzip", "application/gzip"}, p.Type):
 		p.Type = sniffed
 	case !known && !slices.ContainsFunc(d.Parts, func(other *Part) bool { return other.Type == handler }):
 		d.n.Problems.Add(problem.ExistingFormat, where, "Nothing on the node would read this part of type %s.%s", problem.Clip(p.Type),
 			problem.Suggest(p.Type, slices.Values([]string{ShellScript, CloudConfig, NodeConfig, boothook})))
 	}
-	if isScript(p.Type) || p.Type == CloudConfig || p.Type == NodeConfig || p.Type == boothook {
+	if isScript(p.Type) || slices.Contains([]string{CloudConfig, NodeConfig, boothook}, p.Type) {
 		p.Body = unwrap(blob.Clean(p.Body))
 	} else if known {
 		d.n.Problems.Add(problem.ExistingComputed, where, "A part of type %s is worked out at boot, so conflicts and mistakes in it may not be found.", p.Type)

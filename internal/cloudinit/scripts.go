@@ -21,7 +21,8 @@ type Script struct {
 	items  []int
 }
 
-// cloud-init runs scripts by file name. It calls one without a name part-NNN, and runcmd's script runcmd.
+// cloud-init runs scripts by file name. It calls one without a name part-NNN, and runcmd's script runcmd
+// (cloudinit/handlers/shell_script.py).
 func (d *Document) readScripts(runcmd func()) {
 	scripts := slices.DeleteFunc(slices.Clone(d.Parts), func(p *Part) bool { return !isScript(p.Type) })
 	scripts = append(scripts, nil)

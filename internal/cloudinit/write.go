@@ -1,9 +1,10 @@
 package cloudinit
 
 import (
-	"fmt"
-	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
@@ -13,7 +14,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// MergeType makes a cloud-config add to the lists of earlier parts, which it would otherwise replace.
+// MergeType makes a cloud-config add to the lists of earlier parts, which it would otherwise replace
+// (cloudinit/handlers/cloud_config.py).
 const MergeType = "list(append)+dict(no_replace,recurse_list)+str()"
 
 // Scripts run in the order of their names, so these run after the existing data's.
@@ -41,28 +43,15 @@ func unwrap(body string) string {
 	return body
 }
 
-// Kept returns the existing parts in ASCII, less the scripts that an override replaces.
-func (d *Document) Kept() []mime.Part {
-	var parts []mime.Part
-	for _, p := range d.Parts {
-		if p.script != "" {
-			if e := d.n.Set.Get(node.Scripts, p.script); e != nil && e.Pending {
-				continue
-			}
-		}
-		part := p.Part
-		switch {
-		case blob.IsASCII(part.Body):
-		case isScript(part.Type):
-			part.Body = wrap(part.Body)
-		case part.Type == NodeConfig:
-			part.Body = yaml.Edit(part.Body, nil)
-		case part.Type == CloudConfig:
-			part.Body = asCloudConfig(yaml.Edit(part.Body, nil))
-		}
-		parts = append(parts, part)
+// Portable returns a part that Terraform can hold as a string, which is UTF-8 in Unicode's composed form.
+// A script that is not, it gives its own decoder.
+func Portable(p mime.Part) mime.Part {
+	survives := utf8.ValidString(p.Body) && norm.NFC.IsNormalString(p.Body)
+	if !survives && p.Type == boothook {
+		// cloud-init takes the marker off before it runs the rest (cloudinit/handlers/boot_hook.py).
+		p.Body = wrap(strings.TrimLeft(strings.TrimPrefix(p.Body, "#cloud-boothook"), " \t\r\n"))
 	}
-	return parts
+	return p
 }
 
 // FilesPart writes files with cloud-init, before any script runs.
@@ -78,15 +67,6 @@ func FilesPart(files []node.File) mime.Part {
 	// merge_how repeats the header for consumers that drop headers.
 	body := yaml.Write(value.MapOf(value.Fields{"merge_how": value.Str(MergeType), "write_files": list}))
 	return mime.Part{Type: CloudConfig, MergeType: MergeType, Body: "#cloud-config\n" + body}
-}
-
-// StepPart is a script of the provider's own, under a name that the existing data does not have.
-func (d *Document) StepPart(name, body string) mime.Part {
-	filename := ownPrefix + ownStep + name
-	for i := 2; slices.ContainsFunc(d.Parts, func(p *Part) bool { return p.Filename == filename }); i++ {
-		filename = fmt.Sprintf("%s%s%s-%03d", ownPrefix, ownStep, name, i)
-	}
-	return mime.Part{Type: ShellScript, Filename: filename, Body: body}
 }
 
 // ScriptPart runs one of the user's scripts.

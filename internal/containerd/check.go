@@ -1,19 +1,20 @@
 package containerd
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// Check judges the merged config. Call it after the kubelet's profile is set.
-func (s *Settings) Check() {
+// CheckConfig judges the merged config, beside the kubelet's.
+func (s *Settings) CheckConfig(k *kubelet.Lowered) {
 	s.checkHostsFiles()
-	s.checkDriver()
+	s.checkDriver(k)
 	if len(s.Set.Under(Domain)) == 0 && s.v3At == nil {
 		return
 	}
@@ -29,7 +30,7 @@ func (s *Settings) Check() {
 }
 
 func (s *Settings) checkVersions() {
-	major, open := s.major(), s.Config.Get("runtime", "containerd_version").IsUnknown()
+	major := s.major()
 	switch {
 	case s.v2At != nil && s.v3At != nil:
 		s.Problems.Add(problem.RuntimeCombination, s.v3At, "This belongs to containerd's config version 3, and %s to version 2. containerd would read only one of them. Use one version throughout.", s.v2At)
@@ -38,7 +39,8 @@ func (s *Settings) checkVersions() {
 	}
 	for _, e := range s.Set.Under(Domain) {
 		row := criKeyOf(e.Key)
-		if row == nil || row.majors() == "both" || open || e.Value.Text == "" && len(e.Value.Items) == 0 || e.Value.IsFalse() {
+		isZero := e.Value.IsFalse() || e.Value.Text == "" && len(e.Value.Items) == 0
+		if row == nil || row.majors() == "both" || isZero {
 			continue
 		}
 		switch only := row.majors(); {
@@ -46,7 +48,7 @@ func (s *Settings) checkVersions() {
 			e.Report(s.Problems, problem.KeyVersion, "Only containerd %s reads %s, and this node has containerd %d.", only, e.Leaf(), major)
 		case only == "2" && s.v2At != nil || only == "1" && s.v3At != nil:
 			e.Report(s.Problems, problem.RuntimeCombination, "%s has no place in the config version that the existing data uses.", e.Leaf())
-		case major == 0 && (s.Host.Known || e.Rank != setting.Existing): // a host's own config fits its containerd
+		case major == 0 && (s.Host.Known || e.IsPending()): // a host's own config fits its containerd
 			e.Report(s.Problems, problem.RuntimeVersion, "Only containerd %s reads %s. Set runtime.containerd_version = %[1]s if the node has that.", only, e.Leaf())
 		}
 	}
@@ -55,10 +57,10 @@ func (s *Settings) checkVersions() {
 func (s *Settings) checkRegistries() {
 	dirs := s.Set.Value(cri("registry", "config_path")...)
 	if dirs.IsNull() && s.Host.ReadsHosts {
-		dirs = value.Str(HostsDir)
+		dirs = value.Str(s.Image.HostsDir)
 	}
-	if dirs.IsKnown() && len(s.mirrors) > 0 && !slices.Contains(strings.Split(dirs.Text, ":"), HostsDir) {
-		s.Problems.Add(problem.RuntimeCombination, s.mirrors[0], "Mirrors are written to %s, and config_path is %s, so containerd would not read them.", HostsDir, dirs.Show())
+	if dirs.IsKnown() && len(s.mirrors) > 0 && !slices.Contains(strings.Split(dirs.Text, ":"), s.Image.HostsDir) {
+		s.Problems.Add(problem.RuntimeCombination, s.mirrors[0], "Mirrors are written to %s, and config_path is %s, so containerd would not read them.", s.Image.HostsDir, dirs.Show())
 	}
 	for _, e := range s.Set.Under(cri("registry")...) {
 		if inline := len(e.Key) > 4 && (e.Key[3] == "mirrors" || slices.Contains(e.Key[5:], "tls")); inline && dirs.Text != "" {
@@ -86,7 +88,7 @@ func (s *Settings) checkHandlers() {
 	}
 	e := s.Set.Get(cri("containerd", "default_runtime_name")...)
 	switch {
-	case e == nil || !e.Value.IsKnown() || slices.Contains(names, e.Value.Text) || s.Set.IsOpen(Domain):
+	case e == nil || !e.Value.IsKnown() || slices.Contains(names, e.Value.Text) || s.Set.MaySetUnder(handlerKey(e.Value.Text)...):
 	case s.Host.Known:
 		e.Report(s.Problems, problem.RuntimeCombination, "There is no handler %s, so the CRI plugin would fail to load. Add a runtime.handler block.%s", e.Text(), problem.Suggest(e.Value.Text, slices.Values(names)))
 	default:
@@ -94,42 +96,47 @@ func (s *Settings) checkHandlers() {
 	}
 }
 
-func (s *Settings) checkDriver() {
+// checkDriver compares the kubelet's cgroup driver with that of the default handler.
+func (s *Settings) checkDriver(k *kubelet.Lowered) {
 	name := s.Set.Value(cri("containerd", "default_runtime_name")...).Or(value.Str("runc"))
 	key := handlerKey(name.Text, "options", "SystemdCgroup")
-	systemd, driver := s.Set.Value(key...), s.Kubelet.Value("cgroupDriver")
+	systemd, driver := s.Set.Value(key...), k.Value(kubelet.CgroupDriver)
+	if name.IsUnknown() || systemd.IsUnknown() || !slices.Contains([]string{"systemd", "cgroupfs"}, driver.Text) {
+		return
+	}
 	if systemd.IsNull() && s.Host.Known && name.Text == "runc" {
 		systemd = value.Boolean(true)
 	}
-	// From 1.31 the kubelet takes the driver of a containerd 2, unless it is told one.
-	asks := !s.Host.Known && s.major() != 1 && s.Kubelet.Version.Minor >= 31 && s.Set.Get("kubelet", "cgroupDriver") == nil
-	at := s.Host.DefaultsAt
-	switch e := s.Set.Get(key...); {
-	case e == nil:
-	case asks && e.Rank == setting.Existing && e.Value.IsFalse():
-		at, systemd = e.At, value.Value{}
-	default:
-		at = nil
-	}
-	if at != nil && driver.Text == "systemd" && (s.major() != 2 || !asks) {
-		s.Problems.Add(problem.RuntimeVersion, at, "This leaves containerd with SystemdCgroup = false, against the kubelet's systemd driver. Pods restart for ever, unless it is containerd 2 with Kubernetes 1.31 or later. Set it to true.")
-	}
-	if systemd.Kind != value.Bool || driver.Text != "systemd" && driver.Text != "cgroupfs" || systemd.IsTrue() == (driver.Text == "systemd") {
-		return
-	}
-	for _, e := range []*setting.Entry{s.Set.Get("kubelet", "cgroupDriver"), s.Set.Get(key...)} {
-		if e != nil {
-			e.Report(s.Problems, problem.CgroupDriver, "The kubelet's cgroup_driver is %s, and containerd's handler %s has SystemdCgroup = %s. Pods would not start, or restart for ever. Change both or neither.", driver.Show(), name.Show(), systemd.Text)
-			return
+	ownDriver, ownOption := s.Set.Get(kubelet.CgroupDriver.Key()...), s.Set.Get(key...)
+	// A kubelet that is told no driver takes that of a containerd 2.
+	mayAsk := ownDriver == nil && s.mayGiveDriver()
+	leftFalse := s.DefaultsAt
+	if ownOption != nil {
+		leftFalse = nil
+		if mayAsk && ownOption.IsInPlace() && systemd.IsFalse() {
+			leftFalse, systemd = ownOption.At, value.Value{}
 		}
 	}
+	asks := mayAsk && s.major() == 2
+	if leftFalse != nil && driver.Text == "systemd" && !asks {
+		s.Problems.Add(problem.RuntimeVersion, leftFalse, "This leaves containerd with SystemdCgroup = false, against the kubelet's systemd driver. Pods restart for ever, unless it is containerd 2 with Kubernetes 1.31 or later. Set it to true.")
+	}
+	differ := systemd.Kind == value.Bool && systemd.IsTrue() != (driver.Text == "systemd")
+	if e := cmp.Or(ownDriver, ownOption); differ && e != nil {
+		e.Report(s.Problems, problem.CgroupDriver, "The kubelet's cgroup_driver is %s, and containerd's handler %s has SystemdCgroup = %s. Pods would not start, or restart for ever. Change both or neither.", driver.Show(), name.Show(), systemd.Text)
+	}
+}
+
+// mayGiveDriver reports whether the node may have a kubelet that asks for the driver, and a containerd that answers.
+func (s *Settings) mayGiveDriver() bool {
+	return !s.Host.Known && s.major() != 1 && s.Kubelet.Version.Minor >= kubelet.DriverFromRuntime
 }
 
 // CheckGenerated judges changes to a config file that carries these settings.
 func (s *Settings) CheckGenerated(changes []node.Change) {
 	for _, c := range changes {
 		atRisk := s.FirstPending(Domain)
-		if atRisk == nil && len(s.mirrors) > 0 && !strings.Contains(c.Content, HostsDir) { // a mirror needs config_path
+		if atRisk == nil && len(s.mirrors) > 0 && !strings.Contains(c.Content, s.Image.HostsDir) { // a mirror needs config_path
 			atRisk = s.mirrors[0]
 		}
 		s.Node.CheckGenerated(atRisk, []node.Change{c})

@@ -18,9 +18,6 @@ import (
 //go:embed merge.awk
 var mergeProgram string
 
-// ConfigFile is the config that containerd loads.
-const ConfigFile = "/etc/containerd/config.toml"
-
 const editsDir = node.Home + "/containerd"
 
 // ReadHost reads a whole config that the existing data writes.
@@ -46,7 +43,7 @@ func (s *Settings) ReadEdits() {
 }
 
 // Edit returns the files and commands that lay the pending keys over a config file. If target is
-// ConfigFile, the config is first completed with containerd's defaults, in whichever schema it has.
+// the one that containerd loads, the config is first completed with containerd's defaults, in whichever schema it has.
 func (s *Settings) Edit(target string) (files []node.File, commands string) {
 	if len(s.Set.Pending(Domain)) == 0 {
 		return nil, ""
@@ -60,7 +57,7 @@ func (s *Settings) Edit(target string) (files []node.File, commands string) {
 	files = append(files, node.File{Path: program, Content: mergeProgram, Mode: node.Public})
 	write("-v2.toml", false, func(majors string) bool { return majors != "2" })
 	merged := editsDir + "/merged.toml"
-	if target != ConfigFile {
+	if target != s.Image.RuntimeConfig {
 		return files, fmt.Sprintf("(umask 077 && awk -f %s %s-v2.toml %s >%s)\ninstall -m 0600 %[4]s %[3]s\n", program, prefix, shell.Quote(target), merged)
 	}
 	write("-v3.toml", true, func(majors string) bool { return majors != "1" })
@@ -78,5 +75,5 @@ func (s *Settings) Edit(target string) (files []node.File, commands string) {
   fi >%[4]s
 )
 install -D -m 0600 %[4]s %[5]s
-`, editsDir, program, prefix, merged, ConfigFile)
+`, editsDir, program, prefix, merged, target)
 }

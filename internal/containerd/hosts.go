@@ -14,19 +14,14 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// HostsDir has a folder for each registry.
-const HostsDir = "/etc/containerd/certs.d"
-
 func (s *Settings) readMirror(mirror value.Cursor) {
 	registry := mirror.Get("registry")
-	if registry.IsUnknown() {
-		s.Set.Open(node.Files)
-		return
-	}
-	dir := path.Join(HostsDir, strings.Replace(registry.Text, "*", "_default", 1))
+	dir := path.Join(s.Image.HostsDir, strings.Replace(registry.Text, "*", "_default", 1))
 	name := problem.At("runtime", "registry_mirror").Key(registry.Text)
 	options := value.Fields{"skip_verify": mirror.Get("skip_verify"), "override_path": mirror.Get("override_path")}
-	if ca := mirror.Attr("ca_pem"); ca.MayBeSet() {
+	if ca := mirror.Attr("ca_pem"); ca.IsUnknown() {
+		s.Set.AddUnknown(node.Files, dir+"/ca.pem")
+	} else if ca.IsKnown() {
 		e := node.FileEntry(dir+"/ca.pem", node.CleanPEM(ca, s.Problems), node.Public, ca)
 		e.Name, options["ca"] = name, value.Str(e.Leaf())
 		s.Set.Add(e)

@@ -81,7 +81,6 @@ func CheckBlock(block value.Cursor, problems *problem.List) {
 	matches(block.Attr("snapshotter"), pluginName, "a snapshotter's name")
 	block.Attr("max_concurrent_downloads").Between(problem.ValueInvalid, problems, 0, 1<<31-1)
 	block.Attr("max_container_log_line_size").Between(problem.ValueInvalid, problems, -1, 1<<31-1)
-	block.Attr("containerd_version").Between(problem.ValueUnusable, problems, 1, 2)
 	for mirror := range block.Attr("registry_mirror").Each() {
 		checkMirror(mirror, problems)
 	}

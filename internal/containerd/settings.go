@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -16,20 +17,20 @@ import (
 type Host struct {
 	// Known is false for a host whose config the user made. The rest then says nothing.
 	Known bool
-	// ReadsHosts is true if config_path already names HostsDir.
+	// ReadsHosts is true if config_path already names the image's HostsDir.
 	ReadsHosts bool
 	// BaseSpec is the OCI spec that the host's own handlers start from.
 	BaseSpec string
 	// Major is containerd's version, or zero if that varies.
 	Major int64
-	// DefaultsAt is a command that leaves the host with containerd's default config, or nil.
-	DefaultsAt *problem.Path
 }
 
 // Settings is containerd's share of one node's merge.
 type Settings struct {
 	*node.Node
 	Host Host
+	// DefaultsAt is a command that leaves the host with containerd's default config, or nil.
+	DefaultsAt *problem.Path
 
 	// v2At and v3At are where the existing data first uses each schema.
 	v2At, v3At *problem.Path
@@ -62,36 +63,32 @@ func AuthHost(registry string) string {
 // ReadBlock reads the runtime block.
 func (s *Settings) ReadBlock() {
 	block := s.Config.Attr("runtime")
-	if block.HasUnknown() {
-		s.Set.Open(Domain)
-	}
 	for name, c := range block.Attrs() {
 		if key, ok := typed[name]; ok {
 			s.Input(c, setting.Plain, cri(strings.Split(key, "/")...)...)
 		}
 	}
-	for mirror := range block.Attr("registry_mirror").Each() {
+	for _, mirror := range s.Blocks(block.Attr("registry_mirror"), "registry", node.Files) {
 		s.readMirror(mirror)
 	}
-	for auth := range block.Attr("registry_auth").Each() {
-		if host := auth.Get("registry"); host.IsKnown() {
-			s.Input(auth.Attr("username"), setting.Plain, cri("registry", "configs", AuthHost(host.Text), "auth", "username")...)
-			s.Input(auth.Attr("password"), setting.Masked, cri("registry", "configs", AuthHost(host.Text), "auth", "password")...)
-		}
+	for _, auth := range s.Blocks(block.Attr("registry_auth"), "registry", cri("registry", "configs")...) {
+		host := AuthHost(auth.Get("registry").Text)
+		s.Input(auth.Attr("username"), setting.Plain, cri("registry", "configs", host, "auth", "username")...)
+		s.Input(auth.Attr("password"), setting.Masked, cri("registry", "configs", host, "auth", "password")...)
 	}
-	for handler := range block.Attr("handler").Each() {
+	for _, handler := range s.Blocks(block.Attr("handler"), "name", cri("containerd", "runtimes")...) {
 		s.readHandler(handler)
 	}
-	for limit := range block.Attr("rlimit").Each() {
-		if name := limit.Get("name"); name.IsKnown() {
-			s.AddRlimit(name.Text, limit.Get("soft"), limit.Get("hard"), limit.At(), setting.Input)
-		}
+	for _, limit := range s.Blocks(block.Attr("rlimit"), "name", node.Rlimits) {
+		s.AddRlimit(limit.Get("name").Text, limit.Get("soft"), limit.Get("hard"), limit.At(), setting.Input)
 	}
 	if extra := block.Attr("extra_config"); extra.IsKnown() {
 		s.ReadTOML(extra.Text, extra.Path, 1, setting.Input)
+	} else if extra.IsUnknown() {
+		s.Set.AddUnknown(Domain)
 	}
 	if len(s.mirrors) > 0 && !s.Host.ReadsHosts {
-		s.implied(s.mirrors[0], value.Str(HostsDir), cri("registry", "config_path"))
+		s.implied(s.mirrors[0], value.Str(s.Image.HostsDir), cri("registry", "config_path"))
 	}
 }
 
@@ -102,7 +99,8 @@ func (s *Settings) implied(by *problem.Path, v value.Value, key setting.Key) {
 
 func (s *Settings) readHandler(handler value.Cursor) {
 	name, shim := handler.Get("name"), handler.Attr("type")
-	if !name.IsKnown() {
+	if shim.IsUnknown() { // the other keys depend on it
+		s.Set.AddUnknown(handlerKey(name.Text)...)
 		return
 	}
 	s.Input(shim, setting.Plain, handlerKey(name.Text, "runtime_type")...)
@@ -115,7 +113,7 @@ func (s *Settings) readHandler(handler value.Cursor) {
 	// Every target's kubelet has the systemd driver unless a source changes it.
 	driver := value.Str("systemd")
 	for _, rank := range []setting.Rank{setting.Baseline, setting.Existing, setting.Input} {
-		for _, e := range s.Set.From(rank, "kubelet", "cgroupDriver") {
+		for _, e := range s.Set.From(rank, kubelet.CgroupDriver.Key()...) {
 			driver = e.Value
 		}
 	}
@@ -130,7 +128,7 @@ func (s *Settings) ReadTOML(text string, at *problem.Path, firstLine int, rank s
 	doc, err := toml.Parse(text, firstLine)
 	if err != nil {
 		s.Problems.AddSyntax(at, err)
-		s.Set.Open(Domain)
+		s.Set.AddUnreadable(Domain)
 		return
 	}
 	root := value.Cursor{Value: doc, Path: at}
@@ -145,7 +143,7 @@ func (s *Settings) ReadTOML(text string, at *problem.Path, firstLine int, rank s
 
 func (s *Settings) checkPlugin(id string, c value.Cursor) {
 	short, qualified := strings.CutPrefix(id, "io.containerd.")
-	if slices.Contains(otherPlugins, short) || id == grpcPlugin || id == imagesPlugin || id == runtimePlugin {
+	if slices.Contains(otherPlugins, short) || slices.Contains([]string{grpcPlugin, imagesPlugin, runtimePlugin}, id) {
 		return
 	}
 	hint := problem.Suggest(id, func(yield func(string) bool) {

@@ -12,76 +12,80 @@ import (
 
 // combinations are the rules that look at several fields. Any of those may be a default.
 var combinations = []func(*checker){
-	(*checker).checkGated, (*checker).checkImages, (*checker).checkShutdown, (*checker).checkCgroups, (*checker).checkServer,
+	(*checker).checkGated, (*checker).checkImages, (*checker).checkShutdown, (*checker).checkCgroups, (*checker).checkSwap,
+	(*checker).checkCgroupV1, (*checker).checkServer,
 	(*checker).checkLogging, (*checker).checkEviction, (*checker).checkStaticCPU, (*checker).checkStaticMemory, (*checker).checkTraps,
 }
 
-// gated lists the fields that must stay zero while a gate is off.
-var gated = [...]struct{ path, gate string }{
-	{"imageMaximumGCAge", "ImageMaximumGCAge"},
-	{"memorySwap.swapBehavior", "NodeSwap"},
-	{"crashLoopBackOff.maxContainerRestartPeriod", "KubeletCrashLoopBackOffMax"},
-	{"enableSystemLogQuery", "NodeLogQuery"},
-	{"imagePullCredentialsVerificationPolicy", "KubeletEnsureSecretPulledImages"},
-	{"preloadedImagesVerificationAllowlist", "KubeletEnsureSecretPulledImages"},
-	{"serverTLSBootstrap", "RotateKubeletServerCertificate"},
-	{"shutdownGracePeriod", "GracefulNodeShutdown"},
-	{"shutdownGracePeriodCriticalPods", "GracefulNodeShutdown"},
-	{"shutdownGracePeriodByPodPriority", "GracefulNodeShutdownBasedOnPodPriority"},
-	{"logging.options.json.splitStream", "LoggingAlphaOptions"},
-	{"logging.options.text.splitStream", "LoggingAlphaOptions"},
+// gated lists the fields that must stay zero while a gate is off (pkg/kubelet/apis/config/validation/validation.go).
+var gated = [...]struct {
+	field *Field
+	gate  string
+}{
+	{ImageMaximumGCAge, "ImageMaximumGCAge"},
+	{MemorySwapSwapBehavior, "NodeSwap"},
+	{CrashLoopBackOffMaxContainerRestartPeriod, "KubeletCrashLoopBackOffMax"},
+	{EnableSystemLogQuery, "NodeLogQuery"},
+	{ImagePullCredentialsVerificationPolicy, "KubeletEnsureSecretPulledImages"},
+	{PreloadedImagesVerificationAllowlist, "KubeletEnsureSecretPulledImages"},
+	{ServerTLSBootstrap, "RotateKubeletServerCertificate"},
+	{ShutdownGracePeriod, "GracefulNodeShutdown"},
+	{ShutdownGracePeriodCriticalPods, "GracefulNodeShutdown"},
+	{ShutdownGracePeriodByPodPriority, "GracefulNodeShutdownBasedOnPodPriority"},
+	{LoggingOptionsJSONSplitStream, "LoggingAlphaOptions"},
+	{LoggingOptionsTextSplitStream, "LoggingAlphaOptions"},
 }
 
 func (c *checker) checkGated() {
 	for _, g := range gated {
-		if it := c.get(g.path); it.aboveZero() {
+		if it := c.get(g.field); it.aboveZero() {
 			c.needs(it, g.gate, problem.KubeletGateNeeded)
 		}
 	}
-	for _, path := range []string{"logging.options.json.infoBufferSize", "logging.options.text.infoBufferSize"} {
-		it := c.get(path)
+	for _, f := range []*Field{LoggingOptionsJSONInfoBufferSize, LoggingOptionsTextInfoBufferSize} {
+		it := c.get(f)
 		if q, ok := ParseQuantity(it.Text); ok && !q.IsZero() {
 			c.needs(it, "LoggingAlphaOptions", problem.KubeletGateNeeded)
 		}
 	}
-	for _, path := range []string{"tracing.endpoint", "tracing.samplingRatePerMillion"} {
-		if it := c.get(path); it.IsKnown() {
+	for _, f := range []*Field{TracingEndpoint, TracingSamplingRatePerMillion} {
+		if it := c.get(f); it.IsKnown() {
 			c.needs(it, "KubeletTracing", problem.KubeletGateNeeded)
 		}
 	}
-	period := c.get("cpuCFSQuotaPeriod")
+	period := c.get(CPUCFSQuotaPeriod)
 	if n, ok := period.number(); ok && n != int64(100*time.Millisecond) {
 		c.needs(period, "CustomCPUCFSQuotaPeriod", problem.KubeletGateNeeded)
 	}
-	if factor := c.get("memoryThrottlingFactor"); factor.entry != nil && factor.IsKnown() {
+	if factor := c.get(MemoryThrottlingFactor); factor.entry != nil && factor.IsKnown() {
 		c.needs(factor, "MemoryQoS", problem.NoEffect)
 	}
-	if policy := c.get("memoryReservationPolicy"); policy.Text == "TieredReservation" {
+	if policy := c.get(MemoryReservationPolicy); policy.Text == "TieredReservation" {
 		c.needs(policy, "MemoryQoS", problem.KubeletGateNeeded)
 	}
-	if policy := c.get("memoryManagerPolicy"); policy.on() && policy.Text != "None" {
+	if policy := c.get(MemoryManagerPolicy); policy.on() && policy.Text != "None" {
 		c.needs(policy, "MemoryManager", problem.NoEffect)
 	}
 }
 
 func (c *checker) checkImages() {
-	high, low := c.get("imageGCHighThresholdPercent"), c.get("imageGCLowThresholdPercent")
+	high, low := c.get(ImageGCHighThresholdPercent), c.get(ImageGCLowThresholdPercent)
 	if h, l, ok := numbers(high, low); ok && l >= h {
 		c.clash(high, low, "The low threshold must be below the high one; set both.")
 	}
-	longest, shortest := c.get("imageMaximumGCAge"), c.get("imageMinimumGCAge")
+	longest, shortest := c.get(ImageMaximumGCAge), c.get(ImageMinimumGCAge)
 	if l, s, ok := numbers(longest, shortest); ok && l > 0 && l <= s {
 		c.clash(longest, shortest, "The maximum age must be above the minimum; set both.")
 	}
-	pulls, serial := c.get("maxParallelImagePulls"), c.get("serializeImagePulls")
+	pulls, serial := c.get(MaxParallelImagePulls), c.get(SerializeImagePulls)
 	if n, ok := pulls.number(); ok && n > 1 && serial.IsTrue() {
 		c.clash(pulls, serial, "Set serialize_image_pulls = false.")
 	}
-	policy, allowed := c.get("imagePullCredentialsVerificationPolicy"), c.get("preloadedImagesVerificationAllowlist")
+	policy, allowed := c.get(ImagePullCredentialsVerificationPolicy), c.get(PreloadedImagesVerificationAllowlist)
 	if allowed.on() && !policy.IsUnknown() && policy.Text != "NeverVerifyAllowlistedImages" {
 		c.clash(allowed, policy, `The list needs the policy "NeverVerifyAllowlistedImages".`)
 	}
-	for _, pair := range [...][2]string{{"registryPullQPS", "registryBurst"}, {"kubeAPIQPS", "kubeAPIBurst"}, {"eventRecordQPS", "eventBurst"}} {
+	for _, pair := range [...][2]*Field{{RegistryPullQPS, RegistryBurst}, {KubeAPIQPS, KubeAPIBurst}, {EventRecordQPS, EventBurst}} {
 		if rate, burst := c.get(pair[0]), c.get(pair[1]); rate.on() && burst.off() {
 			c.clash(burst, rate, "With a rate limit, a burst of 0 lets no request through.")
 		}
@@ -95,56 +99,76 @@ func numbers(a, b item) (x, y int64, ok bool) {
 }
 
 func (c *checker) checkShutdown() {
-	total, critical := c.get("shutdownGracePeriod"), c.get("shutdownGracePeriodCriticalPods")
+	total, critical := c.get(ShutdownGracePeriod), c.get(ShutdownGracePeriodCriticalPods)
 	if t, cr, ok := numbers(total, critical); ok && cr > max(t, 0) {
 		c.clash(total, critical, "The critical pods' share cannot be longer than the whole period; set both.")
 	}
-	if byPriority := c.get("shutdownGracePeriodByPodPriority"); byPriority.on() {
+	if byPriority := c.get(ShutdownGracePeriodByPodPriority); byPriority.on() {
 		if i := slices.IndexFunc([]item{total, critical}, item.aboveZero); i >= 0 {
 			c.clash(byPriority, []item{total, critical}[i], `Set shutdown_grace_period and shutdown_grace_period_critical_pods to "0s".`)
 		}
 	}
 }
 
+var reservationCgroups = [...]struct {
+	enforcement string
+	cgroup      *Field
+}{{"kube-reserved", KubeReservedCgroup}, {"system-reserved", SystemReservedCgroup}}
+
 func (c *checker) checkCgroups() {
-	enforced := c.get("enforceNodeAllocatable")
+	enforced := c.get(EnforceNodeAllocatable)
 	names := enforced.Texts()
-	none := slices.Equal(names, []string{"none"}) && (c.Version.Minor == 0 || c.Version.Minor >= 31)
-	if perQOS := c.get("cgroupsPerQOS"); perQOS.IsFalse() && len(names) > 0 && !none {
+	none := slices.Equal(names, []string{"none"}) && c.Version.Minor >= noneWithoutQOS
+	if perQOS := c.get(CgroupsPerQOS); perQOS.IsFalse() && len(names) > 0 && !none {
 		c.clash(perQOS, enforced, "Set enforce_node_allocatable = [].")
 	}
-	cpus := c.get("reservedSystemCPUs")
-	for _, owner := range []string{"kube", "system"} {
-		cgroup := c.get(owner + "ReservedCgroup")
-		if cgroup.off() && (slices.Contains(names, owner+"-reserved") || slices.Contains(names, owner+"-reserved-compressible")) {
+	cpus := c.get(ReservedSystemCPUs)
+	for _, r := range reservationCgroups {
+		cgroup := c.get(r.cgroup)
+		isEnforced := slices.Contains(names, r.enforcement) || slices.Contains(names, r.enforcement+"-compressible")
+		if isEnforced && cgroup.off() {
 			c.clash(enforced, cgroup, "Enforcing a reservation needs its cgroup.")
 		}
 		if cpus.on() && cgroup.on() {
 			c.clash(cpus, cgroup, `Set both kube_reserved_cgroup and system_reserved_cgroup to "".`)
 		}
 	}
-	if system, root := c.get("systemCgroups"), c.get("cgroupRoot"); system.on() && root.off() {
+	if system, root := c.get(SystemCgroups), c.get(CgroupRoot); system.on() && root.off() {
 		c.clash(system, root, `Set cgroup_root, usually to "/".`)
 	}
-	swap := c.get("memorySwap.swapBehavior")
-	if fail := c.get("failSwapOn"); swap.Text == "LimitedSwap" && fail.IsTrue() {
+}
+
+func (c *checker) checkSwap() {
+	swap, fail := c.get(MemorySwapSwapBehavior), c.get(FailSwapOn)
+	if swap.Text == "LimitedSwap" && fail.IsTrue() {
 		c.report(problem.NoEffect, swap, "With %s the kubelet does not start on a host that has swap. Set fail_swap_on = false.", fail)
 	}
+}
+
+// needCgroupV2 are the values that a host with cgroup v1 cannot honour (pkg/kubelet/apis/config/validation/validation_linux.go).
+var needCgroupV2 = [...]struct {
+	field *Field
+	text  string
+}{{FailCgroupV1, "true"}, {SingleProcessOOMKill, "false"}, {MemorySwapSwapBehavior, "LimitedSwap"}}
+
+func (c *checker) checkCgroupV1() {
 	if !c.Profile.CgroupV1 {
 		return
 	}
-	for _, it := range []item{c.get("failCgroupV1"), c.get("singleProcessOOMKill"), swap} {
-		if it.field.Path == "failCgroupV1" && it.IsTrue() || it.field.Path == "singleProcessOOMKill" && it.IsFalse() || it.Text == "LimitedSwap" {
+	for _, need := range needCgroupV2 {
+		if it := c.get(need.field); it.Text == need.text {
 			c.report(problem.KubeletCombination, it, "%s needs cgroup v2, and this target has v1.", it)
 		}
 	}
 }
 
 func (c *checker) checkServer() {
-	if cert, key := c.get("tlsCertFile"), c.get("tlsPrivateKeyFile"); cert.on() && key.off() || cert.off() && key.on() {
+	cert, key := c.get(TLSCertFile), c.get(TLSPrivateKeyFile)
+	onlyCert, onlyKey := cert.on() && key.off(), cert.off() && key.on()
+	if onlyCert || onlyKey {
 		c.clash(cert, key, "The kubelet's server needs both files, or neither.")
 	}
-	suites, least := c.get("tlsCipherSuites"), c.get("tlsMinVersion")
+	suites, least := c.get(TLSCipherSuites), c.get(TLSMinVersion)
 	switch {
 	case !suites.on() || suites.HasUnknown() || least.IsUnknown():
 	case least.Text == "VersionTLS13":
@@ -154,57 +178,64 @@ func (c *checker) checkServer() {
 	}):
 		c.report(problem.KubeletCombination, suites, "HTTP/2 needs TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 or TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256 in the list, or the kubelet exits when its server starts.")
 	}
-	if query, handler := c.get("enableSystemLogQuery"), c.get("enableSystemLogHandler"); query.IsTrue() && handler.IsFalse() {
+	if query, handler := c.get(EnableSystemLogQuery), c.get(EnableSystemLogHandler); query.IsTrue() && handler.IsFalse() {
 		c.clash(query, handler, "Queries need the handler.")
 	}
 }
 
 func (c *checker) checkLogging() {
-	format := c.get("logging.format")
+	format := c.get(LoggingFormat)
 	if format.Text != "json" {
 		return
 	}
 	c.needs(format, "LoggingBetaOptions", problem.KubeletGateNeeded)
-	if modules := c.get("logging.vmodule"); modules.on() {
+	if modules := c.get(LoggingVmodule); modules.on() {
 		c.clash(modules, format, "Verbosity by file works only with text logs.")
 	}
 }
 
 func (c *checker) checkTraps() {
-	pods := c.get("maxPods")
+	pods := c.get(MaxPods)
 	switch n, ok := pods.Int64(); {
 	case !ok || pods.entry == nil || n < 0:
 	case n == 0:
 		c.report(problem.KubeletTrap, pods, "With max_pods = 0 the node joins and runs no pod, not even its network plugin. Use null for the target's default.")
-	case c.Profile.ReservesByInstance && c.key("kubeReserved", "memory").byInstance && pods.entry.Rank != setting.Existing:
+	case c.Profile.ReservesByInstance && c.key(KubeReserved, "memory").byInstance && pods.entry.Rank != setting.Existing:
 		c.report(problem.ReservedMemory, pods, `Reserved memory follows the instance type's own pod limit, not this one. If %d is higher, the node's daemons have too little. Set kube_reserved = { memory = "%dMi" }, or take both values from nodeconfig_max_pods.`, n, ReservedMebibytes(n))
 	}
-	if register := c.get("registerNode"); register.IsFalse() {
+	if register := c.get(RegisterNode); register.IsFalse() {
 		c.report(problem.KubeletTrap, register, "With register_node = false the node joins only if something else creates its Node object, and gets no taints from here.")
 	}
-	if once := c.get("runOnce"); once.IsTrue() {
+	if once := c.get(RunOnce); once.IsTrue() {
 		c.report(problem.KubeletValue, once, "With run_once the kubelet exits after its static pods, and from 1.32 it refuses to start. Remove it.")
 	}
 }
 
-// ReservedMebibytes is the memory that EKS's images keep for the node's daemons at a pod limit.
+// ReservedMebibytes is the memory that EKS's images keep for the node's daemons at a pod limit
+// (amazon-eks-ami, nodeadm/internal/kubelet/config.go).
 func ReservedMebibytes(maxPods int64) int64 { return 11*maxPods + 255 }
 
-func (c *checker) checkManaged(e *setting.Entry, name string) {
-	why, managed := c.Profile.Managed[name]
-	if f := Lookup(name); !managed || e.Value.IsUnknown() || f != nil && f.Same(e.Value, c.Profile.Base.Get(f.key[1:]...)) {
-		return
+const leaveManaged = "Leave %s to the node's bootstrap: %s."
+
+func (c *checker) checkManaged(e *setting.Entry, f *Field) {
+	why, managed := c.Profile.ManagedFields[f]
+	if managed && !e.Value.IsUnknown() && !f.Same(e.Value, c.Profile.Base[f]) {
+		e.Report(c.Set.Problems, problem.KubeletManaged, leaveManaged, f.Path, why)
 	}
-	e.Report(c.Set.Problems, problem.KubeletManaged, "Leave %s to the node's bootstrap: %s.", name, why)
 }
 
+// checkFlags follows ValidateKubeletFlags in cmd/kubelet/app/options/options.go.
 func (c *checker) checkFlags() {
 	problems := c.Set.Problems
 	for _, e := range c.Set.Under(Flags) {
 		name, text := e.Leaf(), e.Value.Text
-		c.checkManaged(e, "--"+name)
+		if e.Value.IsUnknown() {
+			continue
+		}
+		if why, managed := c.Profile.ManagedFlags[name]; managed {
+			e.Report(problems, problem.KubeletManaged, leaveManaged, "--"+name, why)
+		}
 		switch {
-		case e.Value.IsUnknown():
 		case name == "help" || name == "version":
 			e.Report(problems, problem.KubeletManaged, "With --%s the kubelet prints and exits. Remove it.", name)
 		case strings.HasPrefix(name, "windows-") && !c.Profile.Windows:
@@ -223,11 +254,9 @@ func isNodeIP(text string) bool {
 	first, second, dual := strings.Cut(text, ",")
 	a, errA := netip.ParseAddr(first)
 	b, errB := netip.ParseAddr(second)
-	return errA == nil && (!dual || errB == nil && a.Is4() != b.Is4() && !a.IsUnspecified() && !b.IsUnspecified())
-}
-
-// RequiredSysctls are the values that the kubelet insists on.
-var RequiredSysctls = map[string]string{
-	"vm.overcommit_memory": "1", "vm.panic_on_oom": "0", "kernel.panic": "10", "kernel.panic_on_oops": "1",
-	"kernel.keys.root_maxkeys": "1000000", "kernel.keys.root_maxbytes": "25000000",
+	if errA != nil || !dual {
+		return errA == nil
+	}
+	specific := !a.IsUnspecified() && !b.IsUnspecified()
+	return errB == nil && a.Is4() != b.Is4() && specific
 }

@@ -119,6 +119,9 @@ func parseCPUs(text string) (cpuset.CPUSet, bool) {
 	return set, err == nil
 }
 
+// quantitiesAsText are the fields whose strings are quantities or percentages.
+var quantitiesAsText = []*Field{ContainerLogMaxSize, EvictionHard, EvictionSoft, EvictionMinimumReclaim, KubeReserved, SystemReserved, QOSReserved}
+
 // Same reports whether two values of the field, or of one key of it, mean the same.
 func (f *Field) Same(a, b value.Value) bool {
 	switch {
@@ -126,19 +129,19 @@ func (f *Field) Same(a, b value.Value) bool {
 		return true
 	case a.Kind != b.Kind:
 		return false
-	case f.Type == "duration" || f.Path == "evictionSoftGracePeriod":
+	case f.Type == "duration" || f == EvictionSoftGracePeriod:
 		x, errX := time.ParseDuration(a.Text)
 		y, errY := time.ParseDuration(b.Text)
 		return errX == nil && errY == nil && x == y
-	case f.Path == "reservedSystemCPUs":
+	case f == ReservedSystemCPUs:
 		x, okX := parseCPUs(a.Text)
 		y, okY := parseCPUs(b.Text)
 		return okX && okY && x.Equals(y)
-	case f.Type == "list:string" && f.Path != "clusterDNS":
+	case f.Type == "list:string" && f != ClusterDNS:
 		return slices.Equal(slices.Sorted(slices.Values(a.Texts())), slices.Sorted(slices.Values(b.Texts())))
 	case f.Type == "list:struct":
 		return slices.EqualFunc(a.Items, b.Items, func(x, y value.Value) bool { return value.Equal(plainStruct(x), plainStruct(y)) })
-	case f.Type == "quantity" || f.Path == "containerLogMaxSize" || strings.HasPrefix(f.Path, "eviction") || strings.HasSuffix(f.Path, "Reserved"):
+	case f.Type == "quantity" || slices.Contains(quantitiesAsText, f):
 		return a.Kind == value.String && plainQuantity(a.Text) == plainQuantity(b.Text)
 	}
 	return false

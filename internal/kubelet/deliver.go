@@ -45,15 +45,15 @@ func (d Delivery) Hides(script, flags string) bool {
 	return len(d.Taints) > 0 && strings.Count(script, flag) > strings.Count(flags, flag)
 }
 
-// Deliver chooses, for each setting that the existing data lacks, the config file or a flag.
-// It reports a setting that has no way to the kubelet.
-func (k *Settings) Deliver() Delivery {
+// deliver chooses, for each setting that the existing data lacks, the config file or a flag.
+func (k *Lowered) deliver() Delivery {
 	d := Delivery{Config: value.MapOf(nil)}
 	var last *Field
 	for _, e := range k.Set.Pending(Fields) {
 		switch f := FieldOf(e); {
 		case f == nil:
 			k.deliverConfig(&d, e, e.Value, e.Key[1:])
+		case k.Set.WaitsForApply(f.key...) && (f.IsMap() || e.Value.HasUnknown()): // its way depends on the rest of its value
 		case f.IsMap() && f != last:
 			last = f
 			k.deliverMap(&d, f, e)
@@ -79,20 +79,23 @@ func (k *Settings) Deliver() Delivery {
 }
 
 // fits reports whether text can stand unquoted on the node's command line.
-func (k *Settings) fits(text string) bool {
+func (k *Lowered) fits(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || r == '"' || r == '\'' || r == '\\' && !k.Profile.Windows
+		if r == '\\' {
+			return !k.Profile.Windows
+		}
+		return unicode.IsSpace(r) || unicode.IsControl(r) || strings.ContainsRune(`"'`, r)
 	})
 }
 
-func (k *Settings) deliverFlag(d *Delivery, e *setting.Entry, name, text string) {
+func (k *Lowered) deliverFlag(d *Delivery, e *setting.Entry, name, text string) {
 	if !k.fits(name + text) {
 		e.Report(k.Set.Problems, problem.KubeletFlagSyntax, "Here %s has to travel as the flag --%s, and the node's command line does not keep spaces, quotes or backslashes.", e.Name, problem.Clip(name))
 	}
 	d.Flags = append(d.Flags, Arg{Name: name, Value: text, At: e.At})
 }
 
-func (k *Settings) deliverConfig(d *Delivery, e *setting.Entry, v value.Value, keys []string) {
+func (k *Lowered) deliverConfig(d *Delivery, e *setting.Entry, v value.Value, keys []string) {
 	// The target's table has already refused the fields that never had a flag.
 	if f := FieldOf(e); k.Profile.NoConfig && (f == nil || f.Flag != nil) {
 		e.Report(k.Set.Problems, problem.Unsupported, "This target takes kubelet settings only as flags, and Kubernetes %s has no flag for %s.", k.Version, e.Name)
@@ -101,62 +104,97 @@ func (k *Settings) deliverConfig(d *Delivery, e *setting.Entry, v value.Value, k
 }
 
 // hasFlag reports whether the field can travel as a flag.
-func (k *Settings) hasFlag(f *Field) bool {
-	return !k.Profile.NoFlags && f.Flag.In(max(k.Version.Minor, Oldest))
+func (k *Lowered) hasFlag(f *Field) bool {
+	return !k.Profile.NoFlags && f.Flag.In(k.Version.Minor)
 }
 
-func (k *Settings) deliverField(d *Delivery, f *Field, e *setting.Entry) {
-	v, inFile, lostZero := e.Value, e.Value, f.replaces(e.Value)
-	if lostZero && !k.keepsZero(f, e) { // it means the default on every target and version; Check has warned
-		v = f.Default(k.Version.Minor)
+func (k *Lowered) deliverField(d *Delivery, f *Field, e *setting.Entry) {
+	asFlag, inFile := e.Value, e.Value
+	// A lost zero means the default on every target and version. The rules warn of it.
+	if k.losesZero(f, e) {
+		asFlag = f.DefaultIn(k.Version)
 		if k.hasOldDropIn() {
-			inFile = v
+			inFile = asFlag
 		}
 	}
-	if !k.hasFlag(f) && (!e.FromFlag || k.Profile.NoFlags) {
-		k.deliverConfig(d, e, inFile, f.key[1:])
+	// A flag that this version lacks is rendered as given if its check is off.
+	givenAsFlag := e.FromFlag && !k.Profile.NoFlags
+	if !k.hasFlag(f) && !givenAsFlag {
+		k.deliverConfig(d, e, inFile, f.Keys())
 		return
 	}
-	existing, text := k.existingFlags[f.Flag.Name], f.Flag.format(v)
-	if existing && f.isList() {
+	if k.existingFlags[f.Flag.Name] && f.isList() {
 		d.Drop = append(d.Drop, f.Flag.Name)
 	}
-	must := existing || k.Profile.NoConfig || lostZero && k.keepsZero(f, e) || k.Profile.MainFile && v.IsEmpty() && f.Default(0).MayBeSet()
-	byFlag := must || k.onlyByFlag(f) || (e.FromFlag || k.Profile.FlagsFirst) && k.fits(text) && !f.secret()
-	if byFlag {
-		k.deliverFlag(d, e, f.Flag.Name, text)
+	text := f.Flag.format(asFlag)
+	if !k.needsFlag(f, e, asFlag) && !k.prefersFlag(f, e, text) {
+		k.deliverConfig(d, e, inFile, f.Keys())
+		return
 	}
-	// The kubelet turns seccomp on if either says so, so a flag alone could not turn it off.
-	if !byFlag || f.Path == "seccompDefault" && !k.Profile.NoConfig && !k.Profile.FlagsFirst {
-		k.deliverConfig(d, e, inFile, f.key[1:])
+	k.deliverFlag(d, e, f.Flag.Name, text)
+	// The kubelet turns seccomp on if either says so, so a flag alone could not turn it off (cmd/kubelet/app/server.go).
+	if f == SeccompDefault && !k.Profile.NoConfig && !k.Profile.FlagsFirst {
+		k.deliverConfig(d, e, inFile, f.Keys())
 	}
 }
 
-func (k *Settings) deliverMap(d *Delivery, f *Field, first *setting.Entry) {
-	pending := k.Set.Pending(f.key...)
-	own, whole := setting.Tree(pending, len(f.key)), k.Value(f.Path)
-	existing := k.hasFlag(f) && k.existingFlags[f.Flag.Name]
-	if own.Kind != value.Map { // not a map, and the check for that is off
-		k.deliverConfig(d, first, own, f.key[1:])
+// needsFlag reports whether the value would be lost, or beaten, in the config file.
+func (k *Lowered) needsFlag(f *Field, e *setting.Entry, v value.Value) bool {
+	if k.Profile.NoConfig || k.existingFlags[f.Flag.Name] || k.onlyByFlag(f) {
+		return true
+	}
+	usefulZero := f.replaces(e.Value) && k.keepsZero(f, e)
+	clearsDefault := k.Profile.MainFile && v.IsEmpty() && f.Default().IsKnown()
+	return usefulZero || clearsDefault
+}
+
+// prefersFlag reports whether a flag is the user's or the target's choice, and can hold the text.
+func (k *Lowered) prefersFlag(f *Field, e *setting.Entry, text string) bool {
+	chosen := e.FromFlag || k.Profile.FlagsFirst
+	return chosen && k.fits(text) && !f.secret()
+}
+
+// deliverMap sends a map's new keys, or all of its keys where the way replaces the map.
+func (k *Lowered) deliverMap(d *Delivery, f *Field, first *setting.Entry) {
+	added := setting.Tree(k.Set.Pending(f.key...), len(f.key))
+	if added.Kind != value.Map { // the check for that is off
+		k.deliverConfig(d, first, added, f.Keys())
 		return
 	}
+	all := k.Value(f)
+	hasFlag := k.hasFlag(f)
+	onCommandLine := hasFlag && k.existingFlags[f.Flag.Name]
 	cleared := len(first.Key) == len(f.key)
 	switch {
 	case f.Flag != nil && f.Flag.takesOnePair(): // kubeadm's v1beta3 cannot repeat a flag
-		if existing {
-			d.Drop, own = append(d.Drop, f.Flag.Name), whole
+		if onCommandLine {
+			d.Drop, added = append(d.Drop, f.Flag.Name), all
 		}
-		k.deliverConfig(d, first, own, f.key[1:])
-	case existing && (cleared || f.secret()):
+		k.deliverConfig(d, first, added, f.Keys())
+	case onCommandLine && (cleared || f.secret()):
 		d.Drop = append(d.Drop, f.Flag.Name)
-		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(whole))
-	case existing, k.hasFlag(f) && (cleared || k.Profile.NoConfig && (f.Path == "featureGates" || whole.HasUnknown())): // repeats of a map flag add up
-		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(own))
-	case k.hasFlag(f) && (k.Profile.NoConfig || k.Profile.FlagsFirst && k.fits(f.Flag.format(whole)) && !f.secret() && f.Path != "featureGates") && !whole.HasUnknown():
-		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(whole))
-	case k.Profile.MainFile && f.Path == "evictionHard":
-		k.deliverConfig(d, first, whole, f.key[1:])
+		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(all))
+	case onCommandLine || hasFlag && cleared: // repeats of a map flag add up
+		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(added))
+	case hasFlag && k.Profile.NoConfig:
+		// Only the flag for gates adds to the file's keys (kubeletConfigFlagPrecedence, cmd/kubelet/app/server.go).
+		if f == FeatureGates || all.HasUnknown() {
+			all = added
+		}
+		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(all))
+	case hasFlag && k.prefersMapFlag(f, all):
+		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(all))
+	case k.Profile.MainFile && f == EvictionHard:
+		k.deliverConfig(d, first, all, f.Keys())
 	default:
-		k.deliverConfig(d, first, own, f.key[1:])
+		k.deliverConfig(d, first, added, f.Keys())
 	}
+}
+
+// prefersMapFlag reports whether a target that prefers flags can give the whole map as one.
+func (k *Lowered) prefersMapFlag(f *Field, all value.Value) bool {
+	if !k.Profile.FlagsFirst || f.secret() || f == FeatureGates {
+		return false
+	}
+	return !all.HasUnknown() && k.fits(f.Flag.format(all))
 }

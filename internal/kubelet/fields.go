@@ -14,7 +14,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-//go:generate go run ./genfields tables/fields.tsv
+//go:generate go run ./genfields tables/fields.tsv names.go
 //go:embed tables/fields.tsv
 var fieldTable string
 
@@ -64,11 +64,14 @@ func loadFields() (root *Field, byPath map[string]*Field) {
 	return root, byPath
 }
 
-// Lookup finds a field by upstream's dotted name.
+// Lookup finds a field by upstream's dotted name. Code that means one field uses its name in names.go.
 func Lookup(path string) *Field { return fieldsByPath[path] }
 
 // Key is the field's key in the merge.
 func (f *Field) Key() setting.Key { return f.key }
+
+// Keys leads to the field in a config file.
+func (f *Field) Keys() []string { return f.key[1:] }
 
 func (f *Field) keyOf(name string) setting.Key { return append(slices.Clip(f.key), name) }
 
@@ -106,14 +109,18 @@ func (f *Field) attr() string { return strings.TrimPrefix(f.Name.String(), "kube
 
 func (f *Field) child(name string, typed bool) *Field {
 	for _, c := range f.Children {
-		if typed && c.Name.Name == name || !typed && c.upstream() == name {
+		spelling := c.upstream()
+		if typed {
+			spelling = c.Name.Name
+		}
+		if spelling == name {
 			return c
 		}
 	}
 	return nil
 }
 
-func (f *Field) secret() bool { return f.Path == "staticPodURLHeader" }
+func (f *Field) secret() bool { return f == StaticPodURLHeader }
 
 // Schema describes the kubelet block.
 func Schema() schema.Block {
@@ -136,7 +143,7 @@ func (f *Field) block() schema.Block {
 			continue
 		}
 		t, sample := typeOf(c.Type)
-		if own, ok := samples[c.Path]; ok {
+		if own, ok := samples[c]; ok {
 			sample = own
 		}
 		b.Attrs = append(b.Attrs, schema.Attr{Name: c.Name.Name, Doc: c.doc(), Type: t, Sample: sample, Sensitive: c.secret()})

@@ -52,6 +52,8 @@ func (f *Flag) In(minor int) bool { return f != nil && f.Since <= minor && minor
 type Word struct {
 	Text string
 	At   *problem.Path
+	// unknown marks an item of kubelet.flags that is not known yet. It may be any number of words.
+	unknown bool
 }
 
 // Words splits a command line as systemd does.
@@ -62,7 +64,7 @@ func Words(line string, at *problem.Path, problems *problem.List) []Word {
 	}
 	words := make([]Word, len(texts))
 	for i, text := range texts {
-		words[i] = Word{text, at}
+		words[i] = Word{Text: text, At: at}
 	}
 	return words
 }
@@ -75,7 +77,7 @@ type Arg struct {
 
 func (a Arg) String() string { return "--" + a.Name + "=" + a.Value }
 
-// pair joins flags with their values as pflag does. pflag itself stops at the first fault, and
+// pair joins flags with their values as spf13/pflag's flag.go does. pflag itself stops at the first fault, and
 // does not say which word it was. from and to are the words that each flag takes up.
 func pair(words []Word, problems *problem.List, yield func(a Arg, from, to int)) {
 	for i := 0; i < len(words); i++ {
@@ -90,11 +92,13 @@ func pair(words []Word, problems *problem.List, yield func(a Arg, from, to int))
 		switch {
 		case shell.IsComputed(w.Text) && (!isFlag || shell.IsComputed(name)):
 			name = shell.Computed
+		case !isFlag && i > 0 && words[i-1].unknown: // that may be its flag
+			continue
 		case !isFlag || name == "":
 			problems.Add(problem.KubeletFlagSyntax, w.At, "A word that is not a flag stops the kubelet%s. Flags start with two dashes, and a boolean is written --name=false.", after(words, i))
 			continue
 		case hasValue:
-		case flag != nil && flag.Type == "bool", flag == nil && (i+1 == len(words) || strings.HasPrefix(words[i+1].Text, "-")):
+		case takesNoValue(flag, words[i+1:]):
 			v = "true"
 		case i+1 == len(words) || strings.HasPrefix(words[i+1].Text, "--"):
 			problems.Add(problem.KubeletFlagSyntax, w.At, "--%s needs a value.", name)
@@ -105,6 +109,14 @@ func pair(words []Word, problems *problem.List, yield func(a Arg, from, to int))
 		}
 		yield(Arg{name, v, w.At}, from, i+1)
 	}
+}
+
+// A flag that the tables lack takes the next word, unless that is a flag too.
+func takesNoValue(flag *Flag, rest []Word) bool {
+	if flag != nil {
+		return flag.Type == "bool"
+	}
+	return len(rest) == 0 || strings.HasPrefix(rest[0].Text, "-")
 }
 
 // The stray word itself is not shown, since it may be part of a secret.
@@ -129,15 +141,15 @@ func Without(words []Word, names []string) []Word {
 
 func (k *Settings) readFlagList(c value.Cursor) {
 	if c.HasUnknown() {
-		k.Open()
+		k.AddUnknown()
 	}
 	var words []Word
 	for item := range c.Each() {
 		if item.IsUnknown() {
-			words = append(words, Word{shell.Computed, item.Path})
+			words = append(words, Word{Text: shell.Computed, At: item.Path, unknown: true})
 			continue
 		}
-		// The user's backslashes are text. Deliver finds a way for them, or Check refuses.
+		// The user's backslashes are text. Lower finds a way for them, or refuses.
 		words = append(words, Words(strings.ReplaceAll(strings.TrimSpace(item.Text), `\`, `\\`), item.Path, k.Set.Problems)...)
 	}
 	k.ReadFlags(words, setting.Input)
@@ -146,6 +158,7 @@ func (k *Settings) readFlagList(c value.Cursor) {
 // ReadFlags reads a whole command line.
 func (k *Settings) ReadFlags(words []Word, rank setting.Rank) {
 	s := source{Settings: k, rank: rank, flag: true}
+	s.moreFlags = slices.ContainsFunc(words, func(w Word) bool { return w.unknown })
 	var order []string
 	byName := map[string][]Arg{}
 	pair(words, k.Set.Problems, func(a Arg, _, _ int) {
@@ -207,6 +220,9 @@ func (s source) readFlag(name string, args []Arg) {
 				list.Items = append(list.Items, v.Items...)
 			}
 		}
+		if s.moreFlags && list.IsKnown() { // a repeat would add to the list
+			list.Items = append(list.Items, value.UnknownValue)
+		}
 		s.read(flag.Field, value.Cursor{Value: list, Path: args[0].At})
 	default:
 		for _, a := range args {
@@ -218,13 +234,13 @@ func (s source) readFlag(name string, args []Arg) {
 func (s source) checkExists(name string, flag *Flag, at *problem.Path) {
 	minor, problems := s.Version.Minor, s.Set.Problems
 	switch {
-	case flag == nil && (minor > lastMeasured || minor == 0):
+	case flag == nil && minor > lastMeasured:
 		problems.Add(problem.KubeletUnchecked, at, "--%s is not a kubelet flag up to 1.%d. It is rendered as given.%s", problem.Clip(name), lastMeasured, problem.Suggest(name, maps.Keys(AllFlags)))
 	case flag == nil:
 		problems.Add(problem.KubeletFlag, at, "The kubelet exits on --%s, which it does not know.%s", problem.Clip(name), suggestFlag(name))
-	case max(minor, Oldest) > flag.Until:
+	case minor > flag.Until:
 		problems.Add(problem.KubeletFlag, at, "--%s was removed after Kubernetes 1.%d, and the kubelet exits on it. Remove it.", name, flag.Until)
-	case minor != 0 && minor < flag.Since:
+	case minor < flag.Since:
 		problems.Add(problem.KubeletFlag, at, "--%s came with Kubernetes 1.%d. The kubelet of %s exits on it.", name, flag.Since, s.Version)
 	}
 }
@@ -260,13 +276,13 @@ func (s source) mapFlag(flag *Flag, args []Arg) {
 	}
 	cleared := s.entry(f, value.Cursor{Path: args[0].At}, value.MapOf(nil))
 	switch {
-	case s.rank == setting.Existing && f.Path != "featureGates":
-		if entries == nil && f.Path == "topologyManagerPolicyOptions" {
+	case s.rank == setting.Existing && f != FeatureGates:
+		if entries == nil && f == TopologyManagerPolicyOptions {
 			s.emptyTopology = &cleared
 		}
 		s.Set.Replace(f.key, cleared.At, append(entries, cleared)...)
 		return
-	case entries == nil && f.Path == "evictionHard":
+	case entries == nil && f == EvictionHard && !s.moreFlags:
 		s.Set.Add(cleared)
 	}
 	for _, e := range entries {

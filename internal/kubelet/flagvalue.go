@@ -19,7 +19,7 @@ func (s source) parse(flag *Flag, a Arg) value.Value {
 		return value.UnknownValue
 	}
 	grammar := flag
-	if minor := s.Version.Minor; (minor == 0 || minor >= 31) && flag.Name == "topology-manager-policy-options" { // it takes a list of pairs since then
+	if flag.Field == TopologyManagerPolicyOptions && s.Version.Minor >= topologyOptionList {
 		grammar = &Flag{Type: flag.Type}
 	}
 	v, err := grammar.parse(a.Value)

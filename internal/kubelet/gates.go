@@ -51,9 +51,6 @@ func gateIn(name string, minor int) gateState {
 
 func checkGate(c *checker, it item) {
 	minor := c.Version.Minor
-	if minor == 0 {
-		return
-	}
 	state, cells := gateIn(it.key, minor), Gates()[it.key]
 	first := Oldest + slices.IndexFunc(cells, func(cell string) bool { return gateState(cell).exists() })
 	switch {
@@ -74,17 +71,13 @@ func checkGate(c *checker, it item) {
 
 // gate is the value of a feature gate on the node. One that the version lacks counts as on.
 func (c *checker) gate(name string) item {
-	it := c.key("featureGates", name)
+	it := c.key(FeatureGates, name)
 	if it.MayBeSet() {
-		return it
-	}
-	if c.Version.Minor == 0 {
-		it.Value = value.UnknownValue
 		return it
 	}
 	state := gateIn(name, c.Version.Minor)
 	for stage, all := range map[string]string{"alpha": "AllAlpha", "beta": "AllBeta"} {
-		if sweep := c.key("featureGates", all); sweep.MayBeSet() && strings.HasPrefix(string(state), stage) {
+		if sweep := c.key(FeatureGates, all); sweep.MayBeSet() && strings.HasPrefix(string(state), stage) {
 			return sweep
 		}
 	}

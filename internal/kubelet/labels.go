@@ -16,7 +16,7 @@ const (
 	valueRule = "It must be empty, or at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end."
 )
 
-// k8s.io/kubelet has this list too, but importing it would add all of k8s.io/api to every start.
+// allowedLabels is from k8s.io/kubelet's pkg/apis/well_known_labels.go. Importing it would add all of k8s.io/api to every start.
 var allowedLabels = []string{
 	"kubernetes.io/hostname", "kubernetes.io/os", "kubernetes.io/arch", "topology.kubernetes.io/zone", "topology.kubernetes.io/region",
 	"failure-domain.beta.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/region",
@@ -26,7 +26,7 @@ var allowedLabels = []string{
 // ReadLabels reads a map of labels.
 func (k *Settings) ReadLabels(c value.Cursor, rank setting.Rank) {
 	if c.IsUnknown() {
-		k.Set.Open(Labels)
+		k.Set.AddUnknown(Labels)
 	}
 	for key, item := range c.Pairs() {
 		k.addLabel(key, item.Convert(value.String), item.At(), rank)
@@ -52,8 +52,12 @@ func isUnder(namespace, parent string) bool {
 // IsReservedLabel reports whether a kubelet refuses to put the label on its own node.
 func IsReservedLabel(key string) bool {
 	namespace, _, has := strings.Cut(key, "/")
-	return has && (isUnder(namespace, "kubernetes.io") || isUnder(namespace, "k8s.io")) &&
-		!isUnder(namespace, "node.kubernetes.io") && !isUnder(namespace, "kubelet.kubernetes.io") && !slices.Contains(allowedLabels, key)
+	if !has || slices.Contains(allowedLabels, key) {
+		return false
+	}
+	isKubernetes := isUnder(namespace, "kubernetes.io") || isUnder(namespace, "k8s.io")
+	isKubelets := isUnder(namespace, "node.kubernetes.io") || isUnder(namespace, "kubelet.kubernetes.io")
+	return isKubernetes && !isKubelets
 }
 
 func (k *Settings) checkLabels() {

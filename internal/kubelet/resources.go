@@ -12,6 +12,7 @@ import (
 )
 
 var (
+	// signals is from pkg/kubelet/eviction/helpers.go, as are the rules for thresholds.
 	signals = []string{
 		"memory.available", "allocatableMemory.available", "pid.available", "nodefs.available", "nodefs.inodesFree",
 		"imagefs.available", "imagefs.inodesFree", "containerfs.available", "containerfs.inodesFree",
@@ -31,7 +32,8 @@ func (c *checker) hasKey(it item, what string, keys ...string) bool {
 
 func parsePercent(text string) (float64, bool) {
 	p, err := strconv.ParseFloat(strings.TrimRight(text, "%"), 32)
-	return p, err == nil && strings.HasSuffix(text, "%") && p >= 0 && p <= 100
+	inRange := 0 <= p && p <= 100
+	return p, err == nil && strings.HasSuffix(text, "%") && inRange
 }
 
 // isOff is true for the two spellings that switch an eviction signal off.
@@ -59,7 +61,10 @@ func checkReclaim(c *checker, it item) {
 		return
 	}
 	p, _ := parsePercent(it.Text) // here it may be over 100
-	if q, isQuantity := ParseQuantity(it.Text); (!strings.HasSuffix(it.Text, "%") || p <= 0) && (!isQuantity || q.Sign() < 0) {
+	q, isQuantity := ParseQuantity(it.Text)
+	validPercent := strings.HasSuffix(it.Text, "%") && p > 0
+	validQuantity := isQuantity && q.Sign() >= 0
+	if !validPercent && !validQuantity {
 		c.bad(it, "is neither a percentage above 0 nor a quantity from 0.")
 	}
 	c.checkBytes(it, it.Value)
@@ -84,7 +89,7 @@ func checkReserved(c *checker, it item) {
 		c.report(problem.KubeletTrap, it, "%s is more than most hosts have, and the kubelet exits if it is more than this one has. Check the unit.", it)
 	case it.key != "cpu":
 		c.checkBytes(it, it.Value)
-	case c.get("reservedSystemCPUs").on():
+	case c.get(ReservedSystemCPUs).on():
 		c.report(problem.NoEffect, it, "With reserved_system_cpus set, the kubelet ignores %s.", it)
 	}
 }
@@ -93,12 +98,14 @@ func checkQOSReserved(c *checker, it item) {
 	if !c.hasKey(it, "a resource that can be reserved by QoS class", "memory") {
 		return
 	}
-	if n, err := strconv.Atoi(strings.TrimRight(it.Text, "%")); err != nil || !strings.HasSuffix(it.Text, "%") || n < 0 || n > 100 {
+	_, isPercent := parsePercent(it.Text)
+	if _, err := strconv.Atoi(strings.TrimRight(it.Text, "%")); err != nil || !isPercent {
 		c.bad(it, `is not a whole percentage from "0%%" to "100%%".`)
 	}
 	c.needs(it, "QOSReserved", problem.NoEffect)
 }
 
+// checkReservedMemory follows pkg/kubelet/apis/config/validation/validation_reserved_memory.go.
 func checkReservedMemory(c *checker, it item) {
 	seen := map[string]bool{}
 	for _, reservation := range it.Items {
@@ -111,6 +118,8 @@ func checkReservedMemory(c *checker, it item) {
 			id := kind + " on NUMA node " + strconv.FormatInt(n, 10)
 			q, ok := ParseQuantity(limits.Fields[kind].Text)
 			switch {
+			case limits.Fields[kind].IsUnknown():
+				continue
 			case kind != "memory" && !strings.HasPrefix(kind, "hugepages-"):
 				c.report(problem.KubeletValue, it, "%q cannot be reserved on a NUMA node; only memory and hugepages-SIZE can.", problem.Clip(kind))
 			case ok && q.Sign() <= 0 || n < 0:
@@ -126,14 +135,14 @@ func checkReservedMemory(c *checker, it item) {
 
 func checkEnforcement(c *checker, it item) {
 	choices := []string{"pods", "kube-reserved", "system-reserved", "none"}
-	if c.Version.Minor == 0 || c.Version.Minor >= 32 {
+	if c.Version.Minor >= compressibleEnforcement {
 		choices = append(choices, "kube-reserved-compressible", "system-reserved-compressible")
 	}
 	each(oneOf(choices...))(c, it)
 	names := it.Texts()
 	for i, name := range names {
 		switch {
-		case slices.Contains(names[:i], name) && (c.Version.Minor >= 32 || c.Version.Minor == 0):
+		case slices.Contains(names[:i], name) && c.Version.Minor >= compressibleEnforcement:
 			c.bad(it, "has %q twice.", problem.Clip(name))
 		case name == "none" && len(names) > 1:
 			c.bad(it, `has "none" beside other entries. It must stand alone.`)
@@ -144,29 +153,37 @@ func checkEnforcement(c *checker, it item) {
 }
 
 func (c *checker) checkEviction() {
-	for _, soft := range c.keys("evictionSoft") {
+	for _, soft := range c.keys(EvictionSoft) {
 		if !soft.IsKnown() || isOff(soft) || !slices.Contains(signals, soft.key) {
 			continue
 		}
-		if grace := c.key("evictionSoftGracePeriod", soft.key); grace.IsNull() {
+		if grace := c.key(EvictionSoftGracePeriod, soft.key); grace.IsNull() {
 			c.report(problem.KubeletCombination, soft, `%s has no grace period. Set eviction_soft_grace_period = { %q = "1m" }, or the time that you want.`, soft, soft.key)
 		}
-		hard := c.key("evictionHard", soft.key)
-		softQ, okSoft := ParseQuantity(soft.Text)
-		hardQ, okHard := ParseQuantity(hard.Text)
-		softP, isSoftP := parsePercent(soft.Text)
-		hardP, isHardP := parsePercent(hard.Text)
-		if okSoft && okHard && softQ.Cmp(hardQ) < 0 || isSoftP && isHardP && !isOff(hard) && softP < hardP {
+		hard := c.key(EvictionHard, soft.key)
+		if !isOff(hard) && isBelow(soft.Text, hard.Text) {
 			c.report(problem.KubeletTrap, soft, "%s is below %s, so pods are always evicted without grace first.", soft, hard)
 		}
 	}
-	if merge := c.get("mergeDefaultEvictionSettings"); merge.IsTrue() && c.Profile.Base.Get("evictionHard").MayBeSet() {
+	if merge := c.get(MergeDefaultEvictionSettings); merge.IsTrue() && c.Profile.Base[EvictionHard].IsKnown() {
 		c.report(problem.NoEffect, merge, "The kubelet reads this only from its main file, which this target writes. A partial eviction_hard keeps the target's other signals anyway.")
 	}
 }
 
+// isBelow compares two quantities or two percentages. One of each cannot be compared.
+func isBelow(a, b string) bool {
+	if x, ok := ParseQuantity(a); ok {
+		y, ok := ParseQuantity(b)
+		return ok && x.Cmp(y) < 0
+	}
+	x, okA := parsePercent(a)
+	y, okB := parsePercent(b)
+	return okA && okB && x < y
+}
+
+// checkStaticMemory follows validateReservedMemory in pkg/kubelet/cm/memorymanager/memory_manager.go.
 func (c *checker) checkStaticMemory() {
-	policy, reserved := c.get("memoryManagerPolicy"), c.get("reservedMemory")
+	policy, reserved := c.get(MemoryManagerPolicy), c.get(ReservedMemory)
 	if policy.Text == "None" && reserved.on() {
 		c.report(problem.NoEffect, reserved, `reserved_memory applies only with memory_manager_policy = "Static".`)
 	}
@@ -188,7 +205,7 @@ func (c *checker) checkStaticMemory() {
 		return
 	}
 	var terms []string
-	for _, it := range []item{c.key("kubeReserved", "memory"), c.key("systemReserved", "memory"), c.key("evictionHard", "memory.available")} {
+	for _, it := range []item{c.key(KubeReserved, "memory"), c.key(SystemReserved, "memory"), c.key(EvictionHard, "memory.available")} {
 		q, ok := ParseQuantity(it.Text)
 		switch _, isPercent := parsePercent(it.Text); {
 		case it.IsNull() || isOff(it):
@@ -207,107 +224,16 @@ func (c *checker) checkStaticMemory() {
 	}
 }
 
+// checkStaticCPU follows NewManager in pkg/kubelet/cm/cpumanager/cpu_manager.go.
 func (c *checker) checkStaticCPU() {
-	policy := c.get("cpuManagerPolicy")
-	if policy.Text != "static" || !c.get("reservedSystemCPUs").off() {
+	policy := c.get(CPUManagerPolicy)
+	if policy.Text != "static" || !c.get(ReservedSystemCPUs).off() {
 		return
 	}
-	for _, it := range []item{c.key("kubeReserved", "cpu"), c.key("systemReserved", "cpu")} {
+	for _, it := range []item{c.key(KubeReserved, "cpu"), c.key(SystemReserved, "cpu")} {
 		if q, ok := ParseQuantity(it.Text); it.MayBeSet() && (!ok || q.Sign() != 0) {
 			return
 		}
 	}
 	c.report(problem.KubeletCombination, policy, "The static CPU policy needs some CPU reserved. Set kube_reserved.cpu, system_reserved.cpu or reserved_system_cpus.")
-}
-
-// option has the minor versions in which a policy option appeared, left alpha, and left beta.
-type option struct{ since, beta, stable int }
-
-const never = 1000
-
-var (
-	cpuOptions = map[string]option{
-		"full-pcpus-only": {0, 0, 33}, "distribute-cpus-across-numa": {0, 33, never}, "align-by-socket": {0, never, never},
-		"distribute-cpus-across-cores": {31, never, never}, "strict-cpu-reservation": {32, 33, 35}, "prefer-align-cpus-by-uncorecache": {32, 34, never},
-	}
-	topologyOptions = map[string]option{"prefer-closest-numa-nodes": {0, 0, 32}, "max-allowable-numa-nodes": {31, 31, 35}}
-)
-
-func (c *checker) checkOption(it item, table map[string]option, manager string) bool {
-	var names []string
-	minor := c.Version.Minor
-	for name, o := range table {
-		if minor == 0 || o.since <= minor {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	o, known := table[it.key]
-	switch {
-	case !known && minor > lastMeasured:
-		c.report(problem.KubeletUnchecked, it, "%q is not an option up to 1.%d.%s", problem.Clip(it.key), lastMeasured, problem.Suggest(it.key, slices.Values(names)))
-		return false
-	case !c.hasKey(it, "an option in this version", names...):
-		return false
-	case minor < o.beta:
-		c.needs(it, manager+"PolicyAlphaOptions", problem.KubeletGateNeeded)
-	case minor < o.stable:
-		c.needs(it, manager+"PolicyBetaOptions", problem.KubeletGateNeeded)
-	}
-	return true
-}
-
-func isEnabled(it item) bool {
-	on, _ := strconv.ParseBool(it.Text)
-	return on
-}
-
-func (c *checker) checkBoolean(it item) {
-	if _, err := strconv.ParseBool(it.Text); err != nil {
-		c.bad(it, `is not "true" or "false".`)
-	}
-}
-
-func checkCPUOption(c *checker, it item) {
-	if policy := c.get("cpuManagerPolicy"); policy.Text == "none" {
-		c.clash(it, policy, `Options need cpu_manager_policy = "static".`)
-	}
-	if !c.checkOption(it, cpuOptions, "CPUManager") {
-		return
-	}
-	c.needs(it, "CPUManagerPolicyOptions", problem.KubeletGateNeeded)
-	c.checkBoolean(it)
-	if !isEnabled(it) {
-		return
-	}
-	excludes := map[string][]string{
-		"distribute-cpus-across-cores":     {"full-pcpus-only", "distribute-cpus-across-numa"},
-		"prefer-align-cpus-by-uncorecache": {"distribute-cpus-across-cores", "distribute-cpus-across-numa"},
-	}
-	for _, name := range excludes[it.key] {
-		if other := c.key("cpuManagerPolicyOptions", name); isEnabled(other) {
-			c.clash(it, other, "Keep one of them.")
-		}
-	}
-	if topology := c.get("topologyManagerPolicy"); it.key == "align-by-socket" && topology.Text == "single-numa-node" {
-		c.clash(it, topology, "Keep one of them.")
-	}
-}
-
-func checkTopologyOption(c *checker, it item) {
-	switch policy := c.get("topologyManagerPolicy"); {
-	case policy.IsUnknown():
-	case policy.Text == "none":
-		c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
-		c.report(problem.NoEffect, it, "The kubelet reads no topology options with %s.", policy)
-	case !c.checkOption(it, topologyOptions, "TopologyManager"):
-	case it.key == "max-allowable-numa-nodes":
-		c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
-		if n, err := strconv.Atoi(it.Text); err != nil || n < 8 {
-			c.bad(it, "is not a whole number from 8.")
-		}
-	default:
-		c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
-		c.checkBoolean(it)
-	}
 }

@@ -20,8 +20,6 @@ const (
 type Settings struct {
 	Set     *setting.Set
 	Version Version
-	// Profile must be set before Check and Deliver.
-	Profile Profile
 
 	// existingFlags has the names of the flags on the existing command line.
 	existingFlags  map[string]bool
@@ -37,21 +35,19 @@ type source struct {
 	rank setting.Rank
 	// typed sources use attribute names, and hcl sources convert scalars as Terraform does.
 	typed, hcl bool
-	flag       bool
+	// flag marks a command line, and moreFlags one of which a part is not known yet.
+	flag, moreFlags bool
 }
 
-// Open records that a source which is not known yet may set anything.
-func (k *Settings) Open() {
+// AddUnknown records that an input which is not known yet may give the kubelet anything.
+func (k *Settings) AddUnknown() {
 	for _, domain := range []string{Fields, Flags, Labels, Taints} {
-		k.Set.Open(domain)
+		k.Set.AddUnknown(domain)
 	}
 }
 
 // ReadBlock reads the kubelet block.
 func (k *Settings) ReadBlock(c value.Cursor) {
-	if c.IsUnknown() {
-		k.Open()
-	}
 	typed := source{Settings: k, rank: setting.Input, typed: true, hcl: true}
 	for name, item := range c.Attrs() {
 		if !slices.Contains([]string{"extra_config", "defaults", "flags"}, name) {
@@ -110,8 +106,10 @@ func (k *Settings) ReadDocument(doc Document) {
 // ReadExisting reads a KubeletConfiguration that the node already gets. Give documents in the
 // node's order, and all of them before any flags. mainFile says that it is not a drop-in.
 func (k *Settings) ReadExisting(c value.Cursor, mainFile bool) {
-	if hard := c.Attr("evictionHard"); mainFile && hard.Kind == value.Map && !c.Get("mergeDefaultEvictionSettings").IsTrue() {
-		k.Set.Add(source{rank: setting.Existing}.entry(Lookup("evictionHard"), hard, value.MapOf(nil)))
+	// In the main file, thresholds replace the default ones (pkg/kubelet/kubeletconfig/configfiles/configfiles.go).
+	hard := c.Attr(EvictionHard.Keys()...)
+	if mainFile && hard.Kind == value.Map && !c.Get(MergeDefaultEvictionSettings.Keys()...).IsTrue() {
+		k.Set.Add(source{rank: setting.Existing}.entry(EvictionHard, hard, value.MapOf(nil)))
 	}
 	source{Settings: k, rank: setting.Existing}.document(c)
 }
@@ -130,8 +128,8 @@ func (k *Settings) ReadConverted(f *Field, c value.Cursor, rank setting.Rank) {
 
 func (s source) document(c value.Cursor) {
 	if c.IsUnknown() {
-		s.Set.Open(Fields)
-		s.Set.Open(Taints)
+		s.addUnknown(setting.Key{Fields})
+		s.addUnknown(setting.Key{Taints})
 	}
 	if !c.Is(value.Map, s.Set.Problems) {
 		return
@@ -143,7 +141,9 @@ func (s source) document(c value.Cursor) {
 
 func (s source) children(f *Field, c value.Cursor) {
 	for name, item := range c.Attrs() {
-		if f == Root && (name == "apiVersion" || name == "kind") || item.IsNull() && s.rank != setting.Existing {
+		isHeader := f == Root && (name == "apiVersion" || name == "kind")
+		isUnset := item.IsNull() && s.rank != setting.Existing
+		if isHeader || isUnset {
 			continue
 		}
 		if child := s.field(f, name, item); child != nil {
@@ -163,17 +163,19 @@ var elsewhere = map[string]string{
 func (s source) field(parent *Field, name string, c value.Cursor) *Field {
 	f := parent.child(name, s.typed)
 	switch {
+	case c.IsOnlyUnknown():
 	case f == nil && s.Version.Minor > Newest:
 		s.Set.Problems.Add(problem.KubeletUnchecked, c.At(), "%q is not a kubelet field up to 1.%d. It is rendered as given.%s", problem.Clip(name), Newest, parent.suggest(name))
 	case f == nil:
 		s.Set.Problems.AddFor(problem.KubeletField, c.At(), parent.Name.Attr(name), "The kubelet has no field %q, and would drop it.%s", problem.Clip(name), parent.suggest(name))
-	case s.lacks(f) && f.Since > parent.Since && c.IsKnown() && (!c.IsEmpty() || s.rank == setting.Existing):
+	case c.IsNull(), c.IsEmpty() && s.rank != setting.Existing: // a module's default
+	case s.lacks(f) && f.Since > parent.Since:
 		s.report(problem.KubeletVersion, f, c, "%s came with Kubernetes 1.%d. The kubelet of %s would drop it.", f.Path, f.Since, s.Version)
 	}
 	return f
 }
 
-func (s source) lacks(f *Field) bool { return s.Version.Minor != 0 && s.Version.Minor < f.Since }
+func (s source) lacks(f *Field) bool { return s.Version.Minor < f.Since }
 
 func (f *Field) suggest(name string) string {
 	if hint, ok := elsewhere[strings.ReplaceAll(strings.ToLower(name), "_", "")]; ok {
@@ -206,6 +208,15 @@ func (s source) mapEntry(f *Field, key string, c value.Cursor) setting.Entry {
 	return e
 }
 
+// In the existing data, an unknown value is one that a script works out at boot.
+func (s source) addUnknown(key setting.Key) {
+	if s.rank == setting.Existing {
+		s.Set.AddUnreadable(key...)
+	} else {
+		s.Set.AddUnknown(key...)
+	}
+}
+
 func (s source) add(e setting.Entry) {
 	if s.rank == setting.Baseline && s.Set.Has(setting.Baseline, e.Key) {
 		return
@@ -215,11 +226,11 @@ func (s source) add(e setting.Entry) {
 
 func (s source) read(f *Field, c value.Cursor) {
 	switch {
-	case f.Path == "registerWithTaints":
+	case f == RegisterWithTaints:
 		s.taintList(c)
 	case c.IsEmpty() && s.lacks(f): // a module's default, which this kubelet would complain of
 	case c.IsUnknown() && (f.Type == "struct" || f.IsMap()):
-		s.Set.Open(f.key...)
+		s.addUnknown(f.key)
 	case c.IsNull() && f.Type == "struct":
 		for _, leaf := range f.Children {
 			s.read(leaf, c)
@@ -244,11 +255,11 @@ func (s source) readMap(f *Field, c value.Cursor) {
 	}
 	switch {
 	case !c.IsEmpty():
-	case f.Path == "kubeReserved" && s.rank == setting.Input:
+	case f == KubeReserved && s.rank == setting.Input:
 		s.emptyReservation = c.At()
-	case f.Path == "topologyManagerPolicyOptions" && s.rank == setting.Existing:
+	case f == TopologyManagerPolicyOptions && s.rank == setting.Existing:
 		s.emptyTopology = new(s.entry(f, c, c.Value))
-	case f.Path != "evictionHard":
+	case f != EvictionHard:
 	case s.rank != setting.Existing:
 		s.add(s.entry(f, c, value.MapOf(nil)))
 	case !s.Set.Has(setting.Existing, f.key):

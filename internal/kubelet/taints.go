@@ -50,14 +50,13 @@ func (k *Settings) ReadTaints(c value.Cursor, rank setting.Rank) {
 }
 
 func (s source) taintList(c value.Cursor) {
-	f := Lookup("registerWithTaints")
 	var taints []value.Cursor
 	for item := range c.Each() {
-		taints = append(taints, item.With(s.convert(f, "struct", item)))
+		taints = append(taints, item.With(s.convert(RegisterWithTaints, "struct", item)))
 	}
 	if c.IsUnknown() {
-		s.Set.Open(Taints)
-	} else if c.IsNull() || s.is(f, c, value.List) {
+		s.addUnknown(setting.Key{Taints})
+	} else if c.IsNull() || s.is(RegisterWithTaints, c, value.List) {
 		s.taints(taints, c.At())
 	}
 }
@@ -88,14 +87,12 @@ func (s source) taints(list []value.Cursor, at *problem.Path) {
 	seen := map[string]bool{}
 	for _, c := range list {
 		key, effect := c.Get("key"), c.Get("effect")
-		if key.IsUnknown() || effect.IsUnknown() {
-			s.Set.Open(Taints)
-		}
 		if spelt, ok := eksEffects[effect.Text]; ok && s.typed {
 			effect.Text = spelt
 		}
 		s.checkTaint(c, key, effect)
 		if key.IsUnknown() || effect.IsUnknown() {
+			s.addUnknown(setting.Key{Taints})
 			continue
 		}
 		id := key.Text + ":" + effect.Text
@@ -106,7 +103,7 @@ func (s source) taints(list []value.Cursor, at *problem.Path) {
 		seen[id] = true
 		entries = append(entries, setting.Entry{
 			Key: setting.Key{Taints, id}, Value: c.Get("value").Or(value.Str("")), At: c.At(), Name: problem.At("taint").Key(key.Text),
-			Rank: s.rank, FromFlag: s.flag, Show: setting.Plain,
+			Rank: s.rank, FromFlag: s.flag, Show: setting.Plain, Required: true,
 		})
 	}
 	if s.rank == setting.Existing {

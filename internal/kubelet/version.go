@@ -15,7 +15,28 @@ import (
 // Oldest is the first minor version that the tables cover.
 const Oldest = 29
 
-// Version is a Kubernetes 1.x version. The zero Version is one that is not known yet.
+// The first minor version with each change to the kubelet. Paths are in kubernetes/kubernetes.
+const (
+	// imagefsInodesDefault: imagefs.inodesFree has a default threshold (pkg/kubelet/eviction/defaults_linux.go).
+	imagefsInodesDefault = 30
+	// noSwapBehavior: NoSwap takes the place of UnlimitedSwap (pkg/kubelet/apis/config/validation/validation.go).
+	noSwapBehavior = 30
+	// DropInsByDefault: --config-dir needs no environment variable (cmd/kubelet/app/server.go).
+	DropInsByDefault = 30
+	// noneWithoutQOS: enforcing "none" passes without cgroupsPerQOS (pkg/kubelet/apis/config/validation/validation.go).
+	noneWithoutQOS = 31
+	// topologyOptionList: --topology-manager-policy-options takes a list of pairs (cmd/kubelet/app/options/options.go).
+	topologyOptionList = 31
+	// DriverFromRuntime: the kubelet asks the runtime for its cgroup driver (KubeletCgroupDriverFromCRI, cmd/kubelet/app/server.go).
+	DriverFromRuntime = 31
+	// compressibleEnforcement: the -compressible forms exist, and repeats are refused (pkg/kubelet/apis/config/validation/validation.go).
+	compressibleEnforcement = 32
+	// versionedDropIns: a drop-in is merged before the defaults are filled in (cmd/kubelet/app/server.go).
+	// Earlier it is merged into the internal type, which has another name for resolvConf, and gets no defaults afterwards.
+	versionedDropIns = 32
+)
+
+// Version is a Kubernetes 1.x version.
 type Version struct {
 	Minor int
 	// Patch is empty if the user gave none.
@@ -30,16 +51,18 @@ func (v Version) Tag() string { return "v" + v.String() + "." + v.Patch }
 // EKS appends a build, as in v1.34.1-eks-113cf36 and 1.34.1-20251023.
 var versionPattern = regexp.MustCompile(`^v?1\.([1-9]\d?\d?|0)(?:\.(\d{1,4}))?(?:[-+][\w.+-]+)?$`)
 
-// ReadVersion parses kubernetes_version.
-func ReadVersion(c value.Cursor, problems *problem.List) Version {
-	if !c.IsKnown() {
-		return Version{}
-	}
-	m := versionPattern.FindStringSubmatch(strings.TrimSpace(c.Text))
-	if m == nil {
+// IsVersion reports whether ReadVersion can read a known value. If not, that is a problem.
+func IsVersion(c value.Cursor, problems *problem.List) bool {
+	ok := versionPattern.MatchString(strings.TrimSpace(c.Text))
+	if !ok {
 		problems.Add(problem.ValueUnusable, c.At(), `%s is not a Kubernetes version. Write it like "1.34" or "v1.34.3".`, c.Show())
-		return Version{}
 	}
+	return ok
+}
+
+// ReadVersion parses a kubernetes_version that has passed IsVersion. One before Oldest gets Oldest's rules.
+func ReadVersion(c value.Cursor, problems *problem.List) Version {
+	m := versionPattern.FindStringSubmatch(strings.TrimSpace(c.Text))
 	minor, _ := strconv.Atoi(m[1])
 	switch {
 	case minor == 3 || minor == 4:

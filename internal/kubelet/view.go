@@ -53,60 +53,90 @@ func (it item) number() (n int64, ok bool) {
 	return it.Int64()
 }
 
-// on reports whether the value is known and not zero, and off whether it is known to be zero.
-func (it item) on() bool  { return it.IsKnown() && !it.field.IsZero(it.Value) }
-func (it item) off() bool { return !it.IsUnknown() && !it.on() }
+// on reports whether the value is certain not to be zero, and off whether it is certain to be.
+func (it item) on() bool  { return it.IsKnown() && !it.IsOnlyUnknown() && !it.off() }
+func (it item) off() bool { return it.IsNull() || it.IsKnown() && it.field.IsZero(it.Value) }
 
 // aboveZero is on, where the kubelet counts a negative period as none.
 func (it item) aboveZero() bool { return it.on() && !strings.HasPrefix(it.Text, "-") }
 
-// keepsZero reports whether a zero that the main config file would lose reaches the kubelet.
-func (k *Settings) keepsZero(f *Field, e *setting.Entry) bool {
-	return e.FromFlag || e.Pending && !k.Profile.NoFlags && slices.Contains(usefulZeros, f.Path) || !e.Pending && k.hasOldDropIn()
+// Lowered is the merged settings on one target: what the kubelet will run with, and how that gets there.
+type Lowered struct {
+	*Settings
+	Delivery
+	Profile Profile
+}
+
+// Lower lays the merged settings over a target's profile. It reports a setting that has no way to the kubelet.
+func (k *Settings) Lower(profile Profile) *Lowered {
+	lowered := &Lowered{Settings: k, Profile: profile}
+	lowered.Delivery = lowered.deliver()
+	return lowered
+}
+
+// keepsZero reports whether a zero that the main config file would lose may reach the kubelet.
+func (k *Lowered) keepsZero(f *Field, e *setting.Entry) bool {
+	asFlag := !k.Profile.NoFlags && slices.Contains(usefulZeros, f)
+	switch {
+	case e.FromFlag:
+		return true
+	case e.IsPending():
+		return asFlag
+	case e.IsInPlace():
+		return k.hasOldDropIn()
+	}
+	return true // the existing data, once known, may have it as a flag
+}
+
+// losesZero reports whether the kubelet is certain to run with its default in place of an entry's zero.
+func (k *Lowered) losesZero(f *Field, e *setting.Entry) bool {
+	return f.replaces(e.Value) && !k.keepsZero(f, e)
+}
+
+// losesFromFile reports whether the existing data has, in its config file, a field that works only as a flag.
+func (k *Lowered) losesFromFile(f *Field, e *setting.Entry) bool {
+	return e.IsInPlace() && !e.FromFlag && k.onlyByFlag(f)
 }
 
 // onlyByFlag marks the fields that the kubelet loses from this target's config file.
-func (k *Settings) onlyByFlag(f *Field) bool {
-	return strings.HasSuffix(f.Path, ".splitStream") || f.Path == "resolvConf" && k.hasOldDropIn()
+func (k *Lowered) onlyByFlag(f *Field) bool {
+	if f == ResolvConf {
+		return k.hasOldDropIn()
+	}
+	return f == LoggingOptionsJSONSplitStream || f == LoggingOptionsTextSplitStream
 }
 
-// Up to 1.31 the kubelet merges a drop-in into its internal type. That has another name for
-// resolvConf, and gets no defaults afterwards, so the kubelet exits on many zeros there.
-func (k *Settings) hasOldDropIn() bool {
-	return k.Profile.DropIn && k.Version.Minor != 0 && k.Version.Minor < 32
-}
+func (k *Lowered) hasOldDropIn() bool { return k.Profile.DropIn && k.Version.Minor < versionedDropIns }
 
-func (k *Settings) get(path string) item {
-	f := fieldsByPath[path]
+func (k *Lowered) get(f *Field) item {
 	it := item{Value: k.Set.Value(f.key...), field: f, entry: k.Set.Get(f.key...)}
-	switch {
+	switch e := it.entry; {
 	case it.IsUnknown():
-	case it.entry == nil:
-		it.Value = k.Profile.Base.Get(f.key[1:]...).Or(f.Default(k.Version.Minor))
+	case e == nil:
+		it.Value = k.Profile.Base[f].Or(f.DefaultIn(k.Version))
 		it.byInstance = it.IsUnknown()
-	case it.IsNull() || f.replaces(it.Value) && !k.keepsZero(f, it.entry) || !it.entry.FromFlag && !it.entry.Pending && k.onlyByFlag(f):
-		it.Value = f.Default(k.Version.Minor)
+	case it.IsNull() || k.losesZero(f, e) || k.losesFromFile(f, e):
+		it.Value = f.DefaultIn(k.Version)
 	case it.Kind != kindOf(f.Type): // already reported
+		it.Value = value.UnknownValue
+	case f.replaces(it.Value) && !e.IsPending() && !e.IsInPlace(): // whether the zero stays is not known yet
 		it.Value = value.UnknownValue
 	}
 	return it
 }
 
 // base is the target's own keys of a map, unless a source takes them away.
-func (k *Settings) base(f *Field) value.Value {
-	if e := k.Set.Get(f.key...); e != nil && e.Value.MayBeSet() {
-		return value.Value{}
-	} else if e != nil {
-		return f.Default(k.Version.Minor)
+func (k *Lowered) base(f *Field) value.Value {
+	switch e := k.Set.Get(f.key...); {
+	case e == nil:
+		return k.Profile.Base[f].Or(f.DefaultIn(k.Version))
+	case e.Value.IsNull():
+		return f.DefaultIn(k.Version)
 	}
-	if own := k.Profile.Base.Get(f.key[1:]...); own.MayBeSet() {
-		return own
-	}
-	return f.Default(k.Version.Minor)
+	return value.Value{}
 }
 
-func (k *Settings) key(path, key string) item {
-	f := fieldsByPath[path]
+func (k *Lowered) key(f *Field, key string) item {
 	full := f.keyOf(key)
 	it := item{Value: k.Set.Value(full...), field: f, key: key, entry: k.Set.Get(full...)}
 	if it.entry == nil && !it.IsUnknown() {
@@ -117,8 +147,7 @@ func (k *Settings) key(path, key string) item {
 }
 
 // keys lists the items of a map.
-func (k *Settings) keys(path string) []item {
-	f := fieldsByPath[path]
+func (k *Lowered) keys(f *Field) []item {
 	names := maps.Clone(k.base(f).Fields)
 	for _, e := range k.Set.Under(f.key...) {
 		if names == nil {
@@ -130,7 +159,7 @@ func (k *Settings) keys(path string) []item {
 	}
 	var items []item
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if it := k.key(path, name); it.MayBeSet() {
+		if it := k.key(f, name); it.MayBeSet() {
 			items = append(items, it)
 		}
 	}
@@ -138,66 +167,74 @@ func (k *Settings) keys(path string) []item {
 }
 
 // Value is what a field will be on the node, with the defaults. A map has all its keys.
-func (k *Settings) Value(path string) value.Value {
-	if !fieldsByPath[path].IsMap() {
-		return k.get(path).Value
+func (k *Lowered) Value(f *Field) value.Value {
+	if !f.IsMap() {
+		return k.get(f).Value
+	}
+	if k.Set.WaitsForApply(f.key...) {
+		return value.UnknownValue
 	}
 	whole := value.MapOf(nil)
-	for _, it := range k.keys(path) {
+	for _, it := range k.keys(f) {
 		whole.Fields[it.key] = it.Value
 	}
 	return whole
 }
 
+// APIPurpose is the purpose of the kubelet's main listener.
+const APIPurpose = "kubelet API"
+
+var listeners = [...]struct {
+	port, address *Field
+	purpose       string
+}{
+	{Port, Address, APIPurpose},
+	{ReadOnlyPort, Address, "kubelet read-only API"},
+	{HealthzPort, HealthzBindAddress, "kubelet health check"},
+}
+
 // Listeners lists the kubelet's ports, as far as they are known.
-func (k *Settings) Listeners() []ports.Listener {
-	var listeners []ports.Listener
-	for _, l := range [...]struct{ port, address, purpose string }{
-		{"port", "address", "kubelet API"}, {"readOnlyPort", "address", "kubelet read-only API"}, {"healthzPort", "healthzBindAddress", "kubelet health check"},
-	} {
+func (k *Lowered) Listeners() []ports.Listener {
+	var known []ports.Listener
+	for _, l := range listeners {
 		port, address := k.get(l.port), k.get(l.address)
-		n, ok := port.Int64()
-		if !ok || n <= 0 || address.IsUnknown() || l.port == "port" && !k.get("enableServer").IsTrue() {
+		n, _ := port.Int64()
+		isOn := n > 0 && (l.port != Port || k.get(EnableServer).IsTrue())
+		if !isOn || address.IsUnknown() {
 			continue
 		}
 		listener := ports.Fixed(n, l.purpose, address.Text)
 		if port.entry != nil {
 			listener.At = port.entry.At
 		}
-		listeners = append(listeners, listener)
+		known = append(known, listener)
 	}
-	return listeners
+	return known
 }
 
 // Effective is every source's settings as JSON, without defaults and with secrets masked.
 // It is unknown while any input is.
 func (k *Settings) Effective() value.Value {
-	if k.Set.HasOpen(Fields) || k.Set.HasOpen(Taints) {
+	if k.Set.WaitsForApply(Fields) || k.Set.WaitsForApply(Taints) {
 		return value.UnknownValue
 	}
 	tree := value.MapOf(nil)
 	for _, e := range k.Set.Under(Fields) {
-		if e.Value.HasUnknown() && e.Rank != setting.Existing {
-			return value.UnknownValue
-		}
 		if e.Value.IsKnown() { // an existing value that is computed at boot never becomes known
 			tree.Put(e.Shown(), e.Key[1:]...)
 		}
 	}
 	taints := value.ListOf()
 	for _, e := range k.Set.Under(Taints) {
-		if e.Value.IsUnknown() && e.Rank != setting.Existing {
-			return value.UnknownValue
-		}
 		taints.Items = append(taints.Items, TaintOf(e).Object())
 	}
 	if !taints.IsEmpty() {
-		tree.Put(taints, "registerWithTaints")
+		tree.Put(taints, RegisterWithTaints.Keys()...)
 	}
 	return value.Str(tree.JSON())
 }
 
-type checker struct{ *Settings }
+type checker struct{ *Lowered }
 
 func (c *checker) report(code *problem.Code, it item, format string, args ...any) {
 	if it.entry != nil {

@@ -80,6 +80,11 @@ func (n *Node) Changes(names ...string) []Change {
 	return found
 }
 
+// MayChangeMore reports whether a file or script that is not known yet may add to the changes.
+func (n *Node) MayChangeMore() bool {
+	return n.Set.WaitsForApply(Files) || n.Set.WaitsForApply(Scripts)
+}
+
 // From keeps the changes of some sources.
 func From(changes []Change, sources ...Source) []Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !slices.Contains(sources, c.Source) })
@@ -114,7 +119,8 @@ func (n *Node) Final(name string, counts func(step int) bool) *Written {
 	if len(pieces) > 1 {
 		final.Line = 0
 	}
-	if slices.ContainsFunc(From(n.Changes(name), ExistingData), func(c Change) bool { return c.Command != nil && c.Step > final.Step && counts(c.Step) }) {
+	editedLater := func(c Change) bool { return c.Command != nil && c.Step > final.Step && counts(c.Step) }
+	if slices.ContainsFunc(From(n.Changes(name), ExistingData), editedLater) {
 		final.Content = shell.Computed
 	}
 	return &final
@@ -182,8 +188,12 @@ func (n *Node) AddCommandWrites() {
 func (n *Node) checkLateWrites() {
 	for _, c := range From(n.changes, ScriptBlock) {
 		// mv and sponge are how a script fills in a file that is meant as a template.
-		replaces := c.Replaces || c.Command != nil && c.Command.Overwrites && !slices.Contains([]string{"mv", "sponge"}, c.Command.From.Program())
-		if e := n.Set.Get(Files, c.Path); replaces && e != nil && e.Rank == setting.Input && !e.Value.HasUnknown() && FileOf(e).Content != c.Content {
+		byCommand := c.Command != nil && c.Command.Overwrites && !slices.Contains([]string{"mv", "sponge"}, c.Command.From.Program())
+		e := n.Set.Get(Files, c.Path)
+		if e == nil || !e.IsPending() || e.Value.HasUnknown() {
+			continue
+		}
+		if (c.Replaces || byCommand) && FileOf(e).Content != c.Content {
 			n.Problems.Add(problem.Overwritten, c.At, "This replaces %s, which %s writes first. Remove one of them.", c.Path, e.At)
 		}
 	}

@@ -1,11 +1,10 @@
 package node
 
 import (
-	"crypto/x509"
-	"encoding/pem"
 	"net/netip"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
@@ -20,84 +19,9 @@ const Cluster = "cluster"
 // CA is the key of the certificate authority, whose value is base64 of clean PEM.
 const CA = "certificate_authority"
 
-// PEMBlocks reads PEM, or base64 of PEM, however it is wrapped or indented.
-func PEMBlocks(c value.Cursor, problems *problem.List) []*pem.Block {
-	text := c.Text
-	if len(text) > blob.MaxSize {
-		problems.AddSyntax(c.Path, blob.TooLarge())
-		return nil
-	}
-	if decoded, ok := blob.FromBase64(text); ok {
-		text = decoded
-	}
-	var clean strings.Builder
-	for line := range strings.Lines(blob.Clean(text)) {
-		line = strings.TrimSpace(strings.TrimPrefix(line, blob.BOM))
-		if line != "" {
-			clean.WriteString(line + "\n")
-		}
-	}
-	var blocks []*pem.Block
-	for block, rest := pem.Decode([]byte(clean.String())); block != nil; block, rest = pem.Decode(rest) {
-		blocks = append(blocks, block)
-	}
-	switch {
-	case strings.Contains(text, `-----\n`):
-		problems.Add(problem.Certificate, c.At(), `The PEM has the two characters \n in place of its line breaks.`)
-	case len(blocks) < strings.Count(text, "-----BEGIN"):
-		problems.Add(problem.Certificate, c.At(), "A PEM block is cut short or damaged. Each needs its BEGIN and END lines, on lines of their own.")
-	case len(blocks) == 0:
-		problems.Add(problem.Certificate, c.At(), "This is neither PEM, which starts with -----BEGIN, nor base64 of PEM. Give the file's content, not its path.")
-	default:
-		return blocks
-	}
-	return nil
-}
-
-// Certificates parses a bundle. It returns nil if the value is unknown or wrong.
-func Certificates(c value.Cursor, problems *problem.List) []*x509.Certificate {
-	if !c.IsKnown() {
-		return nil
-	}
-	var certs []*x509.Certificate
-	for _, block := range PEMBlocks(c, problems) {
-		cert, err := x509.ParseCertificate(block.Bytes)
-		if block.Type != "CERTIFICATE" {
-			problems.Add(problem.Certificate, c.At(), "This holds a %s, and must hold only certificates.", problem.Clip(block.Type))
-			return nil
-		} else if err != nil {
-			problems.Add(problem.Certificate, c.At(), "The certificate cannot be parsed: %v.", err)
-			return nil
-		}
-		certs = append(certs, cert)
-	}
-	return certs
-}
-
-// PEM writes certificates in the one spelling that the provider renders.
-func PEM(certs ...*x509.Certificate) string {
-	var b strings.Builder
-	for _, cert := range certs {
-		b.Write(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert.Raw}))
-	}
-	return b.String()
-}
-
-// CleanPEM returns a bundle in that spelling, or as given if it is not one.
-func CleanPEM(c value.Cursor, problems *problem.List) value.Value {
-	if certs := Certificates(c, problems); certs != nil {
-		return value.Str(PEM(certs...))
-	}
-	return c.Value
-}
-
 // ReadCluster reads the cluster block.
 func (n *Node) ReadCluster() {
-	block := n.Config.Attr(Cluster)
-	if block.IsUnknown() {
-		n.Set.Open(Cluster)
-	}
-	for name, c := range block.Attrs() {
+	for name, c := range n.Config.Attr(Cluster).Attrs() {
 		n.AddCluster(name, c, setting.Input)
 	}
 }
@@ -131,7 +55,8 @@ func Ranges(text string) ([]netip.Prefix, bool) {
 	var ranges []netip.Prefix
 	for item := range strings.SplitSeq(text, ",") {
 		p, err := netip.ParsePrefix(item)
-		if err != nil || len(ranges) == 2 || len(ranges) == 1 && ranges[0].Addr().Is4() == p.Addr().Is4() {
+		sameFamily := func(other netip.Prefix) bool { return other.Addr().Is4() == p.Addr().Is4() }
+		if err != nil || slices.ContainsFunc(ranges, sameFamily) {
 			return nil, false
 		}
 		ranges = append(ranges, p)
@@ -197,10 +122,13 @@ func IsHost(text string) bool { return len(text) < 300 && hostPattern.MatchStrin
 
 func isHTTPS(text string) bool {
 	u, err := url.Parse(text)
-	return err == nil && u.Scheme == "https" && IsHost(u.Host) && !strings.ContainsAny(text, " \"'")
+	if err != nil || strings.ContainsAny(text, " \"'") {
+		return false
+	}
+	return u.Scheme == "https" && IsHost(u.Host)
 }
 
-// DNSAddress is the cluster DNS address that EKS derives from a service range.
+// DNSAddress is the cluster DNS address that EKS derives from a service range (amazon-eks-ami, nodeadm/internal/api/net.go).
 func DNSAddress(serviceCIDR string) (string, bool) {
 	p, err := netip.ParsePrefix(serviceCIDR)
 	if err != nil {

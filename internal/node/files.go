@@ -56,7 +56,7 @@ var windowsPath = regexp.MustCompile(`^[A-Za-z]:([\\/][^\\/<>:"|?*]+)+$`)
 func (n *Node) ReadFiles(windows bool) {
 	list := n.Config.Attr("file")
 	if list.IsUnknown() {
-		n.Set.Open(Files)
+		n.Set.AddUnknown(Files)
 	}
 	for block := range list.Each() {
 		name, mode := block.Attr("path"), block.Attr("mode")
@@ -68,10 +68,10 @@ func (n *Node) ReadFiles(windows bool) {
 		}
 		e.Name = problem.At("file").Key(name.Text)
 		if name.IsUnknown() {
-			n.Set.Open(Files)
-		} else {
-			n.Set.Add(e)
+			n.Set.AddUnknown(Files)
+			continue
 		}
+		n.Set.Add(e)
 		if !e.Value.HasUnknown() {
 			n.addChange(Written{File: FileOf(&e), At: e.At}, FileBlock)
 		}

@@ -21,7 +21,8 @@ func (n *Node) UndoneByFlags(line string, inputs []*setting.Entry) []*setting.En
 		if theirs == nil {
 			return e.Key[0] != kubelet.Taints || !hasTaints
 		}
-		return e.Rank != setting.Input || e.Value.HasUnknown() || theirs[0].Value.HasUnknown() || e.Is(theirs[0].Value)
+		mayAgree := e.Value.HasUnknown() || theirs[0].Value.HasUnknown() || e.Is(theirs[0].Value)
+		return mayAgree || e.Rank != setting.Input
 	})
 }
 
@@ -36,7 +37,7 @@ func (n *Node) CheckLastFlags(line string, c Change) {
 // target passes flags, and atRisk a setting that goes that way, or nil.
 func (n *Node) CheckKubeletUnit(variable string, atRisk *problem.Path) {
 	for _, c := range n.changes {
-		if m := dropIn.FindStringSubmatch(c.Path); m == nil || m[1] != "kubelet" {
+		if n.Image.dropInOf(c.Path) != n.Image.Kubelet {
 			continue
 		}
 		for _, assignment := range systemd.Variables(c.Content) {

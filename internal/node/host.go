@@ -1,12 +1,7 @@
 package node
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"net/netip"
-	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,26 +20,25 @@ const (
 	Rlimits = "rlimits"
 )
 
-// Services are the units that get the proxy on a target without nodeadm.
-var Services = []string{"containerd", "kubelet"}
-
-var dropIn = regexp.MustCompile(`^/etc/systemd/system/(containerd|kubelet)\.service\.d/[^/]+\.conf$`)
-
 func (n *Node) readDropIn(w Written) {
-	m := dropIn.FindStringSubmatch(w.Path)
-	if m == nil {
+	service := n.Image.dropInOf(w.Path)
+	if service == "" {
 		return
 	}
 	for _, assignment := range systemd.Variables(w.Content) {
 		if name, v, _ := strings.Cut(assignment, "="); !shell.IsComputed(assignment) {
-			n.AddVariable(m[1], name, value.Cursor{Value: value.Str(v), Path: w.Origin()}, setting.Existing)
+			n.AddVariable(service, name, value.Cursor{Value: value.Str(v), Path: w.Origin()}, setting.Existing)
 		}
+	}
+	if service != n.Image.Runtime || n.Image.LimitsInSpec {
+		return
 	}
 	for line := range strings.Lines(w.Content) {
 		key, v, _ := strings.Cut(strings.TrimSpace(line), "=")
-		if name, isLimit := strings.CutPrefix(key, "Limit"); isLimit && m[1] == "containerd" && !n.LimitsInSpec {
+		if name, isLimit := strings.CutPrefix(key, "Limit"); isLimit {
 			limits := strings.Split(strings.ReplaceAll(v, "infinity", "-1"), ":")
-			n.AddRlimit(name, value.Str(limits[0]).Convert(value.Number), value.Str(limits[len(limits)-1]).Convert(value.Number), w.Origin(), setting.Existing)
+			soft, hard := value.Str(limits[0]), value.Str(limits[len(limits)-1])
+			n.AddRlimit(name, soft.Convert(value.Number), hard.Convert(value.Number), w.Origin(), setting.Existing)
 		}
 	}
 }
@@ -55,15 +49,15 @@ func (n *Node) checkEnvironment() {
 		return
 	}
 	for _, unit := range n.changes {
-		m := dropIn.FindStringSubmatch(unit.Path)
-		if m == nil {
+		service := n.Image.dropInOf(unit.Path)
+		if service == "" {
 			continue
 		}
 		if unit.Source != ExistingData {
-			n.checkVariables(m[1], systemd.Variables(unit.Content), unit.At)
+			n.checkVariables(service, systemd.Variables(unit.Content), unit.At)
 		}
 		for _, file := range n.Changes(systemd.EnvironmentFiles(unit.Content)...) {
-			n.checkVariables(m[1], systemd.FileVariables(file.Content), file.At)
+			n.checkVariables(service, systemd.FileVariables(file.Content), file.At)
 		}
 	}
 }
@@ -108,93 +102,13 @@ func (n *Node) AddVariable(service, name string, c value.Cursor, rank setting.Ra
 	n.Set.Add(e)
 }
 
-// Proxy checks the proxy block, and returns its variables by lower-case name.
-func (n *Node) Proxy() map[string]value.Cursor {
-	block, variables := n.Config.Attr("proxy"), map[string]value.Cursor{}
-	for name, c := range block.Attrs() {
-		if name == "no_proxy" {
-			for item := range c.Each() {
-				if item.IsKnown() && (item.Text == "" || strings.ContainsFunc(item.Text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'\`, r) })) {
-					n.Problems.Add(problem.ValueUnusable, item.At(), "%s is not a host, domain or range. Give each its own list item.", item.Show())
-				}
-			}
-			variables[name] = c.With(value.Str(strings.Join(c.Texts(), ",")))
-			if c.HasUnknown() {
-				variables[name] = c.With(value.UnknownValue)
-			}
-			continue
-		}
-		text := c.Text
-		if !strings.Contains(text, "://") {
-			text = "http://" + text
-		}
-		u, err := url.Parse(text)
-		if c.IsKnown() && (err != nil || !IsHost(u.Host) || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme) || strings.ContainsAny(text, " \"")) {
-			n.Problems.Add(problem.ValueInvalid, c.At(), "This is not a proxy's URL, such as http://proxy.example.com:3128. Special characters in a password must be percent-encoded.")
-		}
-		variables[name+"_proxy"] = c
-	}
-	return variables
-}
-
-// ReadProxy gives each service the proxy's variables, in both cases, since programs differ in which they read.
-func (n *Node) ReadProxy(services ...string) {
-	variables := n.Proxy()
-	for _, name := range []string{"http_proxy", "https_proxy", "no_proxy"} {
-		for _, service := range services {
-			if c, ok := variables[name]; ok {
-				n.AddVariable(service, strings.ToUpper(name), c, setting.Input)
-				n.AddVariable(service, name, c, setting.Input)
-			}
-		}
-	}
-}
-
-// CheckBypass warns if a proxy is set and no_proxy lacks an address, range or host.
-func (n *Node) CheckBypass(target, why string) {
-	block := n.Config.Attr("proxy")
-	list := block.Attr("no_proxy")
-	if !block.Get("http").IsKnown() && !block.Get("https").IsKnown() || list.HasUnknown() || target == "" {
-		return
-	}
-	address, _ := netip.ParseAddr(strings.Split(target, "/")[0])
-	for item := range strings.SplitSeq(strings.Join(list.Texts(), ","), ",") {
-		p, _ := netip.ParsePrefix(item)
-		if item == "*" || p.Contains(address) || item != "" && strings.HasSuffix("."+target, "."+strings.TrimLeft(item, "*.")) {
-			return
-		}
-	}
-	n.Problems.Add(problem.ProxyBypass, block.At(), "no_proxy lacks %s, so %s would go through the proxy. Add it.", target, why)
-}
-
-// CheckMetadataBypass is CheckBypass for EC2's metadata service.
-func (n *Node) CheckMetadataBypass() {
-	n.CheckBypass("169.254.169.254", "requests for the node's credentials")
-}
-
-// CAPrefix starts the name of each trusted certificate.
-const CAPrefix = "nodeconfig-"
-
-// TrustedCAs yields each certificate of trusted_cas, under a name that follows from its content.
-func (n *Node) TrustedCAs(yield func(name, pem string, from value.Cursor)) {
-	for c := range n.Config.Attr("trusted_cas").Each() {
-		certs := Certificates(c, n.Problems)
-		for _, cert := range certs {
-			yield(fmt.Sprintf("%s%.8x", CAPrefix, sha256.Sum256(cert.Raw)), PEM(cert), c)
-		}
-		if certs == nil && c.IsKnown() { // in case the check is off
-			yield(fmt.Sprintf("%s%.8x", CAPrefix, sha256.Sum256([]byte(c.Text))), c.Text, c)
-		}
-	}
-}
-
 // ReadLinux reads the host inputs of a target that has cloud-init.
-func (n *Node) ReadLinux(caDir string, proxied ...string) {
+func (n *Node) ReadLinux() {
 	n.ReadFiles(false)
 	n.ReadScripts(n.CleanShell)
 	n.ReadSysctls()
-	n.ReadProxy(proxied...)
-	n.TrustedCAs(func(name, pem string, from value.Cursor) {
-		n.Set.Add(FileEntry(path.Join(caDir, name+".crt"), value.Str(pem), Public, from))
+	n.readProxy()
+	n.TrustedCAs(setting.Key{Files}, func(name, pem string, from value.Cursor) {
+		n.Set.Add(FileEntry(path.Join(n.Image.Trust.Dir, name+".crt"), value.Str(pem), Public, from))
 	})
 }

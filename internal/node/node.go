@@ -3,8 +3,9 @@
 package node
 
 import (
+	"cmp"
+	"iter"
 	"slices"
-	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
@@ -13,7 +14,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// Mode says who adds the cluster details and starts the node. It is empty while that is unknown.
+// Mode says who adds the cluster details and starts the node.
 type Mode string
 
 // The values of bootstrapped_by.
@@ -27,83 +28,47 @@ const (
 // Modes lists them in the order of the docs.
 var Modes = []Mode{Self, EKS, Karpenter, Module}
 
-// Result is what a data source or resource gives back. Outputs is nil if there is an error.
-type Result struct {
-	Problems []problem.Problem
-	Outputs  value.Fields
-}
-
-// Node is the work in progress.
+// Node is what has been read of one node. Once its Set is resolved, nothing changes it.
 type Node struct {
 	Config   value.Cursor
 	Problems *problem.List
 	Set      *setting.Set
 	Kubelet  *kubelet.Settings
 	Mode     Mode
+	Image    Image
 	// HasExisting is true if there is existing user data, and it is known.
 	HasExisting bool
 	// Written lists the files that the existing data writes, in the node's order.
 	Written []Written
-
-	// LimitsInSpec is true where containers take their limits from an OCI spec, not from containerd's unit.
-	LimitsInSpec bool
 	// InputCalls has the commands of the script blocks.
 	InputCalls []Calls
 
-	changes    []Change
-	ownScripts map[string]ownScript
-	// sysctlLoaded says of each existing sysctl whether a command gives it to the running kernel.
-	sysctlLoaded map[string]bool
-	sysctlLoads  int
+	changes     []Change
+	ownScripts  map[string]ownScript
+	sysctlLoads int
 	// sysctlMaybe has the commands that may set a sysctl, or set it to a computed value.
 	sysctlMaybe map[string]*problem.Path
 	// lateSysctls are those of the script blocks, which run after the typed ones are set.
 	lateSysctls []sysctlLine
 }
 
-// NewProblems reads strict and ignore_checks.
-func NewProblems(config value.Cursor) *problem.List {
-	problems := &problem.List{Strict: config.Get("strict").IsTrue()}
-	list := config.Attr("ignore_checks")
-	for _, code := range problem.Codes {
-		if list.HasUnknown() && !code.Fixed { // any of them may turn out to be off
-			problems.Ignore(code, "")
-		}
-	}
-	for item := range list.Each() {
-		id, path, _ := strings.Cut(item.Text, ":")
-		switch code := problem.Lookup(strings.TrimSpace(id)); {
-		case item.IsUnknown():
-		case code == nil:
-			problems.Add(problem.ValueUnusable, item.At(), "There is no check %q.%s", problem.Clip(id), problem.Suggest(id, codeIDs))
-		case code.Fixed:
-			problems.Add(problem.ValueUnusable, item.At(), "The check %q cannot be switched off, because there would be nothing to render. %s", id, code.Doc)
-		default:
-			problems.Ignore(code, problem.NewPattern(path))
-		}
-	}
-	return problems
-}
-
-func codeIDs(yield func(string) bool) {
-	for _, code := range problem.Codes {
-		if !yield(code.ID) {
-			return
-		}
-	}
-}
-
-// New starts a node.
-func New(config value.Cursor, problems *problem.List) *Node {
+// New starts a node. The version and the mode in config must be known and valid.
+func New(config value.Cursor, image Image, problems *problem.List) *Node {
 	set := &setting.Set{Problems: problems}
-	version := kubelet.ReadVersion(config.Attr("kubernetes_version"), problems)
-	return &Node{Config: config, Problems: problems, Set: set, Kubelet: &kubelet.Settings{Set: set, Version: version}}
+	return &Node{
+		Config:   config,
+		Problems: problems,
+		Set:      set,
+		Kubelet:  &kubelet.Settings{Set: set, Version: kubelet.ReadVersion(config.Attr("kubernetes_version"), problems)},
+		Mode:     Mode(cmp.Or(config.Get("bootstrapped_by").Text, string(Self))),
+		Image:    image,
+	}
 }
 
 // ReadKubelet reads the inputs that reach the kubelet on every target.
 func (n *Node) ReadKubelet() {
 	n.Kubelet.ReadBlock(n.Config.Attr("kubelet"))
-	n.Kubelet.Read(kubelet.Lookup("port"), n.Config.Attr("ports", "kubelet"), setting.Input)
+	n.Kubelet.Read(kubelet.Port, n.Config.Attr("ports", "kubelet"), setting.Input)
 	n.Kubelet.ReadLabels(n.Config.Attr("labels"), setting.Input)
 	n.Kubelet.ReadTaints(n.Config.Attr("taint"), setting.Input)
 }
@@ -120,8 +85,38 @@ func (n *Node) Existing(c value.Cursor, name *problem.Path, show setting.Show, k
 	n.Set.Add(setting.Entry{Key: key, Value: c.Value, At: c.At(), Name: name, Rank: setting.Existing, Show: show})
 }
 
-// Unchanged reports whether the existing data already gives the node every setting.
-func (n *Node) Unchanged() bool { return n.HasExisting && len(n.Set.Pending()) == 0 }
+// Pairs is c.Pairs for an input whose elements become the keys under key.
+func (n *Node) Pairs(c value.Cursor, key ...string) iter.Seq2[string, value.Cursor] {
+	if c.IsUnknown() {
+		n.Set.AddUnknown(key...)
+	}
+	return c.Pairs()
+}
+
+// Blocks lists the blocks whose identity, one of their attributes, is known. Any other may set anything under key.
+func (n *Node) Blocks(list value.Cursor, identity string, key ...string) []value.Cursor {
+	if list.IsUnknown() {
+		n.Set.AddUnknown(key...)
+	}
+	var known []value.Cursor
+	for block := range list.Each() {
+		if block.Get(identity).IsUnknown() {
+			n.Set.AddUnknown(key...)
+		} else {
+			known = append(known, block)
+		}
+	}
+	return known
+}
+
+// Unchanged reports whether it is certain that the existing data gives the node every setting.
+func (n *Node) Unchanged() bool { return n.HasExisting && !n.Adds() && !n.Set.WaitsForApply() }
+
+// Adds reports whether it is certain that some setting has to be rendered.
+func (n *Node) Adds() bool { return len(n.Set.Pending()) > 0 }
+
+// ExistingIsUnknown reports whether there may be existing user data that is not known yet.
+func (n *Node) ExistingIsUnknown() bool { return n.Config.Get("existing_user_data").IsUnknown() }
 
 // Require reports each named attribute of a block that is not set.
 func (n *Node) Require(block value.Cursor, names ...string) {
@@ -132,15 +127,12 @@ func (n *Node) Require(block value.Cursor, names ...string) {
 	}
 }
 
-// Check runs the rules of the kubelet and the host. others are the node's further listeners.
-func (n *Node) Check(profile kubelet.Profile, others ...ports.Listener) []ports.Listener {
-	n.Kubelet.Profile = profile
-	n.Kubelet.Check()
-	listeners := slices.Concat(others, n.Kubelet.Listeners())
-	ports.CheckClashes(listeners, n.Problems)
+// CheckHost runs the rules that hold on every target. listeners are the node's, beside the kubelet's.
+func (n *Node) CheckHost(k *kubelet.Lowered, listeners ...ports.Listener) {
+	k.CheckRules()
+	ports.CheckClashes(slices.Concat(listeners, k.Listeners()), n.Problems)
 	n.checkCluster()
 	n.checkSysctls()
 	n.checkFiles()
 	n.checkEnvironment()
-	return listeners
 }

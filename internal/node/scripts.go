@@ -62,6 +62,9 @@ func scriptEntry(name string, content, phase value.Value, at *problem.Path, rank
 // ReadScripts reads the script blocks. clean checks a script, and returns it as the node needs it.
 func (n *Node) ReadScripts(clean func(value.Cursor) string) {
 	list := n.Config.Attr("script")
+	if list.IsUnknown() {
+		n.Set.AddUnknown(Scripts)
+	}
 	if len(list.Items) > maxScripts {
 		n.Problems.Add(problem.InputTooLarge, list.At(), "There are more than %d scripts.", maxScripts)
 		return
@@ -79,7 +82,7 @@ func (n *Node) ReadScripts(clean func(value.Cursor) string) {
 		e := scriptEntry(name.Text, content.Value, phase.Or(value.Str(BeforeKubelet)), block.At(), setting.Input)
 		switch {
 		case name.IsUnknown():
-			n.Set.Open(Scripts)
+			n.Set.AddUnknown(Scripts)
 		case !scriptName.MatchString(name.Text):
 			n.Problems.Add(problem.ValueUnusable, name.At(), "%s cannot be part of a file name. Use at most 100 letters, digits, '.', '_' and '-'.", name.Show())
 		case n.Set.Has(setting.Input, e.Key):
@@ -138,9 +141,11 @@ func (n *Node) AddExistingScript(name, content, phase string, own bool, at *prob
 
 func (n *Node) readOwnScript(w Written) bool {
 	rest, own := strings.CutPrefix(w.Path, Home+"/")
-	if phase, name := path.Split(rest); own && (phase == BeforeKubelet+"/" || phase == AfterKubelet+"/") && numberedName.MatchString(name) {
-		n.AddExistingScript(name, w.Content, strings.TrimSuffix(phase, "/"), true, w.Origin())
-		n.ownScripts[name[4:]] = ownScript{n.ownScripts[name[4:]].Number, w.Path}
+	phase, file, _ := strings.Cut(rest, "/")
+	m := numberedName.FindStringSubmatch(file)
+	if own && m != nil && slices.Contains([]string{BeforeKubelet, AfterKubelet}, phase) {
+		n.AddExistingScript(file, w.Content, phase, true, w.Origin())
+		n.ownScripts[m[2]] = ownScript{n.ownScripts[m[2]].Number, w.Path}
 	}
 	return own
 }

@@ -30,18 +30,23 @@ func dotted(name string) string {
 
 // AddSysctl adds one kernel setting.
 func (n *Node) AddSysctl(name string, c value.Cursor, rank setting.Rank) {
+	n.Set.Add(sysctlEntry(name, c, rank))
+}
+
+func sysctlEntry(name string, c value.Cursor, rank setting.Rank) setting.Entry {
 	name = dotted(name)
-	n.Set.Add(setting.Entry{
+	return setting.Entry{
 		Key: setting.Key{Sysctls, name}, Value: c.Value, At: c.At(), Name: problem.At(Sysctls).Key(name), Rank: rank, Show: setting.Plain,
 		Same: func(a, b value.Value) bool { return slices.Equal(strings.Fields(a.Text), strings.Fields(b.Text)) },
-	})
+	}
 }
 
 // ReadSysctls reads the sysctls map.
 func (n *Node) ReadSysctls() {
 	roots := []string{"abi", "crypto", "debug", "dev", "fs", "kernel", "net", "sunrpc", "user", "vm"}
-	for name, c := range n.Config.Attr(Sysctls).Pairs() {
+	for name, c := range n.Pairs(n.Config.Attr(Sysctls), Sysctls) {
 		switch root := name[:max(strings.IndexAny(name, "./"), 0)]; {
+		case c.IsUnknown():
 		case len(name) > 256 || !sysctlName.MatchString(name):
 			n.Problems.Add(problem.ValueUnusable, c.At(), "%q is not a sysctl's name, such as vm.max_map_count.", problem.Clip(name))
 		case !slices.Contains(roots, root):
@@ -114,11 +119,10 @@ func (n *Node) addSysctlLine(line sysctlLine, loaded bool) {
 		n.maySetSysctl(line.name, line.at)
 		return
 	}
-	if n.sysctlLoaded == nil {
-		n.sysctlLoaded = map[string]bool{}
-	}
-	n.sysctlLoaded[line.name] = loaded
-	n.AddSysctl(line.name, value.Cursor{Value: value.Str(line.value), Path: line.at}, setting.Existing)
+	e := sysctlEntry(line.name, value.Cursor{Value: value.Str(line.value), Path: line.at}, setting.Existing)
+	// User data comes after the boot has read its files, so one that nothing loads waits for the next boot.
+	e.Dormant = !loaded
+	n.Set.Add(e)
 }
 
 func (n *Node) maySetSysctl(name string, at *problem.Path) {
@@ -138,16 +142,21 @@ const maxLoads = 16
 
 // readSysctlCall adds what a command of the existing data gives the kernel.
 func (n *Node) readSysctlCall(c shell.Call, at *problem.Path) {
-	if program := c.Program(); program != "sysctl" && program != "systemctl" {
-		return
+	switch c.Program() {
+	case "sysctl":
+		files := n.readSysctlArguments(c, at)
+		n.loadSysctls(c, files, slices.Contains(c.Args(), "--system"))
+	case "systemctl":
+		n.loadSysctls(c, nil, slices.ContainsFunc(c.Args(), func(a string) bool { return strings.HasPrefix(a, "systemd-sysctl") }))
 	}
+}
+
+// readSysctlArguments adds the settings on a command line, and returns the files that it loads.
+func (n *Node) readSysctlArguments(c shell.Call, at *problem.Path) (files []string) {
 	args := c.Args()
-	all := slices.Contains(args, "--system") || slices.ContainsFunc(args, func(a string) bool { return strings.HasPrefix(a, "systemd-sysctl") })
-	var files []string
 	for _, arg := range args {
 		line, isLine := parseSysctl(arg, c.Origin(at))
 		switch name := strings.TrimPrefix(strings.TrimPrefix(arg, "--load="), "-p"); {
-		case c.Program() != "sysctl":
 		case path.IsAbs(name):
 			files = append(files, name)
 		case isLine && c.Conditional:
@@ -157,9 +166,15 @@ func (n *Node) readSysctlCall(c shell.Call, at *problem.Path) {
 		}
 	}
 	if files == nil && (slices.Contains(args, "-p") || slices.Contains(args, "--load")) {
-		files = append(files, "/etc/sysctl.conf")
+		return []string{"/etc/sysctl.conf"}
 	}
-	if files == nil && !all || c.Conditional || n.sysctlLoads == maxLoads {
+	return files
+}
+
+// loadSysctls reads again the files that a command loads: those named, or all.
+func (n *Node) loadSysctls(c shell.Call, files []string, all bool) {
+	loads := all || files != nil
+	if !loads || c.Conditional || n.sysctlLoads == maxLoads {
 		return
 	}
 	n.sysctlLoads++
@@ -185,17 +200,13 @@ func (n *Node) checkSysctls() {
 		}
 	}
 	for _, e := range n.Set.Under(Sysctls) {
-		// User data comes after the boot has read its files, so one that nothing loads waits for the next boot.
-		if loaded, inData := n.sysctlLoaded[e.Leaf()]; inData && !loaded && n.Set.Has(setting.Input, e.Key) {
-			e.Pending = true
-		}
-		if at := n.sysctlMaybe[e.Leaf()]; at != nil && e.Pending {
+		if at := n.sysctlMaybe[e.Leaf()]; at != nil && e.IsPending() {
 			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot. The provider sets it again afterwards.", e.Leaf())
 		} else if at != nil && n.Set.Has(setting.Input, e.Key) {
 			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot.", e.Leaf())
 		}
-		want, guarded := kubelet.RequiredSysctls[e.Leaf()]
-		if guarded && e.Value.IsKnown() && strings.TrimSpace(e.Value.Text) != want {
+		want, required := kubelet.RequiredSysctls[e.Leaf()]
+		if required && e.Value.IsKnown() && strings.TrimSpace(e.Value.Text) != want {
 			e.Report(n.Problems, problem.SysctlGuarded, "The kubelet needs %s = %s. With protect_kernel_defaults it exits on %s, and without it it overwrites the value. Remove the setting.", e.Leaf(), want, e.Text())
 		}
 	}

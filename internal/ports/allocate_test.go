@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
@@ -51,7 +51,7 @@ func TestRefusals(t *testing.T) {
 	} {
 		var problems problem.List
 		pool.Allocate(held, []string{"alice", "bob"}, &problems)
-		testkit.Expect(t, node.Result{Problems: problems.All()}, "port-allocation "+want)
+		testkit.Expect(t, pipeline.Result{Problems: problems.All()}, "port-allocation "+want)
 	}
 }
 
@@ -82,6 +82,6 @@ func TestOnlyOfferedPortsAreWarnedAbout(t *testing.T) {
 		pool := ports.Pool{From: 20000, To: 65535}
 		pool.Exclude(excluded)
 		pool.CheckShared(&problems)
-		testkit.Expect(t, node.Result{Problems: problems.All()}, want...)
+		testkit.Expect(t, pipeline.Result{Problems: problems.All()}, want...)
 	}
 }

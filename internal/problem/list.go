@@ -27,12 +27,25 @@ func (p Problem) Message() string {
 
 func (p Problem) String() string { return p.Summary() + " " + p.Message() }
 
+// Equal reports whether two problems read the same.
+func (p Problem) Equal(other Problem) bool {
+	return p.Code == other.Code && p.Detail == other.Detail && p.Path.String() == other.Path.String()
+}
+
 // maxPerCode keeps a wrong megabyte of input from becoming a hundred megabytes of messages.
 const maxPerCode = 100
 
 type ignored struct {
 	code *Code
 	path Pattern
+}
+
+func (ig ignored) covers(code *Code, at, name *Path) bool {
+	if ig.code != code {
+		return false
+	}
+	everywhere := ig.path == Pattern{}
+	return everywhere || ig.path.Matches(at) || ig.path.Matches(name)
 }
 
 // List collects problems. The zero value is ready.
@@ -48,6 +61,9 @@ type List struct {
 // Ignore switches a check off, everywhere if path is empty.
 func (l *List) Ignore(code *Code, path Pattern) { l.ignored = append(l.ignored, ignored{code, path}) }
 
+// Fresh returns an empty list that is as strict, and has the same checks off.
+func (l *List) Fresh() *List { return &List{Strict: l.Strict, ignored: slices.Clip(l.ignored)} }
+
 // Add records a problem.
 func (l *List) Add(code *Code, at *Path, format string, args ...any) {
 	l.AddFor(code, at, nil, format, args...)
@@ -57,7 +73,7 @@ func (l *List) Add(code *Code, at *Path, format string, args ...any) {
 // written, so that ignore_checks can use either.
 func (l *List) AddFor(code *Code, at, name *Path, format string, args ...any) {
 	for _, ig := range l.ignored {
-		if ig.code == code && (ig.path == "" || ig.path.Matches(at) || ig.path.Matches(name)) {
+		if ig.covers(code, at, name) {
 			return
 		}
 	}
@@ -68,9 +84,7 @@ func (l *List) AddFor(code *Code, at, name *Path, format string, args ...any) {
 		return
 	}
 	p := Problem{Code: code, Path: at, Detail: fmt.Sprintf(format, args...), Warning: code.Warning && !l.Strict}
-	if slices.ContainsFunc(l.items, func(q Problem) bool {
-		return q.Code == code && q.Detail == p.Detail && q.Path.String() == at.String()
-	}) {
+	if slices.ContainsFunc(l.items, p.Equal) {
 		return
 	}
 	l.count[code]++
@@ -84,6 +98,9 @@ func (l *List) AddFor(code *Code, at, name *Path, format string, args ...any) {
 func (l *List) All() []Problem { return l.items }
 
 // Failed reports whether any problem is an error.
-func (l *List) Failed() bool {
-	return slices.ContainsFunc(l.items, func(p Problem) bool { return !p.Warning })
+func (l *List) Failed() bool { return HasError(l.items) }
+
+// HasError reports whether any of the problems is an error.
+func HasError(problems []Problem) bool {
+	return slices.ContainsFunc(problems, func(p Problem) bool { return !p.Warning })
 }

@@ -103,32 +103,3 @@ func (p *Path) String() string {
 	}
 	return b.String()
 }
-
-// Pattern is a path or a prefix of one as users write it in overrides and ignore_checks.
-type Pattern string
-
-var brackets = strings.NewReplacer(`["`, ".", `"]`, "", "[", ".", "]", "", `"`, "")
-
-// NewPattern accepts both labels["a"] and labels.a.
-func NewPattern(text string) Pattern { return Pattern(brackets.Replace(strings.TrimSpace(text))) }
-
-// Matches reports whether the pattern names p or something that holds it. List indexes may be left out.
-func (pat Pattern) Matches(p *Path) bool {
-	rest := string(pat) + "."
-	for _, s := range p.Steps() {
-		name := s.Name
-		if s.Kind == ListIndex {
-			name = strconv.Itoa(s.Pos)
-		}
-		after, ok := strings.CutPrefix(rest, name+".")
-		switch {
-		case ok && after == "":
-			return true
-		case ok:
-			rest = after
-		case s.Kind != ListIndex:
-			return false
-		}
-	}
-	return false
-}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -17,7 +17,7 @@ import (
 type renderer struct {
 	block func() schema.Block
 	typ   func() schema.Type
-	build func(value.Value) node.Result
+	build func(value.Value) pipeline.Result
 
 	// The CLI validates a configuration and then sends the same bytes to be read or planned.
 	mu     sync.Mutex
@@ -31,7 +31,7 @@ type answer struct {
 	diagnostics []*tfprotov6.Diagnostic
 }
 
-func newRenderer(block func() schema.Block, build func(value.Value) node.Result) *renderer {
+func newRenderer(block func() schema.Block, build func(value.Value) pipeline.Result) *renderer {
 	return &renderer{block: block, build: build, typ: sync.OnceValue(func() schema.Type { return block().Type() })}
 }
 

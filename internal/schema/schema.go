@@ -123,13 +123,15 @@ func (b Block) Only(names ...string) Block {
 	return b
 }
 
-// Walk calls visit with the dotted name of each attribute that is set in c. An empty list or map
+// Walk calls visit with the dotted name of each attribute that is certain to be set in c. An empty list or map
 // of a block's own asks for nothing, and is passed over.
 func (b Block) Walk(c value.Cursor, visit func(name string, c value.Cursor)) { b.walk(c, "", visit) }
 
 func (b Block) walk(c value.Cursor, prefix string, visit func(string, value.Cursor)) {
 	for _, a := range b.Attrs {
-		if v := c.Fields[a.Name]; v.MayBeSet() && !v.IsEmpty() && !a.Output {
+		v := c.Fields[a.Name]
+		asks := v.IsKnown() && !v.IsEmpty() && !v.IsOnlyUnknown()
+		if asks && !a.Output {
 			visit(prefix+a.Name, c.Attr(a.Name))
 		}
 	}

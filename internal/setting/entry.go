@@ -1,5 +1,8 @@
 // Package setting is the one merge. Every source is reduced to entries of key, value and origin;
 // a Set finds the conflicts between them and says which entries still have to be rendered.
+//
+// An entry is certain to exist. An input that may still turn out to be null makes none: the Set only
+// notes that its key is unknown. So a rule over entries reports nothing that apply could disprove.
 package setting
 
 import (
@@ -47,14 +50,36 @@ type Entry struct {
 	FromFlag bool
 	// Same compares two values of the setting. Nil means value.Equal.
 	Same func(a, b value.Value) bool
-	// Pending is set by Resolve: the existing data does not give the node this value yet.
-	Pending bool
+	// Required marks a value that cannot be null, so that it makes an entry even while it is unknown.
+	Required bool
+	// Dormant marks a value that the existing data holds and does not apply. An equal input still has to be rendered.
+	Dormant bool
 
 	order int
+	state state
 }
+
+// state is what Resolve has found out about the entry that holds.
+type state uint8
+
+const (
+	// undecided waits for apply, which may show that the existing data has the same value.
+	undecided state = iota
+	pending
+	inPlace
+)
+
+// IsPending reports whether the entry is certain to need rendering.
+func (e *Entry) IsPending() bool { return e.state == pending }
+
+// IsInPlace reports whether the node is certain to get the value with nothing rendered for it.
+func (e *Entry) IsInPlace() bool { return e.state == inPlace }
 
 // Leaf is the last element of the key.
 func (e *Entry) Leaf() string { return e.Key[len(e.Key)-1] }
+
+// Cursor is the value at its origin.
+func (e *Entry) Cursor() value.Cursor { return value.Cursor{Value: e.Value, Path: e.At} }
 
 // Order is the entry's position among all entries added.
 func (e *Entry) Order() int { return e.order }

@@ -1,6 +1,7 @@
 package setting
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -8,58 +9,103 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-type resolver struct {
-	*Set
-	overrides []problem.Pattern
-	used      []bool
-	// anyOverride is true while the list is not known: it may turn out to allow everything.
-	anyOverride bool
+// Policy is what a merge needs beside its entries.
+type Policy struct {
+	// Overrides is the list of inputs that may win over the existing data.
+	Overrides value.Cursor
+	// NeedsNothing, if not nil, picks the inputs for which a target has nothing to render.
+	NeedsNothing func(*Entry) bool
 }
 
-// Resolve picks the entry that holds for each setting, and reports the conflicts that overrides
-// does not allow. complete says that no source is still unknown, so an unused override is certain.
-func (s *Set) Resolve(overrides value.Cursor, complete bool) {
-	r := resolver{Set: s, anyOverride: overrides.HasUnknown()}
+type resolver struct {
+	*Set
+	Policy
+	patterns []problem.Pattern
+	used     []bool
+}
+
+// Resolve picks the entry that holds for each setting, and reports the conflicts that the overrides do not allow.
+func (s *Set) Resolve(policy Policy) {
+	r := resolver{Set: s, Policy: policy}
 	var items []value.Cursor
-	for item := range overrides.Each() {
-		items = append(items, item)
-		r.overrides = append(r.overrides, problem.NewPattern(item.Text))
+	for item := range policy.Overrides.Each() {
+		if item.IsKnown() {
+			items = append(items, item)
+			r.patterns = append(r.patterns, problem.NewPattern(item.Text))
+		}
 	}
 	r.used = make([]bool, len(items))
-	r.resolve(&s.root, nil)
+	r.resolve(&s.root, nil, false)
+	s.resolved = true
 	for i, item := range items {
-		if complete && !r.used[i] {
+		if !r.used[i] && !s.MaySetUnder() {
 			s.Problems.Add(problem.OverrideUnused, item.At(),
 				"%s names no setting that both this configuration and existing_user_data have. Remove it, or write it as a conflict message does.", item.Show())
 		}
 	}
 }
 
-// resolve settles n. above is an entry higher up that leaves no room for anything below it.
-func (r *resolver) resolve(n *node, above *Entry) {
+// resolve settles n. above is an entry higher up that leaves no room for anything below it, and
+// unknown says that an unknown input may set n.
+func (r *resolver) resolve(n *node, above *Entry, unknown bool) {
+	unknown = unknown || n.unknown
 	winner := r.pick(n)
 	if winner != nil && above != nil {
 		winner = r.under(winner, above)
 	}
-	n.winner = winner
-	if winner != nil {
-		winner.Pending = winner.Rank != Existing
-	}
-	if len(n.children) == 0 {
-		return
-	}
-	// An existing flag that replaces a map has its own keys below it, and new keys join them.
-	if winner != nil && winner.Rank != Baseline && (!winner.clears() || winner.Rank == Input || !n.holdsExisting()) {
-		above = winner
-		if input := n.layers[Input]; input != nil {
-			above = input
+	if len(n.children) > 0 {
+		if input := n.layers[Input]; n.givesAll(winner) {
+			above = cmp.Or(input, winner)
+		} else if input != nil {
+			above, winner = input, input
 		}
-	} else if input := n.layers[Input]; input != nil {
-		above, n.winner, input.Pending = input, input, true
+	}
+	if winner != nil && (!unknown || !r.mayLose(winner, n)) {
+		n.winner = winner
+		winner.state = r.stateOf(winner, n)
 	}
 	for _, child := range n.inOrder() {
-		r.resolve(child, above)
+		r.resolve(child, above, unknown)
 	}
+}
+
+// givesAll reports whether an entry gives the whole value of a key that has others below it.
+func (n *node) givesAll(e *Entry) bool {
+	if e == nil || e.Rank == Baseline {
+		return false
+	}
+	// An existing flag that replaces a map has its own keys below it, and new keys join them.
+	isMapFlag := e.Rank == Existing && e.clears() && n.holdsExisting()
+	return !isMapFlag
+}
+
+// mayLose reports whether an unknown input could take the place of an entry without a conflict.
+func (r *resolver) mayLose(e *Entry, n *node) bool {
+	switch {
+	case n.layers[Input] != nil:
+		return false
+	case e.Rank == Baseline:
+		return true
+	}
+	hasOverrides := len(r.patterns) > 0 || r.Overrides.HasUnknown()
+	return hasOverrides || e.Value.HasUnknown()
+}
+
+func (r *resolver) stateOf(e *Entry, n *node) state {
+	if e.Rank == Existing {
+		if e.Dormant && n.layers[Input] != nil {
+			return pending
+		}
+		return inPlace
+	}
+	mayAgree := e.Value.HasUnknown() && n.layers[Existing] != nil
+	switch {
+	case r.existingUnknown || mayAgree:
+		return undecided
+	case r.NeedsNothing != nil && r.NeedsNothing(e):
+		return inPlace
+	}
+	return pending
 }
 
 func (n *node) holdsExisting() bool {
@@ -112,8 +158,8 @@ func (r *resolver) under(part, whole *Entry) *Entry {
 }
 
 func (r *resolver) allows(e *Entry) bool {
-	allowed := r.anyOverride
-	for i, pattern := range r.overrides {
+	allowed := r.Overrides.HasUnknown() // it may turn out to allow everything
+	for i, pattern := range r.patterns {
 		if pattern.Matches(e.Name) || pattern.Matches(e.At) {
 			allowed, r.used[i] = true, true
 		}
@@ -126,7 +172,8 @@ func (r *resolver) conflictWithExisting(input, existing *Entry) {
 }
 
 func (s *Set) conflict(e, other *Entry, fix string) {
-	if content := e.Value.Get("content"); content.MayBeSet() && other.Value.Get("content").MayBeSet() && !value.Equal(content, other.Value.Get("content")) {
+	content, otherContent := e.Value.Get("content"), other.Value.Get("content")
+	if content.IsKnown() && otherContent.IsKnown() && !value.Equal(content, otherContent) {
 		name := e.Name.String()
 		if !strings.Contains(name, strconv.Quote(e.Leaf())) { // a file that an input stands for
 			name += ", written to " + e.Leaf() + ","

@@ -1,6 +1,7 @@
 package setting
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,17 +16,26 @@ type node struct {
 	children map[string]*node
 	// sorted is the children in key order. It is made when it is first needed.
 	sorted []*node
-	open   bool
+	// unknown and unreadable mark that a source may set anything at or below this key: one that is
+	// not known until apply, and one that never will be.
+	unknown, unreadable bool
 }
 
-// Set holds the entries of all sources. Add them, call Resolve once, then read.
+// Set holds the entries of all sources. Add them, call Resolve once, then read. After that nothing changes it.
 type Set struct {
 	Problems *problem.List
 	root     node
 	added    int
+	// existingUnknown is true while the existing data itself is not known.
+	existingUnknown bool
+	resolved        bool
 }
 
+// make is the way to every change.
 func (s *Set) make(key Key) *node {
+	if s.resolved {
+		panic("a setting was added after the merge: " + strings.Join(key, "/"))
+	}
 	n := &s.root
 	for _, k := range key {
 		child := n.children[k]
@@ -75,6 +85,11 @@ func (n *node) walk(visit func(*node)) {
 
 // Add records an entry. Existing entries must come in the order in which the node applies them.
 func (s *Set) Add(e Entry) {
+	// An existing value is unknown if a script works it out at boot. That one is certain to be there.
+	if mayBeNull := e.Value.IsUnknown() && e.Rank != Existing && !e.Required; mayBeNull {
+		s.AddUnknown(e.Key...)
+		return
+	}
 	s.added++
 	e.order = s.added
 	n := s.make(e.Key)
@@ -101,7 +116,7 @@ func (s *Set) Replace(key Key, by *problem.Path, entries ...Entry) {
 	for _, e := range entries {
 		kept[s.make(e.Key)] = true
 	}
-	s.find(key).walk(func(n *node) {
+	s.make(key).walk(func(n *node) {
 		if old := n.layers[Existing]; old != nil && !kept[n] {
 			if !old.clears() {
 				s.shadowed(old, by)
@@ -118,42 +133,43 @@ func (s *Set) shadowed(old *Entry, by *problem.Path) {
 	old.Report(s.Problems, problem.ExistingShadowed, "%s is %s here, but %s replaces it on the node.", old.Name, old.Text(), by)
 }
 
-// Open records that a source which is not known yet may set anything under key.
-func (s *Set) Open(key ...string) { s.make(key).open = true }
-
-// IsOpen reports whether a source which is not known yet may set key.
-func (s *Set) IsOpen(key ...string) bool {
-	n := &s.root
-	for _, k := range key {
-		if n.open {
-			return true
-		}
-		n = n.children[k]
-		if n == nil {
-			return false
-		}
-	}
-	return n.open
-}
-
-// HasOpen reports whether a source which is not known yet may set anything at or below key.
-func (s *Set) HasOpen(key ...string) bool {
-	open := s.IsOpen(key...)
-	s.find(key).walk(func(n *node) { open = open || n.open })
-	return open
-}
-
 // Has reports whether a source of one rank has given key so far.
 func (s *Set) Has(rank Rank, key Key) bool { return s.find(key).layers[rank] != nil }
 
-// Get returns the entry that holds on the node, or nil.
-func (s *Set) Get(key ...string) *Entry { return s.find(key).winner }
+// Given is the value that the highest rank has given key so far, for a reader whose work depends on
+// another setting. It is unknown if a source that is not known yet may decide it.
+func (s *Set) Given(key ...string) value.Value {
+	n := s.find(key)
+	if e := n.layers[Input]; e != nil {
+		return e.Value
+	}
+	if s.above(key, (*node).isUnknown) {
+		return value.UnknownValue
+	}
+	if e := cmp.Or(n.layers[Existing], n.layers[Baseline]); e != nil {
+		return e.Value
+	}
+	return value.Value{}
+}
+
+// Get returns the entry that is certain to hold on the node, or nil. Nil does not show that the
+// setting is unset: ask Value for that.
+func (s *Set) Get(key ...string) *Entry {
+	s.mustBeResolved()
+	return s.find(key).winner
+}
+
+func (s *Set) mustBeResolved() {
+	if !s.resolved {
+		panic("the result of the merge was read before the merge")
+	}
+}
 
 // Value returns the value that holds on the node: unknown if a source may still set it, null if none does.
 func (s *Set) Value(key ...string) value.Value {
 	e := s.Get(key...)
 	switch {
-	case (e == nil || e.Rank == Baseline) && s.IsOpen(key...):
+	case (e == nil || e.Rank == Baseline) && s.MaySet(key...):
 		return value.UnknownValue
 	case e == nil:
 		return value.Value{}
@@ -163,12 +179,13 @@ func (s *Set) Value(key ...string) value.Value {
 
 // Under returns the entries that hold at or below key, in key order.
 func (s *Set) Under(key ...string) []*Entry {
+	s.mustBeResolved()
 	return s.collect(key, func(n *node) *Entry { return n.winner })
 }
 
-// Pending returns those of Under that have to be rendered.
+// Pending returns those of Under that are certain to need rendering.
 func (s *Set) Pending(key ...string) []*Entry {
-	return slices.DeleteFunc(s.Under(key...), func(e *Entry) bool { return !e.Pending })
+	return slices.DeleteFunc(s.Under(key...), func(e *Entry) bool { return !e.IsPending() })
 }
 
 // From returns what sources of one rank gave at or below key, whether it holds or not.

@@ -88,13 +88,20 @@ type Walker struct {
 func (w Walker) Walk(s *Shape, c value.Cursor, keys ...string) {
 	switch {
 	case c.IsNull() && (w.HCL || c.Line == 0):
-	case c.Kind == value.Map && (s == nil || s.Type == "any" || s.Type == "" && s.Children["[]"] == nil):
+	case c.Kind == value.Map && s.mergesByKey():
 		for key, item := range w.fields(s, c) {
 			w.Walk(w.child(s, key, item), item, append(slices.Clip(keys), key)...)
 		}
 	default:
 		w.Leaf(keys, s, c.With(w.whole(s, c)))
 	}
+}
+
+func (s *Shape) mergesByKey() bool {
+	if s == nil || s.Type == "any" {
+		return true
+	}
+	return s.Type == "" && s.Children["[]"] == nil
 }
 
 func (w Walker) fields(s *Shape, c value.Cursor) iter.Seq2[string, value.Cursor] {
@@ -106,7 +113,7 @@ func (w Walker) fields(s *Shape, c value.Cursor) iter.Seq2[string, value.Cursor]
 
 func (w Walker) child(s *Shape, key string, c value.Cursor) *Shape {
 	child := s.Find(key)
-	if s != nil && child == nil {
+	if s != nil && child == nil && !c.IsUnknown() {
 		w.Problems.Add(problem.KeyUnknown, c.At(), "There is no key %q here, and %s.%s", problem.Clip(key), w.Unknown, problem.Suggest(key, maps.Keys(s.Children)))
 	}
 	return child

@@ -13,7 +13,7 @@ import (
 )
 
 // merged are the inputs that are judged after the merge, whichever source gave the setting.
-var merged = []string{"kubelet", "labels", "taint", "cluster"}
+var merged = []string{"kubelet", "labels", "taint", "cluster", "ports.kubelet"}
 
 // CheckSupport reports each setting that the table does not honour. own may give an input a rule first.
 func CheckSupport(n *node.Node, inputs schema.Block, support Support, own func(name string) (Rule, bool)) {
@@ -24,32 +24,45 @@ func CheckSupport(n *node.Node, inputs schema.Block, support Support, own func(n
 		if !decided {
 			rule = support.Lookup(name)
 		}
-		// An unknown value may turn out to be null.
-		if rule.Code != nil && c.IsKnown() && name != "labels" && name != "ports.kubelet" && !value.Equal(c.Value, rule.Fixed) {
-			// A block's attributes that are refused for one reason are one problem.
-			if reason := strings.TrimSuffix(c.Path.String(), c.Path.Name) + rule.Why; !strings.Contains(name, ".") || rule.Code != problem.Unsupported || !slices.Contains(reported, reason) {
-				reported = append(reported, reason)
-				n.Problems.Add(rule.Code, c.At(), "%s", rule.Why)
-			}
+		if rule.Code == nil || slices.Contains(merged, name) || value.Equal(c.Value, rule.Fixed) {
+			return
 		}
+		// A block's attributes that are refused for one reason are one problem.
+		reason := strings.TrimSuffix(c.Path.String(), c.Path.Name) + rule.Why
+		if strings.Contains(name, ".") && rule.Code == problem.Unsupported && slices.Contains(reported, reason) {
+			return
+		}
+		reported = append(reported, reason)
+		n.Problems.Add(rule.Code, c.At(), "%s", rule.Why)
 	})
 	for _, domain := range []string{kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints, node.Cluster} {
 		for _, e := range n.Set.Under(domain) {
-			// What the existing data already carries is not the provider's to carry.
-			rule := support.Lookup(inputName(e))
-			if rule.Code == nil || e.Value.IsUnknown() || rule.passes(e) || rule.Code == problem.Unsupported && e.Rank == setting.Existing {
-				continue
-			}
-			if domain == kubelet.Fields && kubelet.FieldOf(e) == nil && rule.Code != problem.Unsupported {
-				continue // max_pods in upstream's keys is no field, whatever its name suggests
-			}
-			if e.Name.Steps()[0].Name == e.At.Steps()[0].Name && len(e.Name.Steps()) >= len(e.At.Steps()) {
-				e.Report(n.Problems, rule.Code, "%s", rule.Why)
-			} else {
-				e.Report(n.Problems, rule.Code, "This sets %s. %s", e.Name, rule.Why)
-			}
+			support.Lookup(inputName(e)).check(e, n.Problems)
 		}
 	}
+}
+
+// check judges a merged setting.
+func (r Rule) check(e *setting.Entry, problems *problem.List) {
+	switch {
+	case r.Code == nil || r.passes(e):
+	case e.Value.HasUnknown() && (r.Fixed.IsKnown() || e.Rank == setting.Existing):
+	case r.Code == problem.Unsupported && !asksForRendering(e): // the existing data may carry it already
+	case r.Code != problem.Unsupported && e.Key[0] == kubelet.Fields && kubelet.FieldOf(e) == nil: // max_pods in upstream's keys is no field
+	case isWrittenAtItsName(e):
+		e.Report(problems, r.Code, "%s", r.Why)
+	default:
+		e.Report(problems, r.Code, "This sets %s. %s", e.Name, r.Why)
+	}
+}
+
+func asksForRendering(e *setting.Entry) bool {
+	return e.Rank != setting.Existing && (e.IsPending() || e.IsInPlace())
+}
+
+func isWrittenAtItsName(e *setting.Entry) bool {
+	name, at := e.Name.Steps(), e.At.Steps()
+	return name[0].Name == at[0].Name && len(name) >= len(at)
 }
 
 func (r Rule) passes(e *setting.Entry) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -14,6 +15,7 @@ import (
 var ClusterDetails = []string{"cluster.name", "cluster.endpoint", "cluster.certificate_authority", "cluster.service_cidr"}
 
 // EKS returns a table for each mode: the target's own rules, and what each party does on every target.
+// Karpenter's share is from karpenter-provider-aws, pkg/providers/amifamily/bootstrap.
 func EKS(own Support) map[node.Mode]Support {
 	self := Support{}.
 		With(Honoured, ClusterDetails...).With(Honoured, "labels", "taint", "ports.kubelet").
@@ -51,28 +53,48 @@ func EKS(own Support) map[node.Mode]Support {
 // EKSListeners are the ports that EKS's default add-ons take on a Linux node.
 var EKSListeners = append([]ports.Listener{ports.Fixed(61678, "VPC CNI's metrics", ""), ports.Fixed(61679, "VPC CNI's introspection", ports.Loopback)}, ports.KubeProxy...)
 
-// EKSManaged is what the bootstrap of every EKS image must set itself.
-var EKSManaged = map[string]string{
-	"--config":            "the node's own kubelet settings are in its file",
-	"--config-dir":        "the settings from user data may be in its folder",
-	"--kubeconfig":        "the node's credentials are in its file",
-	"--hostname-override": "EKS admits a node only under its instance's own name",
-	"providerID":          "it names the instance, and differs on every node",
+// Fragment is the output of the targets for which terraform-aws-eks has bootstrap_extra_args.
+var Fragment = schema.Result("fragment", schema.String, "With `bootstrapped_by = \"module\"`: what `bootstrap_extra_args` takes.").Secret()
+
+// EKSManagedFlags is what the bootstrap of every EKS image must set itself.
+var EKSManagedFlags = map[string]string{
+	"config":            "the node's own kubelet settings are in its file",
+	"config-dir":        "the settings from user data may be in its folder",
+	"kubeconfig":        "the node's credentials are in its file",
+	"hostname-override": "EKS admits a node only under its instance's own name",
 }
 
-// EKSBase is the kubelet config that Amazon's Linux images share. more adds pairs as kubelet.Table takes them.
-func EKSBase(more ...string) value.Value {
-	return kubelet.Table(append([]string{
-		"authentication.x509.clientCAFile", "/etc/kubernetes/pki/ca.crt", "cgroupDriver", "systemd", "cgroupRoot", "/",
-		"clusterDNS", "?", "clusterDomain", "cluster.local", "hairpinMode", "hairpin-veth", "maxPods", "?", "providerID", "?",
-		"protectKernelDefaults", "true", "serializeImagePulls", "false", "serverTLSBootstrap", "true",
-		"featureGates RotateKubeletServerCertificate", "true",
-		"kubeReserved cpu", "?", "kubeReserved memory", "?", "kubeReserved ephemeral-storage", "1Gi",
-	}, more...)...)
+// EKSManagedFields is the same for the config file.
+var EKSManagedFields = map[*kubelet.Field]string{kubelet.ProviderID: "it names the instance, and differs on every node"}
+
+// EKSBase is the kubelet config that Amazon's Linux images share (amazon-eks-ami, nodeadm/internal/kubelet/config.go).
+var EKSBase = kubelet.Values{
+	kubelet.AuthenticationX509ClientCAFile: value.Str("/etc/kubernetes/pki/ca.crt"),
+	kubelet.CgroupDriver:                   value.Str("systemd"),
+	kubelet.CgroupRoot:                     value.Str("/"),
+	kubelet.ClusterDNS:                     kubelet.ByInstance,
+	kubelet.ClusterDomain:                  value.Str("cluster.local"),
+	kubelet.FeatureGates:                   value.MapOf(value.Fields{"RotateKubeletServerCertificate": value.Boolean(true)}),
+	kubelet.HairpinMode:                    value.Str("hairpin-veth"),
+	kubelet.KubeReserved:                   value.MapOf(value.Fields{"cpu": kubelet.ByInstance, "memory": kubelet.ByInstance, "ephemeral-storage": value.Str("1Gi")}),
+	kubelet.MaxPods:                        kubelet.ByInstance,
+	kubelet.ProtectKernelDefaults:          value.Boolean(true),
+	kubelet.ProviderID:                     kubelet.ByInstance,
+	kubelet.SerializeImagePulls:            value.Boolean(false),
+	kubelet.ServerTLSBootstrap:             value.Boolean(true),
 }
 
-// AmazonEviction is the pairs of AL2's and AL2023's hard eviction thresholds.
-var AmazonEviction = []string{"evictionHard memory.available", "100Mi", "evictionHard nodefs.available", "10%", "evictionHard nodefs.inodesFree", "5%"}
+// AmazonBase adds what that file gives AL2023, and bootstrap.sh gives AL2.
+var AmazonBase = EKSBase.With(kubelet.Values{
+	kubelet.EvictionHard:         value.StringMap(map[string]string{"memory.available": "100Mi", "nodefs.available": "10%", "nodefs.inodesFree": "5%"}),
+	kubelet.KubeReservedCgroup:   value.Str("/runtime"),
+	kubelet.SystemReservedCgroup: value.Str("/system"),
+})
 
-// ReservedCgroups is the pairs of the cgroups that those images keep reservations in.
-var ReservedCgroups = []string{"kubeReservedCgroup", "/runtime", "systemReservedCgroup", "/system"}
+// AmazonLinux is what the images of AL2 and AL2023 share.
+func AmazonLinux() node.Image {
+	image := node.StockImage()
+	image.Trust = node.Trust{Dir: "/etc/pki/ca-trust/source/anchors", Update: "update-ca-trust extract\n"}
+	image.KubeletStarters = []string{"cloud-final.service", "nodeadm-run.service"}
+	return image
+}

@@ -7,8 +7,10 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -23,22 +25,43 @@ type Target struct {
 	SizeLimit int64
 	// Support has a table for each mode that the target can be used in.
 	Support map[node.Mode]Support
+	// Outputs are the outputs that it has beside those of every target.
+	Outputs []schema.Attr
+	// Image is zero for a target that is not a Linux with systemd.
+	Image node.Image
+	// Selectors are the inputs of Block that pick which of its rules apply.
+	Selectors []pipeline.Selector
+	// Widen, if not nil, moves apart the least and the most that a configuration with unknown values
+	// can be, where a further value may also take a part away.
+	Widen func(config, least, most value.Value) (value.Value, value.Value)
 	// New starts a builder for one node.
 	New func(*node.Node) Builder
 }
 
-// Builder turns one node's settings into a document. Its methods are called in this order.
+// Builder reads one node's settings. Its methods are called in this order, and any input may be unknown.
 type Builder interface {
 	// ReadExisting adds the settings of existing user data to the merge. It is skipped if there is none.
 	ReadExisting(text string, at *problem.Path)
 	// ReadInputs adds the inputs that each target takes in its own way.
 	ReadInputs()
-	// Check judges the merged settings. Values may be unknown.
-	Check()
-	// Render is called when every value is known and there is no error. It reports nothing, and
-	// must cope with a wrong value whose check is switched off.
+	// NeedsNothing is asked during the merge. It picks the inputs for which there is nothing to render.
+	NeedsNothing(*setting.Entry) bool
+	// Lower works out how the target carries the merged settings, which may be wrong.
+	Lower() Lowered
+}
+
+// Lowered is a node in the target's own terms. Neither method changes it.
+type Lowered interface {
+	pipeline.Checker
+	// Render is called when every value is known. It reports nothing, and must cope with a wrong value.
 	Render() Document
 }
+
+// RendersAll is the NeedsNothing of a target that renders every input.
+type RendersAll struct{}
+
+// NeedsNothing picks no input.
+func (RendersAll) NeedsNothing(*setting.Entry) bool { return false }
 
 // Document is a rendered node.
 type Document struct {
@@ -46,7 +69,7 @@ type Document struct {
 	Parts []mime.Part
 	// Reshaped marks a document that differs from the existing data even with nothing to add.
 	Reshaped bool
-	// Outputs has the outputs that only some targets have.
+	// Outputs has the values of the target's own outputs.
 	Outputs value.Fields
 }
 

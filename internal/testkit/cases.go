@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
@@ -17,7 +18,7 @@ import (
 )
 
 // Build runs nodeconfig_userdata on layers of YAML.
-func Build(t testing.TB, layers ...string) node.Result {
+func Build(t testing.TB, layers ...string) pipeline.Result {
 	t.Helper()
 	return userdata.Build(Config(t, userdata.Schema(), layers...))
 }
@@ -26,7 +27,7 @@ func Build(t testing.TB, layers ...string) node.Result {
 type Suite struct {
 	TypeName string
 	Block    schema.Block
-	Build    func(value.Value) node.Result
+	Build    func(value.Value) pipeline.Result
 	// pattern finds the files, from the top of the checkout.
 	pattern string
 }
@@ -117,7 +118,7 @@ func (s Suite) Run(t *testing.T) {
 	}
 }
 
-func (s Suite) judge(t *testing.T, c Case, result node.Result) {
+func (s Suite) judge(t *testing.T, c Case, result pipeline.Result) {
 	t.Helper()
 	Expect(t, result, c.Want.Get("problems").Texts()...)
 	for _, a := range s.Block.Attrs {
@@ -151,7 +152,7 @@ func flatten(v value.Value) string {
 }
 
 // FeedBack fails unless the output, given as existing data with the same settings, comes back unchanged.
-func FeedBack(t testing.TB, config value.Value, result node.Result) {
+func FeedBack(t testing.TB, config value.Value, result pipeline.Result) {
 	t.Helper()
 	again := config.Clone()
 	delete(again.Fields, "allow_merge")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -93,7 +94,7 @@ func Quote(text string) string { return strconv.QuoteToASCII(text) }
 
 // Expect fails unless the problems are exactly those wanted. Each is a code, perhaps followed by a
 // space and text that its message must hold.
-func Expect(t testing.TB, result node.Result, wanted ...string) {
+func Expect(t testing.TB, result pipeline.Result, wanted ...string) {
 	t.Helper()
 	left := slices.Clone(wanted)
 	for _, p := range result.Problems {
@@ -113,7 +114,7 @@ func Expect(t testing.TB, result node.Result, wanted ...string) {
 }
 
 // Outputs fails if the result has an error.
-func Outputs(t testing.TB, result node.Result) value.Value {
+func Outputs(t testing.TB, result pipeline.Result) value.Value {
 	t.Helper()
 	if result.Outputs == nil {
 		t.Fatalf("refused: %v", result.Problems)

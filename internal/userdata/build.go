@@ -3,19 +3,60 @@ package userdata
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// run is one pass of the pipeline.
-type run struct {
+// Build checks a configuration, in which any value may be unknown, and renders it if none is.
+func Build(config value.Value) pipeline.Result { return userData().Build(config) }
+
+var userData = sync.OnceValue(func() pipeline.Type {
+	var names, modes []string
+	var own []pipeline.Selector
+	for _, t := range Targets() {
+		names = append(names, t.Block.Name)
+		for _, s := range t.Selectors {
+			own = append(own, onlyOn(t.Block.Name, s))
+		}
+	}
+	for _, m := range node.Modes {
+		modes = append(modes, string(m))
+	}
+	shared := []pipeline.Selector{
+		pipeline.OneOf([]string{"target"}, names...),
+		pipeline.OneOf([]string{"bootstrapped_by"}, modes...),
+		pipeline.Version,
+		pipeline.ContainerdVersion,
+	}
+	return pipeline.Type{
+		Schema:    Schema,
+		Selectors: append(shared, own...),
+		Check:     func(config value.Cursor, problems *problem.List) pipeline.Checked { return check(config, problems) },
+	}
+})
+
+// onlyOn leaves a target's own selector unset on the other targets, which refuse any value of it.
+func onlyOn(name string, s pipeline.Selector) pipeline.Selector {
+	choices := s.Choices
+	s.Choices = func(config value.Value) []value.Value {
+		if config.Get("target").Text != name {
+			return []value.Value{{}}
+		}
+		return choices(config)
+	}
+	return s
+}
+
+// reader adds to a target's builder what is the same on every target.
+type reader struct {
 	*node.Node
 	target  *target.Target
 	builder target.Builder
@@ -23,86 +64,61 @@ type run struct {
 	existing, stored string
 }
 
-// Build checks a configuration, in which any value may be unknown, and renders it if none is.
-func Build(config value.Value) node.Result {
-	r := check(config)
-	var outputs value.Fields
-	switch {
-	case r.Problems.Failed():
-	case config.HasUnknown():
-		outputs = r.partialOutputs()
-	default:
-		outputs = r.outputs()
-	}
-	if r.Problems.Failed() {
-		outputs = nil
-	}
-	return node.Result{Problems: r.Problems.All(), Outputs: outputs}
+// run is one node, lowered to its target.
+type run struct {
+	*reader
+	lowered target.Lowered
 }
 
-func check(config value.Value) *run {
-	c := value.Cursor{Value: config}
-	r := &run{Node: node.New(c, node.NewProblems(c))}
-	r.chooseTarget()
-	if r.target != nil {
-		r.builder = r.target.New(r.Node)
+func check(config value.Cursor, problems *problem.List) *run {
+	r := newReader(config, problems)
+	return pipeline.Run(r.Node, r)
+}
+
+func newReader(config value.Cursor, problems *problem.List) *reader {
+	i := slices.IndexFunc(Targets(), func(t target.Target) bool { return t.Block.Name == config.Get("target").Text })
+	t := &Targets()[i]
+	n := node.New(config, t.Image, problems)
+	if t.Support[n.Mode] == nil {
+		problems.Add(problem.Unsupported, problem.At("bootstrapped_by"), "A %s node starts itself. Remove bootstrapped_by.", t.Block.Name)
+		n.Mode = node.Self
 	}
+	return &reader{Node: n, target: t, builder: t.New(n)}
+}
+
+func (r *reader) Read() {
 	r.readExisting()
 	r.ReadCluster()
 	r.ReadKubelet()
-	containerd.CheckBlock(c.Attr("runtime"), r.Problems)
-	c.Attr("size_limit").Between(problem.ValueUnusable, r.Problems, 0, 1<<31)
-	if r.builder == nil { // only the checks that need no defaults
-		r.Set.Open()
-		r.Set.Resolve(c.Attr("overrides"), false)
-		r.Check(kubelet.Profile{})
-		return r
-	}
+	containerd.CheckBlock(r.Config.Attr("runtime"), r.Problems)
+	r.Config.Attr("size_limit").Between(problem.ValueUnusable, r.Problems, 0, 1<<31)
 	r.builder.ReadInputs()
 	r.AddCommandWrites()
-	r.Set.Resolve(c.Attr("overrides"), !config.HasUnknown() && !r.Set.IsOpen())
-	r.checkMergeAllowed()
-	r.checkSupport()
-	r.builder.Check()
-	return r
 }
 
-func (r *run) chooseTarget() {
-	var names, modes []string
-	for _, t := range Targets() {
-		names = append(names, t.Block.Name)
-	}
-	for _, m := range node.Modes {
-		modes = append(modes, string(m))
-	}
-	if c := r.Config.Attr("target"); c.OneOf(problem.ValueUnusable, r.Problems, names...) {
-		r.target = &Targets()[slices.Index(names, c.Text)]
-	}
-	c := r.Config.Attr("bootstrapped_by")
-	c = c.With(c.Or(value.Str(string(node.Self))))
-	if !c.OneOf(problem.ValueUnusable, r.Problems, modes...) {
-		return
-	}
-	r.Mode = node.Mode(c.Text)
-	if r.target != nil && r.target.Support[r.Mode] == nil {
-		r.Problems.Add(problem.Unsupported, c.At(), "A %s node starts itself. Remove bootstrapped_by.", r.target.Block.Name)
-		r.Mode = ""
-	}
-}
-
-func (r *run) readExisting() {
+func (r *reader) readExisting() {
 	c := r.Config.Attr("existing_user_data")
 	text, stored, err := blob.Unwrap(c.Text)
 	switch {
 	case c.IsUnknown():
-		r.Set.Open()
+		r.Set.AddUnknownExisting()
 	case err != nil:
 		r.Problems.AddSyntax(c.Path, err)
-		r.Set.Open()
-	case strings.TrimSpace(strings.TrimPrefix(text, blob.BOM)) != "" && r.builder != nil:
+		r.Set.AddUnreadable()
+	case strings.TrimSpace(strings.TrimPrefix(text, blob.BOM)) != "":
 		r.existing, r.stored, r.HasExisting = text, stored, true
 		r.builder.ReadExisting(text, c.Path)
 	}
+}
+
+func (r *reader) NeedsNothing(e *setting.Entry) bool { return r.builder.NeedsNothing(e) }
+
+func (r *reader) Lower() *run { return &run{reader: r, lowered: r.builder.Lower()} }
+
+func (r *run) Check() {
+	r.checkMergeAllowed()
+	r.checkSupport()
+	r.lowered.Check()
 }
 
 func (r *run) checkMergeAllowed() {
@@ -117,9 +133,6 @@ func (r *run) checkMergeAllowed() {
 
 func (r *run) checkSupport() {
 	support := r.target.Support[r.Mode]
-	if support == nil {
-		return
-	}
 	target.CheckSupport(r.Node, Schema(), support, func(name string) (target.Rule, bool) {
 		block, _, _ := strings.Cut(name, ".")
 		if block != r.target.Block.Name && slices.ContainsFunc(Targets(), func(t target.Target) bool { return t.Block.Name == block }) {
@@ -127,7 +140,8 @@ func (r *run) checkSupport() {
 		}
 		return target.Honoured, IsControl(name)
 	})
-	if rule := support.Lookup("gzip"); r.Unchanged() && blob.IsGzip(r.stored) && r.Config.Get("gzip").IsNull() && rule.Code != nil {
+	staysCompressed := blob.IsGzip(r.stored) && r.Config.Get("gzip").IsNull() && r.Unchanged()
+	if staysCompressed && support.Lookup("gzip").Code != nil {
 		r.Problems.Add(problem.ExistingFormat, problem.At("existing_user_data"), "The data is compressed, and would go out unchanged, which does not work here. Set gzip = false.")
 	}
 }

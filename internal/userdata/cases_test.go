@@ -13,6 +13,8 @@ import (
 
 func TestCases(t *testing.T) { testkit.UserData().Run(t) }
 
+func TestCasesHoldWhileUnknown(t *testing.T) { testkit.UserData().RunUnknown(t) }
+
 // The verdicts are those of kubelet 1.34.3, on its own defaults and over nodeadm's.
 func TestRecordedKubeletVerdicts(t *testing.T) {
 	targets := map[string]string{"al2023": base["al2023"], "upstream": base["kubeadm"]}

@@ -2,6 +2,7 @@ package userdata_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
@@ -86,7 +88,7 @@ func inputs(b schema.Block, prefix string) []input {
 	return list
 }
 
-func documents(r node.Result) string {
+func documents(r pipeline.Result) string {
 	return r.Outputs["rendered_base64"].Text + r.Outputs["fragment"].Text
 }
 
@@ -211,39 +213,22 @@ func TestSameInputGivesSameBytes(t *testing.T) {
 
 // Whatever is known while an input is unknown must be what apply gives, or the CLI reports a fault in the provider.
 func TestPlanHoldsAtApply(t *testing.T) {
-	eachMode(t, func(t *testing.T, config value.Value, support target.Support) {
-		config = full(t, config, support)
-		final := testkit.Outputs(t, userdata.Build(config))
-		for _, partial := range withOneUnknown(config) {
-			result := userdata.Build(partial)
-			if result.Outputs == nil {
-				t.Errorf("refused, though it passes once known: %v", result.Problems)
-			}
-			for name, v := range result.Outputs {
-				if v.IsKnown() && (len(v.Items) != len(final.Get(name).Items) || !v.HasUnknown() && !value.Equal(v, final.Get(name))) {
-					t.Errorf("%s is planned as %s for %s", name, v.JSON(), partial.Show())
-				}
-			}
+	eachMode(t, func(t *testing.T, least value.Value, support target.Support) {
+		for _, config := range []value.Value{least, full(t, least, support)} {
+			testkit.UserData().HoldsWhileUnknown(t, config, testkit.Variants(userdata.Schema(), config, 1, 1))
 		}
 	})
 }
 
-// withOneUnknown returns a copy of v for each value in it, with that value unknown.
-func withOneUnknown(v value.Value) []value.Value {
-	var copies []value.Value
-	for key, field := range v.Fields {
-		for _, changed := range append(withOneUnknown(field), value.UnknownValue) {
-			c := v.Clone()
-			c.Fields[key] = changed
-			copies = append(copies, c)
+// With every other input absent, one that is unknown must not promise the outputs that it has without it.
+func TestEachSettingHoldsWhileUnknown(t *testing.T) {
+	eachMode(t, func(t *testing.T, least value.Value, _ target.Support) {
+		for _, in := range inputs(userdata.Schema(), "") {
+			if config := testkit.Merge(least, in.config); userdata.Build(config).Outputs != nil {
+				hides := func(v testkit.Variant) bool { return strings.HasPrefix(in.name+".", strings.Split(v.Name, ".")[0]+".") }
+				variants := slices.DeleteFunc(testkit.Variants(userdata.Schema(), config, 1, math.MaxInt), func(v testkit.Variant) bool { return !hides(v) })
+				testkit.UserData().HoldsWhileUnknown(t, config, variants)
+			}
 		}
-	}
-	for i, item := range v.Items {
-		for _, changed := range append(withOneUnknown(item), value.UnknownValue) {
-			c := v.Clone()
-			c.Items[i] = changed
-			copies = append(copies, c)
-		}
-	}
-	return copies
+	})
 }

@@ -1,5 +1,5 @@
 // Package userdata is nodeconfig_userdata without Terraform: the list of targets, the schema, and
-// the pipeline that takes a configuration to its outputs.
+// what every target does alike in each phase.
 package userdata
 
 import (
@@ -45,6 +45,11 @@ var Schema = sync.OnceValue(func() schema.Block {
 	b.Blocks = append(b.Blocks, kubelet.Schema(), containerd.Schema())
 	for _, t := range Targets() {
 		b.Blocks = append(b.Blocks, t.Block)
+		for _, output := range t.Outputs {
+			if !slices.ContainsFunc(b.Attrs, func(a schema.Attr) bool { return a.Name == output.Name }) { // targets may share one
+				b.Attrs = append(b.Attrs, output)
+			}
+		}
 	}
 	text := schema.String
 	b.Attrs = append(b.Attrs,
@@ -60,11 +65,6 @@ var Schema = sync.OnceValue(func() schema.Block {
 		schema.Result("rendered_base64", text, "The document as a launch template takes it.").Secret(),
 		schema.Result("parts", schema.ListOf(schema.Object(map[string]schema.Type{"content_type": text, "filename": text, "merge_type": text, "content": text})),
 			"The document's parts, for `cloudinit_pre_nodeadm` and the like. One `nonsensitive()` unwraps the whole list.").Secret(),
-		schema.Result("fragment", text, "With `bootstrapped_by = \"module\"`: what `bootstrap_extra_args` takes.").Secret(),
-		schema.Result("kubeadm_config", text, "On `kubeadm`: the file for `kubeadm --config`.").Secret(),
-		schema.Result("kubeadm_files", schema.MapOf(text), "On `kubeadm`, for hosts without cloud-init: every file by absolute path. Write them, then run `bash /var/lib/nodeconfig/bootstrap.sh`.").Secret(),
-		schema.Result("listening_ports", schema.ListOf(schema.Object(map[string]schema.Type{"port": schema.Number, "protocol": text, "purpose": text, "loopback": schema.Bool})),
-			"On `kubeadm`: the ports that the node listens on, for firewalls and health checks. `loopback` marks those that no other host reaches."),
 		schema.Result("preview", text, "The merged settings, for reviewers. Secrets are masked; scripts and files are shown by size and digest."),
 		schema.Result("effective_kubelet_config", text, "The kubelet's settings from every source as JSON with upstream's keys: flags folded in, no target defaults, secrets masked."),
 		schema.Result("size_bytes", schema.Number, "The size of the bytes that `rendered_base64` encodes."),

@@ -99,13 +99,15 @@ func (b *bundle) readHost(block value.Cursor) *host {
 		b.problems.Add(problem.NetworkOverlap, address.At(), "Usernetes keeps %s for services and %s for pods, so its nodes could not reach this host.", serviceRange, podRange)
 	}
 	h.subnet, _ = netip.ParsePrefix(subnet.Text)
-	if subnet.IsKnown() && (!h.subnet.Addr().Is4() || h.subnet.Bits() != 24 || h.subnet != h.subnet.Masked()) {
+	is24 := h.subnet.Addr().Is4() && h.subnet.Bits() == 24 && h.subnet == h.subnet.Masked()
+	if subnet.IsKnown() && !is24 {
 		b.problems.Add(problem.ValueUnusable, subnet.At(), "%s is not of the form x.y.z.0/24, from which Usernetes works out the node's address.", subnet.Show())
 	} else if h.subnet.Overlaps(serviceRange) || h.subnet.Overlaps(podRange) {
 		b.problems.Add(problem.NetworkOverlap, subnet.At(), "%s lies in Usernetes' service range, %s, or its pod range, %s.", h.subnet, serviceRange, podRange)
 	}
-	if block.Get("labels").MayBeSet() || !block.Get("taint").IsEmpty() && block.Get("taint").MayBeSet() {
-		h.settings = b.merge(block, h.controlPlane)
+	hasTaints := block.Get("taint").MayBeSet() && !block.Get("taint").IsEmpty()
+	if hasTaints || block.Get("labels").MayBeSet() {
+		h.settings = b.lowerNode(block, h.controlPlane)
 	}
 	return h
 }

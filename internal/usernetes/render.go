@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
 //go:embed files
@@ -34,7 +34,7 @@ func (b *bundle) env() map[string]string {
 	name := b.text("name", "")
 	env := map[string]string{"COMPOSE_PROJECT_NAME": "usernetes-" + name, "COMPOSE_FILE": "docker-compose.yaml:" + overrideFile}
 	for i, variable := range portVariables {
-		env[variable] = strconv.FormatInt(b.ports[i], 10)
+		env[variable] = b.ports[i].Text
 	}
 	for variable, input := range map[string]string{"CONTAINER_ENGINE": "container_engine", "SHARED_DIR": "shared_dir"} {
 		if text := b.text(input, ""); text != "" {
@@ -56,7 +56,7 @@ func envFile(env map[string]string) string {
 	return b.String()
 }
 
-func (b *bundle) render() value.Fields {
+func (b *bundle) Render() value.Fields {
 	env := b.env()
 	// Without node blocks any host may turn out to be the control plane.
 	outputs := value.Fields{"env": value.StringMap(env), "host_ports": b.hostPorts, "files": value.StringMap(b.files(b.shared, len(b.hosts) == 0))}
@@ -91,8 +91,8 @@ func (b *bundle) files(s *settings, withCAKey bool) map[string]string {
 		"nodeconfig/bundle.env": envFile(b.env()), "nodeconfig/setup.sh": b.setup(s, withCAKey), overrideFile: yaml.Write(override),
 		"kubeadm-config.yaml": b.initConfig(s), "nodeconfig/kubeadm-join.yaml": b.joinConfig(s),
 	}
-	if !s.delivery.Config.IsEmpty() {
-		files["nodeconfig/patches/"+kubeadm.KubeletPatch] = s.delivery.Config.JSON() + "\n"
+	if !s.kubelet.Config.IsEmpty() {
+		files["nodeconfig/patches/"+kubeadm.KubeletPatch] = s.kubelet.Config.JSON() + "\n"
 	}
 	if token := b.text("token", ""); token != "" {
 		files["nodeconfig/join.env"] = "JOIN_TOKEN=" + shell.Quote(token) + "\n"
@@ -105,14 +105,9 @@ func (b *bundle) files(s *settings, withCAKey bool) map[string]string {
 
 // setup runs inside the node, before kubeadm.
 func (b *bundle) setup(s *settings, withCAKey bool) string {
-	files := cloudinit.Collect(s.Node, cloudinit.Trust{}).Files
-	edits, commands := s.runtime.Edit(containerd.ConfigFile)
-	script := "#!/bin/bash\nset -euo pipefail\n" + cloudinit.Inline(append(files, edits...)) + commands
-	if commands != "" {
-		script += "systemctl restart containerd\n"
-	}
+	script := "#!/bin/bash\nset -euo pipefail\n" + s.setup
 	if withCAKey && b.caKey != "" {
-		script += "[ \"$NODE_ROLE\" = control_plane ] || exit 0\n" + cloudinit.Inline([]node.File{
+		script += "[ \"$NODE_ROLE\" = control_plane ] || exit 0\n" + work.Inline([]node.File{
 			{Path: "/etc/kubernetes/pki/ca.crt", Content: b.caCert, Mode: node.Public}, {Path: "/etc/kubernetes/pki/ca.key", Content: b.caKey, Mode: node.Private},
 		})
 	}
@@ -141,11 +136,11 @@ func variable(name string) value.Value {
 // registration has what both kinds of node config share.
 func (b *bundle) registration(s *settings, controlPlane bool) value.Value {
 	doc := value.MapOf(value.Fields{"nodeRegistration": protect(value.MapOf(value.Fields{
-		"kubeletExtraArgs": kubeadm.KubeletArgs(value.Value{}, s.delivery),
+		"kubeletExtraArgs": kubeadm.KubeletArgs(value.Value{}, s.kubelet.Delivery),
 		"taints":           kubeadm.Taints(s.Set, controlPlane, !b.config.Get("control_plane_taint").IsFalse()),
 	}))})
 	doc.Put(value.Str("${NODE_NAME}"), "nodeRegistration", "name")
-	if !s.delivery.Config.IsEmpty() {
+	if !s.kubelet.Config.IsEmpty() {
 		doc.Put(value.Str("/usernetes/nodeconfig/patches"), "patches", "directory")
 	}
 	return doc
@@ -162,27 +157,38 @@ func (b *bundle) initConfig(s *settings) string {
 	if version.Patch != "" {
 		release = version.Tag()
 	}
-	cluster := kubelet.Table(
-		"kubernetesVersion", release,
-		"controlPlaneEndpoint", "${NODE_NAME}:${PORT_KUBE_APISERVER}",
-		"networking.serviceSubnet", serviceRange.String(), "networking.podSubnet", podRange.String(),
-		// Other hosts reach the node only through its host's address, which Usernetes makes its external one.
-		"apiServer.certSANs", "[localhost,127.0.0.1,${NODE_NAME},${HOST_IP}]",
-		"apiServer.extraArgs advertise-address", "${HOST_IP}", "apiServer.extraArgs kubelet-preferred-address-types", "ExternalIP",
-		"apiServer.extraArgs etcd-servers", "https://127.0.0.1:${PORT_ETCD}", "controllerManager.extraArgs cloud-provider", "external",
-		"etcd.local.extraArgs listen-client-urls", "https://127.0.0.1:${PORT_ETCD},https://${NODE_IP}:${PORT_ETCD}",
-		"etcd.local.extraArgs advertise-client-urls", "https://${NODE_IP}:${PORT_ETCD}",
-	)
-	shared := kubeadm.WithHealth(needs, s.Set) // workers inherit it
+	cluster := value.MapOf(value.Fields{
+		"kubernetesVersion":    value.Str(release),
+		"controlPlaneEndpoint": value.Str("${NODE_NAME}:${PORT_KUBE_APISERVER}"),
+		"networking":           value.StringMap(map[string]string{"serviceSubnet": serviceRange.String(), "podSubnet": podRange.String()}),
+	})
+	// Other hosts reach the node only through its host's address, which Usernetes makes its external one.
+	cluster.Put(value.Strings("localhost", "127.0.0.1", "${NODE_NAME}", "${HOST_IP}"), "apiServer", "certSANs")
+	cluster.Put(value.StringMap(map[string]string{
+		"advertise-address":               "${HOST_IP}",
+		"kubelet-preferred-address-types": "ExternalIP",
+		"etcd-servers":                    "https://127.0.0.1:${PORT_ETCD}",
+	}), "apiServer", "extraArgs")
+	cluster.Put(value.Str("external"), "controllerManager", "extraArgs", "cloud-provider")
+	cluster.Put(value.StringMap(map[string]string{
+		"listen-client-urls":    "https://127.0.0.1:${PORT_ETCD},https://${NODE_IP}:${PORT_ETCD}",
+		"advertise-client-urls": "https://${NODE_IP}:${PORT_ETCD}",
+	}), "etcd", "local", "extraArgs")
+	shared := kubeadm.WithHealth(needs.Tree(), s.Set) // workers inherit it
 	shared.Put(variable("PORT_KUBELET"), "port")
 	// A rootless kube-proxy cannot set the conntrack sysctls, and zero tells it not to try.
-	proxy := kubelet.Table("mode", "iptables", "conntrack.maxPerCore", "0", "conntrack.tcpEstablishedTimeout", "0s", "conntrack.tcpCloseWaitTimeout", "0s")
+	conntrack := value.Fields{"maxPerCore": value.Int(0), "tcpEstablishedTimeout": value.Str("0s"), "tcpCloseWaitTimeout": value.Str("0s")}
+	proxy := value.MapOf(value.Fields{"mode": value.Str("iptables"), "conntrack": value.MapOf(conntrack)})
 	return write(api.Document("InitConfiguration", own), api.Document("ClusterConfiguration", cluster), api.Document(kubelet.Kind, shared), api.Document("KubeProxyConfiguration", proxy))
 }
 
 func (b *bundle) joinConfig(s *settings) string {
 	own := b.registration(s, false)
-	discovery := kubelet.Table("apiServerEndpoint", "${CONTROL_PLANE_NAME}:${PORT_KUBE_APISERVER}", "token", "${JOIN_TOKEN}", "caCertHashes", "[${JOIN_CA_HASH}]")
+	discovery := value.MapOf(value.Fields{
+		"apiServerEndpoint": value.Str("${CONTROL_PLANE_NAME}:${PORT_KUBE_APISERVER}"),
+		"token":             value.Str("${JOIN_TOKEN}"),
+		"caCertHashes":      value.Strings("${JOIN_CA_HASH}"),
+	})
 	if b.text("token", "") != "" && b.pinCA == "" {
 		delete(discovery.Fields, "caCertHashes")
 		discovery.Put(value.Boolean(true), "unsafeSkipCAVerification")

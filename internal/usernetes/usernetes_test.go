@@ -12,6 +12,8 @@ import (
 
 func TestCases(t *testing.T) { testkit.Usernetes().Run(t) }
 
+func TestCasesHoldWhileUnknown(t *testing.T) { testkit.Usernetes().RunUnknown(t) }
+
 func cluster(t *testing.T, from, to int) value.Value {
 	t.Helper()
 	hosts := "node:\n- {hostname: plane, host_ip: 192.0.2.1, role: control_plane}\n"

@@ -30,7 +30,7 @@ func (c Cursor) With(v Value) Cursor {
 	return Cursor{v, c.Path}
 }
 
-// Each yields the items of a list that are set.
+// Each yields the items of a list that may be set.
 func (c Cursor) Each() iter.Seq[Cursor] {
 	return func(yield func(Cursor) bool) {
 		for i, item := range c.Items {
@@ -41,7 +41,7 @@ func (c Cursor) Each() iter.Seq[Cursor] {
 	}
 }
 
-// Pairs yields, in key order, the elements of a map that are set.
+// Pairs yields, in key order, the elements of a map that may be set.
 func (c Cursor) Pairs() iter.Seq2[string, Cursor] { return c.fields((*problem.Path).Key) }
 
 // Attrs is Pairs for an object, whose keys are names.

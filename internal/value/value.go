@@ -1,5 +1,7 @@
 // Package value is the one tree type for configuration, YAML, JSON and TOML.
-// Every value is unset (Null), not known until apply (Unknown), or known.
+//
+// Every value is unset (Null), not known until apply (Unknown), or known. An unknown value may turn
+// out to be anything, null included. So each method named Is is true only where that is certain.
 package value
 
 import (
@@ -114,6 +116,32 @@ func (v Value) HasUnknown() bool {
 	return v.Kind == Unknown || slices.ContainsFunc(v.Items, Value.HasUnknown)
 }
 
+// IsOnlyUnknown reports whether v has an unknown value and no known one, so that nothing of it may be
+// left at apply. The CLI sends a dynamic block like that, even if it turns out to be absent.
+func (v Value) IsOnlyUnknown() bool { return v.HasUnknown() && !v.hasScalar() }
+
+func (v Value) hasScalar() bool {
+	for _, f := range v.Fields {
+		if f.hasScalar() {
+			return true
+		}
+	}
+	isScalar := v.IsKnown() && v.Kind < List
+	return isScalar || slices.ContainsFunc(v.Items, Value.hasScalar)
+}
+
+// Size is the number of bytes of text in v.
+func (v Value) Size() int {
+	size := len(v.Text)
+	for _, item := range v.Items {
+		size += item.Size()
+	}
+	for key, field := range v.Fields {
+		size += len(key) + field.Size()
+	}
+	return size
+}
+
 // Or returns v if it is set, and otherwise the fallback.
 func (v Value) Or(fallback Value) Value {
 	if v.MayBeSet() {
@@ -172,6 +200,17 @@ func (v *Value) Put(leaf Value, keys ...string) {
 	child := v.Fields[keys[0]]
 	child.Put(leaf, keys[1:]...)
 	v.Fields[keys[0]] = child
+}
+
+// Replace is Put on a copy, which shares with v what lies beside the keys.
+func (v Value) Replace(leaf Value, keys ...string) Value {
+	if len(keys) == 0 {
+		return leaf
+	}
+	fields := make(Fields, len(v.Fields)+1)
+	maps.Copy(fields, v.Fields)
+	fields[keys[0]] = v.Fields[keys[0]].Replace(leaf, keys[1:]...)
+	return Value{Kind: Map, Line: v.Line, Fields: fields}
 }
 
 // Clone copies the maps and lists of v, so that Put does not reach the original.

@@ -183,7 +183,7 @@ func compare(t *testing.T, s *sample, v oracle.Verdict, warned func(*problem.Cod
 			continue
 		}
 		if f.IsMap() && !s.wiped[path] { // the target's other keys must stay
-			base := f.Default(s.minor)
+			base := f.DefaultIn(kubelet.Version{Minor: s.minor})
 			if s.target == "al2023" {
 				base = nodeadm.BaseFor(t, s.minor).Get(path)
 			}

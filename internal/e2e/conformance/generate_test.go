@@ -88,7 +88,7 @@ func generate(t *testing.T, pools value.Value, number uint64) *sample {
 		}
 	}
 	if !gates.IsEmpty() {
-		g.field(t, kubelet.Lookup("featureGates"), gates.Clone)
+		g.field(t, kubelet.FeatureGates, gates.Clone)
 	}
 	g.registration()
 	g.finish(t)

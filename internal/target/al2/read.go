@@ -112,7 +112,7 @@ func (b *builder) readCall() {
 			if c.IsKnown() {
 				c.Value = value.Strings(strings.Split(text, ",")...)
 			}
-			b.Kubelet.Read(kubelet.Lookup("clusterDNS"), c, setting.Existing)
+			b.Kubelet.Read(kubelet.ClusterDNS, c, setting.Existing)
 		case option == "docker-config-json":
 			b.Existing(c, problem.At(name), setting.Masked, name, option)
 		default:
@@ -140,38 +140,4 @@ func (c *call) isEditable() bool { return c.Script.Part != nil && !c.Foreign }
 func (c *call) isAlone(option string) bool {
 	w, ok := c.words[option]
 	return ok && !slices.ContainsFunc(c.Words, func(other shell.Word) bool { return other.Span == w.Span && other != w })
-}
-
-func (b *builder) checkCalls() {
-	existing, input := b.existing.Calls(b.Node, cloudinit.IsEKSBootstrap)
-	for _, c := range input {
-		b.Problems.Add(problem.ExistingBootstrap, c.At(), "The node must get one bootstrap.sh call, and a script block may not make it. Give the script as existing_user_data, or use the cluster and kubelet blocks.")
-	}
-	for i, c := range existing {
-		switch {
-		case b.Mode != node.Self && b.Mode != "":
-			b.Problems.Add(problem.ExistingBootstrap, c.At(), `With bootstrapped_by = %q another bootstrap.sh call is added, which undoes this one. Remove the call, or use "self".`, b.Mode)
-		case i == 0:
-		case !c.Conditional:
-			b.Problems.Add(problem.ExistingBootstrap, c.At(), "This is a second bootstrap.sh call; the first is at %s. The last to run undoes the others. Keep one.", existing[0].At())
-		case !b.Unchanged() || len(b.Set.From(setting.Input)) > 0 && !slices.Equal(c.Args(), existing[0].Args()):
-			b.Problems.Add(problem.ExistingBootstrap, c.At(), "Settings can be merged into only one bootstrap.sh call, and this is another that may run in its place. Keep one: choose its options in variables, or retry it in a loop.")
-		}
-	}
-	if b.call == nil || b.Unchanged() {
-		return
-	}
-	flags, _ := b.flags()
-	_, onLine := b.call.words[extraArgs]
-	if _, exported := b.call.values[extraArgs]; len(flags) > 0 && !exported && b.call.Sourced != "" {
-		b.Problems.Add(problem.ExistingComputed, b.call.At(), "This script sources a file that is not in the user data. If that exports KUBELET_EXTRA_ARGS, the new --%s replaces it.", extraArgs)
-	}
-	switch computed := shell.IsComputed(b.call.values[extraArgs]); {
-	case !b.call.isEditable():
-		b.Problems.Add(problem.Conflict, b.call.At(), "Settings can be added only to a bootstrap.sh call that is in a script part of its own, and this one is inside a cloud-config, a boothook, another file, eval or sh -c. Move it there, or remove it and use the cluster block.")
-	case computed && b.delivery.Hides(b.call.Script.Part.Body, b.call.values[extraArgs]):
-		b.Problems.Add(problem.Conflict, b.call.At(), kubelet.ComputedTaints)
-	case len(flags) > 0 && (b.call.open && !onLine || computed && (!b.call.isAlone(extraArgs) || len(b.delivery.Drop) > 0)):
-		b.Problems.Add(problem.Conflict, b.call.At(), "The existing kubelet flags are worked out at boot in a way that new ones would replace. Give them as one quoted word after --%s.", extraArgs)
-	}
 }

@@ -1,129 +1,151 @@
 package al2023
 
 import (
-	"math"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
-
-	"cel.dev/cel-go/cel"
-	"cel.dev/cel-go/common/types"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 var (
+	// gates is from nodeadm/internal/api/featuregates.go.
 	gates        = []string{"InstanceIdNodeName", "FastImagePull"}
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	serviceName  = regexp.MustCompile(`^[\w@][\w@:.-]*$`)
 )
 
-// nodeadm checks almost nothing: it drops what it does not know, and fails later on the rest.
-func (b *builder) checkNodeConfig() {
-	for _, e := range b.Set.Under(name) {
-		c := value.Cursor{Value: e.Value, Path: e.At}
-		switch dotted := strings.Join(e.Key[1:], "."); {
-		case e.Key[1] == "featureGates" && !slices.Contains(gates, e.Leaf()):
-			e.Report(b.Problems, problem.KeyUnknown, "nodeadm has no feature gate %q, and would ignore it. The kubelet's gates go in kubelet.feature_gates.%s", problem.Clip(e.Leaf()), problem.Suggest(e.Leaf(), slices.Values(gates)))
-		case !c.IsKnown():
-		case e.Pending && (c.IsEmpty() || c.Kind == value.String && c.Text == "" || dotted == "cluster.enableOutpost" && c.IsFalse()) && e.Key[1] != "containerd" && b.Set.Has(setting.Existing, e.Key):
-			e.Report(b.Problems, problem.Overwritten, "nodeadm does not let an empty or false value replace an earlier part's. Remove the setting from the existing data.")
-		case dotted == "instance.localStorage.strategy":
-			c.OneOf(problem.ValueInvalid, b.Problems, "RAID0", "RAID10", "Mount")
-		case dotted == "instance.localStorage.mountPath" && !path.IsAbs(c.Text):
-			e.Report(b.Problems, problem.ValueInvalid, "%s is not an absolute path.", e.Text())
-		case dotted == "cluster.enableOutpost" && c.IsTrue() && b.Set.Value(key("cluster.id")...).IsNull():
-			e.Report(b.Problems, problem.ValueMissing, "A node on an Outpost needs al2023.cluster_id.")
-		case dotted == "kubelet.maxPodsExpression":
-			b.checkExpression(e)
-		default:
-			b.checkList(dotted, c)
-		}
+func (l *lowered) Check() {
+	l.CheckHost(l.kubelet, target.EKSListeners...)
+	l.runtime.CheckConfig(l.kubelet)
+	l.CheckEKSCluster("name", "endpoint", node.CA, "service_cidr")
+	l.CheckMetadataBypass()
+	l.checkGenerated()
+	l.checkTemplate()
+	for _, e := range l.Set.Under(name) {
+		l.checkKey(e)
 	}
-	for _, e := range b.Set.Under(node.Environment) {
-		switch service, text := e.Key[1], e.Value.Text; {
-		case !serviceName.MatchString(service) || strings.HasSuffix(service, ".service"):
-			e.Report(b.Problems, problem.ValueInvalid, `%q is not "default" or a service's name without ".service".`, problem.Clip(service))
-		case !variableName.MatchString(e.Leaf()):
-			e.Report(b.Problems, problem.ValueInvalid, "%q is not a variable's name.", problem.Clip(e.Leaf()))
-		case e.Pending && (strings.HasSuffix(text, `"`) || strings.ContainsFunc(text, unicode.IsControl)):
-			e.Report(b.Problems, problem.ValueUnusable, "nodeadm writes a value that ends in a double quote, or has a control character, in a form that systemd discards.")
-		case e.Pending && service == "default":
-			b.checkServiceVariables(e)
-		}
+	for _, e := range l.Set.Under(node.Environment) {
+		l.checkVariable(e)
+	}
+	l.checkBootstrapCalls()
+	l.checkKubeletCalls()
+	if l.Unchanged() && !l.existing.NeedsMIME(l.Mode) {
+		l.existing.CheckUnrepaired()
+	}
+	l.checkLateFile()
+}
+
+func (l *lowered) checkLateFile() {
+	if l.lateAt == nil {
+		return
+	}
+	overrides := func(e *setting.Entry) bool { return e.Key[0] != node.Files && l.Set.Has(setting.Existing, e.Key) }
+	losesTaints := l.lateTaints && len(l.kubelet.Taints) > 0
+	if losesTaints || slices.ContainsFunc(l.Set.Pending(), overrides) {
+		l.Problems.Add(problem.Overwritten, l.lateAt, "nodeadm lays this file over the user data, so an override or a new taint might not hold. Make the NodeConfig a part of its own.")
 	}
 }
 
-// A service's own variable beats the default.
-func (b *builder) checkServiceVariables(e *setting.Entry) {
-	for _, service := range node.Services {
-		own := b.Set.Get(node.Environment, service, e.Leaf())
-		if own != nil && own.Rank == setting.Existing && e.Value.IsKnown() && !value.Equal(own.Value, e.Value) {
-			e.Report(b.Problems, problem.Overwritten, "%s gives %s its own %s, which beats this one. Remove one of them.", own.At, service, e.Leaf())
-		}
+// keyRules judge the known values under spec. nodeadm itself checks almost nothing
+// (nodeadm/internal/api/validation.go): it drops what it does not know, and fails later on the rest.
+var keyRules = map[string]func(*builder, *setting.Entry){
+	"cluster.enableOutpost":                (*builder).checkOutpost,
+	"instance.localStorage.disabledMounts": (*builder).checkDisabledMounts,
+	"instance.localStorage.mountPath":      (*builder).checkMountPath,
+	"instance.localStorage.strategy":       (*builder).checkStrategy,
+	"instance.network.domains":             (*builder).checkDomains,
+	"instance.network.nameservers":         (*builder).checkNameservers,
+	"kubelet.maxPodsExpression":            (*builder).checkExpression,
+}
+
+func (b *builder) checkKey(e *setting.Entry) {
+	switch rule := keyRules[strings.Join(e.Key[1:], ".")]; {
+	case e.Key[1] == "featureGates" && !slices.Contains(gates, e.Leaf()):
+		e.Report(b.Problems, problem.KeyUnknown, "nodeadm has no feature gate %q, and would ignore it. The kubelet's gates go in kubelet.feature_gates.%s", problem.Clip(e.Leaf()), problem.Suggest(e.Leaf(), slices.Values(gates)))
+	case !e.Value.IsKnown():
+	case e.IsPending() && b.Set.Has(setting.Existing, e.Key) && isLostInMerge(e):
+		e.Report(b.Problems, problem.Overwritten, "nodeadm does not let an empty or false value replace an earlier part's. Remove the setting from the existing data.")
+	case rule != nil:
+		rule(b, e)
 	}
 }
 
-func (b *builder) checkList(dotted string, list value.Cursor) {
-	for item := range list.Each() {
-		switch {
-		case !item.IsKnown():
-		case dotted == "instance.localStorage.disabledMounts":
-			item.OneOf(problem.ValueInvalid, b.Problems, "Containerd", "PodLogs", "SOCI")
-		case dotted == "instance.network.nameservers" && !kubelet.IsIP(item.Text):
+// isLostInMerge is true for a zero that nodeadm cannot tell from an absent key (nodeadm/internal/api/merge.go).
+func isLostInMerge(e *setting.Entry) bool {
+	if e.Leaf() == "enableOutpost" && e.Key[1] == "cluster" {
+		return e.Value.IsFalse()
+	}
+	return isBlank(e.Value) && e.Key[1] != "containerd"
+}
+
+func (b *builder) checkOutpost(e *setting.Entry) {
+	if e.Value.IsTrue() && b.Set.Value(key("cluster.id")...).IsNull() {
+		e.Report(b.Problems, problem.ValueMissing, "A node on an Outpost needs al2023.cluster_id.")
+	}
+}
+
+func (b *builder) checkStrategy(e *setting.Entry) {
+	e.Cursor().OneOf(problem.ValueInvalid, b.Problems, "RAID0", "RAID10", "Mount")
+}
+
+func (b *builder) checkMountPath(e *setting.Entry) {
+	if !path.IsAbs(e.Value.Text) {
+		e.Report(b.Problems, problem.ValueInvalid, "%s is not an absolute path.", e.Text())
+	}
+}
+
+func (b *builder) checkDisabledMounts(e *setting.Entry) {
+	for item := range e.Cursor().Each() {
+		item.OneOf(problem.ValueInvalid, b.Problems, "Containerd", "PodLogs", "SOCI")
+	}
+}
+
+func (b *builder) checkNameservers(e *setting.Entry) {
+	for item := range e.Cursor().Each() {
+		if item.IsKnown() && !kubelet.IsIP(item.Text) {
 			b.Problems.Add(problem.ValueInvalid, item.At(), "%s is not an IP address.", item.Show())
-		case dotted == "instance.network.domains" && item.Text != "~." && !node.IsHost(strings.TrimPrefix(item.Text, "~")):
+		}
+	}
+}
+
+// systemd-resolved takes a domain behind "~" for routing only, and "~." for all.
+func (b *builder) checkDomains(e *setting.Entry) {
+	for item := range e.Cursor().Each() {
+		if item.IsKnown() && item.Text != "~." && !node.IsHost(strings.TrimPrefix(item.Text, "~")) {
 			b.Problems.Add(problem.ValueInvalid, item.At(), "%s is not a domain.", item.Show())
 		}
 	}
 }
 
-var celEnv = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(cel.Variable("default_enis", cel.IntType), cel.Variable("ips_per_eni", cel.IntType), cel.Variable("max_pods", cel.IntType), cel.ParserExpressionSizeLimit(4096))
-})
-
-// Node groups mostly share one expression, and compiling takes longer than everything else.
-var verdicts sync.Map
-
-func (b *builder) checkExpression(e *setting.Entry) {
-	verdict, ok := verdicts.Load(e.Value.Text)
-	if !ok {
-		verdict = judgeExpression(e.Value.Text)
-		verdicts.Store(e.Value.Text, verdict)
-	}
-	if verdict != "" {
-		e.Report(b.Problems, problem.MaxPodsExpression, "nodeadm would log this and use its standard limit: %s", verdict)
-	} else if limit := b.Set.Get(kubelet.Fields, "maxPods"); limit != nil && limit.Value.IsKnown() && limit.Value.Text != e.Value.Text {
-		e.Report(b.Problems, problem.NoEffect, "%s beats the expression, which then sets only the reserved memory.", limit.At)
+// checkVariable follows nodeadm/internal/system/environment.go.
+func (b *builder) checkVariable(e *setting.Entry) {
+	switch service, text := e.Key[1], e.Value.Text; {
+	case !serviceName.MatchString(service) || strings.HasSuffix(service, ".service"):
+		e.Report(b.Problems, problem.ValueInvalid, `%q is not "default" or a service's name without ".service".`, problem.Clip(service))
+	case !variableName.MatchString(e.Leaf()):
+		e.Report(b.Problems, problem.ValueInvalid, "%q is not a variable's name.", problem.Clip(e.Leaf()))
+	case !e.IsPending():
+	case strings.HasSuffix(text, `"`) || strings.ContainsFunc(text, unicode.IsControl):
+		e.Report(b.Problems, problem.ValueUnusable, "nodeadm writes a value that ends in a double quote, or has a control character, in a form that systemd discards.")
+	case service == allServices:
+		b.checkServiceVariables(e)
 	}
 }
 
-func judgeExpression(text string) string {
-	env, err := celEnv()
-	if err != nil {
-		return err.Error()
-	}
-	ast, issues := env.Compile(text)
-	if issues.Err() != nil {
-		return problem.Clip(issues.Errors()[0].Message) + ". The variables are default_enis, ips_per_eni and max_pods. There is no min(); write a < b ? a : b."
-	}
-	program, err := env.Program(ast, cel.CostLimit(10000))
-	if err != nil {
-		return err.Error()
-	}
-	// The instance type is not known, so one good answer from a small, a common or a large type is enough.
-	for _, size := range [][2]int{{2, 2}, {3, 10}, {8, 30}, {15, 50}} {
-		out, _, _ := program.Eval(map[string]any{"default_enis": size[0], "ips_per_eni": size[1], "max_pods": size[0]*(size[1]-1) + 2})
-		if n, isInt := out.(types.Int); isInt && n >= 1 && n <= math.MaxInt32 {
-			return ""
+// A service's own variable beats the default.
+func (b *builder) checkServiceVariables(e *setting.Entry) {
+	for _, service := range b.Image.Services() {
+		own := b.Set.Get(node.Environment, service, e.Leaf())
+		if own != nil && own.Rank == setting.Existing && !value.Equal(own.Value, e.Value) {
+			e.Report(b.Problems, problem.Overwritten, "%s gives %s its own %s, which beats this one. Remove one of them.", own.At, service, e.Leaf())
 		}
 	}
-	return "it does not give a whole number from 1 for any instance type tried."
 }

@@ -18,7 +18,7 @@ const kubeletDropIns = "/etc/kubernetes/kubelet/config.json.d/"
 
 // nodeadm writes its files before cloud-init runs, so whatever changes them has the last word.
 func (b *builder) checkGenerated() {
-	b.runtime.CheckGenerated(b.Changes(containerd.ConfigFile))
+	b.runtime.CheckGenerated(b.Changes(b.Image.RuntimeConfig))
 	b.CheckGenerated(b.FirstPending(node.Rlimits), b.Changes(b.runtime.Host.BaseSpec))
 	b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints), b.Changes("/etc/eks/kubelet/environment", kubeletDropIns+"40-nodeadm.conf"))
 	b.CheckGenerated(nil, b.Changes("/etc/kubernetes/kubelet/config.json", kubeletDropIns, lateDir))
@@ -52,13 +52,17 @@ func (b *builder) checkLastConfig(config value.Value, c node.Change) {
 	}
 }
 
-// namesV3 is how nodeadm picks containerd's template: by a search of the text, whatever its version says.
+// namesV3 is how nodeadm picks containerd's template: by a search of the text, whatever its version says
+// (nodeadm/internal/containerd/config.go).
 func namesV3(text string) bool {
 	return strings.Contains(text, "io.containerd.cri.v1.images") || strings.Contains(text, "io.containerd.cri.v1.runtime")
 }
 
+// containerd2Images is the first minor version whose images have containerd 2 (templates/al2023/variables-*.json).
+const containerd2Images = 30
+
 func (b *builder) checkTemplate() {
-	if len(b.configs) == 0 || b.Set.IsOpen(containerd.Domain) {
+	if len(b.configs) == 0 || b.Set.MaySetUnder(containerd.Domain) {
 		return
 	}
 	ours := b.runtime.Render(b.runtime.NeedsV3())
@@ -76,7 +80,7 @@ func (b *builder) checkTemplate() {
 		b.Problems.Add(problem.ExistingFormat, v3At, "No table here is one of version 3's, so nodeadm would label its version 2 template as version 3, and containerd would ignore it. Remove the version key.")
 	case v2At != nil && namesV3(text):
 		b.Problems.Add(problem.ExistingFormat, b.configs[0].At(), "A comment names a table of config version 3, so nodeadm would pick that template, and containerd would ignore these tables. Remove the comment.")
-	case v3At != nil && b.Kubelet.Version.Minor == 29 && b.Config.Get("runtime", "containerd_version").IsNull():
+	case v3At != nil && b.Kubelet.Version.Minor < containerd2Images && b.Config.Get("runtime", "containerd_version").IsNull():
 		b.Problems.Add(problem.RuntimeVersion, v3At, "The images for Kubernetes 1.29 have containerd 1.7, on which nodeadm refuses config version 3. Set runtime.containerd_version = 2 if yours has that.")
 	}
 }

@@ -25,7 +25,7 @@ const (
 	lateDir = "/etc/eks/nodeadm.d/"
 )
 
-// A type of "whole" leaves the value to readKey.
+// nodeConfigShape follows nodeadm/api/v1alpha1/nodeconfig_types.go. A type of "whole" leaves the value to readKey.
 var nodeConfigShape = sync.OnceValue(func() *shape.Shape {
 	return shape.Parse(`
 apiVersion string
@@ -94,7 +94,7 @@ func (b *builder) readNodeConfig(text string, at *problem.Path, line int) (flags
 	root := value.Cursor{Value: doc, Path: at}
 	if err != nil {
 		b.Problems.AddSyntax(at, err)
-		b.Set.Open()
+		b.Set.AddUnreadable()
 		return nil
 	}
 	if doc.Get("apiVersion").Text != apiVersion || doc.Get("kind").Text != kind {
@@ -126,14 +126,22 @@ func flagWords(list value.Cursor, problems *problem.List) []kubelet.Word {
 	return words
 }
 
-// readKey adds a key under spec. An empty string or list leaves an earlier part's value alone.
+// isBlank reports whether a value leaves an earlier part's alone (nodeadm/internal/api/merge.go).
+func isBlank(v value.Value) bool {
+	if v.Kind == value.String {
+		return v.Text == ""
+	}
+	return v.IsNull() || v.IsEmpty()
+}
+
+// readKey adds a key under spec.
 func (b *builder) readKey(keys []string, c value.Cursor) {
 	dotted := strings.Join(keys, ".")
 	input, isCluster := clusterKeys[keys[1]]
 	switch {
 	case len(keys) == 4 && keys[1] == "environment":
 		b.AddVariable(keys[2], keys[3], c, setting.Existing)
-	case c.IsNull() || c.IsEmpty() || c.Kind == value.String && c.Text == "":
+	case isBlank(c.Value):
 	case keys[0] == "cluster" && isCluster:
 		b.AddCluster(input, c, setting.Existing)
 	case dotted == "kubelet.config":
@@ -163,6 +171,10 @@ var runtimeSpecShape = sync.OnceValue(func() *shape.Shape {
 })
 
 func (b *builder) readRuntimeSpec(c value.Cursor, rank setting.Rank, hcl bool) {
+	if c.HasUnknown() {
+		b.Set.AddUnknown(key("containerd.baseRuntimeSpec")...)
+		b.Set.AddUnknown(node.Rlimits)
+	}
 	shape.Walker{Problems: b.Problems, Unknown: "containerd would ignore it", HCL: hcl, Leaf: func(keys []string, _ *shape.Shape, c value.Cursor) {
 		if strings.Join(keys, "/") != "process/rlimits" {
 			if len(keys) > 0 {
@@ -174,7 +186,7 @@ func (b *builder) readRuntimeSpec(c value.Cursor, rank setting.Rank, hcl bool) {
 			b.Set.Replace(setting.Key{node.Rlimits}, c.At())
 		}
 		b.ownRlimits = true
-		for item := range c.Each() {
+		for _, item := range b.Blocks(c, "type", node.Rlimits) {
 			b.AddRlimit(item.Get("type").Text, fromOCI(item.Get("soft")), fromOCI(item.Get("hard")), item.At(), rank)
 		}
 	}}.Walk(runtimeSpecShape(), c)

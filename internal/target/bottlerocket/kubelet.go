@@ -14,144 +14,230 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// fields has the kubelet field of each key under settings.kubernetes that has one.
-var fields = map[string]string{
-	"allowed-unsafe-sysctls": "allowedUnsafeSysctls", "cluster-dns-ip": "clusterDNS", "cluster-domain": "clusterDomain",
-	"container-log-max-files": "containerLogMaxFiles", "container-log-max-size": "containerLogMaxSize",
-	"container-log-max-workers": "containerLogMaxWorkers", "container-log-monitor-interval": "containerLogMonitorInterval",
-	"container-runtime-endpoint": "containerRuntimeEndpoint", "cpu-cfs-quota-enforced": "cpuCFSQuota", "cpu-manager-policy": "cpuManagerPolicy",
-	"cpu-manager-policy-options": "cpuManagerPolicyOptions", "cpu-manager-reconcile-period": "cpuManagerReconcilePeriod",
-	"event-burst": "eventBurst", "event-qps": "eventRecordQPS", "eviction-hard": "evictionHard",
-	"eviction-max-pod-grace-period": "evictionMaxPodGracePeriod", "eviction-soft": "evictionSoft", "eviction-soft-grace-period": "evictionSoftGracePeriod",
-	"ids-per-pod": "userNamespaces.idsPerPod", "image-gc-high-threshold-percent": "imageGCHighThresholdPercent",
-	"image-gc-low-threshold-percent": "imageGCLowThresholdPercent", "image-maximum-gc-age": "imageMaximumGCAge", "image-minimum-gc-age": "imageMinimumGCAge",
-	"kube-api-burst": "kubeAPIBurst", "kube-api-qps": "kubeAPIQPS", "kube-reserved": "kubeReserved", "log-level": "logging.verbosity",
-	"max-parallel-image-pulls": "maxParallelImagePulls", "max-pods": "maxPods", "memory-manager-policy": "memoryManagerPolicy",
-	"memory-manager-reserved-memory": "reservedMemory", "memory-reservation-policy": "memoryReservationPolicy",
-	"memory-swap-behavior": "memorySwap.swapBehavior", "memory-throttling-factor": "memoryThrottlingFactor", "pod-pids-limit": "podPidsLimit",
-	"provider-id": "providerID", "registry-burst": "registryBurst", "registry-qps": "registryPullQPS", "reserved-cpus": "reservedSystemCPUs",
-	"seccomp-default": "seccompDefault", "server-tls-bootstrap": "serverTLSBootstrap", "shutdown-grace-period": "shutdownGracePeriod",
-	"shutdown-grace-period-for-critical-pods": "shutdownGracePeriodCriticalPods", "single-process-oom-kill": "singleProcessOOMKill",
-	"static-pods-enabled": "staticPodPath", "system-reserved": "systemReserved", "topology-manager-policy": "topologyManagerPolicy",
-	"topology-manager-policy-options": "topologyManagerPolicyOptions", "topology-manager-scope": "topologyManagerScope",
+// fields has the kubelet field of each key under settings.kubernetes that has one
+// (bottlerocket-core-kit, packages/kubernetes-*/kubelet-config).
+var fields = map[string]*kubelet.Field{
+	"allowed-unsafe-sysctls":                  kubelet.AllowedUnsafeSysctls,
+	"cluster-dns-ip":                          kubelet.ClusterDNS,
+	"cluster-domain":                          kubelet.ClusterDomain,
+	"container-log-max-files":                 kubelet.ContainerLogMaxFiles,
+	"container-log-max-size":                  kubelet.ContainerLogMaxSize,
+	"container-log-max-workers":               kubelet.ContainerLogMaxWorkers,
+	"container-log-monitor-interval":          kubelet.ContainerLogMonitorInterval,
+	"container-runtime-endpoint":              kubelet.ContainerRuntimeEndpoint,
+	"cpu-cfs-quota-enforced":                  kubelet.CPUCFSQuota,
+	"cpu-manager-policy":                      kubelet.CPUManagerPolicy,
+	"cpu-manager-policy-options":              kubelet.CPUManagerPolicyOptions,
+	"cpu-manager-reconcile-period":            kubelet.CPUManagerReconcilePeriod,
+	"event-burst":                             kubelet.EventBurst,
+	"event-qps":                               kubelet.EventRecordQPS,
+	"eviction-hard":                           kubelet.EvictionHard,
+	"eviction-max-pod-grace-period":           kubelet.EvictionMaxPodGracePeriod,
+	"eviction-soft":                           kubelet.EvictionSoft,
+	"eviction-soft-grace-period":              kubelet.EvictionSoftGracePeriod,
+	"ids-per-pod":                             kubelet.UserNamespacesIdsPerPod,
+	"image-gc-high-threshold-percent":         kubelet.ImageGCHighThresholdPercent,
+	"image-gc-low-threshold-percent":          kubelet.ImageGCLowThresholdPercent,
+	"image-maximum-gc-age":                    kubelet.ImageMaximumGCAge,
+	"image-minimum-gc-age":                    kubelet.ImageMinimumGCAge,
+	"kube-api-burst":                          kubelet.KubeAPIBurst,
+	"kube-api-qps":                            kubelet.KubeAPIQPS,
+	"kube-reserved":                           kubelet.KubeReserved,
+	"log-level":                               kubelet.LoggingVerbosity,
+	"max-parallel-image-pulls":                kubelet.MaxParallelImagePulls,
+	"max-pods":                                kubelet.MaxPods,
+	"memory-manager-policy":                   kubelet.MemoryManagerPolicy,
+	"memory-manager-reserved-memory":          kubelet.ReservedMemory,
+	"memory-reservation-policy":               kubelet.MemoryReservationPolicy,
+	"memory-swap-behavior":                    kubelet.MemorySwapSwapBehavior,
+	"memory-throttling-factor":                kubelet.MemoryThrottlingFactor,
+	"pod-pids-limit":                          kubelet.PodPidsLimit,
+	"provider-id":                             kubelet.ProviderID,
+	"registry-burst":                          kubelet.RegistryBurst,
+	"registry-qps":                            kubelet.RegistryPullQPS,
+	"reserved-cpus":                           kubelet.ReservedSystemCPUs,
+	"seccomp-default":                         kubelet.SeccompDefault,
+	"server-tls-bootstrap":                    kubelet.ServerTLSBootstrap,
+	"shutdown-grace-period":                   kubelet.ShutdownGracePeriod,
+	"shutdown-grace-period-for-critical-pods": kubelet.ShutdownGracePeriodCriticalPods,
+	"single-process-oom-kill":                 kubelet.SingleProcessOOMKill,
+	"static-pods-enabled":                     kubelet.StaticPodPath,
+	"system-reserved":                         kubelet.SystemReserved,
+	"topology-manager-policy":                 kubelet.TopologyManagerPolicy,
+	"topology-manager-policy-options":         kubelet.TopologyManagerPolicyOptions,
+	"topology-manager-scope":                  kubelet.TopologyManagerScope,
 }
 
 const staticPodPath = "/etc/kubernetes/static-pods/"
 
-// fixed has what Bottlerocket's template sets and no key changes. A request for the same value passes.
-var fixed = kubelet.Table(
-	"address", "0.0.0.0", "authentication.anonymous.enabled", "false", "authentication.webhook.enabled", "true", "authorization.mode", "Webhook",
-	"cgroupDriver", "systemd", "cgroupRoot", "/", "failSwapOn", "false", "featureGates RotateKubeletServerCertificate", "true",
-	"hairpinMode", "hairpin-veth", "healthzPort", "10248", "port", "10250", "protectKernelDefaults", "true", "readOnlyPort", "0",
-	"resolvConf", "/run/netdog/resolv.conf", "runtimeRequestTimeout", "15m", "serializeImagePulls", "false",
+// fixed has what that template sets and no key changes. A request for the same value passes.
+var fixed = kubelet.Values{
+	kubelet.Address:                        value.Str("0.0.0.0"),
+	kubelet.AuthenticationAnonymousEnabled: value.Boolean(false),
+	kubelet.AuthenticationWebhookEnabled:   value.Boolean(true),
+	kubelet.AuthorizationMode:              value.Str("Webhook"),
+	kubelet.CgroupDriver:                   value.Str("systemd"),
+	kubelet.CgroupRoot:                     value.Str("/"),
+	kubelet.FailSwapOn:                     value.Boolean(false),
+	kubelet.FeatureGates:                   value.MapOf(value.Fields{"RotateKubeletServerCertificate": value.Boolean(true)}),
+	kubelet.HairpinMode:                    value.Str("hairpin-veth"),
+	kubelet.HealthzPort:                    value.Int(10248),
+	kubelet.Port:                           value.Int(10250),
+	kubelet.ProtectKernelDefaults:          value.Boolean(true),
+	kubelet.ReadOnlyPort:                   value.Int(0),
+	kubelet.ResolvConf:                     value.Str("/run/netdog/resolv.conf"),
+	kubelet.RuntimeRequestTimeout:          value.Str("15m"),
+	kubelet.SerializeImagePulls:            value.Boolean(false),
 	// Bottlerocket removes these itself when CPUs are reserved, which other targets leave to the user.
-	"kubeReservedCgroup", "", "systemReservedCgroup", "",
-)
-
-var profile = kubelet.Profile{
-	Base: target.EKSBase("podPidsLimit", "1048576", "failSwapOn", "false", "runtimeRequestTimeout", "15m"), Managed: target.EKSManaged, NoFlags: true,
+	kubelet.KubeReservedCgroup:   value.Str(""),
+	kubelet.SystemReservedCgroup: value.Str(""),
 }
 
-var noEviction = kubelet.Lookup("evictionHard").Default(0).MapStrings(func(string) string { return "0%" })
+var profile = kubelet.Profile{
+	Base: target.EKSBase.With(kubelet.Values{
+		kubelet.PodPidsLimit:          value.Int(1048576),
+		kubelet.FailSwapOn:            fixed[kubelet.FailSwapOn],
+		kubelet.RuntimeRequestTimeout: fixed[kubelet.RuntimeRequestTimeout],
+	}),
+	ManagedFields: target.EKSManagedFields,
+	ManagedFlags:  target.EKSManagedFlags,
+	NoFlags:       true,
+}
+
+var noEviction = kubelet.EvictionHard.Default().MapStrings(func(string) string { return "0%" })
 
 // readField adds a key of settings.kubernetes as the kubelet field that it becomes.
 func (b *builder) readField(f *kubelet.Field, c value.Cursor, rank setting.Rank) {
-	v := c.Value
-	switch {
-	case c.HasUnknown():
-		v = value.UnknownValue
-	case f.Path == "clusterDNS" && c.Kind == value.String:
-		v = value.ListOf(v)
-	case f.Path == "staticPodPath" && c.Convert(value.Bool).IsTrue():
-		v = value.Str(staticPodPath)
-	case f.Path == "staticPodPath":
-		v = value.Str("")
-	case f.Path == "maxParallelImagePulls" && c.Text == "0":
+	if f == kubelet.MaxParallelImagePulls && c.Text == "0" { // the template leaves it out
 		return
-	case f.Path == "cpuManagerPolicyOptions":
-		v = value.MapOf(nil)
-		for _, option := range c.Texts() {
-			v.Fields[option] = value.Str("true")
+	}
+	v := asField(f, c)
+	if v.IsEmpty() {
+		return
+	}
+	// An existing table replaces the default thresholds.
+	if f == kubelet.EvictionHard && rank == setting.Existing {
+		b.Kubelet.ReadExisting(c.With(value.MapOf(value.Fields{f.Path: value.MapOf(nil)})), true)
+		if value.Equal(v, noEviction) {
+			return
 		}
-	case f.Path == "reservedMemory":
-		v = value.ListOf()
+	}
+	b.Kubelet.ReadConverted(f, c.With(v), rank)
+}
+
+// asField returns a value of Bottlerocket's in the kubelet's grammar.
+func asField(f *kubelet.Field, c value.Cursor) value.Value {
+	if c.HasUnknown() {
+		return value.UnknownValue
+	}
+	switch f {
+	case kubelet.ClusterDNS:
+		if c.Kind == value.String {
+			return value.ListOf(c.Value)
+		}
+	case kubelet.StaticPodPath:
+		if c.Convert(value.Bool).IsTrue() {
+			return value.Str(staticPodPath)
+		}
+		return value.Str("")
+	case kubelet.CPUManagerPolicyOptions:
+		options := value.MapOf(nil)
+		for _, option := range c.Texts() {
+			options.Fields[option] = value.Str("true")
+		}
+		return options
+	case kubelet.ReservedMemory:
+		list := value.ListOf()
 		for numa, table := range c.Pairs() {
 			if limits := table.Clone(); table.Get("enabled").Convert(value.Bool).IsTrue() {
 				delete(limits.Fields, "enabled")
-				v.Items = append(v.Items, value.MapOf(value.Fields{"numaNode": value.Str(numa).Convert(value.Number), "limits": limits}))
+				list.Items = append(list.Items, value.MapOf(value.Fields{"numaNode": value.Str(numa).Convert(value.Number), "limits": limits}))
 			}
 		}
+		return list
 	}
-	if f.Path == "evictionHard" && rank == setting.Existing && !v.IsEmpty() {
-		b.Kubelet.ReadExisting(c.With(value.MapOf(value.Fields{f.Path: value.MapOf(nil)})), true)
-	}
-	cleared := f.Path == "evictionHard" && rank == setting.Existing && value.Equal(v, noEviction)
-	if !v.IsEmpty() && !cleared {
-		b.Kubelet.ReadConverted(f, c.With(v), rank)
-	}
+	return c.Value
 }
 
-// lowerField returns a field's value in Bottlerocket's grammar. It is null if no key is needed.
-func (b *builder) lowerField(f *kubelet.Field, pending []*setting.Entry) value.Value {
+// asKey returns a field's value in Bottlerocket's grammar. It is null if no key is needed.
+func (l *lowered) asKey(f *kubelet.Field, pending []*setting.Entry) value.Value {
 	v := setting.Tree(pending, len(f.Key()))
 	switch {
-	case v.HasUnknown():
+	case l.Set.WaitsForApply(f.Key()...) && (f.IsMap() || v.HasUnknown()):
 		return value.UnknownValue
-	case f.Type == "duration" || f.Path == "evictionSoftGracePeriod":
+	case f.Type == "duration" || f == kubelet.EvictionSoftGracePeriod:
 		return v.MapStrings(toDuration)
 	}
-	switch f.Path {
-	case "clusterDNS": // Karpenter decodes only a string
+	switch f {
+	case kubelet.ClusterDNS: // Karpenter decodes only a string
 		if len(v.Items) == 1 {
 			return v.Items[0]
 		}
-	case "imageGCHighThresholdPercent", "imageGCLowThresholdPercent":
+	case kubelet.ImageGCHighThresholdPercent, kubelet.ImageGCLowThresholdPercent:
 		return v.Convert(value.String)
-	case "containerLogMaxSize":
+	case kubelet.ContainerLogMaxSize:
 		return v.MapStrings(withSuffix)
-	case "reservedSystemCPUs": // the template does not quote it
-		if digitsPattern.MatchString(v.Text) {
-			return value.Str(v.Text + "-" + v.Text)
-		}
-		if v.Text == "" {
-			return value.Value{}
-		}
-	case "staticPodPath":
+	case kubelet.ReservedSystemCPUs:
+		return toCPUs(v)
+	case kubelet.StaticPodPath:
 		return value.Boolean(v.Text != "")
-	case "cpuManagerPolicyOptions":
-		options := b.Kubelet.Value(f.Path)
-		return value.Strings(slices.DeleteFunc(options.Keys(), func(name string) bool {
-			on, _ := strconv.ParseBool(options.Fields[name].Text)
-			return !on
-		})...)
-	case "topologyManagerPolicyOptions":
-		for name, option := range v.Fields {
-			if on, err := strconv.ParseBool(option.Text); err == nil && name == "prefer-closest-numa-nodes" {
-				v.Fields[name] = value.Boolean(on)
-			} else {
-				v.Fields[name] = option.Convert(value.Number)
-			}
+	case kubelet.CPUManagerPolicyOptions:
+		return enabledOptions(l.kubelet.Value(f))
+	case kubelet.TopologyManagerPolicyOptions:
+		return typedOptions(v)
+	case kubelet.EvictionHard: // the table replaces the defaults, and an empty one would bring them back
+		if all := l.kubelet.Value(f); !all.IsEmpty() {
+			return all.MapStrings(toQuantity)
 		}
-	case "evictionHard": // the table replaces the defaults, and an empty one would bring them back
-		v = b.Kubelet.Value(f.Path)
-		if v.IsEmpty() {
-			return noEviction
-		}
+		return noEviction
+	case kubelet.EvictionSoft, kubelet.KubeReserved, kubelet.SystemReserved:
 		return v.MapStrings(toQuantity)
-	case "evictionSoft", "kubeReserved", "systemReserved":
-		return v.MapStrings(toQuantity)
-	case "reservedMemory":
-		tables := value.MapOf(nil)
-		for _, item := range v.Items {
-			numa := item.Get("numaNode").Or(value.Int(0)).Text
-			tables.Put(value.Boolean(true), numa, "enabled")
-			for kind, limit := range item.Get("limits").Fields {
-				tables.Put(limit.MapStrings(toQuantity), numa, kind)
-			}
-		}
-		return tables
+	case kubelet.ReservedMemory:
+		return byNUMANode(v)
 	}
 	return v
+}
+
+// The template does not quote the list, so a single CPU would reach the kubelet as a number.
+func toCPUs(v value.Value) value.Value {
+	switch {
+	case v.Text == "":
+		return value.Value{}
+	case digitsPattern.MatchString(v.Text):
+		return value.Str(v.Text + "-" + v.Text)
+	}
+	return v
+}
+
+func enabledOptions(options value.Value) value.Value {
+	return value.Strings(slices.DeleteFunc(options.Keys(), func(name string) bool {
+		on, _ := strconv.ParseBool(options.Fields[name].Text)
+		return !on
+	})...)
+}
+
+func typedOptions(options value.Value) value.Value {
+	typed := options.Clone()
+	for name, option := range options.Fields {
+		if on, err := strconv.ParseBool(option.Text); err == nil && name == "prefer-closest-numa-nodes" {
+			typed.Fields[name] = value.Boolean(on)
+		} else {
+			typed.Fields[name] = option.Convert(value.Number)
+		}
+	}
+	return typed
+}
+
+func byNUMANode(reservations value.Value) value.Value {
+	tables := value.MapOf(nil)
+	for _, item := range reservations.Items {
+		numa := item.Get("numaNode").Or(value.Int(0)).Text
+		tables.Put(value.Boolean(true), numa, "enabled")
+		for kind, limit := range item.Get("limits").Fields {
+			tables.Put(limit.MapStrings(toQuantity), numa, kind)
+		}
+	}
+	return tables
 }
 
 func toDuration(text string) string {

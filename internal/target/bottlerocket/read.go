@@ -39,7 +39,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	}
 	if err != nil {
 		b.Problems.AddSyntax(at, err)
-		b.Set.Open()
+		b.Set.AddUnreadable()
 		return
 	}
 	for key, c := range root.Attrs() {
@@ -49,7 +49,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	}
 	if settings := root.Attr("settings"); settings.Is(value.Map, b.Problems) {
 		settings.Value = withMirrorList(settings)
-		b.tree = settings.Clone()
+		b.existing = settings.Clone()
 		b.readTree(settings, setting.Existing, false)
 	}
 	kubernetes := root.Attr("settings", "kubernetes")
@@ -60,7 +60,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	for _, key := range []string{"image-gc-high-threshold-percent", "image-gc-low-threshold-percent"} {
 		if c := kubernetes.Attr(key); c.Kind == value.Number && b.Mode == node.Karpenter {
 			refuse(c.At(), "Karpenter decodes this key only as a string. Put the number in quotes.")
-			b.tree.Put(c.Convert(value.String), "kubernetes", key)
+			b.existing.Put(c.Convert(value.String), "kubernetes", key)
 		}
 	}
 	if strings.HasPrefix(text, blob.BOM) {
@@ -84,7 +84,7 @@ func withMirrorList(settings value.Cursor) value.Value {
 
 func (b *builder) readTree(root value.Cursor, rank setting.Rank, hcl bool) {
 	if root.HasUnknown() {
-		b.Set.Open()
+		b.Set.AddUnknown()
 	}
 	before := len(b.Problems.All())
 	shape.Walker{Problems: b.Problems, Unknown: stopsBoot, HCL: hcl, Check: b.checkValue, Leaf: func(keys []string, s *shape.Shape, c value.Cursor) {
@@ -97,8 +97,8 @@ func (b *builder) readTree(root value.Cursor, rank setting.Rank, hcl bool) {
 	for key, c := range kubernetes.Attrs() {
 		// A value that Bottlerocket refuses need not be refused for the kubelet too.
 		refused := slices.ContainsFunc(b.Problems.All()[before:], func(p problem.Problem) bool { return p.Code == problem.ValueType && p.Path.String() == c.At().String() })
-		if path, ok := fields[key]; ok && !refused {
-			b.readField(kubelet.Lookup(path), c, rank)
+		if f, ok := fields[key]; ok && !refused {
+			b.readField(f, c, rank)
 		}
 	}
 	b.Kubelet.ReadLabels(kubernetes.Attr("node-labels"), rank)
@@ -119,7 +119,7 @@ func (b *builder) readKey(keys []string, s *shape.Shape, c value.Cursor, rank se
 	second := keys[min(1, len(keys)-1)]
 	input, isCluster := clusterKeys[second]
 	switch {
-	case keys[0] == "kubernetes" && (fields[second] != "" || second == "node-labels" || second == "node-taints"):
+	case keys[0] == "kubernetes" && (fields[second] != nil || second == "node-labels" || second == "node-taints"):
 	case keys[0] == "kubernetes" && isCluster:
 		b.AddCluster(input, c, rank)
 	case keys[0] == "kernel" && second == "sysctl" && len(keys) == 3:
@@ -148,8 +148,11 @@ func sameAs(keys []string) func(a, b value.Value) bool {
 
 func sameValue(a, b value.Value) bool {
 	plain := func(v value.Value) string { return strings.Replace(v.Text, "unlimited", "-1", 1) }
-	return a.Kind < value.List && plain(a) == plain(b) ||
-		a.Kind == value.List && !slices.ContainsFunc(a.Items, func(v value.Value) bool { return v.Kind != value.String }) && slices.Equal(a.Texts(), b.Texts())
+	if a.Kind < value.List {
+		return plain(a) == plain(b)
+	}
+	onlyText := !slices.ContainsFunc(a.Items, func(v value.Value) bool { return v.Kind != value.String })
+	return a.Kind == value.List && onlyText && slices.Equal(a.Texts(), b.Texts())
 }
 
 // addRegistry adds one table of mirrors or credentials, under its registry.
@@ -173,8 +176,8 @@ func authOf(credentials value.Value) string {
 	return blob.Base64(credentials.Get("username").Text + ":" + credentials.Get("password").Text)
 }
 
-// lower adds an input under its key, and judges it by that key's row.
-func (b *builder) lower(c value.Cursor, show setting.Show, keys ...string) {
+// addInput adds an input under its key, and judges it by that key's row.
+func (b *builder) addInput(c value.Cursor, show setting.Show, keys ...string) {
 	if c.IsNull() {
 		return
 	}
@@ -187,15 +190,15 @@ func (b *builder) lower(c value.Cursor, show setting.Show, keys ...string) {
 func (b *builder) ReadInputs() {
 	b.ReadSysctls()
 	b.readRuntime(b.Config.Attr("runtime"))
-	b.lower(b.Proxy()["https_proxy"], setting.Plain, "network", "https-proxy")
+	b.addInput(b.Proxy()["https_proxy"], setting.Plain, "network", "https-proxy")
 	if list := b.Config.Attr("proxy", "no_proxy"); list.HasUnknown() {
-		b.lower(list.With(value.UnknownValue), setting.Plain, "network", "no-proxy")
+		b.addInput(list.With(value.UnknownValue), setting.Plain, "network", "no-proxy")
 	} else if list.MayBeSet() {
-		b.lower(list.With(value.Strings(strings.FieldsFunc(strings.Join(list.Texts(), ","), func(r rune) bool { return r == ',' })...)), setting.Plain, "network", "no-proxy")
+		b.addInput(list.With(value.Strings(strings.FieldsFunc(strings.Join(list.Texts(), ","), func(r rune) bool { return r == ',' })...)), setting.Plain, "network", "no-proxy")
 	}
-	b.TrustedCAs(func(id, pem string, from value.Cursor) {
-		b.lower(from.With(value.Str(blob.Base64(pem))), setting.Digest, "pki", id, "data")
-		b.lower(from.With(value.Boolean(true)), setting.Plain, "pki", id, "trusted")
+	b.TrustedCAs(setting.Key{name, "pki"}, func(id, pem string, from value.Cursor) {
+		b.addInput(from.With(value.Str(blob.Base64(pem))), setting.Digest, "pki", id, "data")
+		b.addInput(from.With(value.Boolean(true)), setting.Plain, "pki", id, "trusted")
 	})
 	settings := b.Config.Attr(name, "settings")
 	fromText := settings.Kind == value.String
@@ -215,17 +218,17 @@ func (b *builder) ReadInputs() {
 func (b *builder) readRuntime(block value.Cursor) {
 	for input, c := range block.Attrs() {
 		if key, ok := runtimeKeys[input]; ok {
-			b.lower(c, setting.Plain, "container-runtime", key)
+			b.addInput(c, setting.Plain, "container-runtime", key)
 		}
 	}
-	for mirror := range block.Attr("registry_mirror").Each() {
+	for _, mirror := range b.Blocks(block.Attr("registry_mirror"), "registry", name, "container-registry", "mirrors") {
 		item := value.Fields{"registry": mirror.Get("registry"), "endpoint": mirror.Get("endpoints").MapStrings(containerd.EndpointURL)}
 		b.addRegistry("mirrors", mirror.With(value.MapOf(item)), problem.At("runtime", "registry_mirror"), setting.Input)
 		if item["endpoint"].IsNull() {
 			b.Require(mirror, "endpoints")
 		}
 	}
-	for auth := range block.Attr("registry_auth").Each() {
+	for _, auth := range b.Blocks(block.Attr("registry_auth"), "registry", name, "container-registry", "credentials") {
 		item := auth.Clone()
 		// Some releases copy the two values into containerd's TOML without escaping them.
 		if both := item.Get("username").Text + item.Get("password").Text; !item.HasUnknown() && (strings.ContainsAny(both, "\"\\\n\t") || !blob.IsPlain(both)) {
@@ -233,10 +236,10 @@ func (b *builder) readRuntime(block value.Cursor) {
 		}
 		b.addRegistry("credentials", auth.With(item), problem.At("runtime", "registry_auth"), setting.Input)
 	}
-	for limit := range block.Attr("rlimit").Each() {
+	for _, limit := range b.Blocks(block.Attr("rlimit"), "name", name, "oci-defaults", "resource-limits") {
 		if key, ok := rlimitKeys[node.RlimitName(limit.Get("name").Text)]; ok {
-			b.lower(limit.Attr("soft"), setting.Plain, "oci-defaults", "resource-limits", "max-"+key, "soft-limit")
-			b.lower(limit.Attr("hard"), setting.Plain, "oci-defaults", "resource-limits", "max-"+key, "hard-limit")
+			b.addInput(limit.Attr("soft"), setting.Plain, "oci-defaults", "resource-limits", "max-"+key, "soft-limit")
+			b.addInput(limit.Attr("hard"), setting.Plain, "oci-defaults", "resource-limits", "max-"+key, "hard-limit")
 		}
 	}
 }

@@ -16,7 +16,7 @@ func isKubeadm(c shell.Call) bool {
 		return false
 	}
 	words := slices.DeleteFunc(c.Args(), func(a string) bool { return strings.HasPrefix(a, "-") || strings.Trim(a, "0123456789") == "" })
-	return len(words) > 0 && (words[0] == "init" || words[0] == "join") && !slices.Contains(words, "phase")
+	return len(words) > 0 && slices.Contains([]string{"init", "join"}, words[0]) && !slices.Contains(words, "phase")
 }
 
 func flagOf(c shell.Call, flag string) string {
@@ -33,7 +33,7 @@ func flagOf(c shell.Call, flag string) string {
 
 func configOf(c shell.Call) string { return c.Path(flagOf(c, "config")) }
 
-// notWithConfig matches the flags that kubeadm refuses beside --config.
+// notWithConfig matches the flags that kubeadm refuses beside --config (ValidateMixedArguments, apis/kubeadm/validation/validation.go).
 var notWithConfig = regexp.MustCompile(`^--(apiserver-[a-z-]+|cert-dir|certificate-key|control-plane(-endpoint)?|discovery-[a-z-]+|feature-gates|image-repository|kubernetes-version|patches|pod-network-cidr|service-[a-z-]+|tls-bootstrap-token|token(-ttl)?)(=|$)`)
 
 func (b *builder) checkCallFlags() {
@@ -46,7 +46,8 @@ func (b *builder) checkCallFlags() {
 		}
 	}
 	theirs, e := flagOf(b.call.Call, "node-name"), b.Set.Get(key(b.nodeKind(), "nodeRegistration.name")...)
-	if theirs != "" && e != nil && e.Rank == setting.Input && e.Value.IsKnown() && !strings.EqualFold(theirs, e.Value.Text) {
+	isOurs := e != nil && e.Rank == setting.Input
+	if theirs != "" && isOurs && !strings.EqualFold(theirs, e.Value.Text) {
 		e.Report(b.Problems, problem.Overwritten, "The --node-name of %s beats this. Remove one of them.", b.call.At())
 	}
 	b.checkCallSecrets()
@@ -96,10 +97,17 @@ func (b *builder) checkCalls() {
 			b.Problems.Add(problem.ExistingBootstrap, c.At(), "Settings can be merged into only one kubeadm config, and this call does not use the first call's. Render one document for each role.")
 		}
 	}
+	if b.changesConfig() {
+		b.checkConfigTakesMore()
+	}
+}
+
+// checkConfigTakesMore requires that new settings can be added to the existing data's config.
+func (b *builder) checkConfigTakesMore() {
 	role := b.Set.Get(name, "role")
+	uploadsKey := b.role == roleInit && b.Config.Get(name, "certificate_key").IsKnown()
 	switch {
-	case !b.changesConfig():
-	case role != nil && role.Pending && b.Set.Has(setting.Existing, role.Key):
+	case role != nil && role.IsPending() && b.Set.Has(setting.Existing, role.Key):
 		role.Report(b.Problems, problem.Conflict, "An override cannot change the role of the existing data's kubeadm config or call. Remove those from it.")
 	case b.config == nil && b.call != nil:
 		b.Problems.Add(problem.Conflict, b.call.At(), "Settings cannot be added to this kubeadm call, because it has no --config that is known now. Remove the call, and use the kubeadm block.")
@@ -107,7 +115,7 @@ func (b *builder) checkCalls() {
 		b.Problems.Add(problem.Conflict, b.config.Origin(), "Settings cannot be added to a kubeadm config that is filled in at boot. Write its values out, or move them to the kubeadm block.")
 	case b.call != nil && b.config != nil && b.writtenLate():
 		b.Problems.Add(problem.Conflict, b.config.Origin(), "A file or sh -c both writes this kubeadm config and uses it, so settings cannot be added. Write it with write_files instead.")
-	case b.call != nil && b.role == roleInit && b.Config.Get(name, "certificate_key").MayBeSet() && !slices.Contains(b.call.Args(), "--upload-certs"):
+	case b.call != nil && uploadsKey && !slices.Contains(b.call.Args(), "--upload-certs"):
 		b.Problems.Add(problem.Conflict, b.call.At(), "certificate_key has no effect unless this call has --upload-certs. Add that.")
 	}
 }

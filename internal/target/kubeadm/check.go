@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -17,72 +18,84 @@ import (
 
 const manifestsPath = "/etc/kubernetes/manifests"
 
-var base = kubelet.Table(
-	"authentication.x509.clientCAFile", "/etc/kubernetes/pki/ca.crt", "cgroupDriver", "systemd", "clusterDNS", "?", "clusterDomain", "cluster.local",
-	"rotateCertificates", "true", "staticPodPath", manifestsPath,
+// base is from componentconfigs/kubelet.go.
+var base = kubelet.Values{
+	kubelet.AuthenticationX509ClientCAFile: value.Str("/etc/kubernetes/pki/ca.crt"),
+	kubelet.CgroupDriver:                   value.Str("systemd"),
+	kubelet.ClusterDNS:                     kubelet.ByInstance,
+	kubelet.ClusterDomain:                  value.Str("cluster.local"),
+	kubelet.RotateCertificates:             value.Boolean(true),
+	kubelet.StaticPodPath:                  value.Str(manifestsPath),
+}
+
+var (
+	managedFlags = map[string]string{
+		"config":               "kubeadm keeps the node's settings there",
+		"kubeconfig":           "kubeadm keeps the node's credentials there",
+		"bootstrap-kubeconfig": "kubeadm keeps the node's token there",
+	}
+	managedOnControlPlane = map[*kubelet.Field]string{kubelet.StaticPodPath: "kubeadm writes the control plane's pods to " + manifestsPath}
 )
 
 // Profile is kubeadm's kubelet.
 func Profile(controlPlane bool) kubelet.Profile {
-	p := kubelet.Profile{Base: base, MainFile: true, Managed: map[string]string{
-		"--config": "kubeadm keeps the node's settings there", "--kubeconfig": "kubeadm keeps the node's credentials there",
-		"--bootstrap-kubeconfig": "kubeadm keeps the node's token there",
-	}}
+	p := kubelet.Profile{Base: base, MainFile: true, ManagedFlags: managedFlags}
 	if controlPlane {
-		p.Managed["staticPodPath"] = "kubeadm writes the control plane's pods to " + manifestsPath
+		p.ManagedFields = managedOnControlPlane
 	}
 	return p
 }
 
 // CheckHealthPort reports a health port that kubeadm would not follow.
 func CheckHealthPort(n *node.Node) {
-	if e := n.Set.Get(kubelet.Fields, "healthzPort"); e != nil && e.Value.IsKnown() && e.Value.Text != "10248" && n.Kubelet.Version.Minor == 29 {
+	e := n.Set.Get(kubelet.HealthzPort.Key()...)
+	if e == nil || n.Kubelet.Version.Minor >= followsHealthPort {
+		return
+	}
+	if e.Value.IsKnown() && e.Value.Text != kubelet.HealthzPort.Default().Text {
 		e.Report(n.Problems, problem.KubeadmRole, "The kubeadm of 1.29 always waits for the kubelet on port 10248, and may give up. Remove this, or use a newer Kubernetes.")
 	}
 }
 
 // CheckOwnTaint reports a control plane's own taint that is both switched off and written out.
 func CheckOwnTaint(n *node.Node, keep value.Value) {
-	if e := n.Set.Get(kubelet.Taints, ControlPlaneTaint.String()); e != nil && e.Rank == setting.Input && keep.IsFalse() {
+	if e := n.Set.Get(kubelet.Taints, ControlPlaneTaint.String()); e != nil && e.IsPending() && keep.IsFalse() {
 		e.Report(n.Problems, problem.Conflict, "control_plane_taint = false removes this taint. Remove one of them.")
 	}
 }
 
 func isName(text string) bool { return len(content.IsDNS1123Subdomain(text)) == 0 }
 
-func (b *builder) Check() {
-	b.listeners = b.Node.Check(Profile(b.role == roleInit || b.role == roleControlPlane), b.otherListeners()...)
-	b.delivery = b.Kubelet.Deliver()
-	b.checkRuntime()
-	CheckHealthPort(b.Node)
-	for _, e := range b.Set.Under(node.Cluster) {
-		e.Pending = false // what has to be rendered of these is under kubeadm's own keys
+func (l *lowered) Check() {
+	l.CheckHost(l.kubelet, slices.Concat(l.proxy, l.services)...)
+	for _, listener := range l.services {
+		ports.CheckShared(listener, l.Problems)
 	}
-	if e := b.Set.Get(name, "control_plane_taint"); e != nil && e.Value.IsTrue() && !b.Set.Has(setting.Existing, e.Key) {
-		e.Pending = false
-	}
-	if b.role == "" {
+	l.checkPortFlags()
+	l.checkRuntime()
+	CheckHealthPort(l.Node)
+	if l.role == noRole {
 		return
 	}
-	for _, e := range b.Set.Under(name) {
+	for _, e := range l.Set.Under(name) {
 		if len(e.Key) > 2 {
-			b.checkKey(e)
+			l.checkKey(e)
 		}
 	}
-	b.checkPatches()
-	b.checkNetworks()
-	b.checkCalls()
-	b.checkCallFlags()
-	b.checkRepeats()
-	b.checkMounts()
-	b.checkLastFlags()
-	CheckOwnTaint(b.Node, b.Set.Value(name, "control_plane_taint"))
-	if b.readable() {
-		b.checkPKI()
-		b.checkJoin()
+	l.checkPatches()
+	l.checkNetworks()
+	l.checkCalls()
+	l.checkCallFlags()
+	l.checkRepeats()
+	l.checkMounts()
+	l.checkLastFlags()
+	CheckOwnTaint(l.Node, l.Set.Value(name, "control_plane_taint"))
+	if l.readable() {
+		l.checkPKI()
+		l.checkJoin()
 	}
-	if b.passesThrough() {
-		b.existing.CheckUnrepaired()
+	if l.passesThrough() {
+		l.existing.CheckUnrepaired()
 	}
 }
 
@@ -114,7 +127,8 @@ func (b *builder) checkJoin() {
 		b.Problems.Add(problem.ValueInvalid, ttl.At(), `%s is not a duration such as "24h". There is no unit for days.`, ttl.Show())
 	case get("bootstrapToken.token").IsNull():
 		b.Problems.Add(problem.ValueMissing, problem.At(name, "token"), "A join needs the bootstrap token that the init node was given.")
-	case token != nil && token.Rank == setting.Input && d != 0 && !ttl.IsUnknown():
+	case d == 0 || ttl.IsUnknown():
+	case token != nil && token.IsPending():
 		token.Report(b.Problems, problem.KubeadmExpiring, `The token expires %s after the cluster is made, and a node replaced later cannot join. Set token_ttl = "0" here and on the init node, or renew the token yourself.`, cmp.Or(ttl.Text, "24h"))
 	}
 }
@@ -125,6 +139,9 @@ var inConfig = []string{name, kubelet.Fields, kubelet.Flags, kubelet.Labels, kub
 // changesConfig reports whether kubeadm's config has to be written.
 func (b *builder) changesConfig() bool {
 	inPatches := func(e *setting.Entry) bool { return path.Dir(e.Leaf()) == b.patchesDir() }
-	return b.config == nil && b.call == nil || slices.ContainsFunc(b.Set.Pending(node.Files), inPatches) ||
+	if b.config == nil && b.call == nil {
+		return true
+	}
+	return slices.ContainsFunc(b.Set.Pending(node.Files), inPatches) ||
 		slices.ContainsFunc(inConfig, func(domain string) bool { return len(b.Set.Pending(domain)) > 0 })
 }

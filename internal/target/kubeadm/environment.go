@@ -10,7 +10,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 )
 
-// environmentFiles are where the packages' unit finds KUBELET_EXTRA_ARGS, which it puts after kubeadm's own flags.
+// environmentFiles are where the packages' unit finds KUBELET_EXTRA_ARGS, which it puts after kubeadm's own flags
+// (kubernetes/release, cmd/krel/templates/latest/kubeadm/10-kubeadm.conf).
 var environmentFiles = []string{"/etc/default/kubelet", "/etc/sysconfig/kubelet"}
 
 func lastFlags(c node.Change) (flags string) {

@@ -3,10 +3,10 @@ package kubeadm
 import (
 	"cmp"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -14,27 +14,14 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// The host's distribution is not known, so certificates wait here until the node finds its own store.
-var trust = cloudinit.Trust{Dir: "/etc/nodeconfig/trusted_cas", Update: `if command -v update-ca-trust >/dev/null; then
-  cp /etc/nodeconfig/trusted_cas/*.crt /etc/pki/ca-trust/source/anchors/
-  update-ca-trust extract
-else
-  store=/usr/local/share/ca-certificates
-  [ ! -d /etc/pki/trust/anchors ] || store=/etc/pki/trust/anchors
-  mkdir -p $store
-  cp /etc/nodeconfig/trusted_cas/*.crt $store/
-  update-ca-certificates
-fi
-`}
-
 // components has each map of extra arguments, with its place in ClusterConfiguration and its patch target.
 var components = [...]struct{ input, path, pod string }{
 	{"api_server_extra_args", "apiServer", "kube-apiserver"}, {"controller_manager_extra_args", "controllerManager", "kube-controller-manager"},
 	{"scheduler_extra_args", "scheduler", "kube-scheduler"}, {"etcd_extra_args", "etcd.local", "etcd"},
 }
 
-// lower adds an input under its key in kubeadm's config.
-func (b *builder) lower(c value.Cursor, show setting.Show, kind, dotted string, same func(a, b value.Value) bool) {
+// addInput adds an input under its key in kubeadm's config.
+func (b *builder) addInput(c value.Cursor, show setting.Show, kind, dotted string, same func(a, b value.Value) bool) {
 	if c.MayBeSet() {
 		b.Set.Add(setting.Entry{Key: key(kind, dotted), Value: c.Value, At: c.At(), Name: c.Path, Rank: setting.Input, Show: show, Same: same})
 	}
@@ -43,7 +30,7 @@ func (b *builder) lower(c value.Cursor, show setting.Show, kind, dotted string, 
 func (b *builder) ReadInputs() {
 	block := b.Config.Attr(name)
 	b.api = cmp.Or(b.api, APIFor(b.Kubelet.Version))
-	b.ReadLinux(trust.Dir, node.Services...)
+	b.ReadLinux()
 	for _, doc := range kubelet.Documents(block.Attr("extra_config"), b.Problems) {
 		b.readDocument(doc.Cursor, setting.Input, !doc.FromText)
 	}
@@ -52,30 +39,35 @@ func (b *builder) ReadInputs() {
 	b.readRole(block)
 	b.readPatches(block.Attr("patches"))
 	b.runtime.ReadBlock()
-	if b.role == "" {
-		b.Set.Open(name)
+	b.findRuntimeDefaults()
+	if b.role == noRole {
+		b.Set.AddUnreadable(name)
+		b.findPorts()
 		return
 	}
 	if address := block.Attr("advertise_address"); address.MayBeSet() {
 		b.Set.Add(setting.Entry{Key: setting.Key{kubelet.Flags, "node-ip"}, Value: address.Value, At: address.At(), Name: address.Path, Rank: setting.Baseline, Show: setting.Plain})
 	}
 	nodeName := block.Attr("node_name")
-	b.lower(nodeName.With(nodeName.MapStrings(strings.ToLower)), setting.Plain, b.nodeKind(), "nodeRegistration.name", func(x, y value.Value) bool { return strings.EqualFold(x.Text, y.Text) })
+	b.addInput(nodeName.With(nodeName.MapStrings(strings.ToLower)), setting.Plain, b.nodeKind(), "nodeRegistration.name", func(x, y value.Value) bool { return strings.EqualFold(x.Text, y.Text) })
 	if b.role == roleInit {
 		b.readInit(block)
 	} else {
 		b.readJoin(block)
 	}
 	if b.role != roleWorker {
-		b.lower(block.Attr("advertise_address"), setting.Plain, b.nodeKind(), b.localAPI()+"advertiseAddress", nil)
-		b.lower(b.Config.Attr("ports", "api_server"), setting.Plain, b.nodeKind(), b.localAPI()+"bindPort", nil)
+		b.addInput(block.Attr("advertise_address"), setting.Plain, b.nodeKind(), b.localAPI()+"advertiseAddress", nil)
+		b.addInput(b.Config.Attr("ports", "api_server"), setting.Plain, b.nodeKind(), b.localAPI()+"bindPort", nil)
 		b.Input(block.Attr("control_plane_taint"), setting.Plain, name, "control_plane_taint")
 		b.readPKI(block.Attr("pki"))
 		b.readExternalEtcd(block.Attr("external_etcd"))
 	}
 	b.readEndpoint()
+	b.findPorts()
 	b.readPorts()
 }
+
+func (b *builder) bindPortKey() setting.Key { return key(b.nodeKind(), b.localAPI()+"bindPort") }
 
 func (b *builder) localAPI() string {
 	if b.role == roleInit {
@@ -85,28 +77,47 @@ func (b *builder) localAPI() string {
 }
 
 func (b *builder) readRole(block value.Cursor) {
-	role := block.Attr("role")
-	if role.OneOf(problem.ValueUnusable, b.Problems, roleInit, roleControlPlane, roleWorker) {
-		b.Input(role, setting.Plain, name, "role")
-	}
-	if e := b.given(setting.Key{name, "role"}); e != nil && !role.IsUnknown() {
+	b.Input(block.Attr("role"), setting.Plain, name, "role")
+	if e := b.given(setting.Key{name, "role"}); e != nil {
 		b.role = e.Value.Text
-	} else if role.IsNull() && !b.Set.IsOpen() && b.readable() {
+		b.checkRoleInputs(block)
+	} else if !b.Set.MaySet() && b.readable() {
 		b.Problems.Add(problem.ValueUnusable, block.At(), `Set role to "init", "control_plane" or "worker" in the kubeadm block.`)
 	}
-	if b.role == "" {
-		return
-	}
-	const shared = "This is for the whole cluster, and a join takes it from there. Set it on the node with role = \"init\"."
+}
+
+// roleInputs has the inputs that some roles cannot use.
+var roleInputs = [...]struct {
+	roles, inputs []string
+	why           string
+}{
+	{
+		[]string{roleControlPlane, roleWorker},
+		[]string{"cert_sans", "api_server_extra_args", "controller_manager_extra_args", "scheduler_extra_args", "etcd_extra_args"},
+		`This is for the whole cluster, and a join takes it from there. Set it on the node with role = "init".`,
+	},
+	{
+		[]string{roleInit},
+		[]string{"ca_cert_hashes", "unsafe_skip_ca_verification"},
+		"Only a join verifies the CA. Remove this from the init node.",
+	},
+	{
+		[]string{roleWorker},
+		[]string{"pki", "external_etcd", "certificate_key", "control_plane_taint"},
+		"Only a control plane takes this. Remove it from the worker.",
+	},
+}
+
+func (b *builder) checkRoleInputs(block value.Cursor) {
 	for input, c := range block.Attrs() {
-		switch {
-		case !c.IsKnown() || c.IsEmpty() || c.IsFalse() && input != "control_plane_taint":
-		case b.role != roleInit && (input == "cert_sans" || strings.HasSuffix(input, "_extra_args")):
-			b.Problems.Add(problem.KubeadmRole, c.At(), shared)
-		case b.role == roleInit && (input == "ca_cert_hashes" || input == "unsafe_skip_ca_verification"):
-			b.Problems.Add(problem.KubeadmRole, c.At(), "Only a join verifies the CA. Remove this from the init node.")
-		case b.role == roleWorker && (input == "pki" || input == "external_etcd" || input == "certificate_key" || input == "control_plane_taint"):
-			b.Problems.Add(problem.KubeadmRole, c.At(), "Only a control plane takes this. Remove it from the worker.")
+		isDefault := c.IsEmpty() || c.IsFalse() && input != "control_plane_taint"
+		if isDefault || c.IsOnlyUnknown() {
+			continue
+		}
+		for _, rule := range roleInputs {
+			if slices.Contains(rule.roles, b.role) && slices.Contains(rule.inputs, input) {
+				b.Problems.Add(problem.KubeadmRole, c.At(), "%s", rule.why)
+			}
 		}
 	}
 }
@@ -118,41 +129,46 @@ func sameDuration(a, b value.Value) bool {
 }
 
 func (b *builder) readInit(block value.Cursor) {
-	b.lower(block.Attr("token"), setting.Masked, initKind, "bootstrapToken.token", nil)
-	b.lower(block.Attr("token_ttl"), setting.Plain, initKind, "bootstrapToken.ttl", sameDuration)
-	b.lower(block.Attr("certificate_key"), setting.Masked, initKind, "certificateKey", nil)
-	b.lower(block.Attr("cert_sans"), setting.Plain, clusterKind, "apiServer.certSANs", nil)
+	b.addInput(block.Attr("token"), setting.Masked, initKind, "bootstrapToken.token", nil)
+	b.addInput(block.Attr("token_ttl"), setting.Plain, initKind, "bootstrapToken.ttl", sameDuration)
+	b.addInput(block.Attr("certificate_key"), setting.Masked, initKind, "certificateKey", nil)
+	b.addInput(block.Attr("cert_sans"), setting.Plain, clusterKind, "apiServer.certSANs", nil)
 	for _, t := range [...][2]string{{"name", "clusterName"}, {"service_cidr", "networking.serviceSubnet"}, {"pod_cidr", "networking.podSubnet"}} {
-		b.lower(b.Config.Attr(node.Cluster, t[0]), setting.Plain, clusterKind, t[1], nil)
+		b.addInput(b.Config.Attr(node.Cluster, t[0]), setting.Plain, clusterKind, t[1], nil)
 	}
 	for _, component := range components {
-		if block.Get(component.input).IsUnknown() {
-			b.Set.Open(key(clusterKind, component.path+".extraArgs")...)
-		}
-		for flag, c := range block.Attr(component.input).Pairs() {
-			b.addArg(key(clusterKind, component.path+".extraArgs"), flag, c, c.Path, setting.Input)
+		args := key(clusterKind, component.path+".extraArgs")
+		for flag, c := range b.Pairs(block.Attr(component.input), args...) {
+			b.addArg(args, flag, c, c.Path, setting.Input)
 		}
 	}
+	b.readVersion()
+}
+
+func (b *builder) readVersion() {
 	version, c := b.Kubelet.Version, b.Config.Attr("kubernetes_version")
-	switch old := b.given(key(clusterKind, "kubernetesVersion")); {
-	case version.Minor == 0 || old == nil && (b.config != nil || b.call != nil):
-	case old != nil && version.Patch == "" && strings.HasPrefix(strings.TrimPrefix(old.Value.Text, "v"), version.String()+"."):
+	k := key(clusterKind, "kubernetesVersion")
+	old := b.Set.Given(k...)
+	mayHavePatch := old.IsUnknown() || strings.HasPrefix(strings.TrimPrefix(old.Text, "v"), version.String()+".")
+	switch {
+	case b.given(k) == nil && (b.config != nil || b.call != nil): // the existing data leaves it to kubeadm
+	case version.Patch == "" && mayHavePatch:
 	case version.Patch == "":
 		b.Problems.Add(problem.ValueMissing, c.At(), `On the init node the version picks the control plane's images, so it needs its patch number, as in "%s.3".`, version)
 	default:
-		b.lower(c.With(value.Str(version.Tag())), setting.Plain, clusterKind, "kubernetesVersion", func(a, b value.Value) bool {
+		b.addInput(c.With(value.Str(version.Tag())), setting.Plain, clusterKind, "kubernetesVersion", func(a, b value.Value) bool {
 			return strings.TrimPrefix(a.Text, "v") == strings.TrimPrefix(b.Text, "v")
 		})
 	}
 }
 
 func (b *builder) readJoin(block value.Cursor) {
-	b.lower(block.Attr("token"), setting.Masked, joinKind, "discovery.bootstrapToken.token", nil)
+	b.addInput(block.Attr("token"), setting.Masked, joinKind, "discovery.bootstrapToken.token", nil)
 	if unsafe := block.Attr("unsafe_skip_ca_verification"); !unsafe.IsFalse() || b.given(key(joinKind, "discovery.bootstrapToken.unsafeSkipCAVerification")) != nil {
-		b.lower(unsafe, setting.Plain, joinKind, "discovery.bootstrapToken.unsafeSkipCAVerification", nil)
+		b.addInput(unsafe, setting.Plain, joinKind, "discovery.bootstrapToken.unsafeSkipCAVerification", nil)
 	}
 	if b.role == roleControlPlane {
-		b.lower(block.Attr("certificate_key"), setting.Masked, joinKind, "controlPlane.certificateKey", nil)
+		b.addInput(block.Attr("certificate_key"), setting.Masked, joinKind, "controlPlane.certificateKey", nil)
 	}
 	b.readHashes(block)
 }
@@ -168,7 +184,8 @@ func SplitEndpoint(text string) (host, port string, ok bool) {
 		host = strings.Trim(text, "[]")
 	}
 	_, inRange := value.Cursor{Value: value.Str(cmp.Or(port, "1")).Convert(value.Number)}.Between(problem.PortRange, &problem.List{}, 1, 65535)
-	return host, port, node.IsHost(text) && inRange && (kubelet.IsIP(host) || isName(strings.ToLower(host)))
+	validHost := kubelet.IsIP(host) || isName(strings.ToLower(host))
+	return host, port, node.IsHost(text) && inRange && validHost
 }
 
 func (b *builder) endpointKey() setting.Key {
@@ -179,16 +196,14 @@ func (b *builder) endpointKey() setting.Key {
 }
 
 func (b *builder) readEndpoint() {
-	c, bind := b.Config.Attr(node.Cluster, "endpoint"), b.Config.Get("ports", "api_server")
-	if e := b.given(key(b.nodeKind(), b.localAPI()+"bindPort")); e != nil {
-		bind = e.Value
-	}
+	c := b.Config.Attr(node.Cluster, "endpoint")
+	bind := b.Set.Given(b.bindPortKey()...).Or(b.Config.Get("ports", "api_server"))
 	host, port, ok := SplitEndpoint(c.Text)
 	bindPort := cmp.Or(bind.Text, "6443")
 	switch {
 	case c.IsNull():
 		return
-	case c.IsUnknown() || ok && port == "" && bind.IsUnknown():
+	case c.IsUnknown(), ok && port == "" && bind.IsUnknown():
 		c.Value = value.UnknownValue
 	case ok:
 		c.Value = value.Str(net.JoinHostPort(strings.ToLower(host), cmp.Or(port, bindPort)))
@@ -196,6 +211,8 @@ func (b *builder) readEndpoint() {
 	b.Set.Add(setting.Entry{Key: b.endpointKey(), Value: c.Value, At: c.At(), Name: c.Path, Rank: setting.Input, Show: setting.Plain, Same: func(x, y value.Value) bool {
 		hostX, portX, _ := SplitEndpoint(x.Text)
 		hostY, portY, _ := SplitEndpoint(y.Text)
-		return strings.EqualFold(hostX, hostY) && cmp.Or(portX, bindPort) == cmp.Or(portY, bindPort)
+		mayBeBound := bind.IsUnknown() && (portX == "" || portY == "")
+		samePort := cmp.Or(portX, bindPort) == cmp.Or(portY, bindPort)
+		return strings.EqualFold(hostX, hostY) && (samePort || mayBeBound)
 	}})
 }

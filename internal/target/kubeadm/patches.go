@@ -24,6 +24,7 @@ const kubeletTarget = "kubeletconfiguration"
 const KubeletPatch = kubeletTarget + "+merge.json"
 
 var (
+	// patchName is from util/patches/patches.go.
 	patchName = regexp.MustCompile(`^(etcd|kube-apiserver|kube-controller-manager|kube-scheduler|kubeletconfiguration|corednsdeployment)[\w-]*(?:\+(strategic|merge|json))?\.(?:json|yaml)$`)
 	portPath  = regexp.MustCompile(`Probe/httpGet/port$|/ports/\d+/containerPort$`)
 )
@@ -103,7 +104,8 @@ func (b *builder) readExistingPatches() {
 
 func (b *builder) readPatches(c value.Cursor) {
 	if c.HasUnknown() {
-		b.Kubelet.Open()
+		b.Kubelet.AddUnknown()
+		b.Set.AddUnknown(node.Files)
 	}
 	if c.IsKnown() && c.Kind != value.Map {
 		b.Problems.Add(problem.ValueUnusable, c.At(), "This must be a map from file names to patches.")
@@ -122,21 +124,34 @@ func (b *builder) readPatches(c value.Cursor) {
 			for _, doc := range b.kubeletDocuments(p) {
 				b.Kubelet.ReadDocument(kubelet.Document{Cursor: doc, FromText: item.Kind == value.String})
 			}
-		case b.role == roleWorker || b.role == roleControlPlane && p.target == "corednsdeployment" || p.target == "etcd" && b.hasExternalEtcd():
+		case b.lacksPod(p.target):
 			b.Problems.Add(problem.KubeadmRole, item.At(), "kubeadm does not make %s on this node, so the patch would do nothing.", p.target)
 		case p.target == "corednsdeployment" && APIFor(b.Kubelet.Version) == v1beta3:
 			b.Problems.Add(problem.KeyVersion, item.At(), "kubeadm patches CoreDNS from Kubernetes 1.31.")
 		default:
 			b.podPatches = append(b.podPatches, p)
-			b.Set.Add(node.FileEntry(path.Join(b.patchesDir(), file), value.Str(text), node.Private, item))
+			b.addFile(b.patchesDir(), file, value.Str(text), node.Private, item)
 		}
 	}
 }
 
+// lacksPod reports whether it is certain that kubeadm does not make a patch's target on this node.
+func (b *builder) lacksPod(target string) bool {
+	switch {
+	case b.role == roleWorker:
+		return true
+	case target == "corednsdeployment":
+		return b.role == roleControlPlane
+	}
+	return target == "etcd" && b.externalEtcd().IsTrue()
+}
+
 // checkPatches looks for ports and flags that the patches set a second time.
 func (b *builder) checkPatches() {
-	for _, c := range node.From(b.Changes(b.patchesDir()+"/"), node.FileBlock, node.ScriptBlock) {
-		b.Problems.Add(problem.KubeadmRole, c.At, "kubeadm applies the files in %s, or ignores them, unchecked. Give %s in kubeadm.patches.", b.patchesDir(), path.Base(c.Path))
+	if dir := b.patchesDir(); dir != "" {
+		for _, c := range node.From(b.Changes(dir+"/"), node.FileBlock, node.ScriptBlock) {
+			b.Problems.Add(problem.KubeadmRole, c.At, "kubeadm applies the files in %s, or ignores them, unchecked. Give %s in kubeadm.patches.", dir, path.Base(c.Path))
+		}
 	}
 	for _, p := range b.podPatches {
 		for _, doc := range p.docs {
@@ -167,10 +182,7 @@ func (b *builder) checkPatched(pod, where string, c value.Cursor) {
 			continue
 		}
 		own := slices.DeleteFunc(slices.Clone(services[:]), func(s service) bool { return s.component != component.path })
-		isOwnPort := slices.ContainsFunc(own, func(s service) bool {
-			n, _ := b.port(s)
-			return value.Int(n).Text == c.Text
-		})
+		isOwnPort := slices.ContainsFunc(own, func(s service) bool { return b.port(s).IsUnknown() || b.port(s).Text == c.Text })
 		holder := slices.IndexFunc(own, func(s service) bool { return slices.Contains(s.flags, flag) })
 		switch other := b.Set.Get(append(key(clusterKind, component.path+".extraArgs"), flag)...); {
 		case c.Kind == value.Number && portPath.MatchString(where) && !isOwnPort:
@@ -190,14 +202,14 @@ func (b *builder) checkPatched(pod, where string, c value.Cursor) {
 func (b *builder) checkCommand(c value.Cursor, component string, own []service) {
 	var lost []*problem.Path
 	for _, s := range own {
-		if n, at := b.port(s); n != s.standard && n != 0 {
-			lost = append(lost, at)
+		if b.isMoved(s) {
+			lost = append(lost, b.port(s).at)
 		}
 	}
 	for _, e := range b.Set.Under(key(clusterKind, component+".extraArgs")...) {
 		lost = append(lost, e.At)
 	}
-	if lost != nil {
+	if lost != nil && !b.Set.WaitsForApply(key(clusterKind, component)...) {
 		b.Problems.Add(problem.Overwritten, c.At(), "This replaces every flag of the pod, and so undoes %s. Give flags as extra arguments.", lost[0])
 	}
 }

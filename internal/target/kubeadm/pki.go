@@ -20,12 +20,12 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// Hash is how a join pins a CA: by its public key.
+// Hash is how a join pins a CA: by its public key (util/pubkeypin/pubkeypin.go).
 func Hash(cert *x509.Certificate) string {
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(cert.RawSubjectPublicKeyInfo))
 }
 
-// privateKey parses a key of a type that kubeadm signs with, and returns it with its clean PEM.
+// privateKey parses a key of a type that kubeadm signs with (util/pkiutil/pki_helpers.go), and returns it with its clean PEM.
 func privateKey(c value.Cursor, problems *problem.List) (crypto.Signer, value.Value) {
 	if !c.IsKnown() {
 		return nil, c.Value
@@ -44,7 +44,8 @@ func privateKey(c value.Cursor, problems *problem.List) (crypto.Signer, value.Va
 		}
 		_, isRSA := key.(*rsa.PrivateKey)
 		_, isECDSA := key.(*ecdsa.PrivateKey)
-		if signer, ok := key.(crypto.Signer); ok && err == nil && (isRSA || isECDSA) {
+		if err == nil && (isRSA || isECDSA) {
+			signer, _ := key.(crypto.Signer)
 			return signer, value.Str(string(pem.EncodeToMemory(block)))
 		}
 	}
@@ -58,12 +59,10 @@ func privateKey(c value.Cursor, problems *problem.List) (crypto.Signer, value.Va
 func Pair(cert, key value.Cursor, isCA bool, problems *problem.List) (certPEM, keyPEM value.Value, parsed *x509.Certificate) {
 	certs := node.Certificates(cert, problems)
 	signer, keyPEM := privateKey(key, problems)
-	if cert.MayBeSet() != key.MayBeSet() && !cert.IsUnknown() && !key.IsUnknown() {
-		missing := cert
-		if cert.MayBeSet() {
-			missing = key
+	for _, pair := range [...][2]value.Cursor{{cert, key}, {key, cert}} {
+		if given, other := pair[0], pair[1]; given.IsKnown() && other.IsNull() {
+			problems.Add(problem.ValueMissing, other.At(), "%s and %s go together, and this one is missing.", cert.Path, key.Path)
 		}
-		problems.Add(problem.ValueMissing, missing.At(), "%s and %s go together, and this one is missing.", cert.Path, key.Path)
 	}
 	if certs == nil {
 		return cert.Value, keyPEM, nil
@@ -77,34 +76,35 @@ func Pair(cert, key value.Cursor, isCA bool, problems *problem.List) (certPEM, k
 	return value.Str(node.PEM(certs...)), keyPEM, certs[0]
 }
 
-func (b *builder) pkiPath(file string) string {
-	return path.Join(b.givenOr(key(clusterKind, "certificatesDir"), "/etc/kubernetes/pki"), file)
+// pkiDir is empty while it is unknown.
+func (b *builder) pkiDir() string {
+	return b.givenOr(key(clusterKind, "certificatesDir"), "/etc/kubernetes/pki").Text
 }
 
 func (b *builder) addPEM(file string, content value.Value, from value.Cursor) {
-	if content.IsNull() {
-		return
+	mode := node.Public
+	if path.Ext(file) == ".key" {
+		mode = node.Private
 	}
-	e := node.FileEntry(b.pkiPath(file), content, node.Public, from)
-	if strings.HasSuffix(file, ".key") {
-		e.Value.Fields["mode"], e.Show = value.Str(node.Private), setting.Masked
+	if content.MayBeSet() {
+		b.addFile(b.pkiDir(), file, content, mode, from)
 	}
-	b.Set.Add(e)
 }
 
-var authorities = [...][2]string{{"ca", "ca"}, {"front_proxy_ca", "front-proxy-ca"}, {"etcd_ca", "etcd/ca"}}
+// authorities has each CA's input and file (constants/constants.go).
+var authorities = [...]struct{ input, file string }{{"ca", "ca"}, {"front_proxy_ca", "front-proxy-ca"}, {"etcd_ca", "etcd/ca"}}
 
 func (b *builder) readPKI(block value.Cursor) {
 	clusterCA := b.Config.Attr(node.Cluster, node.CA)
 	for _, a := range authorities {
-		cert, key := block.Attr(a[0]+"_cert"), block.Attr(a[0]+"_key")
-		if a[0] == "ca" && cert.IsNull() && key.MayBeSet() {
+		cert, key := block.Attr(a.input+"_cert"), block.Attr(a.input+"_key")
+		if a.input == "ca" && cert.IsNull() && key.IsKnown() {
 			cert = clusterCA
 		}
 		certPEM, keyPEM, parsed := Pair(cert, key, true, b.Problems)
-		b.addPEM(a[1]+".crt", certPEM, cert)
-		b.addPEM(a[1]+".key", keyPEM, key)
-		if known := node.Certificates(clusterCA, &problem.List{}); a[0] == "ca" && parsed != nil && known != nil && !slices.ContainsFunc(known, func(c *x509.Certificate) bool { return Hash(c) == Hash(parsed) }) {
+		b.addPEM(a.file+".crt", certPEM, cert)
+		b.addPEM(a.file+".key", keyPEM, key)
+		if a.input == "ca" && parsed != nil && isOtherCA(parsed, clusterCA) {
 			b.Problems.Add(problem.Conflict, cert.At(), "This is not the CA in cluster.certificate_authority, so no node could join. Remove one of them.")
 		}
 	}
@@ -119,13 +119,27 @@ func (b *builder) readPKI(block value.Cursor) {
 	b.addPEM("sa.pub", public, c)
 }
 
+func isOtherCA(cert *x509.Certificate, bundle value.Cursor) bool {
+	known := node.Certificates(bundle, &problem.List{})
+	return known != nil && !slices.ContainsFunc(known, func(c *x509.Certificate) bool { return Hash(c) == Hash(cert) })
+}
+
+// A client certificate needs TLS (ValidateEtcd, apis/kubeadm/validation/validation.go).
+func isEtcdURL(text string, needsTLS bool) bool {
+	u, err := url.Parse(text)
+	if err != nil || !node.IsHost(u.Host) {
+		return false
+	}
+	return u.Scheme == "https" || u.Scheme == "http" && !needsTLS
+}
+
 func (b *builder) readExternalEtcd(block value.Cursor) {
 	if block.IsNull() {
 		return
 	}
 	endpoints, ca, cert, key := block.Attr("endpoints"), block.Attr("ca_cert"), block.Attr("client_cert"), block.Attr("client_key")
 	for c := range endpoints.Each() {
-		if u, err := url.Parse(c.Text); c.IsKnown() && (err != nil || !node.IsHost(u.Host) || u.Scheme != "https" && (u.Scheme != "http" || cert.IsKnown())) {
+		if c.IsKnown() && !isEtcdURL(c.Text, cert.IsKnown()) {
 			b.Problems.Add(problem.ValueInvalid, c.At(), "%s is not a URL such as https://etcd.example.com:2379.", c.Show())
 		}
 	}
@@ -142,17 +156,30 @@ func (b *builder) readExternalEtcd(block value.Cursor) {
 		from        value.Cursor
 	}{{"caFile", "etcd/ca.crt", node.CleanPEM(ca, b.Problems), ca}, {"certFile", "apiserver-etcd-client.crt", certPEM, cert}, {"keyFile", "apiserver-etcd-client.key", keyPEM, key}} {
 		b.addPEM(f.file, f.content, f.from)
-		if b.role == roleInit && f.from.MayBeSet() {
-			b.lower(f.from.With(value.Str(b.pkiPath(f.file))), setting.Plain, clusterKind, "etcd.external."+f.field, nil)
+		if b.role != roleInit || f.from.IsNull() {
+			continue
 		}
+		where := value.UnknownValue
+		if dir := b.pkiDir(); dir != "" && f.from.IsKnown() {
+			where = value.Str(path.Join(dir, f.file))
+		}
+		b.addInput(f.from.With(where), setting.Plain, clusterKind, "etcd.external."+f.field, nil)
 	}
 	if b.role == roleInit {
-		b.lower(endpoints, setting.Plain, clusterKind, "etcd.external.endpoints", nil)
+		b.addInput(endpoints, setting.Plain, clusterKind, "etcd.external.endpoints", nil)
 	}
 }
 
-func (b *builder) hasExternalEtcd() bool {
-	return b.Config.Get(name, "external_etcd").MayBeSet() || b.given(key(clusterKind, "etcd.external")) != nil
+// externalEtcd is true, false or unknown.
+func (b *builder) externalEtcd() value.Value {
+	block, inConfig := b.Config.Get(name, "external_etcd"), key(clusterKind, "etcd.external")
+	switch {
+	case block.IsKnown() && !block.IsOnlyUnknown(), b.given(inConfig) != nil:
+		return value.Boolean(true)
+	case block.MayBeSet() || b.Set.WaitsForApply(inConfig...):
+		return value.UnknownValue
+	}
+	return value.Boolean(false)
 }
 
 var hashPattern = regexp.MustCompile(`^(?i:sha256):[0-9a-fA-F]{64}$`)
@@ -173,22 +200,27 @@ func (b *builder) readHashes(block value.Cursor) {
 	}
 	hashes := block.Attr("ca_cert_hashes")
 	switch {
-	case len(hashes.Items) > 0 && computed != nil && !hashes.HasUnknown() && !shares(hashes.Value, value.Strings(computed...)):
-		b.Problems.Add(problem.KubeadmSecret, hashes.At(), "None of these is the hash of the CA in %s, which is %s.", ca.Path, computed[0])
-	case len(hashes.Items) > 0 || hashes.IsUnknown():
+	case hashes.HasUnknown():
+	case len(hashes.Items) > 0:
+		if computed != nil && !shares(hashes.Value, value.Strings(computed...)) {
+			b.Problems.Add(problem.KubeadmSecret, hashes.At(), "None of these is the hash of the CA in %s, which is %s.", ca.Path, computed[0])
+		}
 	case computed != nil:
 		hashes = ca.With(value.Strings(computed...))
-	case ca.MayBeSet():
-		hashes = ca.With(value.UnknownValue)
+	case ca.IsUnknown():
+		hashes = ca
+	case ca.IsKnown(): // it is no certificate, which has been reported
+		b.Set.AddUnreadable(key(joinKind, "discovery.bootstrapToken.caCertHashes")...)
+		return
 	default:
 		return
 	}
-	b.lower(hashes, setting.Plain, joinKind, "discovery.bootstrapToken.caCertHashes", shares)
+	b.addInput(hashes, setting.Plain, joinKind, "discovery.bootstrapToken.caCertHashes", shares)
 }
 
 // checkPKI runs after the merge, so that files from any source count.
 func (b *builder) checkPKI() {
-	lacks := func(file string) bool { return b.Set.Value(node.Files, b.pkiPath(file)).IsNull() }
+	lacks := func(file string) bool { return b.Set.Value(node.Files, path.Join(b.pkiDir(), file)).IsNull() }
 	ca := b.Set.Get(node.Cluster, node.CA)
 	if b.role == roleInit && ca != nil && lacks("ca.crt") {
 		ca.Report(b.Problems, problem.KubeadmRole, "Without the key, kubeadm init makes another CA, and no node that trusts this one could join. Set kubeadm.pki.ca_key.")
@@ -198,8 +230,8 @@ func (b *builder) checkPKI() {
 	}
 	var missing []string
 	for _, a := range authorities {
-		if lacks(a[1]+".key") && (a[0] != "etcd_ca" || !b.hasExternalEtcd()) {
-			missing = append(missing, a[0]+"_key")
+		if lacks(a.file+".key") && (a.input != "etcd_ca" || b.externalEtcd().IsFalse()) {
+			missing = append(missing, a.input+"_key")
 		}
 	}
 	if lacks("sa.key") {

@@ -12,7 +12,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -33,11 +32,10 @@ type builder struct {
 	*node.Node
 	existing *cloudinit.Document
 	runtime  *containerd.Settings
-	delivery kubelet.Delivery
 	api      API
-	// role is empty while it is unknown or wrong.
-	role      string
-	listeners []ports.Listener
+	role     string
+	// ports has where each of services listens.
+	ports [len(services)]port
 	// podPatches are the patches, from any source, that are not the kubelet's.
 	podPatches []patch
 	// flags has the kubelet's extra arguments, by the rank of their source.
@@ -72,7 +70,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	}
 	b.readRuntime()
 	b.findConfig()
-	role, where := "", at
+	role, where := noRole, at
 	switch {
 	case b.config != nil && shell.IsComputed(b.config.Content):
 		b.Problems.Add(problem.ExistingComputed, b.config.Origin(), "kubeadm's config is worked out at boot, so conflicts and mistakes in it cannot be found.")
@@ -93,7 +91,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		}
 		where = b.call.At()
 	}
-	if role != "" {
+	if role != noRole {
 		b.Existing(value.Cursor{Value: value.Str(role), Path: where}, problem.At(name, "role"), setting.Plain, name, "role")
 	}
 	b.readExistingPatches()
@@ -118,7 +116,10 @@ func (b *builder) findConfig() {
 
 // readable reports whether the node's kubeadm config is known, or is the provider's to write.
 func (b *builder) readable() bool {
-	return b.config != nil && !shell.IsComputed(b.config.Content) || b.config == nil && b.call == nil
+	if b.config == nil {
+		return b.call == nil
+	}
+	return !shell.IsComputed(b.config.Content)
 }
 
 // readConfig adds the existing config, and returns the role that it is for.
@@ -127,13 +128,13 @@ func (b *builder) readConfig() (role string) {
 	docs, err := yaml.ParseAll(b.config.Content, line)
 	if err != nil {
 		b.Problems.AddSyntax(at, err)
-		b.Set.Open()
+		b.Set.AddUnreadable()
 	}
 	for _, doc := range docs {
 		c := value.Cursor{Value: doc, Path: at}
 		if version, ok := strings.CutPrefix(doc.Get("apiVersion").Text, group); ok {
 			b.api = API(version)
-			if minor := b.Kubelet.Version.Minor; b.api == v1beta4 && APIFor(b.Kubelet.Version) == v1beta3 || b.api == v1beta3 && minor > 36 {
+			if b.api.isRefusedBy(b.Kubelet.Version) {
 				b.Problems.Add(problem.KeyVersion, c.Attr("apiVersion").At(), "The kubeadm of %s does not take %s. Use %s.", b.Kubelet.Version, b.api, APIFor(b.Kubelet.Version))
 			}
 		}
@@ -142,7 +143,7 @@ func (b *builder) readConfig() (role string) {
 			role = roleControlPlane
 		case kind == joinKind:
 			role = roleWorker
-		case role == "" && (kind == initKind || kind == clusterKind):
+		case role == noRole && (kind == initKind || kind == clusterKind):
 			role = roleInit
 		}
 		if c.Is(value.Map, b.Problems) {
@@ -152,7 +153,7 @@ func (b *builder) readConfig() (role string) {
 	return role
 }
 
-// given is the value that a source has given so far, before the merge is resolved.
+// given is an entry at or below a key that a source is certain to have given so far, or nil.
 func (b *builder) given(k setting.Key) *setting.Entry {
 	for _, rank := range []setting.Rank{setting.Input, setting.Existing} {
 		if entries := b.Set.From(rank, k...); len(entries) > 0 {
@@ -162,11 +163,13 @@ func (b *builder) given(k setting.Key) *setting.Entry {
 	return nil
 }
 
-func (b *builder) givenOr(k setting.Key, fallback string) string {
-	if e := b.given(k); e != nil {
-		return cmp.Or(e.Value.Text, fallback)
+// givenOr is the text that the sources have given so far, or the fallback. It is unknown if one of them may be.
+func (b *builder) givenOr(k setting.Key, fallback string) value.Value {
+	v := b.Set.Given(k...)
+	if v.IsUnknown() {
+		return v
 	}
-	return fallback
+	return value.Str(cmp.Or(v.Text, fallback))
 }
 
 // nodeKind is the kind of the document that describes this node.
@@ -177,6 +180,24 @@ func (b *builder) nodeKind() string {
 	return joinKind
 }
 
+// patchesDir is empty while it is unknown.
 func (b *builder) patchesDir() string {
-	return path.Clean(b.givenOr(key(initKind, "patches.directory"), b.givenOr(key(joinKind, "patches.directory"), patchesPath)))
+	dir := b.givenOr(key(initKind, "patches.directory"), b.givenOr(key(joinKind, "patches.directory"), patchesPath).Text)
+	if dir.Text == "" {
+		return ""
+	}
+	return path.Clean(dir.Text)
+}
+
+// addFile adds a file that an input stands for. While its folder or content is unknown, it may be anywhere or nowhere.
+func (b *builder) addFile(dir, file string, content value.Value, mode string, from value.Cursor) {
+	if dir == "" || content.IsUnknown() {
+		b.Set.AddUnknown(node.Files)
+		return
+	}
+	e := node.FileEntry(path.Join(dir, file), content, mode, from)
+	if path.Ext(file) == ".key" {
+		e.Show = setting.Masked
+	}
+	b.Set.Add(e)
 }

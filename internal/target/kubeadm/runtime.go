@@ -21,7 +21,7 @@ func (b *builder) reached() int {
 // readRuntime reads the containerd config that the provider's steps will find.
 func (b *builder) readRuntime() {
 	before := func(step int) bool { return step <= b.reached() }
-	if w := b.Final(containerd.ConfigFile, before); w != nil && !w.Append && !shell.IsComputed(w.Content) {
+	if w := b.Final(b.Image.RuntimeConfig, before); w != nil && !w.Append && !shell.IsComputed(w.Content) {
 		b.runtime.ReadHost(*w)
 	}
 	b.runtime.ReadEdits()
@@ -32,26 +32,31 @@ func installsRuntime(c shell.Call) bool {
 		slices.ContainsFunc(c.Args(), func(a string) bool { return strings.Contains(a, "containerd") || strings.HasPrefix(a, "docker") })
 }
 
-func (b *builder) checkRuntime() {
-	if changes := b.Changes(containerd.ConfigFile); len(changes) > 0 {
-		if last := changes[len(changes)-1]; last.Command != nil && last.Command.Fresh && !last.Command.Filtered {
-			b.runtime.Host.DefaultsAt = last.At
-		}
-	}
-	b.runtime.Check()
-	edits := b.FirstPending(containerd.Domain) != nil
-	if edits { // otherwise the config is the host's own business
-		b.runtime.CheckImports("/etc/containerd/conf.d/")
-		b.runtime.CheckGenerated(node.After(b.Changes(containerd.ConfigFile), b.reached()))
-	}
-	restarts := b.FirstPending(node.Environment, node.Rlimits) != nil || b.Config.Get("trusted_cas").MayBeSet() && !b.Unchanged()
-	if b.call == nil || !edits && !restarts {
+// findRuntimeDefaults notes a last command that leaves containerd with its default config.
+func (b *builder) findRuntimeDefaults() {
+	changes := b.Changes(b.Image.RuntimeConfig)
+	if len(changes) == 0 || b.MayChangeMore() {
 		return
 	}
-	installs, _ := b.existing.Calls(b.Node, installsRuntime)
+	if last := changes[len(changes)-1]; last.Command != nil && last.Command.Fresh && !last.Command.Filtered {
+		b.runtime.DefaultsAt = last.At
+	}
+}
+
+func (l *lowered) checkRuntime() {
+	l.runtime.CheckConfig(l.kubelet)
+	edits := l.FirstPending(containerd.Domain) != nil
+	if edits { // otherwise the config is the host's own business
+		l.runtime.CheckImports("/etc/containerd/conf.d/")
+		l.runtime.CheckGenerated(node.After(l.Changes(l.Image.RuntimeConfig), l.reached()))
+	}
+	if l.call == nil || !edits && !l.work.Restart {
+		return
+	}
+	installs, _ := l.existing.Calls(l.Node, installsRuntime)
 	for _, c := range installs {
-		if c.Step > b.reached() && c.Step < b.call.Step {
-			b.Problems.Add(problem.Conflict, c.At(), "containerd is installed here, and its settings cannot be added between this and the kubeadm call, which are inside a file or sh -c. Make that script a part of its own.")
+		if c.Step > l.reached() && c.Step < l.call.Step {
+			l.Problems.Add(problem.Conflict, c.At(), "containerd is installed here, and its settings cannot be added between this and the kubeadm call, which are inside a file or sh -c. Make that script a part of its own.")
 		}
 	}
 }

@@ -1,4 +1,5 @@
 // Package kubeadm is the target for hosts that have kubeadm, the kubelet and containerd installed.
+// Paths in its comments are under cmd/kubeadm/app in kubernetes/kubernetes.
 package kubeadm
 
 import (
@@ -7,6 +8,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -20,16 +22,50 @@ const (
 	roleInit         = "init"
 	roleControlPlane = "control_plane"
 	roleWorker       = "worker"
+	// noRole is for a node whose role neither the configuration nor readable existing data gives.
+	noRole = ""
 )
 
 // Target describes kubeadm.
 func Target() target.Target {
 	return target.Target{
-		Block:   block(),
-		Support: map[node.Mode]target.Support{node.Self: target.Linux.With(target.Honoured, "cluster", "ports", name)},
+		Block:     block(),
+		Support:   map[node.Mode]target.Support{node.Self: target.Linux.With(target.Honoured, "cluster", "ports", name)},
+		Outputs:   outputs(),
+		Image:     image(),
+		Selectors: []pipeline.Selector{pipeline.OneOf([]string{name, "role"}, roleInit, roleControlPlane, roleWorker).OrNull()},
 		New: func(n *node.Node) target.Builder {
 			return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n}}
 		},
+	}
+}
+
+// The host's distribution is not known, so certificates wait here until the node finds its own store.
+var trust = node.Trust{Dir: "/etc/nodeconfig/trusted_cas", Update: `if command -v update-ca-trust >/dev/null; then
+  cp /etc/nodeconfig/trusted_cas/*.crt /etc/pki/ca-trust/source/anchors/
+  update-ca-trust extract
+else
+  store=/usr/local/share/ca-certificates
+  [ ! -d /etc/pki/trust/anchors ] || store=/etc/pki/trust/anchors
+  mkdir -p $store
+  cp /etc/nodeconfig/trusted_cas/*.crt $store/
+  update-ca-certificates
+fi
+`}
+
+func image() node.Image {
+	i := node.StockImage()
+	i.Trust = trust
+	return i
+}
+
+func outputs() []schema.Attr {
+	text := schema.String
+	return []schema.Attr{
+		schema.Result("kubeadm_config", text, "On `kubeadm`: the file for `kubeadm --config`.").Secret(),
+		schema.Result("kubeadm_files", schema.MapOf(text), "On `kubeadm`, for hosts without cloud-init: every file by absolute path. Write them, then run `bash /var/lib/nodeconfig/bootstrap.sh`.").Secret(),
+		schema.Result("listening_ports", schema.ListOf(schema.Object(map[string]schema.Type{"port": schema.Number, "protocol": text, "purpose": text, "loopback": schema.Bool})),
+			"On `kubeadm`: the ports that the node listens on, for firewalls and health checks. `loopback` marks those that no other host reaches."),
 	}
 }
 

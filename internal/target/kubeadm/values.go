@@ -19,11 +19,7 @@ import (
 var (
 	certificateKeyPattern = regexp.MustCompile(`^[0-9a-fA-F]{64}$`)
 	repository            = regexp.MustCompile(`^([\w.-]+|\[[0-9a-fA-F:]+\])(:\d+)?(/[a-z0-9._-]+)*$`)
-	choices               = map[string][]string{
-		"mode": {"iptables", "ipvs", "nftables"}, "imagePullPolicy": {"Always", "IfNotPresent", "Never"},
-		"encryptionAlgorithm": {"RSA-2048", "RSA-3072", "RSA-4096", "ECDSA-P256", "ECDSA-P384"},
-	}
-	// gates are kubeadm's own, in any version up to gatesUntil.
+	// gates are kubeadm's own, in any version up to gatesUntil (features/features.go).
 	gates = strings.Fields(`ControlPlaneKubeletLocalMode EtcdLearnerMode NodeLocalCRISocket PublicKeysECDSA RootlessControlPlane
 		UpgradeAddonsBeforeControlPlane WaitForAllControlPlaneComponents`)
 )
@@ -37,117 +33,171 @@ func CheckToken(c value.Cursor, problems *problem.List) {
 	}
 }
 
-func (b *builder) checkKey(e *setting.Entry) {
-	kind, text := e.Key[1], e.Value.Text
-	if s := configShape().Find(e.Key[1:]...); s != nil && len(s.Cells) > 0 && s.Cells[0] != "both" && s.Cells[0] != string(b.api) && b.Kubelet.Version.Minor != 0 {
-		e.Report(b.Problems, problem.KeyVersion, "This key exists only in kubeadm's %s, and this node's config is %s.", s.Cells[0], b.api)
+// valueRule judges one known value of kubeadm's config.
+type valueRule func(*builder, *setting.Entry)
+
+// valueRules has a rule by the last step of a key. They follow apis/kubeadm/validation/validation.go.
+var valueRules = map[string]valueRule{
+	"advertiseAddress":     (*builder).checkAddress,
+	"apiServerEndpoint":    (*builder).checkEndpoint,
+	"bootstrapTokens":      (*builder).checkTokens,
+	"caCertHashes":         (*builder).checkHashes,
+	"caCertPath":           absolutePath,
+	"caFile":               absolutePath,
+	"certFile":             absolutePath,
+	"certSANs":             (*builder).checkSANs,
+	"certificateKey":       (*builder).checkCertificateKey,
+	"certificatesDir":      absolutePath,
+	"controlPlaneEndpoint": (*builder).checkEndpoint,
+	"dataDir":              absolutePath,
+	"dnsDomain":            must(isName, dnsName),
+	"encryptionAlgorithm":  oneOf("RSA-2048", "RSA-3072", "RSA-4096", "ECDSA-P256", "ECDSA-P384"),
+	"endpoints":            (*builder).checkEtcdEndpoints,
+	"extraVolumes":         (*builder).checkVolumes,
+	"imagePullPolicy":      oneOf("Always", "IfNotPresent", "Never"),
+	"imageRepository":      emptyOr(repository.MatchString, "a registry and path such as registry.example.com/k8s, without a scheme"),
+	"keyFile":              absolutePath,
+	"mode":                 oneOf("iptables", "ipvs", "nftables"),
+	"name":                 must(func(text string) bool { return isName(strings.ToLower(text)) }, dnsName),
+	"peerCertSANs":         (*builder).checkSANs,
+	"serverCertSANs":       (*builder).checkSANs,
+	"tlsBootstrapToken":    (*builder).checkToken,
+	"token":                (*builder).checkToken,
+}
+
+const dnsName = "a DNS name in lower case"
+
+var (
+	absolutePath = emptyOr(path.IsAbs, "an absolute path")
+	duration     = must(isDuration, `a duration such as "24h". There is no unit for days`)
+)
+
+func must(test func(string) bool, what string) valueRule {
+	return func(b *builder, e *setting.Entry) {
+		if !test(e.Value.Text) {
+			b.refuse(e, what)
+		}
 	}
-	if kind != b.nodeKind() && (b.role != roleInit || kind == joinKind) && (e.Rank != setting.Existing || kind == initKind || kind == joinKind) {
+}
+
+func emptyOr(test func(string) bool, what string) valueRule {
+	return must(func(text string) bool { return text == "" || test(text) }, what)
+}
+
+func oneOf(choices ...string) valueRule {
+	return emptyOr(func(text string) bool { return slices.Contains(choices, text) }, problem.OneOf(choices...))
+}
+
+func isDuration(text string) bool {
+	d, err := time.ParseDuration(text)
+	return err == nil && d >= 0
+}
+
+func (b *builder) refuse(e *setting.Entry, what string) {
+	e.Report(b.Problems, problem.ValueInvalid, "%s is not %s.", e.Text(), what)
+}
+
+// checkKey judges one key of kubeadm's config: where it stands, and then its value.
+func (b *builder) checkKey(e *setting.Entry) {
+	b.checkPlace(e)
+	isTemplate := strings.Contains(e.Value.Text, "{{")
+	if !e.Value.IsKnown() || isTemplate || slices.Contains(e.Key, "extraArgs") {
+		return
+	}
+	switch rule := valueRules[e.Leaf()]; {
+	case e.Key[1] == clusterKind && e.Key[2] == "featureGates":
+		b.checkGate(e)
+	case holdsDuration(e):
+		duration(b, e)
+	case rule != nil:
+		rule(b, e)
+	}
+	isLocalEtcd := len(e.Key) > 3 && e.Key[2] == "etcd" && e.Key[3] == "local"
+	if isLocalEtcd && b.externalEtcd().IsTrue() && !strings.HasSuffix(e.Leaf(), "CertSANs") {
+		e.Report(b.Problems, problem.KubeadmRole, "With external etcd this node runs none. Remove this.")
+	}
+}
+
+func holdsDuration(e *setting.Entry) bool {
+	if e.Value.Kind != value.String {
+		return false
+	}
+	leaf := e.Leaf()
+	isTimeout := e.Key[2] == "timeouts" || strings.Contains(strings.ToLower(leaf), "timeout")
+	return isTimeout || leaf == "ttl" || strings.HasSuffix(leaf, "Period")
+}
+
+// checkPlace reports a key that this API version or this role does not read.
+func (b *builder) checkPlace(e *setting.Entry) {
+	if s := configShape().Find(e.Key[1:]...); s != nil && len(s.Cells) > 0 {
+		if api := s.Cells[0]; api != "both" && api != string(b.api) && !b.ExistingIsUnknown() {
+			e.Report(b.Problems, problem.KeyVersion, "This key exists only in kubeadm's %s, and this node's config is %s.", api, b.api)
+		}
+	}
+	kind := e.Key[1]
+	isClusterWide := kind != initKind && kind != joinKind
+	// Existing data may share one file between the roles.
+	isRead := kind == b.nodeKind() || isClusterWide && (b.role == roleInit || !e.IsPending())
+	if !isRead {
 		e.Report(b.Problems, problem.KubeadmRole, "kubeadm ignores a %s on a node with role %q. Cluster-wide settings belong on the init node.", kind, b.role)
 	}
 	if e.Key[2] == "controlPlane" && b.role == roleWorker {
 		e.Report(b.Problems, problem.KubeadmRole, `This would make the worker a control plane. Set role = "control_plane" instead.`)
 	}
-	if !e.Value.IsKnown() || strings.Contains(text, "{{") || slices.Contains(e.Key, "extraArgs") {
-		return
+}
+
+func (b *builder) checkGate(e *setting.Entry) {
+	if !slices.Contains(gates, e.Leaf()) && b.Kubelet.Version.Minor <= gatesUntil {
+		e.Report(b.Problems, problem.KeyUnknown, "kubeadm has no feature gate %q, and would refuse it. Kubernetes' gates go in each component's feature-gates argument.", problem.Clip(e.Leaf()))
 	}
-	wrong := func(what string) { e.Report(b.Problems, problem.ValueInvalid, "%s is not %s.", e.Text(), what) }
-	address, _ := netip.ParseAddr(text)
-	d, notDuration := time.ParseDuration(text)
-	switch leaf := e.Leaf(); {
-	case leaf == "token" || leaf == "tlsBootstrapToken":
-		CheckToken(value.Cursor{Value: e.Value, Path: e.At}, b.Problems)
-	case leaf == "certificateKey" && !certificateKeyPattern.MatchString(text):
+}
+
+func (b *builder) checkToken(e *setting.Entry) { CheckToken(e.Cursor(), b.Problems) }
+
+func (b *builder) checkTokens(e *setting.Entry) {
+	for _, item := range e.Value.Items {
+		CheckToken(value.Cursor{Value: item.Get("token"), Path: e.At}, b.Problems)
+	}
+}
+
+func (b *builder) checkCertificateKey(e *setting.Entry) {
+	if !certificateKeyPattern.MatchString(e.Value.Text) {
 		e.Report(b.Problems, problem.KubeadmSecret, "A certificate key is 64 hexadecimal digits, as kubeadm certs certificate-key prints.")
-	case leaf == "caCertHashes" && slices.ContainsFunc(e.Value.Texts(), func(hash string) bool { return !hashPattern.MatchString(hash) }):
+	}
+}
+
+func (b *builder) checkHashes(e *setting.Entry) {
+	if slices.ContainsFunc(e.Value.Texts(), func(hash string) bool { return !hashPattern.MatchString(hash) }) {
 		e.Report(b.Problems, problem.KubeadmSecret, "Each hash is sha256: and 64 hexadecimal digits. Or leave them out, and set cluster.certificate_authority.")
-	case (leaf == "ttl" || e.Key[2] == "timeouts" || strings.HasSuffix(leaf, "Period") || strings.Contains(strings.ToLower(leaf), "timeout")) && e.Value.Kind == value.String && (notDuration != nil || d < 0):
-		wrong(`a duration such as "24h". There is no unit for days`)
-	case leaf == "advertiseAddress" && !address.IsValid():
-		wrong("an IP address alone, without a prefix length or a port")
-	case leaf == "advertiseAddress" && !address.IsGlobalUnicast() && !address.IsUnspecified():
-		wrong("an address that other nodes can reach")
-	case leaf == "name" && !isName(strings.ToLower(text)), leaf == "dnsDomain" && !isName(text):
-		wrong("a DNS name in lower case")
-	case choices[leaf] != nil && text != "" && !slices.Contains(choices[leaf], text):
-		wrong(problem.OneOf(choices[leaf]...))
-	case kind == clusterKind && e.Key[2] == "featureGates" && !slices.Contains(gates, leaf) && b.Kubelet.Version.Minor <= gatesUntil:
-		e.Report(b.Problems, problem.KeyUnknown, "kubeadm has no feature gate %q, and would refuse it. Kubernetes' gates go in each component's feature-gates argument.", problem.Clip(leaf))
-	case leaf == "imageRepository" && text != "" && !repository.MatchString(text):
-		wrong("a registry and path such as registry.example.com/k8s, without a scheme")
-	case slices.Contains([]string{"dataDir", "certificatesDir", "caCertPath", "caFile", "certFile", "keyFile"}, leaf) && text != "" && !path.IsAbs(text):
-		wrong("an absolute path")
-	case leaf == "endpoints" && slices.ContainsFunc(e.Value.Texts(), func(u string) bool { return !strings.Contains(u, "://") }) && e.Name.Steps()[1].Name == "extra_config":
-		wrong("a list of URLs such as https://etcd.example.com:2379")
-	case leaf == "bootstrapTokens":
-		for _, item := range e.Value.Items {
-			CheckToken(value.Cursor{Value: item.Get("token"), Path: e.At}, b.Problems)
-		}
-	case leaf == "controlPlaneEndpoint" || leaf == "apiServerEndpoint":
-		b.checkEndpoint(e)
-	case strings.HasSuffix(leaf, "ertSANs"):
-		for _, san := range e.Value.Texts() {
-			if !kubelet.IsIP(san) && !isName(strings.TrimPrefix(san, "*.")) {
-				e.Report(b.Problems, problem.ValueInvalid, "%q is not an address or a DNS name in lower case.", problem.Clip(san))
-			}
-		}
-	case leaf == "extraVolumes":
-		for item := range (value.Cursor{Value: e.Value, Path: e.At}).Each() {
-			b.Require(item, "name", "hostPath", "mountPath")
-		}
-	case e.Key[2] == "etcd" && e.Key[min(3, len(e.Key)-1)] == "local" && b.hasExternalEtcd():
-		e.Report(b.Problems, problem.KubeadmRole, "With external etcd this node runs none. Remove this.")
 	}
 }
 
-// checkRepeats finds flags that say again what a field says, and win without moving what depends on it.
-func (b *builder) checkRepeats() {
-	arg := func(component, flag string) setting.Key {
-		return append(key(clusterKind, component+".extraArgs"), flag)
-	}
-	service, pod := key(clusterKind, "networking.serviceSubnet"), key(clusterKind, "networking.podSubnet")
-	for _, pair := range []struct {
-		field, flag setting.Key
-		code        *problem.Code
-	}{
-		{service, arg("apiServer", "service-cluster-ip-range"), problem.Overwritten}, {service, arg("controllerManager", "service-cluster-ip-range"), problem.Overwritten},
-		{pod, arg("controllerManager", "cluster-cidr"), problem.Overwritten},
-		{key(b.nodeKind(), "nodeRegistration.name"), setting.Key{kubelet.Flags, "hostname-override"}, problem.Overwritten},
-		{key(initKind, "localAPIEndpoint.advertiseAddress"), arg("apiServer", "advertise-address"), problem.Displaced}, // right behind NAT
-	} {
-		field, flag := b.Set.Get(pair.field...), b.Set.Get(pair.flag...)
-		if field != nil && flag != nil && field.Value.IsKnown() && flag.Value.IsKnown() && !strings.EqualFold(field.Value.Text, flag.Value.Text) {
-			field.Report(b.Problems, pair.code, "--%s in %s has another value, and beats this one. Remove the flag.", flag.Leaf(), flag.At)
-		}
-	}
-	domain := b.Set.Value(key(clusterKind, "networking.dnsDomain")...).Or(value.Str("cluster.local"))
-	if e := b.Set.Get(kubelet.Fields, "clusterDomain"); e != nil && b.role == roleInit && e.Value.Text != "" && domain.IsKnown() && e.Value.Text != domain.Text {
-		e.Report(b.Problems, problem.KubeletTrap, "This is for one kubelet, and the cluster's DNS serves %s. Set networking.dnsDomain in a ClusterConfiguration of kubeadm.extra_config instead.", domain.Show())
+func (b *builder) checkAddress(e *setting.Entry) {
+	switch address, err := netip.ParseAddr(e.Value.Text); {
+	case err != nil:
+		b.refuse(e, "an IP address alone, without a prefix length or a port")
+	case !address.IsGlobalUnicast() && !address.IsUnspecified():
+		b.refuse(e, "an address that other nodes can reach")
 	}
 }
 
-var (
-	fileFlag = regexp.MustCompile(`(^|-)(file|config|kubeconfig)$`)
-	// mounted are the folders that kubeadm may give a control plane's pods by itself.
-	mounted = []string{"/etc/ssl/certs", "/etc/pki", "/etc/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates", "/etc/kubernetes/scheduler.conf", "/etc/kubernetes/controller-manager.conf"}
-)
+func (b *builder) checkEtcdEndpoints(e *setting.Entry) {
+	isTyped := e.Name.Steps()[1].Name != "extra_config" // the external_etcd block has its own rule
+	if !isTyped && slices.ContainsFunc(e.Value.Texts(), func(u string) bool { return !strings.Contains(u, "://") }) {
+		b.refuse(e, "a list of URLs such as https://etcd.example.com:2379")
+	}
+}
 
-// checkMounts finds flags that name a file which the component's pod cannot see.
-func (b *builder) checkMounts() {
-	for _, component := range components[:3] {
-		volumes := b.Set.Value(key(clusterKind, component.path+".extraVolumes")...)
-		if volumes.HasUnknown() || b.Config.Get(name, "patches").HasUnknown() || slices.ContainsFunc(b.podPatches, func(p patch) bool { return p.target == component.pod }) {
-			continue
+func (b *builder) checkSANs(e *setting.Entry) {
+	for _, san := range e.Value.Texts() {
+		if !kubelet.IsIP(san) && !isName(strings.TrimPrefix(san, "*.")) {
+			e.Report(b.Problems, problem.ValueInvalid, "%q is not an address or a DNS name in lower case.", problem.Clip(san))
 		}
-		for _, e := range b.Set.Under(key(clusterKind, component.path+".extraArgs")...) {
-			folders := append(slices.Clone(mounted), b.pkiPath(""))
-			for _, volume := range volumes.Items {
-				folders = append(folders, path.Clean(volume.Get("mountPath").Text))
-			}
-			sees := slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(e.Value.Text+"/", folder+"/") })
-			if flag := e.Leaf(); !sees && path.IsAbs(e.Value.Text) && fileFlag.MatchString(flag) && flag != "log-file" {
-				e.Report(b.Problems, problem.KubeadmRole, "The pod of %s cannot see this file, and would exit. Mount it with %s.extraVolumes in kubeadm.extra_config.", component.pod, component.path)
-			}
-		}
+	}
+}
+
+func (b *builder) checkVolumes(e *setting.Entry) {
+	for item := range e.Cursor().Each() {
+		b.Require(item, "name", "hostPath", "mountPath")
 	}
 }

@@ -62,7 +62,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	b.at = at
 	if err := b.split(blob.Clean(text)); err != nil {
 		b.Problems.AddSyntax(at, err)
-		b.Set.Open()
+		b.Set.AddUnreadable()
 		return
 	}
 	if b.script != "" && !strings.HasSuffix(b.script, "\n") {
@@ -72,7 +72,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	commands, err := powershell.Parse(b.script, 1+strings.Count(b.head, "\n"))
 	if err != nil {
 		b.Problems.AddSyntax(at, err)
-		b.Set.Open()
+		b.Set.AddUnreadable()
 	}
 	for _, c := range commands {
 		switch where, first := at.Line(c.Line), c.Words[0].Text(); {
@@ -127,7 +127,7 @@ func (b *builder) bind() {
 		switch {
 		case b.script[w.Start] == '@' && shell.IsComputed(given):
 			c.open = true
-			b.Set.Open()
+			b.Set.AddUnreadable()
 			b.Problems.Add(problem.ExistingComputed, c.at, "The bootstrap call's parameters are worked out at boot, so conflicts and mistakes in them cannot be found.")
 		case (!isName || !w.Bare) && !named:
 			c.words[clusterName] = w
@@ -165,7 +165,7 @@ func (b *builder) readCall() {
 		case i >= 0:
 			b.AddCluster(clusterParameters[i][1], c, setting.Existing)
 		case parameter == "DNSClusterIP":
-			b.Kubelet.Read(kubelet.Lookup("clusterDNS"), c, setting.Existing)
+			b.Kubelet.Read(kubelet.ClusterDNS, c, setting.Existing)
 		case parameter == "ContainerRuntime":
 			c.OneOf(problem.ExistingBootstrap, b.Problems, "containerd")
 		case parameter == excludedCIDRs:
@@ -184,18 +184,3 @@ func (b *builder) existingFlags(problems *problem.List) []kubelet.Word {
 
 // tagged reports whether the consumer needs the <powershell> tags. The others add their own.
 func (b *builder) tagged() bool { return b.Mode == node.Self || b.Mode == node.EKS }
-
-func (b *builder) checkCall() {
-	if b.Mode != "" && !b.tagged() && otherTags.MatchString(b.head+b.tail) {
-		b.Problems.Add(problem.ExistingFormat, b.at, "With bootstrapped_by = %q the data is put inside another <powershell> block, so its other tags would be lost. Remove them.", b.Mode)
-	}
-	switch c := b.call; {
-	case c == nil || b.Mode == "":
-	case b.Mode != node.Self:
-		b.Problems.Add(problem.ExistingBootstrap, c.at, `With bootstrapped_by = %q another bootstrap call is added. Remove this one, or use "self".`, b.Mode)
-	case shell.IsComputed(c.words[kubeletArgs].Text()) && b.delivery.Hides(b.script, c.words[kubeletArgs].Text()):
-		b.Problems.Add(problem.Conflict, c.at, kubelet.ComputedTaints)
-	case c.open && len(b.newParameters()) > 0, len(b.delivery.Drop) > 0 && shell.IsComputed(c.words[kubeletArgs].Text()):
-		b.Problems.Add(problem.Conflict, c.at, "This call's parameters are worked out at boot, so new ones cannot be added safely. Write them out on the call.")
-	}
-}

@@ -1,15 +1,14 @@
 // Package windows is the target for EKS's Windows images, which Start-EKSBootstrap.ps1 configures.
+// That script has no public source, so its facts name no file.
 package windows
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -20,17 +19,34 @@ import (
 // name is also the domain of the bootstrap script's other parameters.
 const name = "windows"
 
-var linuxOnly = strings.Fields(`allowedUnsafeSysctls cgroupDriver cgroupRoot cgroupsPerQOS cpuCFSQuota cpuCFSQuotaPeriod cpuManagerPolicy
-	cpuManagerPolicyOptions cpuManagerReconcilePeriod enforceNodeAllocatable failCgroupV1 failSwapOn hairpinMode iptablesDropBit
-	iptablesMasqueradeBit kernelMemcgNotification kubeReservedCgroup kubeletCgroups makeIPTablesUtilChains maxOpenFiles memoryManagerPolicy
-	oomScoreAdj podPidsLimit protectKernelDefaults qosReserved reservedMemory reservedSystemCPUs resolvConf seccompDefault systemCgroups
-	systemReservedCgroup topologyManagerPolicy topologyManagerPolicyOptions topologyManagerScope`)
+var linuxOnly = []*kubelet.Field{
+	kubelet.AllowedUnsafeSysctls, kubelet.CgroupDriver, kubelet.CgroupRoot, kubelet.CgroupsPerQOS,
+	kubelet.CPUCFSQuota, kubelet.CPUCFSQuotaPeriod, kubelet.CPUManagerPolicy, kubelet.CPUManagerPolicyOptions,
+	kubelet.CPUManagerReconcilePeriod, kubelet.EnforceNodeAllocatable, kubelet.FailCgroupV1, kubelet.FailSwapOn,
+	kubelet.HairpinMode, kubelet.IptablesDropBit, kubelet.IptablesMasqueradeBit, kubelet.KernelMemcgNotification,
+	kubelet.KubeReservedCgroup, kubelet.KubeletCgroups, kubelet.MakeIPTablesUtilChains, kubelet.MaxOpenFiles,
+	kubelet.MemoryManagerPolicy, kubelet.OOMScoreAdj, kubelet.PodPidsLimit, kubelet.ProtectKernelDefaults,
+	kubelet.QOSReserved, kubelet.ReservedMemory, kubelet.ReservedSystemCPUs, kubelet.ResolvConf,
+	kubelet.SeccompDefault, kubelet.SystemCgroups, kubelet.SystemReservedCgroup, kubelet.TopologyManagerPolicy,
+	kubelet.TopologyManagerPolicyOptions, kubelet.TopologyManagerScope,
+}
 
-var profile = kubelet.Profile{Managed: target.EKSManaged, NoConfig: true, Windows: true, Base: kubelet.Table(
-	"cgroupsPerQOS", "false", "enforceNodeAllocatable", "[]", "resolvConf", "", "clusterDNS", "?", "providerID", "?",
-	"serverTLSBootstrap", "true", "featureGates RotateKubeletServerCertificate", "true",
-	"evictionHard memory.available", "500Mi", "evictionHard nodefs.available", "10%", "evictionHard imagefs.available", "15%",
-)}
+var profile = kubelet.Profile{
+	ManagedFields: target.EKSManagedFields,
+	ManagedFlags:  target.EKSManagedFlags,
+	NoConfig:      true,
+	Windows:       true,
+	Base: kubelet.Values{
+		kubelet.CgroupsPerQOS:          value.Boolean(false),
+		kubelet.ClusterDNS:             kubelet.ByInstance,
+		kubelet.EnforceNodeAllocatable: value.Strings(),
+		kubelet.EvictionHard:           value.StringMap(map[string]string{"memory.available": "500Mi", "nodefs.available": "10%", "imagefs.available": "15%"}),
+		kubelet.FeatureGates:           value.MapOf(value.Fields{"RotateKubeletServerCertificate": value.Boolean(true)}),
+		kubelet.ProviderID:             kubelet.ByInstance,
+		kubelet.ResolvConf:             value.Str(""),
+		kubelet.ServerTLSBootstrap:     value.Boolean(true),
+	},
+}
 
 // Target describes Windows.
 func Target() target.Target {
@@ -44,8 +60,8 @@ func Target() target.Target {
 		With(target.Honoured, "kubelet.flags", "runtime.containerd_version", "file", "script", name)
 	var settings []string
 	for _, f := range kubelet.Root.Leaves() {
-		if slices.Contains(linuxOnly, f.Path) {
-			own[f.Name.String()] = no("This applies only to Linux. Remove it.").Except(profile.Base.Get(f.Path))
+		if slices.Contains(linuxOnly, f) {
+			own[f.Name.String()] = no("This applies only to Linux. Remove it.").Except(profile.Base[f])
 		} else if f.Flag != nil {
 			own[f.Name.String()], settings = target.Honoured, append(settings, f.Name.String())
 		}
@@ -58,16 +74,21 @@ func Target() target.Target {
 	}
 	support[node.Module] = support[node.Module].With(target.Honoured, "cluster.service_cidr").
 		With(no("Give this script to the module's post_bootstrap_user_data instead.").Except(value.Str(node.BeforeKubelet)), "script.phase")
-	return target.Target{SizeLimit: target.EC2Limit, Support: support, New: func(n *node.Node) target.Builder { return &builder{Node: n} },
+	return target.Target{
+		SizeLimit: target.EC2Limit,
+		Support:   support,
+		Outputs:   []schema.Attr{target.Fragment},
+		New:       func(n *node.Node) target.Builder { return &builder{Node: n} },
 		Block: schema.Block{Name: name, Doc: "The other parameters of Start-EKSBootstrap.ps1.", Attrs: []schema.Attr{
 			schema.Texts("kube_proxy_extra_args", "--v=4", "Flags for kube-proxy."),
 			schema.Texts("excluded_snat_cidrs", "10.17.0.0/16", "Ranges that pods reach from their own address."),
-		}}}
+		}},
+	}
 }
 
 type builder struct {
 	*node.Node
-	delivery kubelet.Delivery
+	target.RendersAll
 	// head and tail are the existing text outside the script, tags included.
 	head, script, tail string
 	// end is where the script stops running: at its first exit outside braces.
@@ -107,42 +128,5 @@ func (b *builder) ReadInputs() {
 		b.Input(args.With(value.UnknownValue), setting.Masked, name, kubeProxyArgs)
 	} else if len(args.Items) > 0 {
 		b.Input(args.With(value.Str(strings.Join(args.Texts(), " "))), setting.Masked, name, kubeProxyArgs)
-	}
-}
-
-func (b *builder) Check() {
-	b.Node.Check(profile, ports.KubeProxy...)
-	b.delivery = b.Kubelet.Deliver()
-	b.CheckEKSCluster("name")
-	b.checkCluster()
-	b.checkCall()
-	for _, e := range b.Set.Under(kubelet.Fields) {
-		if key := e.Leaf(); key == "pid" || key == "pid.available" || strings.HasSuffix(key, ".inodesFree") {
-			e.Report(b.Problems, problem.KubeletValue, "Windows has no %s, so this would do nothing. Remove it.", key)
-		}
-	}
-	if e := b.Set.Get(name, excludedCIDRs); e != nil {
-		for _, text := range e.Value.Texts() {
-			if p, err := netip.ParsePrefix(text); err != nil || !p.Addr().Is4() {
-				e.Report(b.Problems, problem.ValueInvalid, "%q is not one IPv4 range. Give each its own list item.", problem.Clip(text))
-			}
-		}
-	}
-}
-
-func (b *builder) checkCluster() {
-	get := func(key string) value.Value { return b.Set.Value(node.Cluster, key) }
-	at := problem.At(node.Cluster)
-	if b.Mode == node.Self && get("endpoint").MayBeSet() != get(node.CA).MayBeSet() && !get("endpoint").IsUnknown() && !get(node.CA).IsUnknown() {
-		b.Problems.Add(problem.ValueMissing, at, "The bootstrap script takes endpoint and certificate_authority only together.")
-	}
-	switch cidr := b.Set.Get(node.Cluster, "service_cidr"); {
-	case cidr != nil && strings.Contains(cidr.Value.Text, ":"):
-		cidr.Report(b.Problems, problem.Unsupported, "EKS has no Windows nodes in an IPv6 cluster.")
-	case get("service_cidr").MayBeSet():
-	case b.call != nil && get("endpoint").MayBeSet():
-		b.Problems.Add(problem.KubeletTrap, b.call.at, "Without -ServiceCIDR the script guesses the service range, and pod DNS breaks on a custom one. Set cluster.service_cidr.")
-	case b.call == nil && (b.Mode == node.Module || b.Mode == node.Self && get("endpoint").MayBeSet()):
-		b.Problems.Add(problem.ValueMissing, at, "Set service_cidr. Without it the bootstrap script guesses the range, and pod DNS breaks on a custom one.")
 	}
 }

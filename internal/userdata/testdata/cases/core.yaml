@@ -75,7 +75,7 @@ cases:
   - {name: a rule waits for unknown existing data, config: {cluster: null, existing_user_data: (unknown), kubelet: {image_gc_high_threshold_percent: 70}}, parts: [(unknown)]}
   - {name: a rule does not wait for others, config: {kubelet: {image_gc_high_threshold_percent: 70, max_pods: (unknown)}}, problems: [kubelet-combination]}
   - {name: unknown target and a bad label, config: {target: (unknown), labels: {k8s.io/a: b}}, problems: [label-reserved]}
-  - {name: key of an unknown value, config: {kubelet: {eviction_hard: {memory.free: (unknown)}}}, problems: [kubelet-value memory.free]}
+  - {name: the key of a value that may be null, config: {kubelet: {eviction_hard: {memory.free: (unknown)}}}}
   - {name: unknown file may be no part, config: {sysctls: (unknown)}, parts: [(unknown)]}
   - {name: too large before all is known, config: {size_limit: 100, cluster: {endpoint: (unknown)}}, problems: [size-limit will be at least]}
   - {name: too large, config: {size_limit: 900, file: [{path: /big, content: CA_PEM}]}, problems: ['size-limit file["/big"]']}

@@ -1,0 +1,102 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Result is what a data source or resource gives back. Outputs is nil if there is an error.
+type Result struct {
+	Problems []problem.Problem
+	Outputs  value.Fields
+}
+
+// Type is a data source or resource whose state follows from its configuration.
+type Type struct {
+	Schema    func() schema.Block
+	Selectors []Selector
+	// Check takes a configuration through Run. The selectors in it are known and valid.
+	Check func(config value.Cursor, problems *problem.List) Checked
+}
+
+// Checked is a configuration that has been through Run.
+type Checked interface {
+	// Render returns every output. It is called only if everything is known and nothing is wrong.
+	Render() value.Fields
+	// Outline returns the outputs that are certain already. given is the configuration as it came,
+	// with its selectors still unknown.
+	Outline(given value.Value) value.Fields
+}
+
+// Build checks a configuration, in which any value may be unknown, and renders it if none is.
+func (t Type) Build(config value.Value) Result {
+	config = t.Schema().Expand(config)
+	own := newProblems(value.Cursor{Value: config})
+	config = t.withoutInvalid(config, own)
+	var result Result
+	if config.HasUnknown() {
+		result = t.outline(config, own)
+	} else {
+		result = t.render(config, own)
+	}
+	result.Problems = slices.Concat(own.All(), result.Problems)
+	if problem.HasError(result.Problems) {
+		result.Outputs = nil
+	}
+	return result
+}
+
+func (t Type) render(config value.Value, own *problem.List) Result {
+	problems := own.Fresh()
+	checked := t.Check(value.Cursor{Value: config}, problems)
+	var outputs value.Fields
+	if !problems.Failed() {
+		outputs = checked.Render()
+	}
+	return Result{Problems: problems.All(), Outputs: outputs}
+}
+
+// maxTried bounds the text that is read over all the choices of unknown selectors.
+const maxTried = 16 << 20
+
+// outline keeps the problems that every choice of the unknown selectors has. Mostly the first has none.
+func (t Type) outline(config value.Value, own *problem.List) Result {
+	var result Result
+	tried, size := 0, config.Size()
+	for choice := range choices(config, t.Selectors) {
+		if tried > maxTried { // apply will tell
+			result.Problems = nil
+			break
+		}
+		tried += size
+		problems := own.Fresh()
+		checked := t.Check(value.Cursor{Value: choice}, problems)
+		if result.Outputs == nil {
+			result.Outputs = t.withUnknown(checked.Outline(config))
+			result.Problems = problems.All()
+		} else {
+			result.Problems = common(result.Problems, problems.All())
+		}
+		if len(result.Problems) == 0 {
+			break
+		}
+	}
+	return result
+}
+
+func common(a, b []problem.Problem) []problem.Problem {
+	return slices.DeleteFunc(a, func(p problem.Problem) bool { return !slices.ContainsFunc(b, p.Equal) })
+}
+
+func (t Type) withUnknown(certain value.Fields) value.Fields {
+	outputs := value.Fields{}
+	for _, a := range t.Schema().Attrs {
+		if a.Output {
+			outputs[a.Name] = certain[a.Name].Or(value.UnknownValue)
+		}
+	}
+	return outputs
+}

@@ -1,0 +1,94 @@
+package pipeline
+
+import (
+	"iter"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Selector is an input that picks which rules apply, such as the target. No rule ever sees one
+// unknown: the configuration is checked with each value that it could take.
+type Selector struct {
+	Path []string
+	// IsValid judges a known value, and reports one that is not.
+	IsValid func(value.Cursor, *problem.List) bool
+	// Choices has a value for each way in which the rules differ. The earlier selectors are known in config.
+	Choices func(config value.Value) []value.Value
+}
+
+// OneOf is a selector with a fixed list of words.
+func OneOf(path []string, words ...string) Selector {
+	return Selector{
+		Path: path,
+		IsValid: func(c value.Cursor, problems *problem.List) bool {
+			return c.OneOf(problem.ValueUnusable, problems, words...)
+		},
+		Choices: func(value.Value) []value.Value { return value.Strings(words...).Items },
+	}
+}
+
+// OrNull adds null to the choices, for a selector that has no default among them.
+func (s Selector) OrNull() Selector {
+	choices := s.Choices
+	s.Choices = func(config value.Value) []value.Value { return append(choices(config), value.Value{}) }
+	return s
+}
+
+// Version selects by kubernetes_version.
+var Version = Selector{
+	Path:    []string{"kubernetes_version"},
+	IsValid: kubelet.IsVersion,
+	Choices: func(value.Value) []value.Value {
+		var versions []value.Value
+		// One past the newest stands for all that come later.
+		for minor := kubelet.Oldest; minor <= kubelet.Newest+1; minor++ {
+			version := kubelet.Version{Minor: minor}.String()
+			versions = append(versions, value.Str(version+".0"), value.Str(version))
+		}
+		return versions
+	},
+}
+
+// ContainerdVersion selects by runtime.containerd_version.
+var ContainerdVersion = Selector{
+	Path: []string{"runtime", "containerd_version"},
+	IsValid: func(c value.Cursor, problems *problem.List) bool {
+		_, ok := c.Between(problem.ValueUnusable, problems, 1, 2)
+		return ok
+	},
+	Choices: func(value.Value) []value.Value { return []value.Value{{}, value.Int(1), value.Int(2)} },
+}
+
+// withoutInvalid makes each invalid selector unknown, so that the other problems are found beside it.
+func (t Type) withoutInvalid(config value.Value, problems *problem.List) value.Value {
+	for _, s := range t.Selectors {
+		c := value.Cursor{Value: config}.Attr(s.Path...)
+		if c.IsKnown() && !s.IsValid(c, problems) {
+			config = config.Replace(value.UnknownValue, s.Path...)
+		}
+	}
+	return config
+}
+
+// choices yields the configuration with each combination of values for its unknown selectors.
+func choices(config value.Value, selectors []Selector) iter.Seq[value.Value] {
+	return func(yield func(value.Value) bool) { choose(config, selectors, yield) }
+}
+
+func choose(config value.Value, selectors []Selector, yield func(value.Value) bool) bool {
+	if len(selectors) == 0 {
+		return yield(config)
+	}
+	s, rest := selectors[0], selectors[1:]
+	if !config.Get(s.Path...).IsUnknown() {
+		return choose(config, rest, yield)
+	}
+	for _, v := range s.Choices(config) {
+		if !choose(config.Replace(v, s.Path...), rest, yield) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,122 @@
+package bottlerocket
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// NeedsNothing picks the kubelet fields that Bottlerocket fixes, and a service range that adds nothing.
+func (b *builder) NeedsNothing(e *setting.Entry) bool {
+	if e.Key[0] == kubelet.Fields {
+		return fixed[kubelet.FieldOf(e)].IsKnown()
+	}
+	if !slices.Equal(e.Key, setting.Key{node.Cluster, "service_cidr"}) {
+		return false
+	}
+	// Bottlerocket has no key for the range. All that a node does with it is find the DNS address.
+	_, isRange := node.DNSAddress(e.Value.Text)
+	hasAddress := b.Set.Given(kubelet.ClusterDNS.Key()...).MayBeSet() || b.existing.Get("kubernetes", "cluster-dns-ip").IsKnown()
+	return !isRange || hasAddress
+}
+
+// lowered is the node as one settings table.
+type lowered struct {
+	*builder
+	kubelet *kubelet.Lowered
+	tree    value.Value
+}
+
+func (b *builder) Lower() target.Lowered {
+	l := &lowered{builder: b, kubelet: b.Kubelet.Lower(profile), tree: b.existing.Clone()}
+	l.lowerPending()
+	return l
+}
+
+var fieldKeys = slices.Sorted(maps.Keys(fields))
+
+// put sets a key that a modelled setting becomes, and judges it as Bottlerocket will.
+func (l *lowered) put(from *setting.Entry, v value.Value, keys ...string) {
+	s := settingsShape().Find(keys...)
+	for key := range v.Fields {
+		if s.Find(key) == nil && len(keys) == 2 {
+			l.Problems.AddFor(problem.Unsupported, from.At, from.Name, "Bottlerocket has no key for %q here. Remove it, or use AL2023.", problem.Clip(key))
+			return
+		}
+	}
+	// The problems belong at the input, not at a key that the user never wrote.
+	var found problem.List
+	inner := &builder{Node: &node.Node{Problems: &found}, release: l.release}
+	shape.Walker{Problems: &found, Unknown: stopsBoot, Check: inner.checkValue, Leaf: func(keys []string, _ *shape.Shape, c value.Cursor) {
+		inner.checkKeys(keys, nil)
+		l.tree.Put(c.Value, keys...)
+	}}.Walk(s, value.Cursor{Value: v}, keys...)
+	for _, p := range found.All() {
+		from.Report(l.Problems, p.Code, "This becomes settings.%s. %s", problem.Clip(toml.Dotted(keys)), p.Detail)
+	}
+}
+
+// lowerPending lays every new setting over the existing tree.
+func (l *lowered) lowerPending() {
+	kubernetes := l.tree.Get("kubernetes")
+	for _, key := range fieldKeys {
+		f := fields[key]
+		if pending := l.Set.Pending(f.Key()...); len(pending) > 0 {
+			if !f.IsMap() || f == kubelet.EvictionHard { // given whole
+				delete(kubernetes.Fields, key)
+			}
+			l.put(pending[0], l.asKey(f, pending), "kubernetes", key)
+		}
+	}
+	for _, e := range l.Set.Pending(kubelet.Labels) {
+		l.put(e, e.Value, "kubernetes", "node-labels", e.Leaf())
+	}
+	if pending := l.Set.Pending(kubelet.Taints); len(pending) > 0 {
+		byKey := value.MapOf(nil)
+		for _, e := range l.Set.Under(kubelet.Taints) {
+			t := kubelet.TaintOf(e)
+			byKey.Fields[t.Key] = value.ListOf(append(byKey.Fields[t.Key].Items, value.Str(t.Value+":"+t.Effect))...)
+		}
+		l.put(pending[0], byKey, "kubernetes", "node-taints")
+	}
+	for _, e := range l.Set.Pending(node.Sysctls) {
+		l.put(e, e.Value, "kernel", "sysctl", e.Leaf())
+	}
+	l.lowerCluster()
+	for _, e := range l.Set.Pending(name) {
+		if len(e.Key) == 4 && e.Key[1] == "container-registry" && e.Value.Kind == value.Map {
+			l.putRegistry(e)
+		} else {
+			l.tree.Put(e.Value.Clone(), e.Key[1:]...)
+		}
+	}
+}
+
+func (l *lowered) lowerCluster() {
+	for key, input := range clusterKeys {
+		if e := l.Set.Get(node.Cluster, input); e != nil && e.IsPending() {
+			l.tree.Put(e.Value, "kubernetes", key)
+		}
+	}
+	if e := l.Set.Get(node.Cluster, "service_cidr"); e != nil && e.IsPending() {
+		address, _ := node.DNSAddress(e.Value.Text)
+		l.tree.Put(value.Str(address), "kubernetes", "cluster-dns-ip")
+	}
+}
+
+func (l *lowered) putRegistry(e *setting.Entry) {
+	items := slices.DeleteFunc(slices.Clone(l.tree.Get(e.Key[1:3]...).Items), func(old value.Value) bool {
+		registry := old.Get("registry").Text
+		return registry == e.Leaf() || e.Key[2] == "credentials" && containerd.AuthHost(registry) == e.Leaf()
+	})
+	l.tree.Put(value.ListOf(append(items, e.Value)...), e.Key[1:3]...)
+}

@@ -1,0 +1,100 @@
+package windows
+
+import (
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+const (
+	writeFile = "Write-NodeConfigFile"
+	runScript = "Invoke-NodeConfigScript"
+
+	writeFileFunction = `function ` + writeFile + `($Path, $Base64) {
+  [IO.File]::WriteAllBytes((New-Item -ItemType File -Force -Path $Path -ErrorAction Stop).FullName, [Convert]::FromBase64String($Base64))
+}
+`
+	// A script runs from a file so that its exit ends only itself. The BOM makes PowerShell 5.1 read it as UTF-8.
+	runScriptFunction = `function ` + runScript + `($Name, $Phase, $Text) {
+  $nodeconfigFile = Join-Path ([IO.Path]::GetTempPath()) "nodeconfig-$Phase-$Name.ps1"
+  [IO.File]::WriteAllText($nodeconfigFile, $Text, [Text.Encoding]::UTF8)
+  try { & $nodeconfigFile } finally { Remove-Item -LiteralPath $nodeconfigFile }
+}
+`
+)
+
+// lowered is the node as parameters of the bootstrap call, and the commands on each side of it.
+type lowered struct {
+	*builder
+	kubelet       *kubelet.Lowered
+	parameters    [][2]string
+	before, after string
+}
+
+func (b *builder) Lower() target.Lowered {
+	l := &lowered{builder: b, kubelet: b.Kubelet.Lower(profile)}
+	l.parameters = l.newParameters()
+	l.before, l.after = b.steps()
+	return l
+}
+
+// newParameters lists the parameters that the call lacks, each with its quoted value.
+func (l *lowered) newParameters() [][2]string {
+	var list [][2]string
+	for _, p := range clusterParameters {
+		if e := l.Set.Get(node.Cluster, p[1]); e != nil && e.IsPending() {
+			list = append(list, [2]string{p[0], powershell.Quote(e.Value.Text)})
+		}
+	}
+	for _, e := range l.Set.Pending(name) {
+		if e.Value.Kind == value.List {
+			list = append(list, [2]string{e.Leaf(), powershell.Array(e.Value.Texts())})
+		} else {
+			list = append(list, [2]string{e.Leaf(), powershell.Quote(e.Value.Text)})
+		}
+	}
+	flags := l.kubelet.CommandLine()
+	if len(flags) == 0 {
+		return list
+	}
+	quoted := powershell.Quote(strings.Join(flags, " "))
+	if l.call != nil {
+		if old := l.call.words[kubeletArgs]; shell.IsComputed(old.Text()) {
+			quoted = "(" + l.script[old.Start:old.End] + " + " + powershell.Quote(" "+strings.Join(flags, " ")) + ")"
+		} else {
+			kept := kubelet.Quoted(kubelet.Without(l.existingFlags(&problem.List{}), l.kubelet.Drop))
+			quoted = powershell.Quote(strings.Join(append(kept, flags...), " "))
+		}
+	}
+	return append(list, [2]string{kubeletArgs, quoted})
+}
+
+func (b *builder) steps() (before, after string) {
+	var first, last strings.Builder
+	for i, e := range b.Set.Pending(node.Files) {
+		if i == 0 {
+			first.WriteString(writeFileFunction)
+		}
+		first.WriteString(writeFile + " " + powershell.Quote(e.Leaf()) + " '" + blob.Base64(node.FileOf(e).Content) + "'\n")
+	}
+	scripts, _ := b.PendingScripts()
+	for i, s := range scripts {
+		if i == 0 {
+			first.WriteString(runScriptFunction)
+		}
+		command := runScript + " '" + s.Filename() + "' '" + s.Phase + "' " + powershell.Quote(s.Content) + "\n"
+		if s.Phase == node.AfterKubelet {
+			last.WriteString(command)
+		} else {
+			first.WriteString(command)
+		}
+	}
+	return first.String(), last.String()
+}

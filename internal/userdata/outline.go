@@ -1,0 +1,71 @@
+package userdata
+
+import (
+	"slices"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// steering are the inputs on which every output depends.
+var steering = []string{"target", "kubernetes_version", "bootstrapped_by", "existing_user_data", "overrides", "ignore_checks"}
+
+// Outline has what is certain while some inputs are unknown.
+func (r *run) Outline(given value.Value) value.Fields {
+	if slices.ContainsFunc(steering, func(name string) bool { return given.Get(name).HasUnknown() }) {
+		return nil
+	}
+	outputs := value.Fields{"effective_kubelet_config": r.Kubelet.Effective()}
+	// The unknown values are tried at their least and their most. Nothing of either run is shown.
+	leastConfig, mostConfig := r.bounds(given)
+	least := check(value.Cursor{Value: leastConfig}, &problem.List{})
+	doc, stored := least.document()
+	// An override may replace something larger than itself.
+	mayShrink := r.HasExisting && len(given.Get("overrides").Items) > 0
+	if !given.Get("gzip").IsUnknown() && !mayShrink {
+		least.checkSize(doc, len(stored), "will be at least", given.Get("size_limit"), r.Problems)
+	}
+	if r.countFollowsBounds(given) {
+		most, _ := check(value.Cursor{Value: mostConfig}, &problem.List{}).document()
+		if len(most.Parts) == len(doc.Parts) {
+			part := value.MapOf(value.Fields{"content_type": value.UnknownValue, "filename": value.UnknownValue, "merge_type": value.UnknownValue, "content": value.UnknownValue})
+			outputs["parts"] = value.ListOf(slices.Repeat([]value.Value{part}, len(doc.Parts))...)
+		}
+	}
+	return outputs
+}
+
+// countFollowsBounds reports whether every way in which the unknown values can turn out has a number
+// of parts between those of the bounds.
+func (r *run) countFollowsBounds(given value.Value) bool {
+	for name, v := range given.Fields {
+		// Against existing data, an unknown value may agree and add nothing, or replace a script.
+		if r.HasExisting && name != node.Cluster && v.HasUnknown() {
+			return false
+		}
+	}
+	return !hasUnknownIn(given.Get("script"), "phase")
+}
+
+// hasUnknownIn reports whether an attribute may be unknown in any of some blocks.
+func hasUnknownIn(blocks value.Value, attribute string) bool {
+	return blocks.IsUnknown() || slices.ContainsFunc(blocks.Items, func(b value.Value) bool { return b.Get(attribute).IsUnknown() })
+}
+
+// bounds returns the configurations with the fewest and the most parts that the unknown values allow.
+func (r *run) bounds(given value.Value) (least, most value.Value) {
+	least, most = Schema().Least(given), Schema().Most(given)
+	// An EKS node that starts itself will have a cluster name, however little else is known.
+	if r.Mode == node.Self && !r.HasExisting && given.Get(node.Cluster, "name").IsUnknown() {
+		least = least.Replace(value.Str("a"), node.Cluster, "name")
+	}
+	// A file may turn out to be in the trust store, which then has to be updated.
+	if hasUnknownIn(given.Get("file"), "path") {
+		most = most.Replace(value.Strings(node.SampleCA), "trusted_cas")
+	}
+	if r.target.Widen != nil {
+		return r.target.Widen(given, least, most)
+	}
+	return least, most
+}

@@ -1,0 +1,61 @@
+package work
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+)
+
+// Commands is the steps as one script's lines.
+func (w *Work) Commands() string { return strings.Join(w.Steps, "") }
+
+// Rewrites returns commands for the files that an existing script writes too, after a step.
+// Files are written before scripts run, so an override has to be written again.
+func (w *Work) Rewrites(step int) string {
+	return Inline(slices.DeleteFunc(slices.Clone(w.Files), func(f node.File) bool {
+		return !slices.ContainsFunc(w.n.Written, func(old node.Written) bool { return old.ByScript && old.Step > step && old.Path == f.Path })
+	}))
+}
+
+// Adjustments returns commands that apply the overrides again, for work that is done at a step in the
+// middle of the existing scripts.
+func (w *Work) Adjustments(step int) string { return w.Rewrites(step) + w.reload }
+
+// Exports returns the commands that give a script the proxy.
+func (w *Work) Exports() string {
+	var b strings.Builder
+	for _, e := range w.n.Set.Under(node.Environment, w.n.Image.Kubelet) {
+		if strings.HasSuffix(strings.ToLower(e.Leaf()), "_proxy") && e.At.Steps()[0].Name == "proxy" {
+			b.WriteString("export " + e.Leaf() + "=" + shell.Quote(e.Value.Text) + "\n")
+		}
+	}
+	return b.String()
+}
+
+// Run returns the commands that run stored scripts.
+func Run(scripts []node.Script) string {
+	var b strings.Builder
+	for _, s := range scripts {
+		b.WriteString(s.Path() + "\n")
+	}
+	return b.String()
+}
+
+// Inline returns commands that write files.
+func Inline(files []node.File) string {
+	var b strings.Builder
+	for _, f := range files {
+		b.WriteString(shell.WriteFile(f.Path, f.Content, f.Mode))
+	}
+	return b.String()
+}
+
+// ExitOnFailure wraps commands for someone else's script, so that a failure ends it whatever its options are.
+func ExitOnFailure(commands string) string {
+	if commands == "" {
+		return ""
+	}
+	return "(\nset -e\n" + commands + ")\nnodeconfig_status=$?\n[ $nodeconfig_status -eq 0 ] || exit $nodeconfig_status\n"
+}
