@@ -26,6 +26,8 @@ var InsideNode = append([]Listener{
 	Fixed(2380, "etcd peer API", ""), Fixed(2381, "etcd metrics", Loopback), Fixed(10257, "controller manager", Loopback), Fixed(10259, "scheduler", Loopback),
 }, KubeProxy...)
 
+const kubeletHealth = 10248
+
 // Unprivileged is the lowest port that a rootless node can publish.
 const Unprivileged = 1024
 
@@ -62,7 +64,7 @@ func (p *Pool) Exclude(text string) bool {
 }
 
 func (p *Pool) offers(port Port) bool {
-	return !p.Excluded[port] && port.Number != 10248 && !slices.ContainsFunc(InsideNode, func(l Listener) bool { return l.Port == port })
+	return !p.Excluded[port] && port.Number != kubeletHealth && !slices.ContainsFunc(InsideNode, func(l Listener) bool { return l.Port == port })
 }
 
 // CheckShared warns if the pool offers a port that a service or the kernel may take.
@@ -75,16 +77,22 @@ func (p *Pool) CheckShared(problems *problem.List) {
 	}
 }
 
-// Allocate keeps each tenant's ports in held, and gives new tenants the lowest free ones in name order.
-func (p *Pool) Allocate(held map[string]Tenant, names []string, problems *problem.List) map[string]Tenant {
-	out, taken, freed := map[string]Tenant{}, map[int64]bool{}, map[int64]bool{}
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	for _, name := range names {
+// Keep returns the ports of the named tenants that have some in held, and reports those that the pool would take away.
+func (p *Pool) Keep(held map[string]Tenant, names []string, problems *problem.List) map[string]Tenant {
+	kept := map[string]Tenant{}
+	for _, name := range slices.Sorted(slices.Values(names)) {
 		if tenant, ok := held[name]; ok {
-			out[name] = tenant
+			kept[name] = tenant
 			p.checkKept(name, tenant, problems)
 		}
 	}
+	return kept
+}
+
+// Allocate keeps each tenant's ports in held, and gives new tenants the lowest free ones in name order.
+func (p *Pool) Allocate(held map[string]Tenant, names []string, problems *problem.List) map[string]Tenant {
+	out, taken, freed := p.Keep(held, names, problems), map[int64]bool{}, map[int64]bool{}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	for name, tenant := range held {
 		_, stays := out[name]
 		for _, n := range tenant {
@@ -159,8 +167,9 @@ func ParseAllocation(id string) (map[string]Tenant, error) {
 	} else {
 		for item := range strings.SplitSeq(strings.TrimSuffix(strings.TrimSpace(id), ";"), ";") {
 			name, list, _ := strings.Cut(strings.TrimSpace(item), "=")
+			name = strings.TrimSpace(name)
 			numbers := strings.Split(list, ",")
-			if byRole[name] != nil || len(numbers) != len(Roles) {
+			if name == "" || byRole[name] != nil || len(numbers) != len(Roles) {
 				return nil, errors.New("each tenant must come once, as name=api_server,etcd,kubelet,flannel, with semicolons between tenants")
 			}
 			byRole[name] = map[string]int64{}

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -61,13 +62,12 @@ func texts(elements []attr.Value) (out []string, known bool) {
 	return out, !slices.ContainsFunc(elements, attr.Value.IsUnknown)
 }
 
-// pool is nil while an input is unknown or wrong.
-func (m allocationModel) pool(problems *problem.List) *ports.Pool {
-	pool := &ports.Pool{From: m.From.ValueInt64(), To: m.To.ValueInt64()}
-	for i, end := range []types.Int64{m.From, m.To} {
-		if n := end.ValueInt64(); !end.IsUnknown() && (n < ports.Unprivileged || n > 65535) {
-			problems.Add(problem.PortRange, problem.At([]string{"from", "to"}[i]), "%d is not from %d to 65535. A rootless node cannot publish a lower port.", n, ports.Unprivileged)
-		}
+// pool is the ports that may be handed out. While an input is unknown it is as wide as it can turn
+// out to be, and complete is false.
+func (m allocationModel) pool(problems *problem.List) (pool *ports.Pool, complete bool) {
+	pool = &ports.Pool{From: readEnd("from", m.From, ports.Unprivileged, problems), To: readEnd("to", m.To, math.MaxUint16, problems)}
+	if !m.From.IsUnknown() && !m.To.IsUnknown() && pool.From > pool.To {
+		problems.Add(problem.PortRange, problem.At("to"), "The range ends at %d, before it starts.", pool.To)
 	}
 	excluded, known := texts(m.Exclude.Elements())
 	for _, text := range excluded {
@@ -75,16 +75,37 @@ func (m allocationModel) pool(problems *problem.List) *ports.Pool {
 			problems.Add(problem.ValueInvalid, problem.At("exclude"), `%q is not a port such as "20022" or "20053/udp", or a range such as "20100-20199".`, problem.Clip(text))
 		}
 	}
-	if m.From.IsUnknown() || m.To.IsUnknown() {
-		return nil
+	return pool, known && !slices.ContainsFunc([]attr.Value{m.From, m.To, m.Exclude}, attr.Value.IsUnknown)
+}
+
+func readEnd(name string, end types.Int64, widest int64, problems *problem.List) int64 {
+	if end.IsUnknown() {
+		return widest
 	}
-	if pool.From > pool.To {
-		problems.Add(problem.PortRange, problem.At("to"), "The range ends at %d, before it starts.", pool.To)
+	n := end.ValueInt64()
+	if n < ports.Unprivileged || n > math.MaxUint16 {
+		problems.Add(problem.PortRange, problem.At(name), "%d is not from %d to 65535. A rootless node cannot publish a lower port.", n, ports.Unprivileged)
 	}
-	if !known || m.Exclude.IsUnknown() || problems.Failed() {
-		return nil
+	return n
+}
+
+// plan gives every settled tenant its ports, whatever else is unknown: an unknown port would replace its hosts.
+func (m allocationModel) plan(held map[string]ports.Tenant, problems *problem.List) types.Map {
+	pool, complete := m.pool(problems)
+	names, known := texts(m.Tenants.Elements())
+	known = known && !m.Tenants.IsUnknown()
+	// A map with an unknown key is unknown as a whole, so there is no plan that would keep the others' ports.
+	if !known && len(held) > 0 {
+		problems.Add(problem.PortAllocation, problem.At("tenants"), "A tenant's name is not known until apply. That would make every tenant's ports unknown in this plan, "+
+			"and replace the hosts that use them. Give the name from a value that is known now, or first apply what it comes from with -target.")
 	}
-	return pool
+	switch {
+	case !known || problems.Failed():
+		return types.MapUnknown(tenantType)
+	case complete:
+		return portsValue(pool.Allocate(held, names, problems), names)
+	}
+	return portsValue(pool.Keep(held, names, problems), names)
 }
 
 func reportAll(diagnostics *diag.Diagnostics, problems *problem.List) {
@@ -97,7 +118,7 @@ func (portAllocation) ValidateConfig(ctx context.Context, req resource.ValidateC
 	var m allocationModel
 	var problems problem.List
 	resp.Diagnostics.Append(req.Config.Get(ctx, &m)...)
-	if pool := m.pool(&problems); pool != nil {
+	if pool, complete := m.pool(&problems); complete && !problems.Failed() {
 		pool.CheckShared(&problems)
 	}
 	reportAll(&resp.Diagnostics, &problems)
@@ -117,8 +138,12 @@ func held(state types.Map) map[string]ports.Tenant {
 	return out
 }
 
-func portsValue(allocation map[string]ports.Tenant) types.Map {
+// portsValue has the named tenants. One that is not in the allocation is unknown.
+func portsValue(allocation map[string]ports.Tenant, names []string) types.Map {
 	elements := map[string]attr.Value{}
+	for _, name := range names {
+		elements[name] = types.ObjectUnknown(tenantType.AttrTypes)
+	}
 	for name, tenant := range allocation {
 		fields := map[string]attr.Value{}
 		for i, role := range ports.Roles {
@@ -140,11 +165,7 @@ func (portAllocation) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	if !req.State.Raw.IsNull() {
 		resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
 	}
-	m.Ports = types.MapUnknown(tenantType)
-	names, known := texts(m.Tenants.Elements())
-	if pool := m.pool(&problems); pool != nil && known && !m.Tenants.IsUnknown() {
-		m.Ports = portsValue(pool.Allocate(held(prior.Ports), names, &problems))
-	}
+	m.Ports = m.plan(held(prior.Ports), &problems)
 	reportAll(&resp.Diagnostics, &problems)
 	resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("ports"), m.Ports)...)
 }
@@ -167,6 +188,6 @@ func (portAllocation) ImportState(ctx context.Context, req resource.ImportStateR
 		report(&resp.Diagnostics, problem.PortAllocation, path.Empty(), "The import id cannot be read: "+err.Error()+".")
 		return
 	}
-	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("ports"), portsValue(allocation))...)
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("ports"), portsValue(allocation, nil))...)
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("tenants"), slices.AppendSeq([]string{}, maps.Keys(allocation)))...)
 }

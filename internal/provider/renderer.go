@@ -2,6 +2,7 @@ package provider
 
 import (
 	"fmt"
+	"maps"
 	"runtime/debug"
 	"sync"
 
@@ -29,19 +30,20 @@ type answer struct {
 	config      string
 	state       *tfprotov6.DynamicValue
 	diagnostics []*tfprotov6.Diagnostic
+	// unknownBlocks is true if state has a block unknown that is there in the configuration.
+	unknownBlocks bool
 }
 
 func newRenderer(block func() schema.Block, build func(value.Value) pipeline.Result) *renderer {
 	return &renderer{block: block, build: build, typ: sync.OnceValue(func() schema.Type { return block().Type() })}
 }
 
-// state returns the state for a configuration. Its warnings were given when it was validated.
-func (r *renderer) state(config *tfprotov6.DynamicValue) (*tfprotov6.DynamicValue, []*tfprotov6.Diagnostic) {
-	a := r.answer(config)
+// errors returns the diagnostics of an answer that has no state. Warnings were given at validation.
+func (a answer) errors() []*tfprotov6.Diagnostic {
 	if a.state != nil {
-		return a.state, nil
+		return nil
 	}
-	return nil, a.diagnostics
+	return a.diagnostics
 }
 
 func (r *renderer) answer(config *tfprotov6.DynamicValue) answer {
@@ -80,12 +82,17 @@ func (r *renderer) compute(config *tfprotov6.DynamicValue) (a answer) {
 		}
 		a.diagnostics = append(a.diagnostics, d)
 	}
-	if result.Outputs != nil {
-		a.state, err = withOutputs(config, r.typ().Fields, result.Outputs)
-		if err != nil {
-			return answer{diagnostics: failure("Fault in the provider", "Please report this: "+err.Error())}
-		}
+	if result.Outputs == nil {
+		return a
 	}
+	changes := r.block().MayBeAbsent(input)
+	a.unknownBlocks = len(changes) > 0
+	maps.Copy(changes, result.Outputs)
+	state, err := replace(config.MsgPack, r.block(), changes)
+	if err != nil {
+		return answer{diagnostics: failure("Fault in the provider", "Please report this: "+err.Error())}
+	}
+	a.state = &tfprotov6.DynamicValue{MsgPack: state}
 	return a
 }
 

@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"slices"
-
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -54,22 +52,22 @@ func protoBlock(b schema.Block) *tfprotov6.SchemaBlock {
 // protoPath follows a path as far as the CLI can find it in the source: to an attribute, and one element of it.
 func protoPath(b schema.Block, p *problem.Path) *tftypes.AttributePath {
 	out, steps := tftypes.NewAttributePath(), p.Steps()
-	for ; len(steps) > 0 && steps[0].Kind == problem.Attribute; steps = steps[1:] {
+	for len(steps) > 0 && steps[0].Kind == problem.Attribute {
 		name := steps[0].Name
-		i := slices.IndexFunc(b.Blocks, func(child schema.Block) bool { return child.Name == name })
-		if i < 0 && !slices.ContainsFunc(b.Attrs, func(a schema.Attr) bool { return a.Name == name }) {
+		child, isBlock := b.Block(name)
+		if _, isAttr := b.Attr(name); !isBlock && !isAttr {
 			break
 		}
-		out = out.WithAttributeName(name)
-		if len(steps) > 1 && steps[1].Kind == problem.ListIndex {
-			steps, out = steps[1:], out.WithElementKeyInt(steps[1].Pos)
-		} else if i < 0 && len(steps) > 1 && steps[1].Kind == problem.MapKey {
-			out = out.WithElementKeyString(steps[1].Name)
+		out, steps = out.WithAttributeName(name), steps[1:]
+		if len(steps) > 0 && steps[0].Kind == problem.ListIndex {
+			out, steps = out.WithElementKeyInt(steps[0].Pos), steps[1:]
+		} else if len(steps) > 0 && steps[0].Kind == problem.MapKey && !isBlock {
+			out = out.WithElementKeyString(steps[0].Name)
 		}
-		if i < 0 {
+		if !isBlock {
 			break
 		}
-		b = b.Blocks[i]
+		b = child
 	}
 	if len(out.Steps()) == 0 {
 		return nil

@@ -76,8 +76,8 @@ func (s *server) ValidateDataResourceConfig(ctx context.Context, req *tfprotov6.
 
 func (s *server) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
 	if r := s.dataSources[req.TypeName]; r != nil {
-		state, diagnostics := r.state(req.Config)
-		return &tfprotov6.ReadDataSourceResponse{State: state, Diagnostics: diagnostics}, nil
+		a := r.answer(req.Config)
+		return &tfprotov6.ReadDataSourceResponse{State: a.state, Diagnostics: a.errors()}, nil
 	}
 	return s.ProviderServer.ReadDataSource(ctx, req)
 }
@@ -96,8 +96,11 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 	case isNull(req.ProposedNewState):
 		return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.ProposedNewState}, nil
 	default:
-		state, diagnostics := r.state(req.Config)
-		return &tfprotov6.PlanResourceChangeResponse{PlannedState: state, Diagnostics: diagnostics}, nil
+		a := r.answer(req.Config)
+		// A dynamic block that turns out to be absent applies only if it was planned as unknown, and the CLI
+		// takes such a plan only with this flag (Terraform, internal/plans/objchange/plan_valid.go). The
+		// other way, the nesting mode Group, would turn every absent block in released state into an object.
+		return &tfprotov6.PlanResourceChangeResponse{PlannedState: a.state, Diagnostics: a.errors(), UnsafeToUseLegacyTypeSystem: a.unknownBlocks}, nil
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/big"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -143,28 +144,44 @@ func fromDynamic(v tftypes.Value) value.Value {
 	return out
 }
 
-// withOutputs copies the configuration's bytes, with each output in its place.
-func withOutputs(config *tfprotov6.DynamicValue, types map[string]schema.Type, outputs value.Fields) (*tfprotov6.DynamicValue, error) {
-	in := bytes.NewReader(config.MsgPack)
+// replace copies an object's bytes, with some of its attributes replaced. An attribute that is a
+// block, and known in with, is copied in the same way.
+func replace(object []byte, block schema.Block, with value.Fields) ([]byte, error) {
+	in := bytes.NewReader(object)
 	dec := msgpack.NewDecoder(in)
-	out := bytes.NewBuffer(make([]byte, 0, len(config.MsgPack)+4096))
+	out := bytes.NewBuffer(make([]byte, 0, len(object)+4096))
 	enc := msgpack.NewEncoder(out)
 	n, err := dec.DecodeMapLen()
 	err = errors.Join(err, enc.EncodeMapLen(n))
 	for i := 0; i < n && err == nil; i++ {
 		key, keyErr := dec.DecodeString()
-		start := len(config.MsgPack) - in.Len()
+		start := len(object) - in.Len()
 		err = errors.Join(keyErr, dec.Skip(), enc.EncodeString(key))
 		if err != nil {
 			break
 		}
-		if v, isOutput := outputs[key]; isOutput {
-			err = encodeValue(enc, v, types[key])
+		raw := object[start : len(object)-in.Len()]
+		v, replaced := with[key]
+		if !replaced {
+			out.Write(raw)
+		} else if child, isBlock := block.Block(key); isBlock && v.IsKnown() {
+			raw, err = replace(raw, child, v.Fields)
+			out.Write(raw)
 		} else {
-			out.Write(config.MsgPack[start : len(config.MsgPack)-in.Len()])
+			attr, _ := block.Attr(key)
+			err = encodeValue(enc, v, attr.Type)
 		}
 	}
-	return &tfprotov6.DynamicValue{MsgPack: out.Bytes()}, err
+	return out.Bytes(), err
+}
+
+// asState gives a string the one spelling that it has after a trip through the state file, whose
+// JSON has U+FFFD for each byte that is not UTF-8. With any other, every plan would show a change.
+func asState(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return string([]rune(text))
 }
 
 func encodeValue(enc *msgpack.Encoder, v value.Value, t schema.Type) error {
@@ -179,7 +196,7 @@ func encodeValue(enc *msgpack.Encoder, v value.Value, t schema.Type) error {
 		n, err := strconv.ParseInt(v.Text, 10, 64)
 		return errors.Join(err, enc.EncodeInt(n))
 	case value.String:
-		return enc.EncodeString(v.Text)
+		return enc.EncodeString(asState(v.Text))
 	case value.List:
 		err := enc.EncodeArrayLen(len(v.Items))
 		for _, item := range v.Items {

@@ -116,6 +116,24 @@ func (b Block) Type() Type {
 	return Object(fields)
 }
 
+// Attr finds an attribute by its name.
+func (b Block) Attr(name string) (Attr, bool) {
+	i := slices.IndexFunc(b.Attrs, func(a Attr) bool { return a.Name == name })
+	if i < 0 {
+		return Attr{}, false
+	}
+	return b.Attrs[i], true
+}
+
+// Block finds a nested block by its name.
+func (b Block) Block(name string) (Block, bool) {
+	i := slices.IndexFunc(b.Blocks, func(child Block) bool { return child.Name == name })
+	if i < 0 {
+		return Block{}, false
+	}
+	return b.Blocks[i], true
+}
+
 // Only returns the block with just the named attributes and blocks.
 func (b Block) Only(names ...string) Block {
 	b.Attrs = slices.DeleteFunc(slices.Clone(b.Attrs), func(a Attr) bool { return !slices.Contains(names, a.Name) })

@@ -36,6 +36,24 @@ func (b Block) Expand(v value.Value) value.Value {
 	return value.MapOf(out)
 }
 
+// MayBeAbsent has, as unknown, each single block of v that may turn out to be absent, inside the
+// blocks that lead to it.
+func (b Block) MayBeAbsent(v value.Value) value.Fields {
+	found := value.Fields{}
+	for _, child := range b.Blocks {
+		switch field := v.Fields[child.Name]; {
+		case child.Repeat || !field.IsKnown():
+		case field.IsOnlyUnknown():
+			found[child.Name] = value.UnknownValue
+		default:
+			if inner := child.MayBeAbsent(field); len(inner) > 0 {
+				found[child.Name] = value.MapOf(inner)
+			}
+		}
+	}
+	return found
+}
+
 // Least returns v with as little as its unknown values can turn out to be.
 func (b Block) Least(v value.Value) value.Value { return b.fill(v, false) }
 

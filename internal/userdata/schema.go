@@ -46,7 +46,7 @@ var Schema = sync.OnceValue(func() schema.Block {
 	for _, t := range Targets() {
 		b.Blocks = append(b.Blocks, t.Block)
 		for _, output := range t.Outputs {
-			if !slices.ContainsFunc(b.Attrs, func(a schema.Attr) bool { return a.Name == output.Name }) { // targets may share one
+			if _, has := b.Attr(output.Name); !has { // targets may share one
 				b.Attrs = append(b.Attrs, output)
 			}
 		}

@@ -88,7 +88,7 @@ func (b *builder) readTree(root value.Cursor, rank setting.Rank, hcl bool) {
 	}
 	before := len(b.Problems.All())
 	shape.Walker{Problems: b.Problems, Unknown: stopsBoot, HCL: hcl, Check: b.checkValue, Leaf: func(keys []string, s *shape.Shape, c value.Cursor) {
-		if len(keys) > 0 {
+		if len(keys) > 0 && !c.IsUnknown() {
 			b.checkKeys(keys, c.At())
 			b.readKey(keys, s, c, rank)
 		}
