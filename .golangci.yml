@@ -7,7 +7,7 @@ linters:
     depguard:
       rules:
         terraform:
-          files: ["!**/internal/provider/**"]
+          files: ["!**/internal/provider/**", "!**/internal/e2e/acceptance/**"]
           deny:
             - { pkg: github.com/hashicorp/terraform-plugin-, desc: only internal/provider knows Terraform's types }
         aws:
@@ -33,7 +33,7 @@ linters:
           deny:
             - { pkg: github.com/nodeconfig/terraform-provider-nodeconfig/internal/, desc: formats know nothing of nodes }
         targets:
-          files: ["**/internal/target/*/*.go"]
+          files: ["**/internal/target/*/*.go", "!$test"]
           deny:
             - { pkg: github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/, desc: targets do not import each other }
     gosec:

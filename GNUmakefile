@@ -3,7 +3,7 @@ VERSION := 0.1.0
 export CGO_ENABLED := 0
 export GOFLAGS := -trimpath $(GOFLAGS)
 
-.PHONY: demo install test tools lint generate check-generated gates conformance bench fuzz
+.PHONY: demo install check test tools lint generate check-generated gates conformance bench fuzz
 
 demo: ## Print an example's user data, and one caught mistake
 	@tools/demo.sh $(VERSION)
@@ -11,6 +11,10 @@ demo: ## Print an example's user data, and one caught mistake
 install: ## Put the provider where Terraform and OpenTofu find it without a registry
 	@tools/mirror.sh $(VERSION) "$(HOME)/.terraform.d/plugins"
 	@echo 'Installed. Use source = "nodeconfig/nodeconfig". After a reinstall, remove .terraform.lock.hcl and run init again.'
+
+check: ## Run what needs only Go, on any OS
+	go vet ./...
+	go test $$(go list ./... | grep -v /internal/e2e)
 
 test: tools lint check-generated ## Run everything but the long runs below
 	TF_ACC=1 go test -p 1 -count=1 -timeout 60m -v ./...

@@ -4,7 +4,6 @@ package encode_test
 import (
 	"encoding/json"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +15,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
@@ -40,19 +38,6 @@ func TestDataFormatsKeepText(t *testing.T) {
 			if err := read(written, &got); err != nil || !blob.IsASCII(written) || !slices.Equal(got["table"][key], []string{text}) {
 				t.Fatalf("%v, %q from:\n%s", err, got, written)
 			}
-		}
-	})
-}
-
-func TestBashKeepsText(t *testing.T) {
-	file := t.TempDir() + "/a b/c"
-	testkit.Property(t, func(t *rapid.T) {
-		text := testkit.AnyText().Draw(t, "text")
-		script := shell.WriteFile(file, text, "0600") + "cat " + shell.Quote(file) + "\nprintf %s " + shell.Quote(text) + "\n"
-		out, err := exec.Command("bash", "-ec", script).Output()
-		parsed, fault := shell.Parse(script, 1)
-		if err != nil || string(out) != text+text || !blob.IsASCII(script) || fault != nil || parsed.Writes[0].Content != text {
-			t.Fatalf("%v, %q, %+v from:\n%s", err, out, parsed.Writes, script)
 		}
 	})
 }

@@ -18,7 +18,7 @@ var combinations = []func(*checker){
 }
 
 // gated lists the fields that must stay zero while a gate is off (pkg/kubelet/apis/config/validation/validation.go).
-var gated = [...]struct {
+var gated = []struct {
 	field *Field
 	gate  string
 }{
@@ -146,7 +146,7 @@ func (c *checker) checkSwap() {
 }
 
 // needCgroupV2 are the values that a host with cgroup v1 cannot honour (pkg/kubelet/apis/config/validation/validation_linux.go).
-var needCgroupV2 = [...]struct {
+var needCgroupV2 = []struct {
 	field *Field
 	text  string
 }{{FailCgroupV1, "true"}, {SingleProcessOOMKill, "false"}, {MemorySwapSwapBehavior, "LimitedSwap"}}

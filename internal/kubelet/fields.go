@@ -67,6 +67,8 @@ func loadFields() (root *Field, byPath map[string]*Field) {
 // Lookup finds a field by upstream's dotted name. Code that means one field uses its name in names.go.
 func Lookup(path string) *Field { return fieldsByPath[path] }
 
+func (f *Field) String() string { return f.Path }
+
 // Key is the field's key in the merge.
 func (f *Field) Key() setting.Key { return f.key }
 

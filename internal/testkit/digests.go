@@ -27,21 +27,21 @@ func (s Suite) Sum(state value.Value) string {
 			outputs[a.Name] = state.Get(a.Name)
 		}
 	}
-	sum := sha256.Sum256([]byte(withoutNulls(value.MapOf(outputs)).JSON()))
+	sum := sha256.Sum256([]byte(WithoutNulls(value.MapOf(outputs)).JSON()))
 	return fmt.Sprintf("%x", sum[:12])
 }
 
-// The CLI spells out the attributes that an object leaves out.
-func withoutNulls(v value.Value) value.Value {
+// WithoutNulls drops the attributes that the CLI spells out as null.
+func WithoutNulls(v value.Value) value.Value {
 	v = v.Clone()
 	for i, item := range v.Items {
-		v.Items[i] = withoutNulls(item)
+		v.Items[i] = WithoutNulls(item)
 	}
 	if v.Kind != value.Map {
 		return v
 	}
 	for key, field := range v.Fields {
-		v.Fields[key] = withoutNulls(field)
+		v.Fields[key] = WithoutNulls(field)
 	}
 	return value.MapOf(v.Fields)
 }

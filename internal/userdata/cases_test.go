@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
@@ -14,6 +15,52 @@ import (
 func TestCases(t *testing.T) { testkit.UserData().Run(t) }
 
 func TestCasesHoldWhileUnknown(t *testing.T) { testkit.UserData().RunUnknown(t) }
+
+func TestPhasesRunOneWay(t *testing.T) {
+	for _, c := range testkit.UserData().Cases(t) {
+		if c.Config.HasUnknown() || userdata.Build(c.Config).Outputs == nil {
+			continue
+		}
+		t.Run(c.ID(), func(t *testing.T) {
+			reader := userdata.NewReader(value.Cursor{Value: c.Config}, &problem.List{})
+			testkit.RendersTwice(t, testkit.RunWatched(t, reader.Node, reader))
+		})
+	}
+}
+
+func TestIgnoreChecksTakesThePathOfAMessage(t *testing.T) {
+	for _, suite := range testkit.Suites() {
+		for _, c := range suite.Cases(t) {
+			for _, p := range suite.Build(c.Config).Problems {
+				if p.Code.Fixed {
+					continue
+				}
+				printed, _ := strings.CutSuffix(p.Message(), ": "+p.Detail)
+				ignored := append(c.Config.Get("ignore_checks").Texts(), p.Code.ID+":"+printed)
+				if slices.ContainsFunc(suite.Build(c.Config.Replace(value.Strings(ignored...), "ignore_checks")).Problems, p.Equal) {
+					t.Errorf("%s: %q does not switch off %s", c.ID(), ignored, p)
+				}
+			}
+		}
+	}
+}
+
+func TestEveryCodeIsReportedInSomeCase(t *testing.T) {
+	// These belong to other types, whose own tests have them.
+	reported := map[*problem.Code]bool{problem.AWS: true, problem.PortAllocation: true}
+	for _, suite := range testkit.Suites() {
+		for _, c := range suite.Cases(t) {
+			for _, p := range suite.Build(c.Config).Problems {
+				reported[p.Code] = true
+			}
+		}
+	}
+	for _, code := range problem.Codes {
+		if !reported[code] {
+			t.Errorf("no case has %s", code.ID)
+		}
+	}
+}
 
 // The verdicts are those of kubelet 1.34.3, on its own defaults and over nodeadm's.
 func TestRecordedKubeletVerdicts(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -139,6 +140,16 @@ func TestSupportTablesNameRealInputs(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestManagedFlagsAreTheKubelets(t *testing.T) {
+	for _, table := range []map[string]string{target.EKSManagedFlags, kubeadm.Profile(true).ManagedFlags} {
+		for name := range table {
+			if kubelet.AllFlags[name] == nil {
+				t.Errorf("there is no flag --%s", name)
+			}
+		}
+	}
 }
 
 // full is every kind of setting that the table honours, with awkward text wherever any text is allowed.

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/usernetes"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -13,6 +14,20 @@ import (
 func TestCases(t *testing.T) { testkit.Usernetes().Run(t) }
 
 func TestCasesHoldWhileUnknown(t *testing.T) { testkit.Usernetes().RunUnknown(t) }
+
+func TestPhasesRunOneWay(t *testing.T) {
+	for _, c := range testkit.Usernetes().Cases(t) {
+		if c.Config.HasUnknown() || usernetes.Build(c.Config).Outputs == nil {
+			continue
+		}
+		t.Run(c.Name, func(t *testing.T) {
+			bundle := usernetes.Check(value.Cursor{Value: c.Config}, &problem.List{})
+			n, reader := usernetes.NewReader(bundle)
+			testkit.RunWatched(t, n, reader)
+			testkit.RendersTwice(t, bundle)
+		})
+	}
+}
 
 func cluster(t *testing.T, from, to int) value.Value {
 	t.Helper()

@@ -21,6 +21,9 @@ import (
 // Current are the CLIs that every test uses. Each is a folder of tools/install.sh.
 var Current = []string{"terraform", "tofu"}
 
+// All adds the oldest that the provider supports.
+var All = []string{"terraform-1.5", "terraform", "tofu-1.9", "tofu"}
+
 // Hosts are the registries that the two CLIs assume.
 var Hosts = []string{"registry.terraform.io", "registry.opentofu.org"}
 

@@ -60,7 +60,7 @@ func TestArchive(t *testing.T) {
 	if len(states) == 0 {
 		t.Fatal("there is no released state")
 	}
-	for _, tool := range []string{"terraform-1.5", "terraform", "tofu-1.9", "tofu"} {
+	for _, tool := range cli.All {
 		t.Run(tool+" plans", func(t *testing.T) {
 			d := cli.WithMirror(t, tool, mirror)
 			if err := os.CopyFS(d.Path, os.DirFS(sandbox.Root()+"/examples/demo")); err != nil {

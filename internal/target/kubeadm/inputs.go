@@ -87,7 +87,7 @@ func (b *builder) readRole(block value.Cursor) {
 }
 
 // roleInputs has the inputs that some roles cannot use.
-var roleInputs = [...]struct {
+var roleInputs = []struct {
 	roles, inputs []string
 	why           string
 }{

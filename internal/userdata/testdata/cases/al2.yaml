@@ -57,3 +57,6 @@ cases:
   - {name: a variable set after a test, config: {kubelet: {pods_per_core: 2}, existing_user_data: "#!/bin/bash\nN=1\n[ -e /a ] && N=2\n/etc/eks/bootstrap.sh a --kubelet-extra-args \"--pods-per-core=$N\"\n"}, problems: [existing-computed], rendered: [--pods-per-core=2]}
   - {name: a call from its folder, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\ncd /etc/eks && timeout 5m ./bootstrap.sh a\n"}, rendered: ["./bootstrap.sh a --kubelet-extra-args"]}
   - {name: a call inside sh -c, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\nsudo bash -c '/etc/eks/bootstrap.sh a'\n"}, problems: [conflict sh -c]}
+  - name: what needs cgroup v2
+    config: {cluster: {name: prod}, kubelet: {single_process_oom_kill: false, fail_swap_on: false, memory_swap: {swap_behavior: LimitedSwap}}}
+    problems: [kubelet-combination single_process_oom_kill, kubelet-combination swap_behavior]

@@ -180,3 +180,6 @@ cases:
   - {name: a comment before the first line, config: {existing_user_data: "---\n#cloud-config\n"}, problems: [unreadable very first]}
   - {name: a path, config: {existing_user_data: ./data.sh}, problems: [unreadable file()]}
   - {name: bare CR line ends, config: {existing_user_data: "#!/bin/sh\ra\rb\r"}, problems: [unreadable carriage return]}
+  - name: disks and DNS that nodeadm would not check
+    config: {al2023: {local_storage: {strategy: RAID0, mount_path: mnt, disabled_mounts: [Kubelet]}, network: {nameservers: [dns.test], domains: ["a b"]}}}
+    problems: [value-invalid mount_path, value-invalid disabled_mounts, value-invalid nameservers, value-invalid domains]

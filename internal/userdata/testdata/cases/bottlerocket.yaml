@@ -108,3 +108,50 @@ cases:
   - {name: no_proxy in another order, config: {proxy: {no_proxy: [b, a]}, existing_user_data: &bypass "settings.network.no-proxy = ['a', 'b']"}, unchanged: true}
   - {name: an unknown no_proxy, config: {proxy: {no_proxy: (unknown)}, existing_user_data: *bypass}}
   - {name: an array on its own line, config: {bootstrapped_by: eks, existing_user_data: "[settings.bootstrap-commands.a]\nmode = \"once\"\ncommands = [\n  [\"apiclient\", \"set\"]\n]\n"}, unchanged: true}
+  - name: a value against each grammar
+    config:
+      bottlerocket:
+        settings:
+          aws: {config: "a b"}
+          container-runtime: {concurrent-download-chunk-size: big, max-container-log-line-size: 0}
+          dns: {name-servers: [a], search-list: [A]}
+          host-containers: {admin: {source: "a b"}}
+          network: {hosts: [[a]], hostname: A}
+          oci-defaults: {resource-limits: {max-open-files: {soft-limit: 1, hard-limit: many}}}
+          updates: {version-lock: newest, metadata-base-url: "a b"}
+          kubernetes:
+            bootstrap-token: a
+            cluster-dns-ip: []
+            cluster-domain: 10.0.0.1
+            container-log-max-size: "10"
+            eviction-hard: {memory.available: 100%}
+            image-gc-low-threshold-percent: "-1"
+            kube-reserved: {memory: "+1Gi"}
+            node-taints: {a: [NoSchedule]}
+            pod-infra-container-image: "a b"
+            shutdown-grace-period: 1s1m
+    problems:
+      - value-invalid This becomes settings.kubernetes.cluster-domain
+      - value-invalid This becomes settings.kubernetes.image-gc
+      - value-invalid takes base64
+      - value-invalid takes a number of bytes
+      - "value-invalid from 1, or -1"
+      - value-invalid takes an IP address
+      - value-invalid search-list
+      - value-invalid an image's name
+      - value-invalid takes a bootstrap token
+      - value-invalid one or more IP
+      - value-invalid takes a DNS name
+      - value-invalid with a suffix
+      - value-invalid under 100
+      - value-invalid from 0 to 100
+      - value-invalid a quantity from zero
+      - value-invalid with the colon
+      - value-invalid in that order
+      - value-invalid network.hostname
+      - value-invalid pairs of an address
+      - value-invalid max-open-files
+      - value-invalid takes a URL
+      - value-invalid version-lock
+      - kubelet-value image_gc_low
+      - may-be-displaced network.hosts

@@ -158,3 +158,9 @@ cases:
   - name: and so does an empty flag
     config: {kubelet: {feature_gates: {TopologyManagerPolicyOptions: false}}, existing_user_data: "{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {kubelet: {flags: [--topology-manager-policy-options=]}}}"}
     problems: [kubelet-gate-needed TopologyManagerPolicyOptions]
+
+  - {name: a taint that the API server refuses, config: {taint: [{key: a, effect: Never}]}, problems: [taint-invalid effect]}
+  - {name: swap that the kubelet refuses, config: {kubelet: {memory_swap: {swap_behavior: LimitedSwap}}}, problems: [no-effect fail_swap_on]}
+  - {name: little room for the cluster details, config: {bootstrapped_by: eks, cluster: null, trusted_cas: [CA_PEM], file: [{path: /a, content: &large "CA_PEM CA_PEM CA_PEM CA_PEM CA_PEM CA_PEM CA_PEM"}, {path: /b, content: *large}, {path: /c, content: *large}, {path: /d, content: CA_PEM}]}, problems: [size-headroom]}
+  - {name: a key that an image may add, config: {existing_user_data: "#cloud-config\nvendor_module: 1\n"}, problems: [key-unchecked]}
+  - {name: a message's path with its line, config: {ignore_checks: ["key-unchecked:existing_user_data.vendor_module (line 2)"], existing_user_data: "#cloud-config\nvendor_module: 1\n"}}

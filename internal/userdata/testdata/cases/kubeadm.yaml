@@ -162,3 +162,20 @@ cases:
   - {name: rules wait for ports and arguments, config: {ports: {etcd: (unknown)}, cluster: {pod_cidr: 10.244.0.0/25}, kubeadm: {api_server_extra_args: {etcd-servers: "https://a:1"}, controller_manager_extra_args: (unknown)}}}
   - {name: rules wait for etcd's kind, config: {ports: {etcd: 12379}, kubeadm: {external_etcd: (unknown)}}}
   - {name: rules wait for the key and the bind port, config: {ports: {etcd: 12379}, cluster: {endpoint: "192.0.2.1:7443"}, kubeadm: {advertise_address: 192.0.2.1, certificate_key: (unknown), extra_config: (unknown)}}}
+  - name: values that kubeadm init refuses
+    config:
+      kubeadm:
+        advertise_address: 127.0.0.1
+        node_name: a_b
+        cert_sans: [a_b]
+        extra_config:
+          - {kind: ClusterConfiguration, certificatesDir: pki, networking: {dnsDomain: a_b}, apiServer: {extraVolumes: [{name: a, hostPath: /a}]}, etcd: {local: {peerCertSANs: [c_d]}}}
+          - {kind: KubeProxyConfiguration, mode: userspace}
+    problems: [value-invalid can reach, value-invalid node_name, value-invalid cert_sans, value-invalid certificatesDir, value-invalid dnsDomain, value-missing mountPath, value-invalid c_d, value-invalid userspace]
+  - name: relative files of external etcd
+    config: {kubeadm: {extra_config: {kind: ClusterConfiguration, etcd: {external: {endpoints: ["https://a.test"], caFile: a, certFile: b, keyFile: c}}}}}
+    problems: [value-invalid caFile, value-invalid certFile, value-invalid keyFile]
+  - name: values that kubeadm join refuses
+    config: {cluster: {endpoint: a_b, certificate_authority: CA_PEM}, kubeadm: {<<: *worker, control_plane_taint: false, extra_config: {kind: JoinConfiguration, caCertPath: ca.crt, discovery: {tlsBootstrapToken: a}}}}
+    problems: [value-invalid cluster.endpoint, value-invalid caCertPath, kubeadm-secret tlsBootstrapToken, kubeadm-combination Only a control plane]
+  - {name: init verifies no CA, config: {kubeadm: {unsafe_skip_ca_verification: true}}, problems: [kubeadm-combination Only a join]}

@@ -43,6 +43,15 @@ cases:
   - {name: the default service range is replaced, config: {<<: *kubeadm, cluster: {service_cidr: 172.20.0.0/16, pod_cidr: 10.96.0.0/16}}}
   - {name: a handler that the default names, config: {runtime: {default_handler: crun, handler: [{name: crun, type: io.containerd.runc.v2, binary: /usr/bin/crun}]}}}
   - {name: a later file sets the driver, config: {<<: *kubeadm, existing_user_data: "#!/bin/sh\ncontainerd config default >/etc/containerd/config.toml\n", script: [{content: "sed -i s/false/true/ /etc/containerd/config.toml"}]}}
+  - name: a boothook that is not UTF-8
+    config: {existing_user_data: "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=B\n\n--B\nContent-Type: text/cloud-boothook\nContent-Transfer-Encoding: base64\n\nIyEvYmluL3NoCiMgY2Fm6Qo=\n--B--\n"}
+    unchanged: true
+    problems: [script-syntax]
+    parts: [base64 -d, IyEvYmluL3NoCiMgY2Fm6Qo=]
+  - name: what a script works out is not waited for
+    config: {target: windows, bootstrapped_by: self, existing_user_data: "<powershell>\n& Start-EKSBootstrap.ps1 -EKSClusterName a @more\n</powershell>"}
+    problems: [existing-computed]
+    effective_kubelet_config: ["{}"]
 
   - {name: a mistake on every target, config: {target: (unknown), bootstrapped_by: (unknown), kubernetes_version: (unknown), labels: {"a b": c}}, problems: [label-invalid]}
   - {name: a mistake in every version, config: {kubernetes_version: (unknown), kubelet: {image_gc_high_threshold_percent: 70}}, problems: [kubelet-combination]}

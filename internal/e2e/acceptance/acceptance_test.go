@@ -1,6 +1,7 @@
 //go:build linux
 
-package provider_test
+// Package acceptance_test drives the provider with HashiCorp's test framework.
+package acceptance_test
 
 import (
 	"fmt"
@@ -187,12 +188,14 @@ data "usernetes_bundle" "other" {
 		resource.TestStep{Config: config(`["alice", "bob", "carol"]`, 20000, 20007, ""), ExpectError: says(`no ports for "alice"`)},
 		resource.TestStep{Config: config(`["bob", "carol"]`, 20000, 20007, "exclude = [20005]"), ExpectError: says(`20005/tcp (etcd) from the tenant "carol"`)},
 		resource.TestStep{Config: config(`["alice", "carol"]`, 19000, 21000, ""), ConfigPlanChecks: planned("carol", 20004)},
-		resource.TestStep{
-			Config:            "resource \"terraform_data\" \"name\" { input = \"dave\" }\n" + config(`["carol", terraform_data.name.output]`, 19000, 21000, ""),
-			ConfigStateChecks: []statecheck.StateCheck{statecheck.ExpectKnownValue(address, tfjsonpath.New("ports").AtMapKey("carol").AtMapKey("etcd"), knownvalue.Int64Exact(20005))},
-		})
+	)
+	// While there are no tenants to disturb, a name may be unknown.
 	accept(t, resource.TestStep{
-		Config:           "import {\n to = " + address + "\n id = \"bob=20443,20379,20250,20472\"\n}\n" + config(`["alice", "bob"]`, 20000, 21000, ""),
+		Config:            "resource \"terraform_data\" \"name\" { input = \"dave\" }\n" + config(`["carol", terraform_data.name.output]`, 19000, 21000, ""),
+		ConfigStateChecks: []statecheck.StateCheck{statecheck.ExpectKnownValue(address, tfjsonpath.New("ports").AtMapKey("dave").AtMapKey("etcd"), knownvalue.Int64Exact(19005))},
+	})
+	accept(t, resource.TestStep{
+		Config:           "import {\n to = " + address + "\n id = \"bob = 20443, 20379, 20250, 20472\"\n}\n" + config(`["alice", "bob"]`, 20000, 21000, ""),
 		ConfigPlanChecks: planned("bob", 20443),
 	})
 }

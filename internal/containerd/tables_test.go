@@ -1,0 +1,21 @@
+package containerd
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+)
+
+func TestEveryKeyResolves(t *testing.T) {
+	for input, key := range typed {
+		if _, has := Schema().Attr(input); !has || criKeyOf(cri(strings.Split(key, "/")...)) == nil {
+			t.Errorf("there is no input %s, or no key %s", input, key)
+		}
+	}
+	for row := range shape.Rows(criTable) {
+		if key := criKey(row[2:]); key.majors() != "1" && key.plugin() == "" {
+			t.Errorf("%s is in no plugin", row[0])
+		}
+	}
+}

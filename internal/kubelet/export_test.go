@@ -1,0 +1,50 @@
+package kubelet
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+)
+
+// The tables, for the tests that run cases over them.
+var (
+	Rules        = rules
+	Combinations = &combinations
+	Gated        = &gated
+	NeedCgroupV2 = &needCgroupV2
+)
+
+// Unresolved lists what the tables name, and the kubelet does not have.
+func Unresolved() (names []string) {
+	for f := range rules {
+		if !slices.Contains(Root.Leaves(), f) {
+			names = append(names, f.Path)
+		}
+	}
+	for _, table := range []Values{replacedZeros, otherDefaults, samples} {
+		for f, v := range table {
+			if v.Kind != kindOf(f.Type) {
+				names = append(names, f.Path+" as "+v.Kind.String())
+			}
+		}
+	}
+	for _, g := range gated {
+		if Gates()[g.gate] == nil {
+			names = append(names, g.gate)
+		}
+	}
+	for option, others := range exclusiveCPUOptions {
+		for _, name := range append(others, option) {
+			if _, ok := cpuOptions[name]; !ok {
+				names = append(names, name)
+			}
+		}
+	}
+	for row := range shape.Rows(flagTable) {
+		if !strings.HasPrefix(row[1], "=") && Lookup(row[1]) == nil {
+			names = append(names, row[1])
+		}
+	}
+	return names
+}

@@ -1,0 +1,18 @@
+package bottlerocket_test
+
+import (
+	"testing"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/bottlerocket"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
+)
+
+func TestEveryKeyResolves(t *testing.T) {
+	if names := bottlerocket.Unresolved(); names != nil {
+		t.Errorf("the tables name %v", names)
+	}
+}
+
+func TestEveryRuleFires(t *testing.T) {
+	testkit.EveryRowFires(t, bottlerocket.Grammars)
+}

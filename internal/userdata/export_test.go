@@ -1,0 +1,4 @@
+package userdata
+
+// NewReader is for the test of the phases.
+var NewReader = newReader
