@@ -136,7 +136,7 @@ func (r *run) checkSupport() {
 	target.CheckSupport(r.Node, Schema(), support, func(name string) (target.Rule, bool) {
 		block, _, _ := strings.Cut(name, ".")
 		if block != r.target.Block.Name && slices.ContainsFunc(Targets(), func(t target.Target) bool { return t.Block.Name == block }) {
-			return target.Unsupported("The " + block + " block is for target = \"" + block + "\". Remove it, or make it a dynamic block."), true
+			return target.Unsupported("The " + block + " block is for target = \"" + block + "\". " + replacement(name, r.target.Block.Name) + " If a module serves several targets, make the block dynamic."), true
 		}
 		return target.Honoured, IsControl(name)
 	})
