@@ -65,6 +65,13 @@ func (d *Document) readConfigs(parts []*Part) (readRuncmd func()) {
 	for _, list := range lists("bootcmd") {
 		d.readCommands(list, nil)
 	}
+	for _, list := range layers["mounts"] { // cloudinit/config/cc_mounts.py
+		for item := range list.Each() {
+			if len(item.Items) > 1 {
+				d.n.AddMount(item.Items[1].Text, item.At())
+			}
+		}
+	}
 	for _, list := range lists("write_files") {
 		for item := range list.Each() {
 			d.readFile(item)

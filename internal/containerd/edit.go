@@ -20,12 +20,6 @@ var mergeProgram string
 
 const editsDir = node.Home + "/containerd"
 
-// ReadHost reads a whole config that the existing data writes.
-func (s *Settings) ReadHost(w node.Written) {
-	at, line := w.Source()
-	s.ReadTOML(w.Content, at, line, setting.Existing)
-}
-
 // ReadEdits reads the keys that an earlier rendering put into the existing data.
 func (s *Settings) ReadEdits() {
 	for _, w := range s.Written {
@@ -42,12 +36,13 @@ func (s *Settings) ReadEdits() {
 	s.v2At, s.v3At = nil, nil // each has its own file
 }
 
-// Edit returns the files and commands that lay the pending keys over a config file. If target is
-// the one that containerd loads, the config is first completed with containerd's defaults, in whichever schema it has.
-func (s *Settings) Edit(target string) (files []node.File, commands string) {
+// Edit returns the files and commands that lay the pending keys over the template. If that is
+// the file that containerd loads, the config is first completed with containerd's defaults, in whichever schema it has.
+func (s *Settings) Edit() (files []node.File, commands string) {
 	if len(s.Set.Pending(Domain)) == 0 {
 		return nil, ""
 	}
+	target := s.template
 	prefix, program := fmt.Sprintf("%s/%03d", editsDir, s.rounds+1), editsDir+"/merge.awk"
 	write := func(suffix string, v3 bool, keep func(majors string) bool) {
 		w := toml.Writer{InlineArrays: true}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -41,7 +40,8 @@ func (s *Settings) readMirror(mirror value.Cursor) {
 	s.mirrors = append(s.mirrors, mirror.At())
 }
 
-// containerd tries the hosts in the file's order, and then the server, which is the origin unless it is named.
+// containerd tries the hosts in the file's order, and then the server, which is the origin unless it is named
+// (core/remotes/docker/config/hosts.go).
 func hostsFile(endpoints []string, options value.Value, fallback bool) string {
 	var w toml.Writer
 	host := options.Clone()
@@ -77,18 +77,6 @@ func sameHosts(registry string, a, b value.Value) bool {
 		hosts := doc.Get("host")
 		return slices.SortedFunc(slices.Values(hosts.Keys()), func(p, q string) int { return cmp.Compare(hosts.Fields[p].Line, hosts.Fields[q].Line) })
 	}
-	return errX == nil && errY == nil && value.Equal(x, y) && slices.Equal(order(x), order(y))
-}
-
-// containerd only logs a broken hosts.toml, and pulls from the origin.
-func (s *Settings) checkHostsFiles() {
-	for _, e := range s.Set.Under(node.Files) {
-		f := node.FileOf(e)
-		if path.Base(f.Path) != "hosts.toml" || !strings.Contains(f.Path, "/certs.d/") || e.Show == setting.Plain || shell.IsComputed(f.Content) {
-			continue
-		}
-		if _, err := toml.Parse(f.Content, 1); err != nil {
-			e.Report(s.Problems, problem.ValueInvalid, "containerd would ignore %s, and pull from the origin. At its line %d: %s.", f.Path, err.Line, err.Message)
-		}
-	}
+	parsed := errX == nil && errY == nil
+	return parsed && value.Equal(x, y) && slices.Equal(order(x), order(y))
 }

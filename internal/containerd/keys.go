@@ -1,5 +1,5 @@
 // Package containerd turns the runtime block into containerd's config and hosts.toml files, and
-// reads config of either schema into one set of keys.
+// reads config of either schema into one set of keys. Paths in its comments are in containerd/containerd.
 package containerd
 
 import (
@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // Domain holds containerd's config. Keys under "cri" are the CRI plugin's, spelt as in config version 2.
@@ -26,6 +27,7 @@ var pluginNames = map[string]string{"grpc": grpcPlugin, "images": imagesPlugin, 
 //go:embed keys.tsv
 var criTable string
 
+// rootTable is from cmd/containerd/server/config/config.go.
 const rootTable = `
 cgroup/path string
 debug/address string
@@ -70,13 +72,24 @@ var otherPlugins = strings.Fields(`differ.v1.erofs gc.v1.scheduler image-verifie
 	snapshotter.v1.btrfs snapshotter.v1.devmapper snapshotter.v1.erofs snapshotter.v1.native snapshotter.v1.overlayfs snapshotter.v1.zfs
 	tracing.processor.v1.otlp transfer.v1.local`)
 
-// runcOptions are what the runc shim reads. It ignores any other option.
-var runcOptions = strings.Fields(`BinaryName CriuImagePath CriuPath CriuWorkPath IoGid IoUid NoNewKeyring NoPivotRoot Root ShimCgroup SystemdCgroup`)
+// runcOptions are what the runc shim reads, in any letter case. It ignores any other option (api/types/runc/options/oci.proto).
+var runcOptions = map[string]value.Kind{
+	"BinaryName": value.String, "CriuImagePath": value.String, "CriuPath": value.String, "CriuWorkPath": value.String,
+	"IoGid": value.Number, "IoUid": value.Number, "NoNewKeyring": value.Bool, "NoPivotRoot": value.Bool,
+	"Root": value.String, "ShimCgroup": value.String, "SystemdCgroup": value.Bool,
+}
 
 // criKey is a row of keys.tsv, as the cells of a shape.
 type criKey []string
 
-func (k criKey) majors() string { return k[0] }
+// majors is "1", "2" or "both". A key without a row is left to both.
+func (k criKey) majors() string {
+	if k == nil {
+		return "both"
+	}
+	return k[0]
+}
+
 func (k criKey) plugin() string { return pluginNames[k[1]] }
 
 // renamed is the key's path in each schema, or nil if it is the same in both.

@@ -93,12 +93,15 @@ func CheckBlock(block value.Cursor, problems *problem.List) {
 	for handler := range block.Attr("handler").Each() {
 		matches(handler.Attr("name"), handlerName, handlerRule)
 		matches(handler.Attr("type"), shimName, "a shim such as io.containerd.runc.v2")
-		if binary := handler.Attr("binary"); binary.IsKnown() && !path.IsAbs(binary.Text) && (binary.Text == "" || strings.Contains(binary.Text, "/") || !isRunc(handler.Get("type"))) {
+		binary := handler.Attr("binary")
+		// The runc shim looks a bare name up on its PATH.
+		isName := binary.Text != "" && !strings.Contains(binary.Text, "/") && isRunc(handler.Get("type"))
+		if binary.IsKnown() && !path.IsAbs(binary.Text) && !isName {
 			problems.Add(problem.ValueInvalid, binary.At(), "%s is not an absolute path.", binary.Show())
 		}
 	}
 	for limit := range block.Attr("rlimit").Each() {
-		checkRlimit(limit, problems)
+		CheckRlimit(limit, problems)
 	}
 }
 
@@ -123,11 +126,26 @@ func checkMirror(mirror value.Cursor, problems *problem.List) {
 		checkRegistry(registry, problems)
 	}
 	endpoints := mirror.Attr("endpoints")
+	checkEndpoints(endpoints, problems)
+	if len(endpoints.Items) > 0 || endpoints.IsUnknown() {
+		return
+	}
+	hasOptions := mirror.Get("ca_pem").MayBeSet() || mirror.Get("skip_verify").MayBeSet()
+	if mirror.Get("fallback").IsFalse() || !hasOptions {
+		problems.Add(problem.ValueMissing, mirror.At(), "endpoints must name at least one mirror.")
+	}
+}
+
+func isWebURL(u *url.URL) bool {
+	return node.IsHost(u.Host) && (u.Scheme == "http" || u.Scheme == "https")
+}
+
+func checkEndpoints(endpoints value.Cursor, problems *problem.List) {
 	var seen []string
 	for c := range endpoints.Each() {
 		switch u, err := url.Parse(EndpointURL(c.Text)); {
 		case c.IsUnknown():
-		case err != nil || !node.IsHost(u.Host) || u.Scheme != "http" && u.Scheme != "https" || strings.ContainsAny(c.Text, " \"'\\"):
+		case err != nil || !isWebURL(u) || strings.ContainsAny(c.Text, " \"'\\"):
 			problems.Add(problem.ValueInvalid, c.At(), "%s is not an http or https URL.", c.Show())
 		case u.User != nil || u.RawQuery != "":
 			problems.Add(problem.ValueInvalid, c.At(), "containerd drops credentials and a query from a mirror's URL. Put credentials in a registry_auth block for %s.", u.Host)
@@ -136,12 +154,6 @@ func checkMirror(mirror value.Cursor, problems *problem.List) {
 		default:
 			seen = append(seen, u.String())
 		}
-	}
-	if len(endpoints.Items) > 0 || endpoints.IsUnknown() {
-		return
-	}
-	if mirror.Get("fallback").IsFalse() || mirror.Get("ca_pem").IsNull() && mirror.Get("skip_verify").IsNull() {
-		problems.Add(problem.ValueMissing, mirror.At(), "endpoints must name at least one mirror.")
 	}
 }
 
@@ -153,16 +165,21 @@ func EndpointURL(text string) string {
 	return "https://" + text
 }
 
-func checkRlimit(limit value.Cursor, problems *problem.List) {
+// CheckRlimit judges an object of name, soft and hard.
+func CheckRlimit(limit value.Cursor, problems *problem.List) {
 	name := limit.Attr("name")
 	name.Text = node.RlimitName(name.Text)
 	name.OneOf(problem.ValueUnusable, problems, rlimitNames...)
 	soft, okSoft := limit.Attr("soft").Between(problem.ValueInvalid, problems, -1, 1<<63-1)
 	hard, okHard := limit.Attr("hard").Between(problem.ValueInvalid, problems, -1, 1<<63-1)
-	if okSoft && okHard && hard != -1 && (soft == -1 || soft > hard) {
+	if !okHard {
+		return
+	}
+	exceeds := soft == -1 || soft > hard
+	if okSoft && hard != -1 && exceeds {
 		problems.Add(problem.ValueInvalid, limit.Attr("soft").At(), "The soft limit is above the hard limit of %d, so no container could start.", hard)
 	}
-	if okHard && name.Text == "nofile" && (hard == -1 || hard > mostOpenFiles) {
+	if name.Text == "nofile" && (hard == -1 || hard > mostOpenFiles) {
 		problems.Add(problem.ValueInvalid, limit.Attr("hard").At(), "The kernel refuses a limit on open files above fs.nr_open, so no container could start. Give a number such as 1048576.")
 	}
 }

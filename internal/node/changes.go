@@ -29,16 +29,20 @@ type Change struct {
 	Source   Source
 	// Step is its place among the existing data's commands.
 	Step int
+	// ByScript marks a change that comes after cloud-init's write_files, and Appends one that keeps the old content.
+	ByScript, Appends bool
 	// Command is set if the content comes from a command that cannot be read.
 	Command *shell.Change
 }
 
 func (n *Node) addChange(w Written, source Source) {
-	n.changes = append(n.changes, Change{File: w.File, At: w.Origin(), Replaces: !w.Append && !shell.IsComputed(w.Content), Source: source, Step: w.Step})
+	n.changes = append(n.changes, Change{File: w.File, At: w.Origin(), Replaces: !w.Append && !shell.IsComputed(w.Content), Source: source, Step: w.Step, ByScript: w.ByScript, Appends: w.Append})
+	n.readFstab(w)
 }
 
 // AddScript adds what a script does to files and to the kernel.
 func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
+	n.runsScripts = true
 	step, own := -1, false
 	script.Replay(func(w shell.Write) {
 		written := Written{File: File{w.Path, w.Content, w.Mode}, At: w.In(at), Line: w.Line, Step: w.Step, ByScript: true, Append: w.Append}
@@ -55,12 +59,17 @@ func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
 			step, own = c.From.Step, slices.ContainsFunc(c.From.Words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, Home+"/") })
 		}
 		if !own {
-			n.changes = append(n.changes, Change{File: File{Path: c.Path, Content: shell.Computed}, At: c.From.Origin(at), Replaces: c.Fresh, Source: source, Step: c.From.Step, Command: &c})
+			n.changes = append(n.changes, Change{File: File{Path: c.Path, Content: shell.Computed}, At: c.From.Origin(at), Replaces: c.Fresh, Source: source, Step: c.From.Step, ByScript: true, Command: &c})
 		}
 		if name, ok := strings.CutPrefix(c.Path, procSys); ok && source == ExistingData {
 			n.maySetSysctl(dotted(name), c.From.Origin(at))
 		}
 	}, func(c shell.Call) {
+		n.noteNames(c)
+		n.readMountCall(c, at)
+		if reloadsSysctlConf(c) {
+			n.sysctlReloads = append(n.sysctlReloads, Change{At: c.Origin(at), Source: source, Step: c.Step})
+		}
 		if source == ExistingData {
 			n.readSysctlCall(c, at)
 		} else {
@@ -73,11 +82,15 @@ func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
 func (n *Node) Changes(names ...string) []Change {
 	var found []Change
 	for _, c := range n.changes {
-		if !shell.IsComputed(c.Path) && (slices.Contains(names, c.Path) || slices.Contains(names, path.Dir(c.Path)+"/")) {
+		if !shell.IsComputed(c.Path) && isAt(c.Path, names) {
 			found = append(found, c)
 		}
 	}
 	return found
+}
+
+func isAt(file string, names []string) bool {
+	return slices.Contains(names, file) || slices.Contains(names, path.Dir(file)+"/")
 }
 
 // MayChangeMore reports whether a file or script that is not known yet may add to the changes.

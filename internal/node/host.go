@@ -2,6 +2,7 @@ package node
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -45,6 +46,7 @@ func (n *Node) readDropIn(w Written) {
 
 // checkEnvironment finds drop-ins outside the merge that beat a variable of the configuration.
 func (n *Node) checkEnvironment() {
+	n.checkExpansions()
 	if len(n.Set.From(setting.Input, Environment)) == 0 {
 		return
 	}
@@ -65,13 +67,43 @@ func (n *Node) checkEnvironment() {
 func (n *Node) checkVariables(service string, assignments []string, at *problem.Path) {
 	for _, assignment := range assignments {
 		name, text, _ := strings.Cut(assignment, "=")
-		for _, e := range slices.Concat(n.Set.From(setting.Input, Environment, service, name), n.Set.From(setting.Input, Environment, "default", name)) {
+		for _, e := range slices.Concat(n.Set.From(setting.Input, Environment, service, name), n.Set.From(setting.Input, Environment, AllServices, name)) {
 			if shell.IsComputed(text) {
 				n.Problems.Add(problem.ExistingComputed, at, "This gives %s a %s that is worked out at boot, and may beat %s.", service, name, e.At)
 			} else if e.Value.IsKnown() && !e.Is(value.Str(text)) {
 				e.Report(n.Problems, problem.Overwritten, "%s gives %s its own %s, which can beat this one. Remove one of them.", at, service, name)
 			}
 		}
+	}
+}
+
+// checkExpansions finds variables that are meant to add to their old value.
+func (n *Node) checkExpansions() {
+	for _, e := range n.Set.Under(Environment) {
+		n.checkExpansion(e.Leaf(), e.Value.Text, e.At)
+	}
+	for _, c := range From(n.changes, FileBlock, ScriptBlock) {
+		if n.Image.dropInOf(c.Path) != "" {
+			for _, assignment := range systemd.Variables(c.Content) {
+				name, text, _ := strings.Cut(assignment, "=")
+				n.checkExpansion(name, text, c.At)
+			}
+		}
+	}
+}
+
+var reference = regexp.MustCompile(`\$\{?(\w+)`)
+
+// Neither systemd's Environment= nor nodeadm expands a variable (systemd, man/systemd.exec.xml).
+func (n *Node) checkExpansion(name, text string, at *problem.Path) {
+	namesItself := slices.ContainsFunc(reference.FindAllStringSubmatch(text, -1), func(m []string) bool { return m[1] == name })
+	hasPrograms := slices.ContainsFunc(strings.Split(text, ":"), func(dir string) bool { return dir == "/usr/bin" || dir == "/bin" })
+	switch {
+	case shell.IsComputed(text):
+	case name == "PATH" && namesItself && !hasPrograms:
+		n.Problems.Add(problem.ValueInvalid, at, "$PATH is not expanded here, so the service would find no program. Write the whole list, as in /usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin and then your own folders.")
+	case namesItself:
+		n.Problems.Add(problem.NoEffect, at, "$%s is not expanded here, so it stays as text and the old value is lost. Write the whole value.", name)
 	}
 }
 

@@ -1,6 +1,9 @@
 package node
 
-import "path"
+import (
+	"path"
+	"slices"
+)
 
 // Image is what a Linux target calls its services, and where it keeps things. Each target gives its own.
 type Image struct {
@@ -17,8 +20,21 @@ type Image struct {
 	// RuntimeConfig is the config that containerd loads, and HostsDir has a folder for each registry.
 	RuntimeConfig, HostsDir string
 	Trust                   Trust
+	// LastSysctls are those of the image's /etc/sysctl.conf, which a reload applies after every other file.
+	LastSysctls map[string]string
+	// Unread are places that people write to, and that nothing on this image reads.
+	Unread []Place
+	// Generated are the files that its bootstrap writes, over whatever is there by then.
+	Generated []Place
 	// LimitsInSpec is true where containers take their limits from an OCI spec, not from containerd's unit.
 	LimitsInSpec bool
+}
+
+// Place is a file, or with a slash at its end a folder.
+type Place struct {
+	Path string
+	// Instead says where its settings belong.
+	Instead string
 }
 
 // Trust is how a distribution takes further certificate authorities: a folder, and the commands that read it.
@@ -38,8 +54,19 @@ func StockImage() Image {
 	}
 }
 
-// Services lists the runtime and the kubelet.
-func (i Image) Services() []string { return []string{i.Runtime, i.Kubelet} }
+// Services lists the runtime, the kubelet, and the other services that get the proxy.
+func (i Image) Services() []string {
+	services := []string{i.Runtime, i.Kubelet}
+	for _, service := range i.Proxied {
+		if service != AllServices && !slices.Contains(services, service) {
+			services = append(services, service)
+		}
+	}
+	return services
+}
+
+// AllServices stands for every service in the Environment domain.
+const AllServices = "default"
 
 // DropInDir is the folder of a service's drop-ins.
 func (i Image) DropInDir(service string) string { return i.UnitDir + "/" + service + ".service.d" }

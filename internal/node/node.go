@@ -43,11 +43,21 @@ type Node struct {
 	// InputCalls has the commands of the script blocks.
 	InputCalls []Calls
 
-	changes     []Change
+	changes []Change
+	// named has the paths that commands may read, and installsDocker is true if one names Docker.
+	named          map[string]bool
+	installsDocker bool
+	runsScripts    bool
+	// mounts are the folders that something is mounted on, or that are emptied.
+	mounts      []Mount
 	ownScripts  map[string]ownScript
 	sysctlLoads int
 	// sysctlMaybe has the commands that may set a sysctl, or set it to a computed value.
 	sysctlMaybe map[string]*problem.Path
+	// scriptLoadsSysctls is true if a script block may load sysctl files.
+	scriptLoadsSysctls bool
+	// sysctlReloads are the commands that load /etc/sysctl.conf.
+	sysctlReloads []Change
 	// lateSysctls are those of the script blocks, which run after the typed ones are set.
 	lateSysctls []sysctlLine
 }
@@ -63,6 +73,19 @@ func New(config value.Cursor, image Image, problems *problem.List) *Node {
 		Mode:     Mode(cmp.Or(config.Get("bootstrapped_by").Text, string(Self))),
 		Image:    image,
 	}
+}
+
+// Apart starts a node like n with no settings, for a file that the node reads apart from the merge.
+func (n *Node) Apart() *Node {
+	set := &setting.Set{Problems: n.Problems}
+	return &Node{Config: n.Config, Problems: n.Problems, Set: set, Kubelet: &kubelet.Settings{Set: set, Version: n.Kubelet.Version}, Mode: n.Mode, Image: n.Image}
+}
+
+// With returns a copy of n that has another resolved set.
+func (n *Node) With(set *setting.Set) *Node {
+	other, k := *n, *n.Kubelet
+	other.Set, other.Kubelet, k.Set = set, &k, set
+	return &other
 }
 
 // ReadKubelet reads the inputs that reach the kubelet on every target.
@@ -134,5 +157,6 @@ func (n *Node) CheckHost(k *kubelet.Lowered, listeners ...ports.Listener) {
 	n.checkCluster()
 	n.checkSysctls()
 	n.checkFiles()
+	n.checkUnread()
 	n.checkEnvironment()
 }

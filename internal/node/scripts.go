@@ -116,6 +116,9 @@ func (n *Node) CleanShell(c value.Cursor) string {
 	return text
 }
 
+// HasScripts reports whether any script runs, which may prepare the host in ways that are not followed.
+func (n *Node) HasScripts() bool { return n.runsScripts }
+
 // Calls are the commands of one script.
 type Calls struct {
 	Calls []shell.Call

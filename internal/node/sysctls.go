@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -82,8 +81,10 @@ func sysctlsOf(w Written) []sysctlLine {
 	return lines
 }
 
+const sysctlConf = "/etc/sysctl.conf"
+
 func isSysctlFile(name string) bool {
-	return name == "/etc/sysctl.conf" || path.Dir(name) == "/etc/sysctl.d" && path.Ext(name) == ".conf"
+	return name == sysctlConf || path.Dir(name) == "/etc/sysctl.d" && path.Ext(name) == ".conf"
 }
 
 const procSys = "/proc/sys/"
@@ -94,6 +95,8 @@ func procLine(w Written) (sysctlLine, bool) {
 }
 
 func (n *Node) readLateSysctls(c shell.Call, at *problem.Path) {
+	loads := slices.ContainsFunc(c.Words, func(w shell.Word) bool { return strings.Contains(w.Text, "sysctl") || w.Text == "reboot" })
+	n.scriptLoadsSysctls = n.scriptLoadsSysctls || loads
 	if c.Program() != "sysctl" || c.Conditional {
 		return
 	}
@@ -166,7 +169,7 @@ func (n *Node) readSysctlArguments(c shell.Call, at *problem.Path) (files []stri
 		}
 	}
 	if files == nil && (slices.Contains(args, "-p") || slices.Contains(args, "--load")) {
-		return []string{"/etc/sysctl.conf"}
+		return []string{sysctlConf}
 	}
 	return files
 }
@@ -188,26 +191,5 @@ func (n *Node) loadSysctls(c shell.Call, files []string, all bool) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(last)) {
 		n.addSysctlLine(last[name], true)
-	}
-}
-
-func (n *Node) checkSysctls() {
-	for _, line := range n.lateSysctls {
-		for _, e := range n.Set.From(setting.Input, Sysctls, line.name) {
-			if e.Value.IsKnown() && !shell.IsComputed(line.value) && !e.Is(value.Str(line.value)) {
-				e.Report(n.Problems, problem.Overwritten, "%s gives %s another value afterwards. Remove one of them.", line.at, line.name)
-			}
-		}
-	}
-	for _, e := range n.Set.Under(Sysctls) {
-		if at := n.sysctlMaybe[e.Leaf()]; at != nil && e.IsPending() {
-			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot. The provider sets it again afterwards.", e.Leaf())
-		} else if at != nil && n.Set.Has(setting.Input, e.Key) {
-			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot.", e.Leaf())
-		}
-		want, required := kubelet.RequiredSysctls[e.Leaf()]
-		if required && e.Value.IsKnown() && strings.TrimSpace(e.Value.Text) != want {
-			e.Report(n.Problems, problem.SysctlGuarded, "The kubelet needs %s = %s. With protect_kernel_defaults it exits on %s, and without it it overwrites the value. Remove the setting.", e.Leaf(), want, e.Text())
-		}
 	}
 }

@@ -40,9 +40,10 @@ var (
 	Unreadable    = stops("unreadable", "Unreadable document", "Text that is not valid YAML, JSON, TOML, MIME, shell, PowerShell, base64 or gzip.")
 	InputTooLarge = stops("input-too-large", "Input past a limit", "A document is larger or deeper than the provider reads.")
 	Certificate   = fails("certificate-invalid", "Invalid certificate or key", "Not PEM, not the kind of object needed, or a key that does not belong to its certificate.")
-	NoEffect      = warns("no-effect", "Setting has no effect", "A legal value that the node leaves without effect.")
+	NoEffect      = warns("no-effect", "Setting has no effect", "A legal value, or a file, that the node leaves without effect.")
 	ScriptSyntax  = warns("script-syntax", "Script may not run", "A sh or bash script does not parse.")
 	ScriptBlocks  = warns("script-order", "Script runs before the kubelet", "A script that runs before the kubelet starts or waits for it.")
+	HostTrap      = warns("host-trap", "Setting keeps pods from working", "The node joins, and then probably cannot start pods or route their traffic: forwarding off, or the pause image out of reach.")
 	ProxyBypass   = warns("proxy-bypass", "Address missing from no_proxy", "Traffic that must stay local would go to the proxy.")
 )
 
@@ -97,8 +98,8 @@ var (
 // containerd.
 var (
 	RuntimeCombination = fails("runtime-combination", "Runtime settings do not fit together", "containerd's CRI plugin would fail to load, or could not start pods.")
-	MirrorTrap         = warns("mirror-trap", "Mirror may go unused", "containerd would ask the wrong URL, or look the registry up under another name, and pull from the origin.")
-	RuntimeVersion     = warns("runtime-version", "Setting depends on the containerd version", "The key exists only in containerd 1 or only in 2, and `containerd_version` does not say which the node has.")
+	MirrorTrap         = warns("mirror-trap", "Mirror may go unused", "containerd would pull from the origin: it asks the wrong URL, does not read the mirror's file, or has no credentials for it.")
+	RuntimeVersion     = warns("runtime-version", "Setting depends on the containerd version", "The key or file works only with containerd 1 or only with 2, and `containerd_version` does not say which the node has.")
 )
 
 // Ports, kubeadm and Usernetes.

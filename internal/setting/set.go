@@ -38,17 +38,22 @@ func (s *Set) make(key Key) *node {
 	}
 	n := &s.root
 	for _, k := range key {
-		child := n.children[k]
-		if child == nil {
-			if n.children == nil {
-				n.children = map[string]*node{}
-			}
-			child = &node{name: k}
-			n.children[k] = child
-		}
-		n = child
+		n = n.child(k)
 	}
 	return n
+}
+
+// child makes the child if there is none.
+func (n *node) child(name string) *node {
+	child := n.children[name]
+	if child == nil {
+		if n.children == nil {
+			n.children = map[string]*node{}
+		}
+		child = &node{name: name}
+		n.children[name] = child
+	}
+	return child
 }
 
 // absent is what find returns for a key that no source has. Nothing writes to it.

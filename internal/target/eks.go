@@ -3,6 +3,7 @@ package target
 import (
 	"maps"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
@@ -96,5 +97,34 @@ func AmazonLinux() node.Image {
 	image := node.StockImage()
 	image.Trust = node.Trust{Dir: "/etc/pki/ca-trust/source/anchors", Update: "update-ca-trust extract\n"}
 	image.KubeletStarters = []string{"cloud-final.service", "nodeadm-run.service"}
+	// amazon-eks-ami, templates/al2023/runtime/rootfs/etc/sysctl.conf and templates/al2/provisioners/install-worker.sh.
+	image.LastSysctls = map[string]string{
+		"fs.inotify.max_user_instances": "8192",
+		"fs.inotify.max_user_watches":   "524288",
+		"kernel.pid_max":                "4194304",
+		"vm.max_map_count":              "524288",
+	}
+	image.Unread = []node.Place{
+		node.DockerConfig,
+		{Path: "/etc/default/kubelet", Instead: UseKubeletBlock},
+		{Path: "/etc/sysconfig/kubelet", Instead: UseKubeletBlock},
+		{Path: "/var/lib/kubelet/config.yaml", Instead: UseKubeletBlock},
+		{Path: "/var/lib/kubelet/kubeadm-flags.env", Instead: UseKubeletBlock},
+		{Path: "/usr/local/share/ca-certificates/", Instead: "Use trusted_cas."},
+	}
 	return image
 }
+
+// Where the settings of a file belong.
+const (
+	UseKubeletBlock = "Use the kubelet block, labels and taint."
+	UseRuntimeBlock = "Use the runtime block."
+)
+
+// AmazonRuntime is what containerd's config on AL2 and AL2023 shares (amazon-eks-ami, nodeadm/internal/containerd/config.template.toml).
+var AmazonRuntime = containerd.Defaults.With(containerd.Config{
+	containerd.BinDir:        value.Str("/opt/cni/bin"),
+	containerd.ConfigPath:    value.Str("/etc/containerd/certs.d:/etc/docker/certs.d"),
+	containerd.DiscardLayers: value.Boolean(true),
+	containerd.RuncSystemd:   value.Boolean(true),
+})

@@ -57,6 +57,12 @@ type Lowered interface {
 	Render() Document
 }
 
+// Layered is a Lowered whose node lays further files over the merged settings.
+type Layered interface {
+	// Effective is kubelet.Settings.Effective with those files.
+	Effective() value.Value
+}
+
 // RendersAll is the NeedsNothing of a target that renders every input.
 type RendersAll struct{}
 

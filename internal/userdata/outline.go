@@ -16,7 +16,7 @@ func (r *run) Outline(given value.Value) value.Fields {
 	if slices.ContainsFunc(steering, func(name string) bool { return given.Get(name).HasUnknown() }) {
 		return nil
 	}
-	outputs := value.Fields{"effective_kubelet_config": r.Kubelet.Effective()}
+	outputs := value.Fields{"effective_kubelet_config": r.effective()}
 	// The unknown values are tried at their least and their most. Nothing of either run is shown.
 	leastConfig, mostConfig := r.bounds(given)
 	least := check(value.Cursor{Value: leastConfig}, &problem.List{})

@@ -52,11 +52,18 @@ func (r *run) Render() value.Fields {
 	}
 	outputs := value.Fields{
 		"rendered": value.Str(doc.Text), "rendered_base64": value.Str(blob.Base64(stored)), "parts": parts,
-		"preview": value.Str(yaml.Write(r.Set.Preview())), "effective_kubelet_config": r.Kubelet.Effective(),
+		"preview": value.Str(yaml.Write(r.Set.Preview())), "effective_kubelet_config": r.effective(),
 		"size_bytes": value.Int(len(stored)), "sha256": value.Str(fmt.Sprintf("%x", sha256.Sum256([]byte(stored)))),
 	}
 	maps.Copy(outputs, doc.Outputs)
 	return outputs
+}
+
+func (r *run) effective() value.Value {
+	if layered, ok := r.lowered.(target.Layered); ok {
+		return layered.Effective()
+	}
+	return r.Kubelet.Effective()
 }
 
 func (r *run) checkSize(doc target.Document, size int, verb string, given value.Value, problems *problem.List) {

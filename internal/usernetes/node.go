@@ -37,18 +37,23 @@ func (b *bundle) lowerNode(block value.Cursor, controlPlane bool) *settings {
 	return pipeline.Run(r.Node, r)
 }
 
+// kind is the node's image (kubernetes-sigs/kind, images/base/files/etc/containerd/config.toml).
+var kind = containerd.Host{
+	Config:       containerd.Defaults.With(containerd.Config{containerd.DiscardLayers: value.Boolean(true), containerd.RuncSystemd: value.Boolean(true)}),
+	BaseSpec:     "/etc/containerd/cri-base.json",
+	Snapshotters: []string{"fuse-overlayfs"},
+}
+
 func (b *bundle) newReader(block value.Cursor, controlPlane bool) *reader {
 	n := node.New(b.config, node.StockImage(), b.problems)
-	// The node's image is kind's (kubernetes-sigs/kind, images/base/files/etc/containerd/config.toml).
-	host := containerd.Host{Known: true, BaseSpec: "/etc/containerd/cri-base.json"}
-	return &reader{Node: n, bundle: b, block: block, controlPlane: controlPlane, runtime: &containerd.Settings{Node: n, Host: host}}
+	return &reader{Node: n, bundle: b, block: block, controlPlane: controlPlane, runtime: &containerd.Settings{Node: n, Host: kind}}
 }
 
 func (r *reader) Read() {
 	r.ReadKubelet()
 	r.Kubelet.ReadLabels(r.block.Attr("labels"), setting.Input)
 	r.Kubelet.ReadTaints(r.block.Attr("taint"), setting.Input)
-	r.runtime.ReadBlock()
+	r.runtime.ReadBlock(r.Image.RuntimeConfig)
 }
 
 // NeedsNothing picks the kubelet's port. It is the whole cluster's, and follows the slot, so kubeadm's config has it.
@@ -63,7 +68,7 @@ var needs = kubelet.Values{
 func (r *reader) Lower() *settings {
 	profile := kubeadm.Profile(r.controlPlane)
 	profile.Base = profile.Base.With(needs)
-	edits, commands := r.runtime.Edit(r.Image.RuntimeConfig)
+	edits, commands := r.runtime.Edit()
 	if commands != "" {
 		commands += "systemctl restart " + r.Image.Runtime + "\n"
 	}

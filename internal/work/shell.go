@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 )
 
 // Commands is the steps as one script's lines.
@@ -21,7 +22,13 @@ func (w *Work) Rewrites(step int) string {
 
 // Adjustments returns commands that apply the overrides again, for work that is done at a step in the
 // middle of the existing scripts.
-func (w *Work) Adjustments(step int) string { return w.Rewrites(step) + w.reload }
+func (w *Work) Adjustments(step int) string {
+	setAgain := func(e *setting.Entry) bool { return w.n.SetsSysctl(e.Leaf()) || w.n.ResetAfter(e, step) }
+	if slices.ContainsFunc(w.n.Set.Pending(node.Sysctls), setAgain) {
+		return w.Rewrites(step) + w.loadSysctls
+	}
+	return w.Rewrites(step)
+}
 
 // Exports returns the commands that give a script the proxy.
 func (w *Work) Exports() string {

@@ -21,8 +21,8 @@ type Work struct {
 	Restart bool
 
 	n *node.Node
-	// reload applies the sysctls again, if the existing data sets one of them too.
-	reload string
+	// loadSysctls is the step that applies the sysctls.
+	loadSysctls string
 }
 
 // Collect gathers the pending files, certificates, sysctls and scripts.
@@ -67,10 +67,8 @@ var sysctlModules = [...]struct{ namePart, module string }{
 
 func (w *Work) addSysctls() {
 	var lines strings.Builder
-	overrides := false
 	for _, e := range w.n.Set.Pending(node.Sysctls) {
 		lines.WriteString(e.Leaf() + " = " + e.Value.Text + "\n")
-		overrides = overrides || w.n.SetsSysctl(e.Leaf())
 	}
 	if lines.Len() == 0 {
 		return
@@ -87,11 +85,8 @@ func (w *Work) addSysctls() {
 	if modules != "" { // for the next boot
 		w.AddFile(w.n.FreePath(w.n.Image.ModulesFile), modules, node.Public)
 	}
-	load := "sysctl -p " + file + "\n"
-	w.AddStep(load)
-	if overrides {
-		w.reload = load
-	}
+	w.loadSysctls = "sysctl -p " + file + "\n"
+	w.AddStep(w.loadSysctls)
 }
 
 func (w *Work) addScripts() {

@@ -55,14 +55,39 @@ func Target() target.Target {
 		SizeLimit: target.EC2Limit,
 		Support:   support,
 		Outputs:   []schema.Attr{target.Fragment},
-		Image:     target.AmazonLinux(),
+		Image:     image(),
 		Widen:     widen,
 		New:       newBuilder,
 	}
 }
 
+func image() node.Image {
+	i := target.AmazonLinux()
+	// The kubelet requires this unit, which asks ECR for a password (templates/al2/runtime/sandbox-image.service).
+	i.Proxied = append(i.Proxied, "sandbox-image")
+	i.Unread = append(i.Unread,
+		node.Place{Path: "/etc/eks/nodeadm.d/", Instead: "AL2 has no nodeadm. Use typed settings."},
+		node.Place{Path: "/etc/kubernetes/kubelet/config.json", Instead: target.UseKubeletBlock},
+		node.Place{Path: "/etc/kubernetes/kubelet/config.json.d/", Instead: target.UseKubeletBlock},
+		node.Place{Path: "/etc/containerd/base-runtime-spec.json", Instead: "Use runtime.rlimit."},
+	)
+	i.Generated = []node.Place{
+		{Path: i.RuntimeConfig, Instead: target.UseRuntimeBlock},
+		{Path: i.UnitDir + "/kubelet.service", Instead: "Use a drop-in of that unit."},
+		{Path: i.DropInDir(i.Kubelet) + "/10-kubelet-args.conf", Instead: target.UseKubeletBlock},
+	}
+	return i
+}
+
+// host is from templates/al2/runtime/containerd-config.toml.
+var host = containerd.Host{
+	Config:       target.AmazonRuntime.With(containerd.Config{containerd.Imports: value.Strings("/etc/containerd/config.d/*.toml")}),
+	Major:        1,
+	GPUHandler:   "nvidia",
+	PauseFromECR: true,
+}
+
 func newBuilder(n *node.Node) target.Builder {
-	host := containerd.Host{Known: true, ReadsHosts: true, Major: 1}
 	return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n, Host: host}}
 }
 
@@ -92,7 +117,7 @@ type builder struct {
 
 func (b *builder) ReadInputs() {
 	b.ReadLinux()
-	b.runtime.ReadBlock()
+	b.runtime.ReadBlock(b.runtimeTemplate())
 	for input, c := range b.Config.Attr(name).Attrs() {
 		b.Input(c.With(c.Convert(value.String)), setting.Plain, name, strings.ReplaceAll(input, "_", "-"))
 	}

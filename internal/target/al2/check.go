@@ -1,6 +1,7 @@
 package al2
 
 import (
+	"math"
 	"slices"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
@@ -34,7 +35,11 @@ func (l *lowered) Check() {
 }
 
 func (l *lowered) checkGenerated() {
-	l.runtime.CheckImports("/etc/containerd/config.d/")
+	bootstrap := math.MaxInt
+	if l.call != nil {
+		bootstrap = l.call.Step
+	}
+	l.CheckRegenerated(bootstrap)
 	l.runtime.CheckGenerated(slices.Concat(l.Changes(l.Image.RuntimeConfig), node.From(l.Changes(runtimeConfig), node.ScriptBlock)))
 	l.CheckGenerated(nil, l.Changes(kubeletConfig, runtimeConfig, "/etc/eks/bootstrap.sh"))
 	if !l.kubelet.Config.IsEmpty() {

@@ -42,7 +42,7 @@ func (b *builder) Lower() target.Lowered {
 		l.work.RunAfterInUnit()
 	}
 	l.lowerKubelet()
-	runtimeFiles, edit := b.runtime.Edit(b.runtimeTemplate())
+	runtimeFiles, edit := b.runtime.Edit()
 	l.work.AddStep(edit)
 	if l.work.Restart {
 		l.work.AddStep("systemctl daemon-reload\nsystemctl try-restart " + b.Image.Runtime + "\n")

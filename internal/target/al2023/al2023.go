@@ -32,16 +32,31 @@ func Target() target.Target {
 
 func image() node.Image {
 	i := target.AmazonLinux()
-	i.Proxied = []string{allServices}
+	i.Proxied = []string{node.AllServices} // and nodeadm itself (nodeadm/internal/system/environment.go)
 	i.LimitsInSpec = true
+	i.Unread = append(i.Unread,
+		node.Place{Path: "/etc/eks/containerd/", Instead: "That is AL2's. " + target.UseRuntimeBlock},
+		node.Place{Path: "/etc/kubernetes/kubelet/kubelet-config.json", Instead: "That is AL2's. " + target.UseKubeletBlock},
+	)
+	i.Generated = []node.Place{
+		{Path: i.RuntimeConfig, Instead: target.UseRuntimeBlock},
+		{Path: host.BaseSpec, Instead: "Use al2023.base_runtime_spec."},
+		{Path: kubeletConfig, Instead: target.UseKubeletBlock},
+		{Path: kubeletEnvironment, Instead: target.UseKubeletBlock},
+	}
 	return i
 }
 
-// allServices stands for every service, and nodeadm itself (nodeadm/internal/system/environment.go).
-const allServices = "default"
+// host is from nodeadm/internal/containerd, and templates/al2023/runtime/bin/cache-pause-container.
+var host = containerd.Host{
+	Config:       target.AmazonRuntime,
+	NewestSchema: 3,
+	BaseSpec:     "/etc/containerd/base-runtime-spec.json",
+	GPUHandler:   "nvidia",
+	LocalPause:   true,
+}
 
 func newBuilder(n *node.Node) target.Builder {
-	host := containerd.Host{Known: true, ReadsHosts: true, BaseSpec: "/etc/containerd/base-runtime-spec.json"}
 	return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n, Host: host}}
 }
 
@@ -83,6 +98,8 @@ type builder struct {
 	lateTaints bool
 	// ownRlimits is true if a runtime spec has its own list, which replaces the image's.
 	ownRlimits bool
+	// hasKubeletConfig is true if an existing NodeConfig has kubelet.config.
+	hasKubeletConfig bool
 	// configs are the containerd configs of the existing NodeConfigs.
 	configs []value.Cursor
 }
@@ -99,11 +116,12 @@ func key(dotted string) []string { return strings.Split(name+"."+dotted, ".") }
 
 func (b *builder) ReadInputs() {
 	b.ReadLinux()
-	b.runtime.ReadBlock()
-	block := b.Config.Attr(name)
-	if block.IsNull() {
-		return
-	}
+	b.readBlock(b.Config.Attr(name))
+	b.runtime.SOCI = b.Set.Given(name, "featureGates", "FastImagePull").Or(value.Boolean(false))
+	b.runtime.ReadBlock("")
+}
+
+func (b *builder) readBlock(block value.Cursor) {
 	for _, t := range typed {
 		b.Input(block.Attr(strings.Split(t[0], ".")...), setting.Plain, key(t[1])...)
 	}

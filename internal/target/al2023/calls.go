@@ -5,9 +5,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // On AL2023 the old script only exits (templates/al2023/runtime/rootfs/etc/eks/bootstrap.sh).
@@ -40,10 +38,7 @@ func needsKubelet(c shell.Call) bool {
 func (b *builder) checkKubeletCalls() {
 	existing, input := b.existing.Calls(b.Node, needsKubelet)
 	existing = slices.DeleteFunc(existing, func(c cloudinit.Call) bool { return c.Script.Part == nil })
-	input = slices.DeleteFunc(input, func(c cloudinit.Call) bool {
-		phase := b.Config.Get("script").Items[c.At().Steps()[1].Pos].Get("phase")
-		return phase.Or(value.Str(node.BeforeKubelet)).Text != node.BeforeKubelet
-	})
+	input = slices.DeleteFunc(input, func(c cloudinit.Call) bool { return b.MayComeAfterKubelet(c.At()) })
 	for _, call := range slices.Concat(existing, input) {
 		b.Problems.Add(problem.ScriptBlocks, call.At(), `On AL2023 the kubelet starts only when every script has ended, so this script finds none, and waiting for it keeps the node from joining. Use a script block with phase = "after_kubelet".`)
 	}

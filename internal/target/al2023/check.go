@@ -23,34 +23,32 @@ var (
 )
 
 func (l *lowered) Check() {
-	l.CheckHost(l.kubelet, target.EKSListeners...)
-	l.runtime.CheckConfig(l.kubelet)
-	l.CheckEKSCluster("name", "endpoint", node.CA, "service_cidr")
+	// What script blocks write can add problems and cannot mend one, or no rule could run while a script is unknown.
+	l.onNode(l.late.certain).checkSettings()
+	if len(l.late.all) > len(l.late.certain) {
+		l.onNode(l.late.all).checkSettings()
+	}
 	l.CheckMetadataBypass()
+	l.checkLateFiles()
 	l.checkGenerated()
 	l.checkTemplate()
-	for _, e := range l.Set.Under(name) {
-		l.checkKey(e)
-	}
-	for _, e := range l.Set.Under(node.Environment) {
-		l.checkVariable(e)
-	}
 	l.checkBootstrapCalls()
 	l.checkKubeletCalls()
 	if l.Unchanged() && !l.existing.NeedsMIME(l.Mode) {
 		l.existing.CheckUnrepaired()
 	}
-	l.checkLateFile()
 }
 
-func (l *lowered) checkLateFile() {
-	if l.lateAt == nil {
-		return
+func (l *lowered) checkSettings() {
+	l.CheckHost(l.kubelet, target.EKSListeners...)
+	l.runtime.CheckConfig(l.kubelet)
+	l.CheckEKSCluster("name", "endpoint", node.CA, "service_cidr")
+	l.checkLists()
+	for _, e := range l.Set.Under(name) {
+		l.checkKey(e)
 	}
-	overrides := func(e *setting.Entry) bool { return e.Key[0] != node.Files && l.Set.Has(setting.Existing, e.Key) }
-	losesTaints := l.lateTaints && len(l.kubelet.Taints) > 0
-	if losesTaints || slices.ContainsFunc(l.Set.Pending(), overrides) {
-		l.Problems.Add(problem.Overwritten, l.lateAt, "nodeadm lays this file over the user data, so an override or a new taint might not hold. Make the NodeConfig a part of its own.")
+	for _, e := range l.Set.Under(node.Environment) {
+		l.checkVariable(e)
 	}
 }
 
@@ -135,7 +133,7 @@ func (b *builder) checkVariable(e *setting.Entry) {
 	case !e.IsPending():
 	case strings.HasSuffix(text, `"`) || strings.ContainsFunc(text, unicode.IsControl):
 		e.Report(b.Problems, problem.ValueUnusable, "nodeadm writes a value that ends in a double quote, or has a control character, in a form that systemd discards.")
-	case service == allServices:
+	case service == node.AllServices:
 		b.checkServiceVariables(e)
 	}
 }

@@ -1,7 +1,6 @@
 package al2023
 
 import (
-	"path"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
@@ -14,23 +13,16 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-const kubeletDropIns = "/etc/kubernetes/kubelet/config.json.d/"
-
 // nodeadm writes its files before cloud-init runs, so whatever changes them has the last word.
 func (b *builder) checkGenerated() {
 	b.runtime.CheckGenerated(b.Changes(b.Image.RuntimeConfig))
-	b.CheckGenerated(b.FirstPending(node.Rlimits), b.Changes(b.runtime.Host.BaseSpec))
-	b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints), b.Changes("/etc/eks/kubelet/environment", kubeletDropIns+"40-nodeadm.conf"))
-	b.CheckGenerated(nil, b.Changes("/etc/kubernetes/kubelet/config.json", kubeletDropIns, lateDir))
-	b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints, containerd.Domain, node.Rlimits, name),
-		node.From(b.Changes(lateDir), node.FileBlock, node.ScriptBlock))
-	b.CheckKubeletUnit("NODEADM_KUBELET_ARGS", b.FirstPending(kubelet.Flags, kubelet.Labels, kubelet.Taints, kubelet.Fields))
-	for _, c := range b.Changes(kubeletDropIns) {
-		if c.Replaces && path.Ext(c.Path) == ".conf" {
-			doc, _ := yaml.Parse(c.Content, 1)
-			b.checkLastConfig(doc, c)
-		}
+	b.CheckGenerated(b.FirstPending(node.Rlimits), b.Changes(host.BaseSpec))
+	b.CheckGenerated(b.FirstPending(kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints), b.Changes(kubeletEnvironment, ownDropIn))
+	b.CheckGenerated(nil, b.Changes(kubeletConfig, kubeletDropIns, lateDir))
+	for _, c := range b.Last(b.Changes(host.BaseSpec)) {
+		b.runtime.CheckSpecFile(c)
 	}
+	b.CheckKubeletUnit("NODEADM_KUBELET_ARGS", b.FirstPending(kubelet.Flags, kubelet.Labels, kubelet.Taints, kubelet.Fields))
 	// A file with a computed value is not in the merge, but its other values are as certain.
 	for _, c := range b.Changes(lateDir) {
 		if shell.IsComputed(c.Content) {

@@ -1,8 +1,6 @@
 package al2023
 
 import (
-	"strings"
-
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -18,14 +16,19 @@ type lowered struct {
 	kubelet *kubelet.Lowered
 	spec    value.Value
 	work    *work.Work
+	late    lateFiles
 }
 
 func (b *builder) Lower() target.Lowered {
 	l := &lowered{builder: b, kubelet: b.Kubelet.Lower(b.profile()), work: work.Collect(b.Node)}
 	l.spec = l.newSpec()
 	l.work.RunAfterInUnit()
+	l.late = l.readLateFiles()
 	return l
 }
+
+// Effective has the settings of the files that the node lays over its user data too.
+func (l *lowered) Effective() value.Value { return l.onNode(l.late.certain).Kubelet.Effective() }
 
 // gracefulShutdown is the first minor version for which nodeadm sets the shutdown periods (nodeadm/internal/kubelet/config.go).
 const gracefulShutdown = 34
@@ -79,25 +82,4 @@ func (l *lowered) newSpec() value.Value {
 		spec.Put(l.rlimits(), "containerd", "baseRuntimeSpec", "process", "rlimits")
 	}
 	return spec
-}
-
-// A list of limits replaces the image's, so its one limit is repeated (nodeadm/internal/containerd/base-runtime-spec.json).
-func (b *builder) rlimits() value.Value {
-	limit := func(name string, soft, hard value.Value) value.Value {
-		item := value.Fields{"type": value.Str("RLIMIT_" + strings.ToUpper(name)), "soft": soft, "hard": hard}
-		for k, v := range item {
-			if v.Text == "-1" {
-				item[k] = value.Int(int64(unlimited))
-			}
-		}
-		return value.MapOf(item)
-	}
-	list := value.ListOf()
-	if b.Set.Get(node.Rlimits, "nofile") == nil && !b.ownRlimits {
-		list.Items = append(list.Items, limit("nofile", value.Int(65536), value.Int(1048576)))
-	}
-	for _, e := range b.Set.Under(node.Rlimits) {
-		list.Items = append(list.Items, limit(e.Leaf(), e.Value.Get("soft"), e.Value.Get("hard")))
-	}
-	return list
 }

@@ -1,7 +1,6 @@
 package al2023
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -75,7 +74,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		flags = append(flags, b.readNodeConfig(p.Body, p.At, p.Line)...)
 	}
 	for _, w := range b.Written {
-		if path.Dir(w.Path)+"/" != lateDir || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(w.Path)) {
+		if !isLateConfig(w.Path) {
 			continue
 		}
 		b.lateAt = w.Origin()
@@ -145,6 +144,7 @@ func (b *builder) readKey(keys []string, c value.Cursor) {
 	case keys[0] == "cluster" && isCluster:
 		b.AddCluster(input, c, setting.Existing)
 	case dotted == "kubelet.config":
+		b.hasKubeletConfig = true
 		b.Kubelet.ReadExisting(c, false)
 	case dotted == "containerd.config":
 		b.configs = append(b.configs, c)
@@ -158,46 +158,4 @@ func (b *builder) readKey(keys []string, c value.Cursor) {
 		}
 		b.Existing(c, input, setting.Plain, append([]string{name}, keys...)...)
 	}
-}
-
-var runtimeSpecShape = sync.OnceValue(func() *shape.Shape {
-	s := shape.Parse("process/rlimits/[]/type string\nprocess/rlimits/[]/soft number\nprocess/rlimits/[]/hard number")
-	for _, key := range strings.Fields(`ociVersion root hostname domainname mounts hooks annotations linux process/terminal process/consoleSize
-		process/user process/args process/env process/cwd process/capabilities process/noNewPrivileges process/apparmorProfile
-		process/oomScoreAdj process/scheduler process/selinuxLabel process/ioPriority process/execCPUAffinity`) {
-		s.Add(strings.Split(key, "/"), "any")
-	}
-	return s
-})
-
-func (b *builder) readRuntimeSpec(c value.Cursor, rank setting.Rank, hcl bool) {
-	if c.HasUnknown() {
-		b.Set.AddUnknown(key("containerd.baseRuntimeSpec")...)
-		b.Set.AddUnknown(node.Rlimits)
-	}
-	shape.Walker{Problems: b.Problems, Unknown: "containerd would ignore it", HCL: hcl, Leaf: func(keys []string, _ *shape.Shape, c value.Cursor) {
-		if strings.Join(keys, "/") != "process/rlimits" {
-			if len(keys) > 0 {
-				b.Set.Add(setting.Entry{Key: append(key("containerd.baseRuntimeSpec"), keys...), Value: c.Value, At: c.At(), Name: problem.At(append(key("base_runtime_spec"), keys...)...), Rank: rank})
-			}
-			return
-		}
-		if rank == setting.Existing {
-			b.Set.Replace(setting.Key{node.Rlimits}, c.At())
-		}
-		b.ownRlimits = true
-		for _, item := range b.Blocks(c, "type", node.Rlimits) {
-			b.AddRlimit(item.Get("type").Text, fromOCI(item.Get("soft")), fromOCI(item.Get("hard")), item.At(), rank)
-		}
-	}}.Walk(runtimeSpecShape(), c)
-}
-
-// unlimited is the largest limit that survives nodeadm, which passes numbers through a float64.
-const unlimited = 1<<63 - 1
-
-func fromOCI(limit value.Value) value.Value {
-	if n, ok := limit.Int64(); limit.Kind == value.Number && (!ok || n == unlimited) {
-		return value.Int(-1)
-	}
-	return limit.Or(value.Int(0))
 }

@@ -1,6 +1,7 @@
 package kubeadm
 
 import (
+	"math"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
@@ -52,6 +53,11 @@ func (b *builder) checkLastFlags() {
 		}
 		return node.After(b.Changes(file), b.call.Step)
 	}
-	b.CheckGenerated(b.FirstPending(kubelet.Fields), late("/var/lib/kubelet/config.yaml"))
-	b.CheckGenerated(asFlags, late("/var/lib/kubelet/kubeadm-flags.env"))
+	b.CheckGenerated(b.FirstPending(kubelet.Fields), late(kubeletConfig))
+	b.CheckGenerated(asFlags, late(kubeletFlags))
+	bootstrap := math.MaxInt
+	if b.call != nil {
+		bootstrap = b.call.Step
+	}
+	b.CheckRegenerated(bootstrap)
 }

@@ -38,7 +38,7 @@ func (b *builder) ReadInputs() {
 	b.withdrawUndone()
 	b.readRole(block)
 	b.readPatches(block.Attr("patches"))
-	b.runtime.ReadBlock()
+	b.runtime.ReadBlock(b.Image.RuntimeConfig)
 	b.findRuntimeDefaults()
 	if b.role == noRole {
 		b.Set.AddUnreadable(name)

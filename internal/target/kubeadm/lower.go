@@ -82,7 +82,7 @@ func (l *lowered) lowerConfig() (where string) {
 
 // setupFiles has the script of this rendering's steps, and the files that only it reads.
 func (l *lowered) setupFiles() []node.File {
-	files, commands := l.runtime.Edit(l.Image.RuntimeConfig)
+	files, commands := l.runtime.Edit()
 	if commands != "" || l.work.Restart {
 		commands += "systemctl daemon-reload\nsystemctl restart " + l.Image.Runtime + "\n"
 	}

@@ -47,7 +47,6 @@ func (l *lowered) checkRuntime() {
 	l.runtime.CheckConfig(l.kubelet)
 	edits := l.FirstPending(containerd.Domain) != nil
 	if edits { // otherwise the config is the host's own business
-		l.runtime.CheckImports("/etc/containerd/conf.d/")
 		l.runtime.CheckGenerated(node.After(l.Changes(l.Image.RuntimeConfig), l.reached()))
 	}
 	if l.call == nil || !edits && !l.work.Restart {

@@ -53,9 +53,19 @@ else
 fi
 `}
 
+const (
+	kubeletConfig = "/var/lib/kubelet/config.yaml"
+	kubeletFlags  = "/var/lib/kubelet/kubeadm-flags.env"
+)
+
 func image() node.Image {
 	i := node.StockImage()
 	i.Trust = trust
+	i.Unread = []node.Place{{Path: "/etc/eks/nodeadm.d/", Instead: "Only AL2023 has nodeadm. Use typed settings."}}
+	i.Generated = []node.Place{ // phases/kubelet
+		{Path: kubeletConfig, Instead: target.UseKubeletBlock},
+		{Path: kubeletFlags, Instead: target.UseKubeletBlock},
+	}
 	return i
 }
 

@@ -17,7 +17,7 @@ x:
       containerd:
         config: |
           [plugins."io.containerd.grpc.v1.cri".containerd]
-          snapshotter = "soci"
+          snapshotter = "overlayfs"
       kubelet:
         config:
           podsPerCore: 4
@@ -50,7 +50,7 @@ cases:
   - {name: nothing at all, config: {}, rendered: ["!MIME"], parts: ["[]"]}
   - {name: nothing to add, config: {existing_user_data: *mime}, unchanged: true, effective_kubelet_config: ['"clusterDNS":["10.0.0.1"],"podsPerCore":4']}
   - name: everything agrees
-    config: {existing_user_data: *mime, labels: {a: "1"}, kubelet: {pods_per_core: 4, system_reserved: {cpu: 1000m}}, runtime: {snapshotter: soci, registry_mirror: [{registry: docker.io, endpoints: [old.test]}]}}
+    config: {existing_user_data: *mime, labels: {a: "1"}, kubelet: {pods_per_core: 4, system_reserved: {cpu: 1000m}}, runtime: {snapshotter: overlayfs, registry_mirror: [{registry: docker.io, endpoints: [old.test]}]}}
     unchanged: true
   - name: every kind of conflict
     config:
@@ -123,7 +123,7 @@ cases:
   - {name: a BOM left as it is, config: {existing_user_data: "\ufeff#!/bin/bash\n"}, problems: [existing-format byte order mark]}
   - {name: a BOM is dropped in a merge, config: {existing_user_data: "\ufeff#!/bin/bash\n", labels: {a: b}}, rendered: ["\n\n#!/bin/bash"]}
   - name: existing version 3 config
-    config: {runtime: {max_concurrent_downloads: 9}, existing_user_data: "{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {containerd: {config: \"[plugins.'io.containerd.cri.v1.images']\\nsnapshotter = 'a'\"}}}"}
+    config: {runtime: {max_concurrent_downloads: 9}, existing_user_data: "{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {containerd: {config: \"[plugins.'io.containerd.cri.v1.images']\\nsnapshotter = 'native'\"}}}"}
     rendered: [version = 3, "[plugins.\"io.containerd.cri.v1.images\"]"]
   - name: a NodeConfig file beats an override
     config: {overrides: [kubelet], kubelet: {pods_per_core: 2}, existing_user_data: "#cloud-config\nwrite_files: [{path: /etc/eks/nodeadm.d/a.yaml, content: '{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {kubelet: {config: {podsPerCore: 1}}}}'}]"}
@@ -172,10 +172,10 @@ cases:
   - {name: a sysctl's override, config: {overrides: [sysctls], sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/sh\nsysctl -w vm.swappiness=2\n"}, rendered: [vm.swappiness=2, sysctl -p]}
   - {name: a module for the next boot, config: {sysctls: {net.bridge.bridge-nf-call-iptables: 1}}, rendered: [br_netfilter, modprobe br_netfilter]}
   - {name: in its own file, config: {sysctls: {net.netfilter.nf_conntrack_max: 1}}, rendered: [/etc/modules-load.d/nodeconfig.conf]}
-  - {name: a NodeConfig in a file block, config: {kubelet: {event_burst: 7}, file: [{path: /etc/eks/nodeadm.d/a.yaml, content: a}]}, problems: [overwritten event_burst]}
+  - {name: a NodeConfig in a file block, config: {kubelet: {event_burst: 7}, file: [{path: /etc/eks/nodeadm.d/a.yaml, content: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {kubelet: {config: {eventBurst: 8}}}"}]}, problems: [overwritten event_burst]}
   - {name: version 3 without its tables, config: {existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'version = 3'}}"}, problems: [existing-format Remove the version]}
   - {name: version 3 in a comment, config: {existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'version = 2 # io.containerd.cri.v1.images'}}"}, problems: [existing-format comment]}
-  - {name: version 3 on an old image, config: {kubernetes_version: "1.29", existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'plugins.\"io.containerd.cri.v1.images\".snapshotter = \"a\"'}}"}, problems: [runtime-version 1.7]}
+  - {name: version 3 on an old image, config: {kubernetes_version: "1.29", existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'plugins.\"io.containerd.cri.v1.images\".snapshotter = \"native\"'}}"}, problems: [runtime-version 1.7]}
   - {name: a misspelt field is one problem, config: {bootstrapped_by: eks, kubelet: {extra_config: {max_pods: 5}}}, problems: [kubelet-field-unknown]}
   - {name: a comment before the first line, config: {existing_user_data: "---\n#cloud-config\n"}, problems: [unreadable very first]}
   - {name: a path, config: {existing_user_data: ./data.sh}, problems: [unreadable file()]}

@@ -106,7 +106,7 @@ cases:
     config: {runtime: {sandbox_image: r.test/pause:1, default_handler: crun, handler: [{name: crun, binary: /usr/bin/crun}]}}
     rendered: [version = 2, 'sandbox_image = "r.test/pause:1"', 'default_runtime_name = "crun"', base_runtime_spec, runtime_type, BinaryName, SystemdCgroup = true, "!cri.v1"]
   - {name: runtime for version 2, config: {runtime: {containerd_version: 2, sandbox_image: r.test/pause:1}}, rendered: [version = 3, pinned_images]}
-  - {name: both schemas are one setting, config: {runtime: {snapshotter: a, extra_config: "[plugins.'io.containerd.cri.v1.images']\nsnapshotter = 'b'"}}, problems: [conflict runtime.snapshotter]}
+  - {name: both schemas are one setting, config: {runtime: {snapshotter: native, extra_config: "[plugins.'io.containerd.cri.v1.images']\nsnapshotter = 'overlayfs'"}}, problems: [conflict runtime.snapshotter]}
   - {name: misspelt containerd key, config: {runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri']\nsandbox_imag = 'b'"}}, problems: ['key-unknown line 2']}
   - {name: unquoted plugin, config: {runtime: {extra_config: "[plugins.cri]\nsandbox_image = 'b'"}}, problems: [key-unknown full name]}
   - {name: key of version 2 only, config: {runtime: {containerd_version: 1, extra_config: "[plugins.'io.containerd.cri.v1.images']\nuse_local_image_pull = true"}}, problems: [key-version]}
@@ -125,8 +125,8 @@ cases:
       runtime: {registry_mirror: [{registry: docker.io, endpoints: [m.test]}]}
       existing_user_data: "#!/bin/sh\ncat >/etc/containerd/certs.d/docker.io/hosts.toml <<E\nserver = 'https://registry-1.docker.io'\n[host.'https://m.test']\ncapabilities = ['pull', 'resolve']\nE\n"
     rendered: [registry-1.docker.io, "!write_files"]
-  - {name: a file that undoes a mirror, config: {runtime: &mirror {registry_mirror: [{registry: quay.io, endpoints: [m.test]}]}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten registry_mirror]}
-  - {name: a file that keeps the mirrors' folder, config: {runtime: *mirror, file: [{path: /etc/containerd/config.toml, content: "config_path = '/etc/containerd/certs.d'"}]}}
+  - {name: a file that undoes a mirror, config: {runtime: &mirror {registry_mirror: [{registry: quay.io, endpoints: [m.test]}]}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten registry_mirror, runtime-version SystemdCgroup]}
+  - {name: a file that keeps the mirrors' folder, config: {runtime: *mirror, file: [{path: /etc/containerd/config.toml, content: "version = 2\n[plugins.'io.containerd.grpc.v1.cri']\nregistry.config_path = '/etc/containerd/certs.d'\ncontainerd.runtimes.runc = {runtime_type = 'io.containerd.runc.v2', options.SystemdCgroup = true}"}]}}
   - {name: a script that starts containerd's config afresh, config: {runtime: {snapshotter: a}, existing_user_data: "#!/bin/sh\ncontainerd config default | sed s/a/b/ | sudo tee /etc/containerd/config.toml"}, problems: [overwritten line 2]}
   - {name: a script block that replaces a mirror's file, config: {runtime: *mirror, script: [{content: "echo >/etc/containerd/certs.d/quay.io/hosts.toml"}]}, problems: [overwritten writes first]}
   - name: edits of generated files
@@ -142,9 +142,9 @@ cases:
         sed s/a/b/ $K; cp $K /tmp/k
     problems: [existing-computed line 3, existing-computed line 4, existing-computed line 5, existing-computed line 6, existing-computed line 7]
     preview: [(worked out at boot)]
-  - {name: a drop-in with other keys, config: {kubelet: {pods_per_core: 2, event_burst: 9}, file: &dropIn [{path: /etc/kubernetes/kubelet/config.json.d/99-a.conf, content: '{"eventBurst": 9}'}]}}
+  - {name: a drop-in with other keys, config: {kubelet: {pods_per_core: 2, event_burst: 9}, file: &dropIn [{path: /etc/kubernetes/kubelet/config.json.d/99-a.conf, content: '{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration", "eventBurst": 9}'}]}}
   - {name: a drop-in with another value, config: {kubelet: {event_burst: 8}, file: *dropIn}, problems: [overwritten 99-a.conf]}
-  - {name: a file that undoes the runtime, config: {runtime: {snapshotter: a}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten]}
+  - {name: a file that undoes the runtime, config: {runtime: {snapshotter: native}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten, runtime-version SystemdCgroup]}
   - {name: a negative period counts as none, config: {kubelet: {feature_gates: {GracefulNodeShutdown: false}, shutdown_grace_period: 0s, shutdown_grace_period_critical_pods: -1s, extra_config: {shutdownGracePeriodByPodPriority: [{priority: 0, shutdownGracePeriodSeconds: 30}]}}}, problems: [kubelet-value at least 1s]}
   - {name: a reclaim over 100 percent, config: {kubelet: {eviction_minimum_reclaim: {nodefs.available: 101%}}}}
   - {name: topology options in one flag, config: {kubelet: {flags: [&pairs "--topology-manager-policy-options=prefer-closest-numa-nodes=true,max-allowable-numa-nodes=8"], topology_manager_policy: restricted}}}

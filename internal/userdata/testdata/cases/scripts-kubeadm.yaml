@@ -115,9 +115,9 @@ cases:
 
   - name: inline mirrors in the host's config
     config: {kubeadm: *init, runtime: *mirror, existing_user_data: "#!/bin/bash\ncat >/etc/containerd/config.toml <<E\nversion = 2\n[plugins.'io.containerd.grpc.v1.cri'.registry.mirrors.'quay.io']\nendpoint = ['https://a.test']\nE\n"}
-    problems: [runtime-combination inline]
+    problems: [runtime-combination inline, runtime-version SystemdCgroup]
   - name: another driver in the host's config
-    config: {kubeadm: *init, runtime: {containerd_version: 1}, existing_user_data: &cgroupfs "#!/bin/bash\ncat >/etc/containerd/config.toml <<E\nversion = 2\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.options]\nSystemdCgroup = false\nE\n"}
+    config: {kubeadm: *init, runtime: {containerd_version: 1}, existing_user_data: &cgroupfs "#!/bin/bash\ncat >/etc/containerd/config.toml <<E\nversion = 2\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc]\nruntime_type = 'io.containerd.runc.v2'\noptions.SystemdCgroup = false\nE\n"}
     problems: [cgroup-driver]
   - {name: which a kubelet may follow, config: {kubeadm: *init, existing_user_data: *cgroupfs}, problems: [runtime-version SystemdCgroup]}
   - {name: containerd's defaults, config: {kubeadm: *init, existing_user_data: &defaults "#!/bin/sh\ncontainerd config default >/etc/containerd/config.toml\n"}, problems: [runtime-version SystemdCgroup]}

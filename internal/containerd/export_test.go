@@ -1,0 +1,7 @@
+package containerd
+
+// The tables, for the test that runs cases over them.
+var (
+	ValueRules   = valueRules
+	Combinations = &combinations
+)

@@ -1,0 +1,83 @@
+package containerd
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Host is what a target's containerd has before any setting.
+type Host struct {
+	// Config is the image's own config over containerd's defaults. It is nil where the user made the host's.
+	Config Config
+	// Major is containerd's version, or zero if that varies.
+	Major int64
+	// NewestSchema is the last config version that it reads, or zero if that varies.
+	NewestSchema int64
+	// BaseSpec is the OCI spec that the host's own handlers start from.
+	BaseSpec string
+	// Snapshotters are those that it has beside containerd's own.
+	Snapshotters []string
+	// GPUHandler is a handler that only some builds of the image have.
+	GPUHandler string
+	// LocalPause is true if the only copy of the pause image is in containerd's root folder.
+	LocalPause bool
+	// PauseFromECR is true if a unit pulls the pause image with the node's ECR credentials.
+	PauseFromECR bool
+}
+
+// Config has values by their key in the merge, with slashes between its steps.
+type Config map[string]value.Value
+
+// With returns a copy with other values laid over it.
+func (c Config) With(other Config) Config {
+	all := maps.Clone(c)
+	maps.Copy(all, other)
+	return all
+}
+
+// The keys that rules and images name.
+const (
+	Root           = "root"
+	Imports        = "imports"
+	Socket         = "grpc/address"
+	BinDir         = "cri/cni/bin_dir"
+	ConfigPath     = "cri/registry/config_path"
+	DefaultHandler = "cri/containerd/default_runtime_name"
+	DiscardLayers  = "cri/containerd/discard_unpacked_layers"
+	RuncSystemd    = "cri/containerd/runtimes/runc/options/SystemdCgroup"
+	Snapshotter    = "cri/containerd/snapshotter"
+
+	binDirs    = "cri/cni/bin_dirs"
+	pauseImage = "cri/sandbox_image"
+)
+
+func keyOf(slashed string) setting.Key {
+	return append(setting.Key{Domain}, strings.Split(slashed, "/")...)
+}
+
+const runcShim = "io.containerd.runc.v2"
+
+// Defaults is what containerd has with an empty config (cmd/containerd/command/config_linux.go and internal/cri/config/config_unix.go).
+var Defaults = Config{
+	Root:           value.Str("/var/lib/containerd"),
+	Socket:         value.Str("/run/containerd/containerd.sock"),
+	DefaultHandler: value.Str("runc"),
+	RuncSystemd:    value.Boolean(false),
+	Snapshotter:    value.Str("overlayfs"),
+}
+
+// defaultImports is what containerd imports from 2.2 if its config does not say (defaults/defaults_unix.go).
+const defaultImports = "/etc/containerd/conf.d/*.toml"
+
+// importDirs are the folders in which people put files for containerd to import.
+var importDirs = []string{"/etc/containerd/conf.d/", "/etc/containerd/config.d/"}
+
+var (
+	// readySnapshotters work on any Linux host (plugins/snapshots).
+	readySnapshotters = []string{"overlayfs", "native"}
+	// preparedSnapshotters need a file system, a device or a module of their own.
+	preparedSnapshotters = []string{"aufs", "blockfile", "btrfs", "devmapper", "erofs", "zfs"}
+)

@@ -1,0 +1,186 @@
+package containerd
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// localPulls has, by key, the value that leaves a pull with the transfer service. With any other,
+// containerd pulls as it did before 2.1 (CheckLocalImagePullConfigs, internal/cri/config/config.go).
+var localPulls = map[string]string{
+	DiscardLayers: "false",
+	"cri/containerd/disable_snapshot_annotations": "true",
+	"cri/image_pull_with_sync_fs":                 "false",
+	"cri/max_concurrent_downloads":                "3",
+	"cri/use_local_image_pull":                    "false",
+}
+
+// pullsLocally is true, false or unknown. get gives a key's value.
+func pullsLocally(set *setting.Set, get func(slashed string) value.Value) value.Value {
+	answer := value.Boolean(false)
+	for key, transfers := range localPulls {
+		if v := get(key); v.IsKnown() && v.Text != transfers {
+			return value.Boolean(true)
+		} else if v.IsUnknown() && set.WaitsForApply(keyOf(key)...) {
+			answer = value.UnknownValue
+		}
+	}
+	for _, table := range []string{"configs", "auths", "mirrors"} {
+		key := cri("registry", table)
+		if len(set.From(setting.Input, key...))+len(set.From(setting.Existing, key...)) > 0 {
+			return value.Boolean(true)
+		} else if set.WaitsForApply(key...) {
+			answer = value.UnknownValue
+		}
+	}
+	return answer
+}
+
+func (v *view) checkInlineRegistries() {
+	dirs := v.value(ConfigPath)
+	for _, e := range v.under(cri("registry")) {
+		inline := len(e.Key) > 4 && (e.Key[3] == "mirrors" || slices.Contains(e.Key[5:], "tls"))
+		if inline && dirs.Text != "" {
+			e.Report(v.Problems, problem.RuntimeCombination, "With config_path set, as it is on this node, inline mirrors and TLS settings keep the CRI plugin from loading. Use a runtime.registry_mirror block.")
+		}
+	}
+}
+
+// hostsFiles lists the hosts.toml files that are written as files, and not made from a registry_mirror block.
+func (s *Settings) hostsFiles() []node.Change {
+	return s.Last(slices.DeleteFunc(s.AllChanges(), func(c node.Change) bool { return path.Base(c.Path) != "hosts.toml" }))
+}
+
+// checkConfigPath requires that containerd looks where the mirrors' files are.
+func (v *view) checkConfigPath() {
+	dirs := v.value(ConfigPath)
+	if dirs.IsUnknown() {
+		return
+	}
+	folders := strings.Split(dirs.Text, ":")
+	isRead := func(dir string) bool {
+		return slices.ContainsFunc(folders, func(folder string) bool { return folder != "" && path.Clean(folder) == dir })
+	}
+	// The transfer service takes the list as one folder's name (internal/cri/server/images/image_pull.go).
+	transfers := v.major() != 1 && !v.edited && pullsLocally(v.set, v.value).IsFalse()
+	bypassed := transfers && len(folders) > 1
+	const transferAdvice = "From containerd 2.1 this node pulls through the transfer service, which takes config_path = %s as one folder, and so never asks the mirror. Set config_path to %s alone."
+	if len(v.mirrors) > 0 {
+		switch at := v.mirrors[0]; {
+		case !isRead(v.Image.HostsDir) && v.entry(ConfigPath) != nil:
+			v.Problems.Add(problem.RuntimeCombination, at, "Mirrors are written to %s, and config_path is %s, so containerd would not read them.", v.Image.HostsDir, dirs.Show())
+		case !isRead(v.Image.HostsDir) && v.template != "": // a file that replaces the result has been reported
+			v.Problems.Add(problem.RuntimeCombination, at, "Mirrors are written to %s, and the config in %s has no config_path, so containerd would not read them. Add it there.", v.Image.HostsDir, v.own.at)
+		case bypassed:
+			v.Problems.Add(problem.MirrorTrap, at, transferAdvice, dirs.Show(), v.Image.HostsDir)
+		}
+	}
+	for _, c := range v.hostsFiles() {
+		if dir := path.Dir(path.Dir(c.Path)); !isRead(dir) {
+			v.Problems.Add(problem.MirrorTrap, c.At, "containerd's config_path does not name %s, so it would not read %s. Use a runtime.registry_mirror block.", dir, c.Path)
+		} else if bypassed {
+			v.Problems.Add(problem.MirrorTrap, c.At, transferAdvice, dirs.Show(), dir)
+		}
+	}
+}
+
+// hostsShape is what a hosts.toml may have, at its top and for each host (core/remotes/docker/config/hosts.go).
+var hostsShape = sync.OnceValue(func() *shape.Shape {
+	s := shape.Parse("server string")
+	for row := range shape.Rows("capabilities list:string\nca whole\nclient whole\nskip_verify bool\nheader any\noverride_path bool\ndial_timeout string") {
+		s.Add([]string{row[0]}, row[1])
+		s.Add([]string{"host", "*", row[0]}, row[1])
+	}
+	return s
+})
+
+func (v *view) checkHostsFiles() {
+	for mirror := range v.Config.Attr("runtime", "registry_mirror").Each() {
+		for c := range mirror.Attr("endpoints").Each() {
+			if c.IsKnown() {
+				v.checkMirrorHost(c)
+			}
+		}
+	}
+	for _, c := range v.hostsFiles() {
+		if c.Replaces && c.Command == nil {
+			v.checkHostsFile(c)
+		}
+	}
+}
+
+// containerd only logs a broken hosts.toml, and pulls from the origin.
+func (v *view) checkHostsFile(c node.Change) {
+	doc, err := toml.Parse(c.Content, 1)
+	if err != nil {
+		v.Problems.AddFor(problem.ValueInvalid, c.At, problem.At("file").Key(c.Path), "containerd would ignore %s, and pull from the origin. At its line %d: %s.", c.Path, err.Line, err.Message)
+		return
+	}
+	var faults problem.List
+	shape.Walker{Problems: &faults, Unknown: "containerd would ignore it", Leaf: func(keys []string, _ *shape.Shape, leaf value.Cursor) {
+		if keys[len(keys)-1] == "capabilities" {
+			for item := range leaf.Each() {
+				item.With(item.MapStrings(strings.ToLower)).OneOf(problem.ValueInvalid, &faults, "pull", "resolve", "push", "referrers")
+			}
+		}
+	}}.Walk(hostsShape(), value.Cursor{Value: doc, Path: problem.At(path.Base(c.Path))})
+	for _, fault := range faults.All() {
+		v.Problems.Add(problem.MirrorTrap, c.At, "containerd would not take all of %s. %s", c.Path, fault.Message())
+	}
+	for _, endpoint := range doc.Get("host").Keys() {
+		v.checkMirrorHost(value.Cursor{Value: value.Str(endpoint), Path: c.At})
+	}
+}
+
+var privateECR = regexp.MustCompile(`^\d{12}\.dkr[.-]ecr[.-]`)
+
+// lacksLogin reports whether a host is in private ECR, and it is certain that containerd has no credentials for it.
+// The kubelet's credential provider goes by the image's own name (kubernetes, pkg/credentialprovider/plugin/plugin.go).
+func (v *view) lacksLogin(host string) bool {
+	if !privateECR.MatchString(host) || v.set.MaySetUnder(cri("registry")...) {
+		return false
+	}
+	return len(v.under(cri("registry", "configs", host)))+len(v.under(cri("registry", "auths"))) == 0
+}
+
+func (v *view) checkMirrorHost(endpoint value.Cursor) {
+	u, err := url.Parse(EndpointURL(endpoint.Text))
+	if err == nil && v.lacksLogin(u.Host) {
+		v.Problems.Add(problem.MirrorTrap, endpoint.Path, "The kubelet gets an ECR token only for an image whose own name is in ECR, so %s would refuse every pull as a mirror. Name the pull-through cache in the pods' images instead.", u.Host)
+	}
+	if v.SOCI.IsTrue() {
+		v.Problems.Add(problem.MirrorTrap, endpoint.Path, "With FastImagePull the soci snapshotter fetches layers from the image's own registry, past this mirror. Remove the gate if every pull must go through the mirror.")
+	}
+}
+
+// checkPause requires that containerd can get the image that every pod starts with.
+func (v *view) checkPause() {
+	if e := v.entry(pauseImage); e != nil {
+		if host, _, _ := strings.Cut(e.Value.Text, "/"); v.lacksLogin(host) && !v.Host.PauseFromECR && !v.MayRestore("/") {
+			e.Report(v.Problems, problem.HostTrap, "containerd pulls the pause image itself, without the kubelet's ECR credentials, so no pod would start. Use a registry that needs none, such as public.ecr.aws, or remove this.")
+		}
+		return
+	}
+	dir := Defaults[Root].Text
+	usesLocal := v.Host.LocalPause && v.own == nil && v.value(pauseImage).IsNull()
+	if !usesLocal || v.MayRestore(dir) {
+		return
+	}
+	const advice = "Copy that folder first, use al2023.local_storage, or set runtime.sandbox_image to an image that can be pulled."
+	if e := v.entry(Root); e != nil && e.Value.Text != "" && path.Clean(e.Value.Text) != dir {
+		e.Report(v.Problems, problem.HostTrap, "The image has its only copy of the pause image in %s, so with another root no pod would start. %s", dir, advice)
+	} else if at := v.Hides(dir); at != nil {
+		v.Problems.Add(problem.HostTrap, at, "This hides or empties %s, where the image has its only copy of the pause image, so no pod would start. %s", dir, advice)
+	}
+}

@@ -1,0 +1,166 @@
+package containerd
+
+import (
+	"cmp"
+	"net"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// valueRule judges one known value.
+type valueRule func(*view, *setting.Entry)
+
+// valueRules has a rule by key, with * for a name that the user chooses. They follow
+// internal/cri/config/config.go, and cmd/containerd/server/server.go for those outside the CRI plugin.
+var valueRules = map[string]valueRule{
+	"debug/address":    must(func(text string) bool { return path.IsAbs(text) || isAddress(text) }, "a socket's path, or a host and port"),
+	"debug/format":     oneOf("text", "json"),
+	"debug/level":      (*view).checkLevel,
+	"disabled_plugins": (*view).checkDisabled,
+	"grpc/tcp_address": address,
+	"metrics/address":  address,
+	"required_plugins": (*view).checkRequired,
+	"state":            (*view).checkFolder,
+	"timeouts/*":       duration,
+	Root:               (*view).checkFolder,
+
+	"proxy_plugins/*/type": oneOf("snapshot", "content", "diff", "sandbox"),
+
+	"cri/cni/ip_pref":                 oneOf("ipv4", "ipv6", "cni"),
+	"cri/drain_exec_sync_io_timeout":  duration,
+	"cri/image_pull_progress_timeout": duration,
+	"cri/stream_idle_timeout":         duration,
+	"cri/stream_server_port":          must(func(text string) bool { return isAddress(":" + text) }, "a port"),
+	"cri/systemd_cgroup":              (*view).checkOldCgroupKey,
+	Snapshotter:                       (*view).checkSnapshotter,
+
+	"cri/containerd/runtimes/*/base_runtime_spec": (*view).checkSpecFile,
+	"cri/containerd/runtimes/*/io_type":           oneOf("fifo", "streaming"),
+	"cri/containerd/runtimes/*/sandboxer":         (*view).checkSandboxer,
+	"cri/containerd/runtimes/*/snapshotter":       (*view).checkSnapshotter,
+}
+
+var (
+	address  = must(isAddress, "a host and port, such as 127.0.0.1:1338")
+	duration = must(func(text string) bool { _, err := time.ParseDuration(text); return err == nil }, `a duration such as "90s"`)
+)
+
+func (v *view) checkValue(e *setting.Entry) {
+	steps := slices.Clone(e.Key[1:])
+	switch {
+	case len(steps) > 4 && steps[2] == "runtimes":
+		steps[3] = "*"
+	case len(steps) > 1 && (steps[0] == "timeouts" || steps[0] == "proxy_plugins"):
+		steps[1] = "*"
+	}
+	// An empty string is how containerd prints a key that is not set.
+	if rule := valueRules[strings.Join(steps, "/")]; rule != nil && !isZero(e.Value) {
+		rule(v, e)
+	}
+}
+
+func must(test func(string) bool, what string) valueRule {
+	return func(v *view, e *setting.Entry) {
+		if e.Value.Kind == value.String && !test(e.Value.Text) {
+			e.Report(v.Problems, problem.ValueInvalid, "%s is not %s, so containerd would not start, or not serve the kubelet.", e.Value.Show(), what)
+		}
+	}
+}
+
+func oneOf(choices ...string) valueRule {
+	return func(v *view, e *setting.Entry) { e.Cursor().OneOf(problem.ValueInvalid, v.Problems, choices...) }
+}
+
+func splitAddress(text string) (host string, port int64, ok bool) {
+	host, number, err := net.SplitHostPort(text)
+	n, errPort := strconv.ParseUint(cmp.Or(number, "0"), 10, 16)
+	return host, int64(n), err == nil && errPort == nil && !strings.Contains(host, "/")
+}
+
+func isAddress(text string) bool {
+	_, _, ok := splitAddress(text)
+	return ok
+}
+
+func (v *view) checkLevel(e *setting.Entry) {
+	c := e.Cursor()
+	c.Text = strings.ToLower(c.Text)
+	c.OneOf(problem.ValueInvalid, v.Problems, "trace", "debug", "info", "warn", "warning", "error", "fatal", "panic")
+}
+
+func (v *view) checkFolder(e *setting.Entry) {
+	if e.Leaf() == "state" && value.Equal(e.Value, v.value(Root)) {
+		e.Report(v.Problems, problem.RuntimeCombination, "containerd exits if root and state are the same folder.")
+	}
+	if !path.IsAbs(e.Value.Text) {
+		e.Report(v.Problems, problem.ValueInvalid, "%s is not an absolute path.", e.Text())
+	}
+}
+
+// needed are the plugins without which the CRI plugin does not load.
+var needed = regexp.MustCompile(`cri|^io\.containerd\.(content|metadata|runtime\.v2|service|gc|event|lease)\.`)
+
+func (v *view) checkDisabled(e *setting.Entry) {
+	inUse := "io.containerd.snapshotter.v1." + v.value(Snapshotter).Text
+	for _, id := range e.Value.Texts() {
+		switch {
+		case strings.Contains(id, "cri"):
+			e.Report(v.Problems, problem.RuntimeCombination, "Without the CRI plugin the kubelet cannot reach containerd.")
+		case needed.MatchString(id) || id == inUse:
+			e.Report(v.Problems, problem.RuntimeCombination, "Without %s the CRI plugin would fail to load.", problem.Clip(id))
+		case !strings.Contains(id, ".") && v.own == nil:
+			e.Report(v.Problems, problem.ValueInvalid, "containerd exits on %q, which is not a plugin's full name such as io.containerd.snapshotter.v1.zfs.", problem.Clip(id))
+		}
+	}
+}
+
+func (v *view) checkRequired(e *setting.Entry) {
+	for _, id := range e.Value.Texts() {
+		if !strings.Contains(id, ".") && v.own == nil {
+			e.Report(v.Problems, problem.ValueInvalid, "containerd exits on %q, which is not a plugin's full name such as %s.", problem.Clip(id), grpcPlugin)
+		}
+	}
+}
+
+func (v *view) checkOldCgroupKey(e *setting.Entry) {
+	if code := v.onMajor1(); code != nil {
+		e.Report(v.Problems, code, "systemd_cgroup is for a shim that is long gone, and keeps the CRI plugin of containerd 1 from loading. Use SystemdCgroup in the handler's options.")
+	}
+}
+
+func (v *view) checkSandboxer(e *setting.Entry) {
+	if v.isWhole() && v.get(setting.Key{Domain, "proxy_plugins", e.Value.Text, "type"}) == nil {
+		oneOf("podsandbox", "shim")(v, e)
+	}
+}
+
+func (v *view) checkSnapshotter(e *setting.Entry) {
+	name := e.Value.Text
+	has := slices.Concat(readySnapshotters, v.Host.Snapshotters)
+	proxy := setting.Key{Domain, "proxy_plugins", name}
+	switch {
+	case slices.Contains(has, name), len(v.under(proxy)) > 0, v.set.MaySetUnder(proxy...), v.edited:
+	case slices.Contains(preparedSnapshotters, name):
+		if v.Host.Config != nil && !v.MayChangeMore() && !v.HasScripts() {
+			e.Report(v.Problems, problem.HostTrap, "The snapshotter %s needs a file system, device or module that this image does not set up. Without that the CRI plugin would fail to load.", name)
+		}
+	case name == "soci" && v.SOCI.MayBeSet():
+		if v.SOCI.IsTrue() {
+			e.Report(v.Problems, problem.HostTrap, "nodeadm sets soci up only on an instance with 4 CPUs and 7 GiB, and chooses it there itself. On a smaller one the CRI plugin would fail to load. Remove this.")
+		} else if v.SOCI.IsFalse() {
+			e.Report(v.Problems, problem.RuntimeCombination, "This image has soci only with al2023.feature_gates = { FastImagePull = true }, which also chooses it. Set that in place of this.")
+		}
+	case v.isWhole():
+		e.Report(v.Problems, problem.RuntimeCombination, "There is no snapshotter %s, so containerd could not start pods with it. Add it under proxy_plugins in runtime.extra_config.%s", e.Text(), problem.Suggest(name, slices.Values(has)))
+	case e.IsPending():
+		e.Report(v.Problems, problem.KeyUnchecked, "containerd has no snapshotter %s of its own. Unless the host's config has it under proxy_plugins, no pod can start.%s", e.Text(), problem.Suggest(name, slices.Values(has)))
+	}
+}

@@ -1,0 +1,84 @@
+package node
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+)
+
+// Mount is a step after which a folder no longer has what the image put there.
+type Mount struct {
+	Dir string
+	At  *problem.Path
+	// Keeps marks the opposite: a command that saves the folder's content, or imports images anew.
+	Keeps bool
+}
+
+// AddMount records that something is mounted on a folder.
+func (n *Node) AddMount(dir string, at *problem.Path) {
+	if path.IsAbs(dir) {
+		n.mounts = append(n.mounts, Mount{Dir: path.Clean(dir), At: at})
+	}
+}
+
+// readFstab reads the lines of /etc/fstab, and mount units.
+func (n *Node) readFstab(w Written) {
+	isUnit := path.Ext(w.Path) == ".mount"
+	if !isUnit && w.Path != "/etc/fstab" {
+		return
+	}
+	for line := range strings.Lines(w.Content) {
+		where, isWhere := strings.CutPrefix(strings.TrimSpace(line), "Where=")
+		switch fields := strings.Fields(line); {
+		case !isUnit && len(fields) > 2 && fields[0][0] != '#':
+			n.AddMount(fields[1], w.Origin())
+		case isUnit && isWhere:
+			n.AddMount(where, w.Origin())
+		}
+	}
+}
+
+func (n *Node) readMountCall(c shell.Call, at *problem.Path) {
+	program := c.Program()
+	if !slices.Contains([]string{"mount", "rm", "cp", "mv", "rsync", "tar", "ctr", "nerdctl", "cache-pause-container"}, program) {
+		return
+	}
+	paths := slices.DeleteFunc(c.Args(), func(a string) bool { return !path.IsAbs(a) })
+	switch program {
+	case "mount":
+		if len(paths) > 0 {
+			n.AddMount(paths[len(paths)-1], c.Origin(at))
+		}
+	case "rm":
+		for _, name := range paths {
+			n.AddMount(strings.TrimSuffix(name, "/*"), c.Origin(at))
+		}
+	case "cp", "mv", "rsync", "tar":
+		for _, name := range paths {
+			n.mounts = append(n.mounts, Mount{Dir: path.Clean(strings.TrimSuffix(name, "*")), Keeps: true})
+		}
+	default:
+		n.mounts = append(n.mounts, Mount{Dir: "/", Keeps: true})
+	}
+}
+
+func (m Mount) covers(dir string) bool {
+	return strings.HasPrefix(dir+"/", strings.TrimSuffix(m.Dir, "/")+"/")
+}
+
+// Hides returns the place of a step that hides or empties a folder, or nil.
+func (n *Node) Hides(dir string) *problem.Path {
+	i := slices.IndexFunc(n.mounts, func(m Mount) bool { return !m.Keeps && m.Dir != "/" && m.covers(dir) })
+	if i < 0 {
+		return nil
+	}
+	return n.mounts[i].At
+}
+
+// MayRestore reports whether a command may keep a folder's content, or bring it to another place.
+func (n *Node) MayRestore(dir string) bool {
+	return n.Set.WaitsForApply(Scripts) || slices.ContainsFunc(n.mounts, func(m Mount) bool { return m.Keeps && m.covers(dir) })
+}

@@ -1,0 +1,138 @@
+package node
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Text is the content of a file as people really save it, where a change gives all of it.
+func (c Change) Text() string { return blob.Clean(c.Content) }
+
+// Place is where a parser's problems go, and the number of the content's first line there.
+func (c Change) Place() (at *problem.Path, firstLine int) {
+	if c.Source == FileBlock {
+		return c.At.Attr("content"), 1
+	}
+	return c.At.In(c.Path), 1
+}
+
+// inOrder lists changes as the node makes them: every file is there before a script runs.
+func inOrder(changes []Change) []Change {
+	rank := func(c Change) int {
+		if c.Source == ExistingData && !c.ByScript {
+			return -1
+		}
+		return map[Source]int{FileBlock: 0, ExistingData: 1, ScriptBlock: 2}[c.Source]
+	}
+	return slices.SortedStableFunc(slices.Values(changes), func(a, b Change) int { return rank(a) - rank(b) })
+}
+
+// Last keeps, of each file, the change that comes last before the kubelet starts. They are in the order of their paths.
+func (n *Node) Last(changes []Change) []Change {
+	byPath := map[string]Change{}
+	for _, c := range inOrder(changes) {
+		if !n.MayComeAfterKubelet(c.At) {
+			byPath[c.Path] = c
+		}
+	}
+	return slices.SortedFunc(maps.Values(byPath), func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// MayComeAfterKubelet reports whether a place is in a script block that is not certain to run before the kubelet.
+func (n *Node) MayComeAfterKubelet(at *problem.Path) bool {
+	steps := at.Steps()
+	if steps[0].Name != "script" {
+		return false
+	}
+	phase := n.Config.Get("script").Items[steps[1].Pos].Get("phase")
+	return phase.MayBeSet() && phase.Text != BeforeKubelet
+}
+
+// FileMayWrite reports whether a file block that is not known yet may be one of some files, or in one of some folders.
+func (n *Node) FileMayWrite(names ...string) bool {
+	blocks := n.Config.Get("file")
+	return blocks.IsUnknown() || slices.ContainsFunc(blocks.Items, func(block value.Value) bool {
+		file := block.Get("path")
+		return file.IsUnknown() || block.HasUnknown() && isAt(path.Clean(file.Text), names)
+	})
+}
+
+// AllChanges lists every change whose path is known.
+func (n *Node) AllChanges() []Change {
+	return slices.DeleteFunc(slices.Clone(n.changes), func(c Change) bool { return shell.IsComputed(c.Path) })
+}
+
+func (p Place) holds(file string) bool {
+	return file == p.Path || strings.HasSuffix(p.Path, "/") && strings.HasPrefix(file, p.Path)
+}
+
+// mayBeRead reports whether the user data itself may have something read a file: another file, a
+// setting or a command names it or its folder, or something is not known yet.
+func (n *Node) mayBeRead(c Change, place Place) bool {
+	name := strings.TrimSuffix(place.Path, "/")
+	inFile := func(other Change) bool { return !place.holds(other.Path) && strings.Contains(other.Content, name) }
+	inSetting := func(e *setting.Entry) bool {
+		return e.Key[0] != Files && e.Key[0] != Scripts && strings.Contains(e.Value.JSON(), name)
+	}
+	return n.Set.WaitsForApply() || n.named[c.Path] || slices.ContainsFunc(n.changes, inFile) || slices.ContainsFunc(n.Set.Under(), inSetting)
+}
+
+// writers are the programs whose arguments do not show that a file is read.
+var writers = strings.Fields("cat tee sed yq perl jq echo cp mv ln install curl wget aws sponge chmod chown mkdir touch rm grep")
+
+// noteNames records the files that a command may read.
+func (n *Node) noteNames(c shell.Call) {
+	if slices.Contains(writers, c.Program()) {
+		return
+	}
+	for _, w := range c.Words {
+		if start := strings.Index(w.Text, "/"); start >= 0 {
+			if n.named == nil {
+				n.named = map[string]bool{}
+			}
+			n.named[w.Text[start:]] = true
+		}
+		n.installsDocker = n.installsDocker || strings.HasPrefix(w.Text, "docker")
+	}
+}
+
+// DockerConfig is read only by a Docker that the user data brings.
+var DockerConfig = Place{"/etc/docker/daemon.json", "Pods run on containerd, not Docker. Use the runtime block: registry_mirror for mirrors."}
+
+func (n *Node) checkUnread() {
+	for _, place := range n.Image.Unread {
+		if place == DockerConfig && n.installsDocker {
+			continue
+		}
+		i := slices.IndexFunc(n.changes, func(c Change) bool { return place.holds(c.Path) })
+		if i >= 0 && !n.mayBeRead(n.changes[i], place) {
+			n.ReportUnread(n.changes[i], place.Instead)
+		}
+	}
+}
+
+// ReportUnread reports a change to a file that nothing reads.
+func (n *Node) ReportUnread(c Change, instead string) {
+	n.Problems.Add(problem.NoEffect, c.At, "Nothing on this node reads %s. %s", strings.ReplaceAll(c.Path, shell.Computed, "*"), instead)
+}
+
+// CheckRegenerated reports the changes that the bootstrap writes over. step is the existing data's last
+// before the bootstrap runs.
+func (n *Node) CheckRegenerated(step int) {
+	for _, place := range n.Image.Generated {
+		for _, c := range n.Changes(place.Path) {
+			isLater := n.MayComeAfterKubelet(c.At) || c.Source == ExistingData && c.Step > step
+			if !isLater && !n.mayBeRead(c, place) {
+				n.Problems.Add(problem.NoEffect, c.At, "The node's bootstrap writes %s afterwards, so this is lost. %s", c.Path, place.Instead)
+			}
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package node
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+func (n *Node) checkSysctls() {
+	n.checkForwarding()
+	n.checkReloads()
+	n.checkSysctlFiles()
+	for _, line := range n.lateSysctls {
+		for _, e := range n.Set.From(setting.Input, Sysctls, line.name) {
+			if e.Value.IsKnown() && !shell.IsComputed(line.value) && !e.Is(value.Str(line.value)) {
+				e.Report(n.Problems, problem.Overwritten, "%s gives %s another value afterwards. Remove one of them.", line.at, line.name)
+			}
+		}
+	}
+	for _, e := range n.Set.Under(Sysctls) {
+		if at := n.sysctlMaybe[e.Leaf()]; at != nil && e.IsPending() {
+			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot. The provider sets it again afterwards.", e.Leaf())
+		} else if at != nil && n.Set.Has(setting.Input, e.Key) {
+			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot.", e.Leaf())
+		}
+		want, required := kubelet.RequiredSysctls[e.Leaf()]
+		if required && e.Value.IsKnown() && strings.TrimSpace(e.Value.Text) != want {
+			e.Report(n.Problems, problem.SysctlGuarded, "The kubelet needs %s = %s. With protect_kernel_defaults it exits on %s, and without it it overwrites the value. Remove the setting.", e.Leaf(), want, e.Text())
+		}
+	}
+}
+
+// forwarding has the switches without which a host does not route its pods' traffic (Linux, Documentation/networking/ip-sysctl.rst).
+var forwarding = map[string]struct{ onlyIPv6 bool }{
+	"net.ipv4.ip_forward":          {},
+	"net.ipv4.conf.all.forwarding": {},
+	"net.ipv6.conf.all.forwarding": {onlyIPv6: true},
+}
+
+func (n *Node) checkForwarding() {
+	isIPv6 := strings.Contains(n.Set.Value(Cluster, "service_cidr").Text+n.Set.Value(Cluster, "pod_cidr").Text, ":")
+	check := func(line sysctlLine) {
+		if rule, matters := forwarding[line.name]; matters && line.value == "0" && (isIPv6 || !rule.onlyIPv6) {
+			n.Problems.AddFor(problem.HostTrap, line.at, problem.At(Sysctls).Key(line.name), "With %s = 0 the host does not route its pods' traffic. Leave this line of a hardening baseline out.", line.name)
+		}
+	}
+	for _, e := range n.Set.Under(Sysctls) {
+		check(sysctlLine{e.Leaf(), strings.TrimSpace(e.Value.Text), e.At})
+	}
+	// A later script may switch it on again.
+	if n.MayChangeMore() {
+		return
+	}
+	last := map[string]sysctlLine{}
+	for _, line := range slices.Concat(n.fileBlockSysctls(), n.lateSysctls) {
+		last[line.name] = line
+	}
+	for _, name := range slices.Sorted(maps.Keys(last)) {
+		check(last[name])
+	}
+}
+
+func (n *Node) fileBlockSysctls() []sysctlLine {
+	var lines []sysctlLine
+	for _, c := range From(n.changes, FileBlock, ScriptBlock) {
+		if isSysctlFile(c.Path) {
+			lines = append(lines, sysctlsOf(Written{File: c.File, At: c.At})...)
+		}
+	}
+	return lines
+}
+
+// reloadsSysctlConf reports whether a command loads /etc/sysctl.conf after every other file (procps, src/sysctl.c).
+func reloadsSysctlConf(c shell.Call) bool {
+	if c.Program() != "sysctl" {
+		return false
+	}
+	args := c.Args()
+	namesOther := slices.ContainsFunc(args, func(a string) bool { return !strings.HasPrefix(a, "-") && a != sysctlConf })
+	loads := slices.Contains(args, "-p") || slices.Contains(args, "--load")
+	return slices.Contains(args, "--system") || loads && !namesOther
+}
+
+// isResetByImage reports whether a reload would give a sysctl the image's value in place of the entry's.
+func (n *Node) isResetByImage(e *setting.Entry) bool {
+	own, has := n.Image.LastSysctls[e.Leaf()]
+	if !has || e.Value.IsUnknown() || e.Is(value.Str(own)) {
+		return false
+	}
+	return len(n.Changes(sysctlConf)) == 0 && !n.FileMayWrite(sysctlConf)
+}
+
+// ResetAfter reports whether the existing data gives a sysctl the image's value again after a step.
+func (n *Node) ResetAfter(e *setting.Entry, step int) bool {
+	return n.isResetByImage(e) && slices.ContainsFunc(From(n.sysctlReloads, ExistingData), func(c Change) bool { return c.Step > step })
+}
+
+func (n *Node) checkReloads() {
+	for _, reload := range From(n.sysctlReloads, ScriptBlock) {
+		for _, e := range n.Set.From(setting.Input, Sysctls) {
+			setAgain := slices.ContainsFunc(n.lateSysctls, func(line sysctlLine) bool { return line.name == e.Leaf() })
+			if n.isResetByImage(e) && !setAgain && !n.Set.WaitsForApply(Scripts) {
+				e.Report(n.Problems, problem.Overwritten, "%s loads the image's %s last, which sets this back to %s. The provider has loaded the sysctls by then: remove that command, or give it your own file alone.", reload.At, sysctlConf, n.Image.LastSysctls[e.Leaf()])
+			}
+		}
+	}
+}
+
+// The boot reads these files before the user data writes them.
+func (n *Node) checkSysctlFiles() {
+	mayLoad := n.sysctlLoads > 0 || n.scriptLoadsSysctls || n.Set.WaitsForApply(Scripts)
+	for _, c := range From(n.changes, FileBlock) {
+		if isSysctlFile(c.Path) && !mayLoad {
+			n.Problems.Add(problem.NoEffect, c.At, "Nothing loads %s until the node's next boot. Put its lines in sysctls.", c.Path)
+		}
+	}
+}

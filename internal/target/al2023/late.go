@@ -1,0 +1,193 @@
+package al2023
+
+import (
+	"maps"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// The files that the node reads beside its user data (nodeadm/internal/kubelet/config.go, and nodeadm-run.service).
+const (
+	kubeletConfig      = "/etc/kubernetes/kubelet/config.json"
+	kubeletDropIns     = "/etc/kubernetes/kubelet/config.json.d/"
+	kubeletEnvironment = "/etc/eks/kubelet/environment"
+	// ownDropIn has the kubelet config of the NodeConfigs.
+	ownDropIn = kubeletDropIns + "40-nodeadm.conf"
+)
+
+// isLateConfig follows nodeadm/internal/configprovider/file.go.
+func isLateConfig(file string) bool {
+	return path.Dir(file)+"/" == lateDir && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file)))
+}
+
+// layer is a file that the node lays over or under its user data, and that is not in the merge.
+type layer struct {
+	node.Change
+	*builder
+	// flags is its part of the kubelet's command line.
+	flags string
+	under bool
+}
+
+type lateFiles struct {
+	// certain are in place whatever the script blocks hold, and all adds those that script blocks write.
+	certain, all []layer
+	// unread are the files in those folders that the node passes over.
+	unread map[string][]node.Change
+}
+
+const (
+	notNodeConfig = "nodeadm reads only the files there that end in .yaml, .yml or .json."
+	notDropIn     = "The kubelet reads only the files there that end in .conf."
+	noDropIns     = "nodeadm gives the kubelet that folder only if a NodeConfig has kubelet.config. Move its settings to the kubelet block."
+)
+
+func (l *lowered) readLateFiles() lateFiles {
+	late := lateFiles{unread: map[string][]node.Change{}}
+	readsDropIns := l.readsDropIns()
+	for _, c := range l.Last(l.Changes(lateDir)) {
+		switch {
+		case !isLateConfig(c.Path):
+			late.unread[notNodeConfig] = append(late.unread[notNodeConfig], c)
+		case c.Source != node.ExistingData: // the existing data's are in the merge
+			file := l.readLayer(c, (*layer).readNodeConfig)
+			late.all, readsDropIns = append(late.all, file), readsDropIns || file.hasKubeletConfig
+		}
+	}
+	for _, c := range l.Last(l.Changes(kubeletDropIns)) {
+		switch {
+		case path.Ext(c.Path) != ".conf":
+			late.unread[notDropIn] = append(late.unread[notDropIn], c)
+		case readsDropIns:
+			file := l.readLayer(c, (*layer).readDropIn)
+			file.under = c.Path < ownDropIn
+			late.all = append(late.all, file)
+		case !l.Set.WaitsForApply():
+			late.unread[noDropIns] = append(late.unread[noDropIns], c)
+		}
+	}
+	late.certain = slices.DeleteFunc(slices.Clone(late.all), func(file layer) bool { return file.Source == node.ScriptBlock })
+	mayRead := len(l.Changes(kubeletDropIns)) > 0 && !readsDropIns && l.Set.WaitsForApply()
+	if mayRead || l.FileMayWrite(lateDir, kubeletDropIns) {
+		unknown := l.readLayer(node.Change{}, nil)
+		late.certain, late.all = append(late.certain, unknown), append(late.all, unknown)
+	}
+	return late
+}
+
+// readsDropIns reports whether it is certain that the kubelet gets --config-dir. EKS's and Karpenter's own NodeConfigs have kubelet.config.
+func (l *lowered) readsDropIns() bool {
+	if l.Mode == node.EKS || l.Mode == node.Karpenter {
+		return true
+	}
+	return l.hasKubeletConfig || !l.kubelet.Config.IsEmpty() || l.Set.Get(kubelet.Flags, "config-dir") != nil
+}
+
+// readLayer reads one file. Without a reader it stands for files that are not known yet.
+func (l *lowered) readLayer(c node.Change, read func(*layer)) layer {
+	n := l.Apart()
+	file := layer{Change: c, builder: &builder{Node: n, runtime: &containerd.Settings{Node: n, Host: host}}}
+	switch {
+	case read == nil:
+		n.Set.AddUnknown()
+	case c.Replaces && c.Command == nil && !mime.Resembles(c.Content):
+		read(&file)
+	}
+	n.Set.Resolve(setting.Policy{})
+	return file
+}
+
+func (f *layer) readNodeConfig() {
+	at, line := f.Place()
+	words := f.builder.readNodeConfig(f.Content, at, line)
+	f.Kubelet.ReadFlags(words, setting.Existing)
+	f.flags = strings.Join(kubelet.Quoted(words), " ")
+}
+
+// The kubelet exits on a drop-in that does not say what it is (mergeKubeletConfigurations, kubernetes' cmd/kubelet/app/server.go).
+func (f *layer) readDropIn() {
+	at, line := f.Place()
+	doc, err := yaml.Parse(f.Content, line)
+	if err != nil {
+		f.Problems.AddSyntax(at, err)
+		return
+	}
+	c := value.Cursor{Value: doc, Path: at}
+	f.Require(c, "apiVersion", "kind")
+	f.Kubelet.ReadExisting(c, false)
+}
+
+// onNode is the node with some of those files laid over it. It is for rules, and has nothing to render.
+func (l *lowered) onNode(files []layer) *lowered {
+	if len(files) == 0 {
+		return l
+	}
+	sets := []*setting.Set{l.Set}
+	for _, file := range files {
+		if file.under {
+			sets = slices.Insert(sets, slices.Index(sets, l.Set), file.Set)
+		} else {
+			sets = append(sets, file.Set)
+		}
+	}
+	b, runtime, k := *l.builder, *l.runtime, *l.kubelet
+	b.Node = l.With(setting.Stack(sets...))
+	b.runtime, runtime.Node, k.Settings = &runtime, b.Node, b.Kubelet
+	runtime.SOCI = b.Set.Value(name, "featureGates", "FastImagePull").Or(value.Boolean(false))
+	return &lowered{builder: &b, kubelet: &k}
+}
+
+func (l *lowered) checkLateFiles() {
+	for _, why := range slices.Sorted(maps.Keys(l.late.unread)) {
+		for _, c := range l.late.unread[why] {
+			l.ReportUnread(c, why)
+		}
+	}
+	rerun := l.lateAt != nil
+	for _, file := range l.late.all {
+		if !file.under {
+			l.Set.CheckUndone(file.Set, file.Path)
+			l.CheckLastFlags(file.flags, file.Change)
+			l.checkLateRuntime(file)
+		}
+		rerun = rerun || isLateConfig(file.Path)
+	}
+	// A NodeConfig file has nodeadm write everything again, after the user data has run (nodeadm/cmd/nodeadm/init/init.go).
+	if rerun {
+		l.CheckRegenerated(math.MaxInt)
+	}
+	if l.lateAt == nil {
+		return
+	}
+	overrides := func(e *setting.Entry) bool { return e.Key[0] != node.Files && l.Set.Has(setting.Existing, e.Key) }
+	losesTaints := l.lateTaints && len(l.kubelet.Taints) > 0
+	if losesTaints || slices.ContainsFunc(l.Set.Pending(), overrides) {
+		l.Problems.Add(problem.Overwritten, l.lateAt, "nodeadm lays this file over the user data, so an override or a new taint might not hold. Make the NodeConfig a part of its own.")
+	}
+}
+
+// checkLateRuntime finds a file that undoes containerd's settings without naming them.
+func (l *lowered) checkLateRuntime(file layer) {
+	v2At, v3At := file.runtime.Schemas()
+	other := v3At
+	if l.runtime.NeedsV3() {
+		other = v2At
+	}
+	if other != nil && !l.Set.WaitsForApply(containerd.Domain) {
+		l.CheckGenerated(l.FirstPending(containerd.Domain), []node.Change{file.Change})
+	}
+	if file.ownRlimits {
+		l.CheckGenerated(l.FirstPending(node.Rlimits), []node.Change{file.Change})
+	}
+}

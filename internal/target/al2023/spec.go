@@ -1,0 +1,151 @@
+package al2023
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+var runtimeSpecShape = sync.OnceValue(func() *shape.Shape {
+	s := shape.Parse("process/rlimits/[]/type string\nprocess/rlimits/[]/soft number\nprocess/rlimits/[]/hard number")
+	for _, key := range strings.Fields(`ociVersion root hostname domainname mounts hooks annotations linux process/terminal process/consoleSize
+		process/user process/args process/env process/cwd process/capabilities process/noNewPrivileges process/apparmorProfile
+		process/oomScoreAdj process/scheduler process/selinuxLabel process/ioPriority process/execCPUAffinity`) {
+		s.Add(strings.Split(key, "/"), "any")
+	}
+	return s
+})
+
+func (b *builder) readRuntimeSpec(c value.Cursor, rank setting.Rank, hcl bool) {
+	if c.HasUnknown() {
+		b.Set.AddUnknown(specKey()...)
+		b.Set.AddUnknown(node.Rlimits)
+	}
+	shape.Walker{Problems: b.Problems, Unknown: "containerd would ignore it", HCL: hcl, Leaf: func(keys []string, known *shape.Shape, c value.Cursor) {
+		switch {
+		case len(keys) == 0:
+		case strings.Join(keys, "/") == "process/rlimits":
+			b.readRlimits(c, rank)
+		default:
+			b.readSpecKey(keys, known, c, rank)
+		}
+	}}.Walk(runtimeSpecShape(), c)
+}
+
+func (b *builder) readSpecKey(keys []string, known *shape.Shape, c value.Cursor, rank setting.Rank) {
+	if known != nil { // any other has been reported
+		containerd.CheckSpec(value.Value{}.Replace(c.Value, keys...), c.At(), b.Problems)
+	}
+	if rank == setting.Input {
+		c.Value = withImageItems(keys, c.Value)
+	}
+	b.Set.Add(setting.Entry{Key: specKey(keys...), Value: c.Value, At: c.At(), Name: problem.At(append(key("base_runtime_spec"), keys...)...), Rank: rank})
+}
+
+func (b *builder) readRlimits(list value.Cursor, rank setting.Rank) {
+	if rank == setting.Existing {
+		b.Set.Replace(setting.Key{node.Rlimits}, list.At())
+	}
+	b.ownRlimits = true
+	for _, item := range b.Blocks(list, "type", node.Rlimits) {
+		limit := value.Fields{"name": item.Get("type"), "soft": fromOCI(item.Get("soft")), "hard": fromOCI(item.Get("hard"))}
+		containerd.CheckRlimit(item.With(value.MapOf(limit)), b.Problems)
+		b.AddRlimit(item.Get("type").Text, limit["soft"], limit["hard"], item.At(), rank)
+	}
+}
+
+// unlimited is the largest limit that survives nodeadm, which passes numbers through a float64.
+const unlimited = 1<<63 - 1
+
+func fromOCI(limit value.Value) value.Value {
+	if n, ok := limit.Int64(); limit.Kind == value.Number && (!ok || n == unlimited) {
+		return value.Int(-1)
+	}
+	return limit.Or(value.Int(0))
+}
+
+// A list of limits replaces the image's, so its one limit is repeated (nodeadm/internal/containerd/base-runtime-spec.json).
+func (b *builder) rlimits() value.Value {
+	limit := func(name string, soft, hard value.Value) value.Value {
+		item := value.Fields{"type": value.Str("RLIMIT_" + strings.ToUpper(name)), "soft": soft, "hard": hard}
+		for k, v := range item {
+			if v.Text == "-1" {
+				item[k] = value.Int(int64(unlimited))
+			}
+		}
+		return value.MapOf(item)
+	}
+	list := value.ListOf()
+	if b.Set.Get(node.Rlimits, "nofile") == nil && !b.ownRlimits {
+		list.Items = append(list.Items, limit("nofile", value.Int(65536), value.Int(1048576)))
+	}
+	for _, e := range b.Set.Under(node.Rlimits) {
+		list.Items = append(list.Items, limit(e.Leaf(), e.Value.Get("soft"), e.Value.Get("hard")))
+	}
+	return list
+}
+
+func mount(destination, kind, source string, options ...string) value.Value {
+	return value.MapOf(value.Fields{"destination": value.Str(destination), "type": value.Str(kind), "source": value.Str(source), "options": value.Strings(options...)})
+}
+
+func namespace(kind string) value.Value { return value.StringMap(map[string]string{"type": kind}) }
+
+// imageLists are the lists of the image's spec that no container can do without. nodeadm lets any list
+// replace the image's (nodeadm/internal/containerd/base_runtime_spec.go).
+var imageLists = [...]struct {
+	keys []string
+	// identity is the key that tells one item from another.
+	identity string
+	items    []value.Value
+}{
+	{[]string{"mounts"}, "destination", []value.Value{
+		mount("/dev", "tmpfs", "tmpfs", "nosuid", "strictatime", "mode=755", "size=65536k"),
+		mount("/dev/mqueue", "mqueue", "mqueue", "nosuid", "noexec", "nodev"),
+		mount("/dev/pts", "devpts", "devpts", "nosuid", "noexec", "newinstance", "ptmxmode=0666", "mode=0620", "gid=5"),
+		mount("/proc", "proc", "proc", "nosuid", "noexec", "nodev"),
+		mount("/sys", "sysfs", "sysfs", "nosuid", "noexec", "nodev", "ro"),
+	}},
+	{[]string{"linux", "namespaces"}, "type", []value.Value{
+		namespace("ipc"), namespace("mount"), namespace("network"), namespace("pid"), namespace("uts"),
+	}},
+}
+
+func specKey(keys ...string) setting.Key { return append(key("containerd.baseRuntimeSpec"), keys...) }
+
+// lacking lists the image's items that a list has nothing in place of.
+func lacking(list value.Value, identity string, own []value.Value) []value.Value {
+	return slices.DeleteFunc(slices.Clone(own), func(item value.Value) bool {
+		return slices.ContainsFunc(list.Items, func(other value.Value) bool { return path.Clean(other.Get(identity).Text) == item.Get(identity).Text })
+	})
+}
+
+// withImageItems is the list that the node needs for one that the configuration gives: the image's own items come first.
+func withImageItems(keys []string, list value.Value) value.Value {
+	for _, own := range imageLists {
+		if slices.Equal(keys, own.keys) && list.Kind == value.List && !list.HasUnknown() {
+			list.Items = append(lacking(list, own.identity, own.items), list.Items...)
+		}
+	}
+	return list
+}
+
+// checkLists reports a list of the existing data that takes away what every container needs.
+func (b *builder) checkLists() {
+	if e := b.Set.Get(specKey("mounts")...); e != nil && e.Rank == setting.Existing {
+		if lacks := containerd.LacksMounts(e.Value); len(lacks) > 0 {
+			e.Report(b.Problems, problem.RuntimeCombination, "This list replaces the image's, so containers would have no %s, and none could start. Move it to al2023.base_runtime_spec, which keeps the image's mounts.", strings.Join(lacks, ", "))
+		}
+	}
+	if e := b.Set.Get(specKey("linux", "namespaces")...); e != nil && e.Rank == setting.Existing && len(lacking(e.Value, "type", []value.Value{namespace("mount")})) > 0 {
+		e.Report(b.Problems, problem.RuntimeCombination, "This list replaces the image's, so containers would have no mount namespace, and none could start. Move it to al2023.base_runtime_spec, which keeps the image's namespaces.")
+	}
+}

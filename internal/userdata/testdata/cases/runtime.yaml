@@ -1,0 +1,151 @@
+# containerd's settings and the files that it reads, tried on AL2023 unless a case says otherwise.
+base:
+  target: al2023
+  kubernetes_version: "1.34"
+  bootstrapped_by: eks
+x:
+  - &kubeadm {target: kubeadm, kubernetes_version: 1.34.3, bootstrapped_by: self, kubeadm: {role: init}}
+  - &al2 {target: al2, kubernetes_version: "1.32", ignore_checks: [target-ended]}
+  - &mirror [{registry: docker.io, endpoints: [mirror.test]}]
+  - &ecr [{registry: docker.io, endpoints: ["https://111122223333.dkr.ecr.us-west-2.amazonaws.com/v2/hub"], override_path: true}]
+  - &twoFolders "[plugins.'io.containerd.cri.v1.images'.registry]\nconfig_path = '/etc/containerd/certs.d:/etc/docker/certs.d'"
+  - &twoPulls "version = 3\n[plugins.'io.containerd.cri.v1.images']\nmax_concurrent_downloads = 2"
+  - &twoPullsV2 "version = 2\n[plugins.'io.containerd.grpc.v1.cri']\nmax_concurrent_downloads = 2"
+cases:
+  - name: values outside the CRI plugin
+    config:
+      runtime:
+        extra_config: |
+          root = "data"
+          state = "run"
+          disabled_plugins = ["zfs"]
+          required_plugins = ["cri"]
+          debug = {address = "debug.sock", format = "yaml", level = "verbose"}
+          grpc.tcp_address = "localhost"
+          metrics.address = "1338"
+          timeouts."io.containerd.timeout.shim.load" = "5"
+          proxy_plugins.a = {type = "snapshotter", address = "/run/a.sock"}
+        sandbox_image: registry.test/pause:1
+    problems:
+      - value-invalid root
+      - value-invalid state
+      - value-invalid disabled_plugins
+      - value-invalid required_plugins
+      - value-invalid debug.address
+      - value-invalid debug.format
+      - value-invalid debug.level
+      - value-invalid tcp_address
+      - value-invalid metrics.address
+      - value-invalid shim.load
+      - value-invalid snapshotter
+  - name: values of the CRI plugin
+    config:
+      runtime:
+        containerd_version: 2
+        extra_config: |
+          [plugins."io.containerd.grpc.v1.cri"]
+          cni.ip_pref = "ip6"
+          drain_exec_sync_io_timeout = "1"
+          image_pull_progress_timeout = "900"
+          stream_idle_timeout = "4 hours"
+          stream_server_port = "70000"
+          [plugins."io.containerd.cri.v1.runtime"]
+          containerd.runtimes.runc = {io_type = "pipe", sandboxer = "vm", snapshotter = "overlay", base_runtime_spec = "/etc/spec.json"}
+    problems:
+      - value-invalid ip_pref
+      - value-invalid drain_exec_sync_io_timeout
+      - value-invalid image_pull_progress_timeout
+      - value-invalid stream_idle_timeout
+      - value-invalid stream_server_port
+      - value-invalid io_type
+      - value-invalid sandboxer
+      - runtime-combination overlayfs
+      - host-trap /etc/spec.json
+  - name: good values
+    config: {runtime: {extra_config: "metrics.address = ':1338'\ndebug.level = 'WARN'\ndisabled_plugins = ['io.containerd.snapshotter.v1.zfs']\n[plugins.'io.containerd.grpc.v1.cri']\nimage_pull_progress_timeout = '15m'"}}
+  - {name: the cgroup key of an old shim, config: {<<: *al2, runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri']\nsystemd_cgroup = true"}}, problems: [runtime-combination SystemdCgroup]}
+  - {name: a needed plugin switched off, config: {runtime: {extra_config: "disabled_plugins = ['io.containerd.snapshotter.v1.overlayfs']"}}, problems: [runtime-combination overlayfs]}
+  - {name: metrics on the kubelet's port, config: {runtime: {extra_config: "metrics.address = ':10250'"}}, problems: [port-clash]}
+  - {name: another socket, config: {runtime: {extra_config: &socket "grpc.address = '/run/runtime/c.sock'"}}, problems: [runtime-combination container_runtime_endpoint]}
+  - {name: another socket for both, config: {runtime: {extra_config: *socket}, kubelet: {container_runtime_endpoint: "unix:///run/runtime/c.sock"}}}
+  - {name: half of a streaming key pair, config: {runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri']\nenable_tls_streaming = true\nx509_key_pair_streaming.tls_key_file = '/k'"}}, problems: [runtime-combination both]}
+
+  - {name: a misspelt snapshotter, config: {runtime: {snapshotter: overlay}}, problems: ['runtime-combination Did you mean "overlayfs"']}
+  - {name: soci without its gate, config: {runtime: {snapshotter: soci}}, problems: [runtime-combination FastImagePull]}
+  - {name: soci with its gate, config: {runtime: {snapshotter: soci}, al2023: {feature_gates: {FastImagePull: true}}}, problems: [host-trap smaller]}
+  - {name: a snapshotter that is plugged in, config: {runtime: {snapshotter: stargz, extra_config: "proxy_plugins.stargz = {type = 'snapshot', address = '/run/s.sock'}"}}}
+  - {name: a snapshotter that needs a device, config: {runtime: {snapshotter: devmapper}}, problems: [host-trap devmapper]}
+  - {name: a snapshotter that a host may have, config: {<<: *kubeadm, runtime: {snapshotter: overlay}}, problems: [key-unchecked overlayfs]}
+  - {name: the GPU handler as the default, config: {runtime: {default_handler: nvidia}}, problems: [host-trap GPU]}
+  - {name: a default handler that nothing defines, config: {runtime: {default_handler: crun}}, problems: [runtime-combination no handler]}
+  - {name: a handler with no type, config: {runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.a]\npod_annotations = ['a']"}}, problems: [runtime-combination runtime_type]}
+
+  - name: several CNI folders
+    config: {runtime: {containerd_version: 2, extra_config: &binDirs "[plugins.'io.containerd.cri.v1.runtime'.cni]\nbin_dirs = ['/opt/cni/bin', '/opt/more']"}}
+    rendered: ['bin_dir = ""']
+  - name: several CNI folders in existing data
+    config: {runtime: {containerd_version: 2}, existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: \"plugins.'io.containerd.cri.v1.runtime'.cni.bin_dirs = ['/opt/more']\"}}"}
+    problems: [runtime-combination bin_dir]
+
+  - {name: a mirror on the image's own way of pulling, config: {runtime: {registry_mirror: *mirror}}, rendered: ["!config_path"]}
+  - {name: a mirror with layers kept, config: {runtime: {registry_mirror: *mirror, discard_unpacked_layers: false}}, rendered: ['config_path = "/etc/containerd/certs.d"']}
+  - {name: a mirror that two folders would bypass, config: {<<: *kubeadm, runtime: {containerd_version: 2, registry_mirror: *mirror, extra_config: *twoFolders}}, problems: [mirror-trap config_path]}
+  - {name: two folders with a local pull, config: {<<: *kubeadm, runtime: {containerd_version: 2, registry_mirror: *mirror, extra_config: *twoFolders, discard_unpacked_layers: true}}}
+  - name: an existing mirror that two folders bypass
+    config:
+      existing_user_data: |
+        Content-Type: multipart/mixed; boundary="B"
+        MIME-Version: 1.0
+
+        --B
+        Content-Type: application/node.eks.aws
+
+        apiVersion: node.eks.aws/v1alpha1
+        kind: NodeConfig
+        spec: {containerd: {config: "plugins.'io.containerd.cri.v1.images'.discard_unpacked_layers = false"}}
+        --B
+        Content-Type: text/x-shellscript
+
+        #!/bin/bash
+        echo '[host."https://mirror.test"]' >/etc/containerd/certs.d/docker.io/hosts.toml
+        --B--
+    problems: [mirror-trap config_path]
+  - {name: private ECR as a mirror, config: {runtime: {registry_mirror: *ecr}}, problems: [mirror-trap ECR]}
+  - {name: private ECR with a password, config: {runtime: {registry_mirror: *ecr, registry_auth: [{registry: 111122223333.dkr.ecr.us-west-2.amazonaws.com, username: AWS, password: p}]}}}
+  - {name: a mirror beside soci, config: {runtime: {registry_mirror: *mirror}, al2023: {feature_gates: {FastImagePull: true}}}, problems: [mirror-trap FastImagePull]}
+  - {name: a misspelt hosts file, config: {file: [{path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']\nskipverify = true"}]}, problems: [mirror-trap skip_verify]}
+  - {name: a hosts file in another folder, config: {file: [{path: /etc/containerd/hosts.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, problems: [mirror-trap hosts.d]}
+  - {name: inline mirrors, config: {runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri'.registry.mirrors.'a.test']\nendpoint = ['https://m.test']"}}, problems: [runtime-combination inline]}
+
+  - {name: a pause image in private ECR, config: {runtime: {sandbox_image: &pause "111122223333.dkr.ecr.us-west-2.amazonaws.com/pause:3.10"}}, problems: [host-trap ECR]}
+  - {name: which AL2 pulls ahead, config: {<<: *al2, runtime: {sandbox_image: *pause}}}
+  - {name: a root without the pause image, config: {runtime: {extra_config: &root "root = '/mnt/data/containerd'"}}, problems: [host-trap pause]}
+  - {name: a root that gets a copy, config: {runtime: {extra_config: *root}, script: [{content: "cp -a /var/lib/containerd /mnt/data/"}]}}
+  - {name: a disk over the pause image, config: {existing_user_data: "#cloud-config\nmounts: [[/dev/xvdb, /var/lib/containerd, xfs]]"}, problems: [host-trap /var/lib/containerd]}
+  - {name: a disk over its parent, config: {script: [{content: "mount /dev/xvdb /var/lib"}]}, problems: [host-trap /var/lib/containerd]}
+  - {name: a disk and another pause image, config: {script: [{content: "mount /dev/xvdb /var/lib/containerd"}], runtime: {sandbox_image: "registry.k8s.io/pause:3.10"}}}
+
+  - {name: one more mount, config: {al2023: {base_runtime_spec: {mounts: [{destination: /etc/ca, source: /etc/pki, type: bind, options: [rbind, ro]}]}}}, rendered: [/dev/pts, /etc/ca]}
+  - {name: one more mount in existing data, config: {existing_user_data: "{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {containerd: {baseRuntimeSpec: {mounts: [{destination: /a}]}}}}"}, problems: [runtime-combination /proc]}
+  - {name: variables as a map, config: {al2023: {base_runtime_spec: {process: {env: {TZ: UTC}}}}}, problems: [value-type list]}
+  - {name: a misspelt key deep in the spec, config: {al2023: {base_runtime_spec: {linux: {sysctls: {a: b}}}}}, problems: [key-unknown sysctls]}
+  - name: a spec file with limits alone
+    config: {<<: *al2, runtime: {extra_config: "plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.base_runtime_spec = '/etc/spec.json'"}, file: [{path: /etc/spec.json, content: '{"process": {"rlimits": []}}'}]}
+    problems: [host-trap /proc]
+
+  - {name: an import with another value, config: {runtime: {max_concurrent_downloads: 8}, file: [&import {path: /etc/containerd/conf.d/a.toml, content: *twoPulls}]}, problems: [overwritten a.toml]}
+  - {name: an import with the same value, config: {runtime: {max_concurrent_downloads: 2}, file: [*import]}}
+  - {name: an import is checked, config: {file: [{path: /etc/containerd/conf.d/a.toml, content: "\ufeffversion = 3\r\n\r\n[metrics]\r\naddress = '1338'\r\n"}]}, problems: [value-invalid metrics.address]}
+  - {name: AL2's folder on AL2023, config: {file: [{path: /etc/containerd/config.d/a.toml, content: *twoPulls}]}, problems: [no-effect conf.d]}
+  - {name: AL2023's folder on AL2, config: {<<: *al2, file: [{path: /etc/containerd/conf.d/a.toml, content: *twoPullsV2}]}, problems: [no-effect config.d]}
+  - name: a file without a version
+    config: {<<: *kubeadm, runtime: {containerd_version: 1}, file: [{path: /etc/containerd/config.toml, content: "[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc]\nruntime_type = 'io.containerd.runc.v2'\noptions.SystemdCgroup = true"}]}
+    problems: [no-effect version = 2, runtime-version SystemdCgroup]
+  - name: runc's options alone
+    config: {<<: *kubeadm, runtime: {containerd_version: 1}, file: [{path: /etc/containerd/config.toml, content: &options "version = 2\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.options]\nSystemdCgroup = true"}]}
+    problems: [runtime-combination runtime_type]
+  - {name: which containerd 2 completes, config: {<<: *kubeadm, runtime: {containerd_version: 2}, file: [{path: /etc/containerd/config.toml, content: *options}]}}
+  - name: an old table after the default config
+    config: {<<: *kubeadm, runtime: {containerd_version: 2}, existing_user_data: "#!/bin/bash\ncontainerd config default >/etc/containerd/config.toml\ncat >>/etc/containerd/config.toml <<E\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.options]\nSystemdCgroup = true\nE\n"}
+    problems: [no-effect config.toml]
+  - {name: a config version that the image lacks, config: {file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 4"}]}, problems: [key-version above 3]}
