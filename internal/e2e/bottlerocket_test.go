@@ -23,7 +23,7 @@ taint: [{key: gpu, effect: NoSchedule}, {key: gpu, value: "true", effect: NoExec
 kubelet: {max_pods: 20, image_gc_high_threshold_percent: 90, system_reserved: {memory: 1Gi}}
 runtime: {registry_mirror: [{registry: docker.io, endpoints: [z.test, a.test]}]}
 sysctls: {vm.max_map_count: 1}
-bottlerocket: {settings: {motd: `+awkward+`, kernel: {modules: {a.b: {allowed: false}}}}}`)
+bottlerocket: {settings: {motd: `+awkward+`, kernel: {modules: {sctp: {allowed: false}}}}}`)
 	// The module's template ends inside this table.
 	inModule := "[settings.kubernetes]\n\"cluster-name\" = \"prod\"\n" + out.Get("fragment").Text
 	for _, text := range []string{out.Get("rendered").Text, inModule} {
@@ -40,7 +40,7 @@ kubernetes/system-reserved: {memory: 1Gi}
 kubernetes/node-labels: {example.com/a: ""}
 kubernetes/node-taints: {gpu: ["true:NoExecute", ":NoSchedule"]}
 container-registry/mirrors: [{registry: docker.io, endpoint: ["https://z.test", "https://a.test"]}]
-kernel: {sysctl: {vm.max_map_count: "1"}, modules: {a.b: {allowed: false}}}`)
+kernel: {sysctl: {vm.max_map_count: "1"}, modules: {sctp: {allowed: false}}}`)
 		if outside := regexp.MustCompile(`(?m)^\[.*["']|\\"`).FindString(text); outside != "" {
 			t.Errorf("%q is outside the TOML that EKS parses", outside)
 		}

@@ -2,7 +2,6 @@ package bottlerocket
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,101 +9,173 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 func (l *lowered) Check() {
 	l.CheckHost(l.kubelet)
-	l.CheckEKSCluster("name", "endpoint", node.CA)
+	if l.isStandalone() { // it joins no cluster
+		l.CheckEKSCluster()
+	} else {
+		l.CheckEKSCluster("name", "endpoint", node.CA)
+	}
 	l.CheckMetadataBypass()
 	for _, e := range l.Set.Under(name) {
+		l.checkMode(e)
 		l.checkEntry(e)
-		l.checkNeededKeys(e)
 	}
+	l.checkRequirements()
+	l.checkIdle()
 	l.checkServerCertificate()
 	for _, e := range l.Set.Under(kubelet.Fields) {
 		if e.Value.IsKnown() {
 			l.checkField(e)
+			l.checkFixed(e)
+			l.checkIdleField(e)
 		}
 	}
-	if fault := l.unrepairedFault; fault != nil && l.Unchanged() {
-		l.Problems.Add(problem.ExistingFormat, fault.Path, "%s", fault.Detail)
+	for _, e := range l.Set.Under(kubelet.Flags) {
+		l.checkFlag(e)
+	}
+	if l.unrepairedFault != nil && l.Unchanged() {
+		l.Problems.Add(problem.ExistingFormat, l.unrepairedFault.Path, "%s", l.unrepairedFault.Detail)
 	}
 }
-
-var privateECR = regexp.MustCompile(`^\d+\.dkr\.ecr[.-]`)
 
 // at reports whether keys begin with a pattern, in which "*" is any key.
 func at(keys []string, pattern ...string) bool {
 	return len(keys) >= len(pattern) && slices.EqualFunc(keys[:len(pattern)], pattern, func(key, p string) bool { return p == "*" || key == p })
 }
 
-func (b *builder) checkEntry(e *setting.Entry) {
-	switch keys := e.Key[1:]; {
-	case b.Mode == node.Karpenter && at(keys, "kubernetes", "*") && slices.Contains(karpenterDrops, keys[1]):
-		e.Report(b.Problems, problem.Overwritten, dropped)
-	case strings.Contains(keys[0], "nvidia") || keys[0] == "kubelet-device-plugins":
-		b.checkVariant(keys[0])
-	case b.Mode == node.EKS && at(keys, "network", "hosts"):
-		e.Report(b.Problems, problem.Displaced, "This is an array of mixed types, which EKS's TOML parser may refuse. Set it with apiclient in bootstrap-commands.")
-	case at(keys, "container-registry", "mirrors", "*") && privateECR.MatchString(keys[2]):
-		e.Report(b.Problems, problem.Overwritten, "Bottlerocket pulls from private ECR directly, and ignores a mirror for it.")
-	case e.Leaf() == "soft-limit":
-		b.checkSoftLimit(e)
-	case keys[0] == "container-runtime" && e.Value.IsFalse():
-		e.Report(b.Problems, problem.NoEffect, "Some Bottlerocket releases do not pass false on, and containerd 2 then uses its default, true.")
-	case at(keys, "pki", "*", "data") && b.Set.Value(name, "pki", keys[1], "trusted").IsNull():
-		e.Report(b.Problems, problem.NoEffect, "Without trusted = true, Bottlerocket does not trust this bundle.")
-	}
+// keyOf is the key in the merge of a path under settings.
+func keyOf(keys ...string) setting.Key { return append(setting.Key{name}, keys...) }
+
+func (b *builder) valueOf(keys ...string) value.Value { return b.Set.Value(keyOf(keys...)...) }
+
+// beside is the value of another key in an entry's table.
+func (b *builder) beside(e *setting.Entry, key string) value.Value {
+	return b.Set.Value(slices.Concat(e.Key[:len(e.Key)-1], []string{key})...)
 }
 
 // first is the place to report for a whole table. It is nil while an unknown key may come before the others.
 func (b *builder) first(table ...string) *problem.Path {
-	if b.Set.WaitsForApply(table...) {
+	entries := b.Set.Under(keyOf(table...)...)
+	if len(entries) == 0 || b.Set.WaitsForApply(keyOf(table...)...) {
 		return nil
 	}
-	return b.Set.Under(table...)[0].At
+	return entries[0].At
+}
+
+func (b *builder) isStandalone() bool { return b.valueOf("kubernetes", "standalone-mode").IsTrue() }
+
+// checkMode reports what the party in bootstrapped_by does to a key.
+func (b *builder) checkMode(e *setting.Entry) {
+	keys := e.Key[1:]
+	switch {
+	case b.Mode == node.Karpenter && at(keys, "kubernetes", "*") && slices.Contains(karpenterDrops, keys[1]):
+		e.Report(b.Problems, problem.Overwritten, dropped)
+	case b.Mode == node.EKS && at(keys, "network", "hosts"):
+		e.Report(b.Problems, problem.Displaced, "This is an array of mixed types, which EKS's TOML parser may refuse. Set it with apiclient in bootstrap-commands.")
+	}
+}
+
+// nvidiaTables exist only on the NVIDIA variants.
+var nvidiaTables = []string{"kubelet-device-plugins", "kubelet-dra-drivers", "nvidia-container-runtime"}
+
+func (b *builder) checkEntry(e *setting.Entry) {
+	keys := e.Key[1:]
+	switch {
+	case slices.Contains(nvidiaTables, keys[0]):
+		b.checkVariant(keys[0])
+		b.checkLaterChoices(e)
+	case at(keys, "container-registry", "mirrors", "*"):
+		b.checkMirror(e)
+	case at(keys, "oci-defaults", "resource-limits", "*", "*"):
+		b.checkLimit(e)
+	case at(keys, "image-verifier-plugins", "*", "trust-policy"):
+		b.checkTrustPolicy(e)
+	case at(keys, "kubernetes", "cloud-provider"):
+		b.checkCloudProvider(e)
+	case at(keys, "kubernetes", "credential-providers", "*", "enabled") && e.Value.IsTrue():
+		b.checkCredentialProvider(e, keys[2])
+	}
 }
 
 func (b *builder) checkVariant(table string) {
-	if where := b.first(name, table); where != nil {
+	where := b.first(table)
+	if where != nil {
 		b.Problems.Add(problem.KeyUnchecked, where, "Only the NVIDIA variants have settings.%s. On another, %s.", table, stopsBoot)
 	}
 }
 
-func (b *builder) checkSoftLimit(e *setting.Entry) {
-	if e.Name.Steps()[0].Name == "runtime" { // an rlimit block has its own rule
-		return
-	}
-	hard, hasHard := b.Set.Value(slices.Concat(e.Key[:len(e.Key)-1], []string{"hard-limit"})...).Int64()
-	soft, isNumber := e.Value.Int64()
-	exceeds := !isNumber || soft < 0 || soft > hard
-	if hasHard && hard >= 0 && exceeds {
-		e.Report(b.Problems, problem.ValueInvalid, "The soft limit is above the hard limit, so no container could start.")
+// laterChoices has the first release of each value that came after its key (bottlerocket-settings-models/CHANGELOG.md).
+var laterChoices = map[string]struct{ choice, since string }{
+	"device-list-strategy":    {"cdi-cri", "1.40.0"},
+	"device-sharing-strategy": {"mps", "1.54.0"},
+}
+
+func (b *builder) checkLaterChoices(e *setting.Entry) {
+	later, has := laterChoices[e.Leaf()]
+	// The one list among them came together with its choice.
+	isLater := e.Value.Text == later.choice || e.Value.Kind == value.List
+	if has && isLater && b.release.before(later.since) {
+		e.Report(b.Problems, problem.KeyVersion, "This value came with Bottlerocket %s. On an older one, %s.", later.since, stopsBoot)
 	}
 }
 
-// builtIn are the named entries that have a default for everything.
-var builtIn = []string{"admin", "control", "ecr-credential-provider"}
+// The kernel's fs.nr_open cannot be raised past this.
+const mostOpenFiles = 1073741816
 
-func (b *builder) checkNeededKeys(e *setting.Entry) {
-	keys := e.Key[1:]
-	for n := 1; n < min(len(keys), 3); n++ {
-		entry := e.Key[:n+2]
-		for _, needed := range named[strings.Join(keys[:n], ".")] {
-			if slices.Contains(builtIn, keys[n]) || b.Set.Value(slices.Concat(entry, []string{needed})...).MayBeSet() {
-				continue
-			}
-			if where := b.first(entry...); where != nil {
-				b.Problems.Add(problem.ValueMissing, where, "The entry %q needs %s too, or it would do nothing.", problem.Clip(keys[n]), needed)
-			}
+func (b *builder) checkLimit(e *setting.Entry) {
+	if e.Name.Steps()[0].Name == "runtime" { // an rlimit block has its own rules
+		return
+	}
+	limit, isNumber := e.Value.Int64()
+	isUnlimited := !isNumber || limit < 0
+	switch e.Leaf() {
+	case "soft-limit":
+		hard, hasHard := b.beside(e, "hard-limit").Int64()
+		exceeds := isUnlimited || limit > hard
+		if hasHard && hard >= 0 && exceeds {
+			e.Report(b.Problems, problem.ValueInvalid, "The soft limit is above the hard limit, so no container could start.")
+		}
+	case "hard-limit":
+		exceeds := e.Value.Text == "unlimited" || limit == -1 || limit > mostOpenFiles
+		if slices.Contains(e.Key, "max-open-files") && exceeds {
+			e.Report(b.Problems, problem.ValueInvalid, "The kernel refuses a limit on open files above fs.nr_open, so no container could start. Give a number such as 1048576.")
 		}
 	}
 }
 
+// The value becomes --cloud-provider (packages/kubernetes-*/kubelet-exec-start-conf), and Kubernetes 1.27 removed AWS's.
+func (b *builder) checkCloudProvider(e *setting.Entry) {
+	standalone := b.beside(e, "standalone-mode")
+	getsFlag := standalone.IsNull() || standalone.IsFalse()
+	if e.Value.Text == "aws" && getsFlag {
+		e.Report(b.Problems, problem.KubeletValue, `The kubelet no longer has the cloud provider "aws", and exits on it. Remove cloud-provider, or set it to "external".`)
+	}
+}
+
+// The entry becomes a provider of packages/kubernetes-*/credential-provider-config-yaml, under its name.
+func (b *builder) checkCredentialProvider(enabled *setting.Entry, id string) {
+	if b.beside(enabled, "image-patterns").IsEmpty() {
+		enabled.Report(b.Problems, problem.ValueMissing, "The kubelet exits on a credential provider whose image-patterns is empty. Add a pattern, or set enabled = false.")
+	}
+	if id != "ecr-credential-provider" {
+		enabled.Report(b.Problems, problem.KeyUnchecked, "The kubelet exits unless it finds a program named %q, and Bottlerocket comes only with ecr-credential-provider.", problem.Clip(id))
+	}
+}
+
 func (b *builder) checkServerCertificate() {
+	holdsPEM := base64Of(func(data []byte) bool { return len(data) == 0 || strings.Contains(string(data), "-----BEGIN ") })
 	for _, pair := range [...][2]string{{"server-certificate", "server-key"}, {"server-key", "server-certificate"}} {
-		if e := b.Set.Get(name, "kubernetes", pair[0]); e != nil && b.Set.Value(name, "kubernetes", pair[1]).IsNull() {
+		e := b.Set.Get(name, "kubernetes", pair[0])
+		switch {
+		case e == nil:
+		case b.beside(e, pair[1]).IsNull():
 			e.Report(b.Problems, problem.ValueMissing, "Bottlerocket uses server-certificate and server-key only together.")
+		case isBase64(e.Value) && !holdsPEM(e.Value):
+			e.Report(b.Problems, problem.Certificate, "Decoded once, this is not PEM, and the kubelet exits on it. Give base64 of the PEM.")
 		}
 	}
 }
@@ -117,15 +188,10 @@ const (
 )
 
 func (l *lowered) checkField(e *setting.Entry) {
-	text := e.Value.Text
 	switch kubelet.FieldOf(e) {
 	case kubelet.StaticPodPath:
-		if !slices.Contains([]string{"", staticPodPath, path.Clean(staticPodPath)}, text) {
-			e.Report(l.Problems, problem.Unsupported, `Bottlerocket keeps static pods in %s. Give that, or "" to switch them off, and put the pods in bottlerocket.settings.`, staticPodPath)
-		}
-	case kubelet.KubeReservedCgroup, kubelet.SystemReservedCgroup:
-		if text == "" && l.kubelet.Value(kubelet.ReservedSystemCPUs).IsNull() {
-			e.Report(l.Problems, problem.Unsupported, "Bottlerocket removes this cgroup only when reserved_system_cpus is set. Remove it.")
+		if !slices.Contains([]string{"", staticPodPath, path.Clean(staticPodPath)}, e.Value.Text) {
+			e.Report(l.Problems, problem.Unsupported, `Bottlerocket keeps static pods in %s. Give that, or "" to switch them off, and put the pods in kubernetes.static-pods in bottlerocket.settings.`, staticPodPath)
 		}
 	case kubelet.CPUManagerPolicyOptions:
 		if e.Leaf() != "full-pcpus-only" && l.release.before(moreCPUOptions) {

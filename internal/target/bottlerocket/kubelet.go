@@ -70,34 +70,11 @@ var fields = map[string]*kubelet.Field{
 
 const staticPodPath = "/etc/kubernetes/static-pods/"
 
-// fixed has what that template sets and no key changes. A request for the same value passes.
-var fixed = kubelet.Values{
-	kubelet.Address:                        value.Str("0.0.0.0"),
-	kubelet.AuthenticationAnonymousEnabled: value.Boolean(false),
-	kubelet.AuthenticationWebhookEnabled:   value.Boolean(true),
-	kubelet.AuthorizationMode:              value.Str("Webhook"),
-	kubelet.CgroupDriver:                   value.Str("systemd"),
-	kubelet.CgroupRoot:                     value.Str("/"),
-	kubelet.FailSwapOn:                     value.Boolean(false),
-	kubelet.FeatureGates:                   value.MapOf(value.Fields{"RotateKubeletServerCertificate": value.Boolean(true)}),
-	kubelet.HairpinMode:                    value.Str("hairpin-veth"),
-	kubelet.HealthzPort:                    value.Int(10248),
-	kubelet.Port:                           value.Int(10250),
-	kubelet.ProtectKernelDefaults:          value.Boolean(true),
-	kubelet.ReadOnlyPort:                   value.Int(0),
-	kubelet.ResolvConf:                     value.Str("/run/netdog/resolv.conf"),
-	kubelet.RuntimeRequestTimeout:          value.Str("15m"),
-	kubelet.SerializeImagePulls:            value.Boolean(false),
-	// Bottlerocket removes these itself when CPUs are reserved, which other targets leave to the user.
-	kubelet.KubeReservedCgroup:   value.Str(""),
-	kubelet.SystemReservedCgroup: value.Str(""),
-}
-
 var profile = kubelet.Profile{
 	Base: target.EKSBase.With(kubelet.Values{
 		kubelet.PodPidsLimit:          value.Int(1048576),
-		kubelet.FailSwapOn:            fixed[kubelet.FailSwapOn],
-		kubelet.RuntimeRequestTimeout: fixed[kubelet.RuntimeRequestTimeout],
+		kubelet.FailSwapOn:            template[kubelet.FailSwapOn],
+		kubelet.RuntimeRequestTimeout: template[kubelet.RuntimeRequestTimeout],
 	}),
 	ManagedFields: target.EKSManagedFields,
 	ManagedFlags:  target.EKSManagedFlags,
@@ -140,6 +117,8 @@ func asField(f *kubelet.Field, c value.Cursor) value.Value {
 			return value.Str(staticPodPath)
 		}
 		return value.Str("")
+	case kubelet.MemoryManagerPolicy:
+		return memoryPolicyAliases[c.Text].Or(c.Value)
 	case kubelet.CPUManagerPolicyOptions:
 		options := value.MapOf(nil)
 		for _, option := range c.Texts() {
@@ -149,7 +128,8 @@ func asField(f *kubelet.Field, c value.Cursor) value.Value {
 	case kubelet.ReservedMemory:
 		list := value.ListOf()
 		for numa, table := range c.Pairs() {
-			if limits := table.Clone(); table.Get("enabled").Convert(value.Bool).IsTrue() {
+			if table.Get("enabled").Convert(value.Bool).IsTrue() {
+				limits := table.Clone()
 				delete(limits.Fields, "enabled")
 				list.Items = append(list.Items, value.MapOf(value.Fields{"numaNode": value.Str(numa).Convert(value.Number), "limits": limits}))
 			}
@@ -186,7 +166,8 @@ func (l *lowered) asKey(f *kubelet.Field, pending []*setting.Entry) value.Value 
 	case kubelet.TopologyManagerPolicyOptions:
 		return typedOptions(v)
 	case kubelet.EvictionHard: // the table replaces the defaults, and an empty one would bring them back
-		if all := l.kubelet.Value(f); !all.IsEmpty() {
+		all := l.kubelet.Value(f)
+		if !all.IsEmpty() {
 			return all.MapStrings(toQuantity)
 		}
 		return noEviction
@@ -219,7 +200,8 @@ func enabledOptions(options value.Value) value.Value {
 func typedOptions(options value.Value) value.Value {
 	typed := options.Clone()
 	for name, option := range options.Fields {
-		if on, err := strconv.ParseBool(option.Text); err == nil && name == "prefer-closest-numa-nodes" {
+		on, err := strconv.ParseBool(option.Text)
+		if err == nil && name == "prefer-closest-numa-nodes" {
 			typed.Fields[name] = value.Boolean(on)
 		} else {
 			typed.Fields[name] = option.Convert(value.Number)
@@ -255,7 +237,8 @@ func toQuantity(text string) string {
 	if text == "100%" {
 		return "0%" // both switch the signal off
 	}
-	if q, ok := kubelet.ParseQuantity(text); ok && !quantityPattern.MatchString(text) {
+	q, ok := kubelet.ParseQuantity(text)
+	if ok && !quantityPattern.MatchString(text) {
 		return resource.NewDecimalQuantity(*q.AsDec(), resource.DecimalSI).String()
 	}
 	return text
@@ -268,7 +251,8 @@ func withSuffix(text string) string {
 	if !ok || !digitsPattern.MatchString(text) {
 		return text
 	}
-	if binary := resource.NewQuantity(q.Value(), resource.BinarySI).String(); strings.HasSuffix(binary, "i") {
+	binary := resource.NewQuantity(q.Value(), resource.BinarySI).String()
+	if strings.HasSuffix(binary, "i") {
 		return binary
 	}
 	return value.Float(float64(q.Value())/1000).Text + "k"

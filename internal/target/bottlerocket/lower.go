@@ -15,10 +15,13 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// NeedsNothing picks the kubelet fields that Bottlerocket fixes, and a service range that adds nothing.
+// NeedsNothing picks the kubelet settings that the node has anyway or cannot take, and a service range that adds nothing.
 func (b *builder) NeedsNothing(e *setting.Entry) bool {
-	if e.Key[0] == kubelet.Fields {
-		return fixed[kubelet.FieldOf(e)].IsKnown()
+	switch e.Key[0] {
+	case kubelet.Fields:
+		return fixed[kubelet.FieldOf(e)].IsKnown() || b.isDefaultBeforeKey(e)
+	case kubelet.Flags:
+		return true
 	}
 	if !slices.Equal(e.Key, setting.Key{node.Cluster, "service_cidr"}) {
 		return false
@@ -38,6 +41,7 @@ type lowered struct {
 
 func (b *builder) Lower() target.Lowered {
 	l := &lowered{builder: b, kubelet: b.Kubelet.Lower(profile), tree: b.existing.Clone()}
+	l.lowerFields()
 	l.lowerPending()
 	return l
 }
@@ -48,39 +52,46 @@ var fieldKeys = slices.Sorted(maps.Keys(fields))
 func (l *lowered) put(from *setting.Entry, v value.Value, keys ...string) {
 	s := settingsShape().Find(keys...)
 	for key := range v.Fields {
-		if s.Find(key) == nil && len(keys) == 2 {
+		isUnknown := s.Find(key) == nil && len(keys) == 2
+		if isUnknown && !l.release.isPastTable() {
 			l.Problems.AddFor(problem.Unsupported, from.At, from.Name, "Bottlerocket has no key for %q here. Remove it, or use AL2023.", problem.Clip(key))
 			return
 		}
 	}
 	// The problems belong at the input, not at a key that the user never wrote.
 	var found problem.List
-	inner := &builder{Node: &node.Node{Problems: &found}, release: l.release}
-	shape.Walker{Problems: &found, Unknown: stopsBoot, Check: inner.checkValue, Leaf: func(keys []string, _ *shape.Shape, c value.Cursor) {
-		inner.checkKeys(keys, nil)
+	m := model{problems: &found, release: l.release}
+	m.walk(s, value.Cursor{Value: v}, false, func(keys []string, _ *shape.Shape, c value.Cursor) {
+		m.checkNames(keys, nil)
 		l.tree.Put(c.Value, keys...)
-	}}.Walk(s, value.Cursor{Value: v}, keys...)
+	}, keys...)
 	for _, p := range found.All() {
 		from.Report(l.Problems, p.Code, "This becomes settings.%s. %s", problem.Clip(toml.Dotted(keys)), p.Detail)
 	}
 }
 
-// lowerPending lays every new setting over the existing tree.
-func (l *lowered) lowerPending() {
+func (l *lowered) lowerFields() {
 	kubernetes := l.tree.Get("kubernetes")
 	for _, key := range fieldKeys {
 		f := fields[key]
-		if pending := l.Set.Pending(f.Key()...); len(pending) > 0 {
-			if !f.IsMap() || f == kubelet.EvictionHard { // given whole
-				delete(kubernetes.Fields, key)
-			}
-			l.put(pending[0], l.asKey(f, pending), "kubernetes", key)
+		pending := l.Set.Pending(f.Key()...)
+		if len(pending) == 0 {
+			continue
 		}
+		if !f.IsMap() || f == kubelet.EvictionHard { // given whole
+			delete(kubernetes.Fields, key)
+		}
+		l.put(pending[0], l.asKey(f, pending), "kubernetes", key)
 	}
+}
+
+// lowerPending lays the other new settings over the existing tree.
+func (l *lowered) lowerPending() {
 	for _, e := range l.Set.Pending(kubelet.Labels) {
 		l.put(e, e.Value, "kubernetes", "node-labels", e.Leaf())
 	}
-	if pending := l.Set.Pending(kubelet.Taints); len(pending) > 0 {
+	pending := l.Set.Pending(kubelet.Taints)
+	if len(pending) > 0 {
 		byKey := value.MapOf(nil)
 		for _, e := range l.Set.Under(kubelet.Taints) {
 			t := kubelet.TaintOf(e)
@@ -96,27 +107,30 @@ func (l *lowered) lowerPending() {
 		if len(e.Key) == 4 && e.Key[1] == "container-registry" && e.Value.Kind == value.Map {
 			l.putRegistry(e)
 		} else {
-			l.tree.Put(e.Value.Clone(), e.Key[1:]...)
+			l.tree.Put(e.Value.Clone(), l.spelt(e.Key[1:])...)
 		}
 	}
 }
 
 func (l *lowered) lowerCluster() {
 	for key, input := range clusterKeys {
-		if e := l.Set.Get(node.Cluster, input); e != nil && e.IsPending() {
+		e := l.Set.Get(node.Cluster, input)
+		if e != nil && e.IsPending() {
 			l.tree.Put(e.Value, "kubernetes", key)
 		}
 	}
-	if e := l.Set.Get(node.Cluster, "service_cidr"); e != nil && e.IsPending() {
+	e := l.Set.Get(node.Cluster, "service_cidr")
+	if e != nil && e.IsPending() {
 		address, _ := node.DNSAddress(e.Value.Text)
 		l.tree.Put(value.Str(address), "kubernetes", "cluster-dns-ip")
 	}
 }
 
 func (l *lowered) putRegistry(e *setting.Entry) {
-	items := slices.DeleteFunc(slices.Clone(l.tree.Get(e.Key[1:3]...).Items), func(old value.Value) bool {
+	list := l.spelt(e.Key[1:3])
+	items := slices.DeleteFunc(slices.Clone(l.tree.Get(list...).Items), func(old value.Value) bool {
 		registry := old.Get("registry").Text
 		return registry == e.Leaf() || e.Key[2] == "credentials" && containerd.AuthHost(registry) == e.Leaf()
 	})
-	l.tree.Put(value.ListOf(append(items, e.Value)...), e.Key[1:3]...)
+	l.tree.Put(value.ListOf(append(items, e.Value)...), list...)
 }

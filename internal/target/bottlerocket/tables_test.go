@@ -15,4 +15,9 @@ func TestEveryKeyResolves(t *testing.T) {
 
 func TestEveryRuleFires(t *testing.T) {
 	testkit.EveryRowFires(t, bottlerocket.Grammars)
+	testkit.EveryRowFires(t, bottlerocket.NameRules)
+	testkit.EveryRowFires(t, bottlerocket.LaterChoices)
+	testkit.EveryRowFires(t, bottlerocket.OptionMinors)
+	testkit.EveryItemFires(t, bottlerocket.Requirements)
+	testkit.EveryItemFires(t, bottlerocket.IdleRules)
 }

@@ -74,7 +74,8 @@ cases:
   - {name: what it cannot do, config: {file: [{path: /a, content: a}], proxy: {http: "p:1", no_proxy: ["*"]}, runtime: {sandbox_image: a/b}}, problems: [unsupported path, unsupported proxy.http, unsupported sandbox_image]}
   - {name: key newer than the release, config: {bottlerocket: {version: 1.20.0}, kubelet: {image_minimum_gc_age: 1m}}, problems: [key-version 1.51.0]}
   - name: passthrough
-    config: {bottlerocket: {settings: {motd: 'say "hi"', host-containers: {admin: {enabled: "true"}}, bootstrap-commands: {a: {commands: [[apiclient, set, x]], mode: once}}, kernel: {modules: {a.b: {allowed: true}}}}}}
+    # No module has a dot in its name. This one is here for its quotes.
+    config: {ignore_checks: [value-invalid], bottlerocket: {settings: {motd: 'say "hi"', host-containers: {admin: {enabled: "true"}}, bootstrap-commands: {a: {commands: [[apiclient, set, x]], mode: once}}, kernel: {modules: {a.b: {allowed: true}}}}}}
     rendered: ["motd = 'say \"hi\"'", enabled = true, '"a.b" = {allowed = true}']
   - {name: passthrough as text, config: {bottlerocket: {settings: "[settings.updates]\nignore-waves = true"}}, rendered: [ignore-waves]}
   - name: bad passthrough
@@ -93,7 +94,7 @@ cases:
     problems: [value-type line 2, value-invalid 0-0, kubelet-value Static, value-type line 6, key-unknown outside]
   - {name: repeated table, config: {existing_user_data: "[settings.kubernetes]\n[settings.kubernetes]\n"}, problems: [unreadable line 2]}
   - {name: another format, config: {existing_user_data: "#!/bin/bash\n"}, problems: [unreadable only TOML]}
-  - {name: outside EKS's subset, config: {existing_user_data: "[settings.kernel.modules.\"a.b\"]\nallowed = true\n"}, problems: [existing-format quoted keys]}
+  - {name: outside EKS's subset, config: {existing_user_data: "[settings.kernel.modules.\"sctp\"]\nallowed = true\n"}, problems: [existing-format quoted keys]}
 
   - {name: Karpenter drops keys, config: {bootstrapped_by: karpenter, kubelet: {image_minimum_gc_age: 1m}, bottlerocket: {settings: {kubernetes: {node-ip: 10.0.0.1}}}}, problems: [overwritten image_minimum_gc_age, overwritten node-ip]}
   - name: fragment
@@ -155,3 +156,5 @@ cases:
       - value-invalid version-lock
       - kubelet-value image_gc_low
       - may-be-displaced network.hosts
+      - no-effect authentication-mode
+      - no-effect pause image
