@@ -73,12 +73,12 @@ func stricterChecks(tsv string) string {
 
 func verdict(r target.Rule) string {
 	switch {
-	case r.Code == nil:
-		return "yes"
-	case r.Code.Warning:
+	case r.Code != nil && r.Code.Warning:
 		return "warns"
 	case r.Fixed.MayBeSet():
 		return "only `" + r.Fixed.JSON() + "`"
+	case r.Code == nil:
+		return "yes"
 	}
 	return "no"
 }

@@ -74,6 +74,7 @@ cases:
         system_reserved: {memory: "+1Gi"}
         topology_manager_policy: restricted
         topology_manager_policy_options: {prefer-closest-numa-nodes: "true", max-allowable-numa-nodes: "9"}
+    problems: [no-effect max-allowable-numa-nodes]
     rendered: ['container-log-max-size = "1.5k"', static-pods-enabled = false, max-allowable-numa-nodes = 9]
 
   - {name: a further control plane, config: {<<: *kubeadm, cluster: *join, kubeadm: {<<: *worker, role: control_plane, pki: *pki}, ports: {etcd_metrics: 12381}}, kubeadm_config: ["controlPlane: {}"]}
