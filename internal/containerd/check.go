@@ -18,7 +18,9 @@ import (
 func (s *Settings) CheckConfig(k *kubelet.Lowered) {
 	s.checkSchemas()
 	v := s.load()
-	v.checkFiles()
+	v.checkImports()
+	v.checkReplaced()
+	v.checkAppends()
 	v.checkDriver(k)
 	v.checkSocket(k)
 	v.checkListeners(k)
@@ -76,7 +78,7 @@ func (v *view) checkDriver(k *kubelet.Lowered) {
 	if e := v.entry(DefaultHandler); e != nil {
 		name = e.Value
 	}
-	key := handlerKey(name.Text, "options", "SystemdCgroup")
+	key := v.optionKey(name.Text, "SystemdCgroup")
 	driver := k.Value(kubelet.CgroupDriver)
 	waits := v.set.WaitsForApply(keyOf(DefaultHandler)...) || v.set.WaitsForApply(key...)
 	if waits || !slices.Contains([]string{"systemd", "cgroupfs"}, driver.Text) {
@@ -160,11 +162,16 @@ func (v *view) checkBinDirs() {
 // checkStreaming follows getStreamListenerMode in internal/cri/config/streaming.go.
 func (v *view) checkStreaming() {
 	const cert, key = "cri/x509_key_pair_streaming/tls_cert_file", "cri/x509_key_pair_streaming/tls_key_file"
-	tls := v.value("cri/enable_tls_streaming")
+	const switchKey = "cri/enable_tls_streaming"
+	tls := v.value(switchKey)
 	for _, pair := range [...][2]string{{cert, key}, {key, cert}} {
 		e, other := v.entry(pair[0]), v.value(pair[1])
 		switch {
-		case e == nil || e.Value.Text == "" || tls.IsUnknown():
+		case e == nil || e.Value.Text == "":
+		case tls.IsUnknown():
+			if e.IsPending() && v.isHostsOwn(switchKey) {
+				e.Report(v.Problems, problem.KeyUnchecked, "Unless the host's own config has enable_tls_streaming = true, the CRI plugin will fail to load. Set it here too.")
+			}
 		case !tls.IsTrue():
 			e.Report(v.Problems, problem.RuntimeCombination, "Without enable_tls_streaming = true, the CRI plugin would fail to load.")
 		case !other.IsUnknown() && other.Text == "":

@@ -10,6 +10,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // On containerd 1 an imported file replaces a plugin's whole table, and a new config.toml would
@@ -44,20 +45,20 @@ func (s *Settings) Edit() (files []node.File, commands string) {
 	}
 	target := s.template
 	prefix, program := fmt.Sprintf("%s/%03d", editsDir, s.rounds+1), editsDir+"/merge.awk"
-	write := func(suffix string, v3 bool, keep func(majors string) bool) {
+	write := func(suffix string, tree value.Value) {
 		w := toml.Writer{InlineArrays: true}
-		w.Body(s.render(v3, keep))
+		w.Body(tree)
 		files = append(files, node.File{Path: prefix + suffix, Content: w.String(), Mode: node.Private})
 	}
 	files = append(files, node.File{Path: program, Content: mergeProgram, Mode: node.Public})
-	write("-v2.toml", false, func(majors string) bool { return majors != "2" })
+	write("-v2.toml", s.render(false, func(majors string) bool { return majors != "2" }))
 	merged := editsDir + "/merged.toml"
 	if target != s.Image.RuntimeConfig {
 		return files, fmt.Sprintf("(umask 077 && awk -f %s %s-v2.toml %s >%s)\ninstall -m 0600 %[4]s %[3]s\n", program, prefix, shell.Quote(target), merged)
 	}
-	write("-v3.toml", true, func(majors string) bool { return majors != "1" })
+	write("-v3.toml", s.withServerPlugins(s.render(true, func(majors string) bool { return majors != "1" })))
 	if only := s.render(true, func(majors string) bool { return majors == "2" }); !only.IsEmpty() {
-		write("-only-v3.toml", true, func(majors string) bool { return majors == "2" })
+		write("-only-v3.toml", only)
 	}
 	// containerd 1 has already folded its imports into the dump, and would lay them over it again.
 	return files, fmt.Sprintf(`(

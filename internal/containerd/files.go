@@ -1,11 +1,10 @@
 package containerd
 
 import (
-	"cmp"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -37,6 +36,9 @@ func (s *Settings) readFile(name, text string, at *problem.Path, line int) *file
 	root, ok := s.parse(text, at, line)
 	if !ok {
 		return f
+	}
+	if code := s.onMajor2(); code != nil && strings.HasPrefix(text, blob.BOM) {
+		s.Problems.Add(code, f.at, "%s starts with a byte order mark (BOM), on which containerd 2 exits. Save it without one.", name)
 	}
 	plugins := root.Attr("plugins")
 	f.namesCRI = slices.ContainsFunc(plugins.Keys(), func(id string) bool { return strings.Contains(id, "cri") })
@@ -85,7 +87,7 @@ func (s *Settings) readApart(c node.Change) *file {
 	f := &file{path: c.Path, at: c.At, settings: apart}
 	if c.Replaces && c.Command == nil {
 		at, line := c.Place()
-		f = apart.readFile(c.Path, c.Text(), at, line)
+		f = apart.readFile(c.Path, c.Content, at, line)
 		f.at = c.At
 		f.checkSchemas()
 	} else {
@@ -137,93 +139,16 @@ func (v *view) replaceWith(f *file, whole bool) {
 	v.layers = []*setting.Set{f.settings.Set}
 }
 
-// imports lists the patterns of the files that containerd imports. certain is false if it may import others.
-func (v *view) imports() (patterns []string, certain bool) {
-	list := v.value(Imports)
-	for _, pattern := range list.Texts() {
-		if !path.IsAbs(pattern) {
-			pattern = path.Join(path.Dir(v.Image.RuntimeConfig), pattern)
+// checkReplaced reports the settings of the existing NodeConfigs that a file in place of nodeadm's does not repeat.
+func (v *view) checkReplaced() {
+	if v.template != "" || v.own == nil || v.edited || v.set.MaySet(Domain) {
+		return
+	}
+	for _, e := range v.Set.From(setting.Existing, Domain) {
+		if kept := v.get(e.Key); kept == nil || !kept.Is(e.Value) {
+			v.Problems.Add(problem.NoEffect, e.At, "%s replaces the config that has this, so it is lost. Keep the settings in one place.", v.own.at)
+			return
 		}
-		patterns = append(patterns, pattern)
-	}
-	// A config's own list adds to the default one.
-	if v.major() != 1 {
-		patterns = append(patterns, defaultImports)
-	}
-	return patterns, v.isWhole()
-}
-
-func (v *view) addImports() {
-	patterns, certain := v.imports()
-	isImported := func(c node.Change) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool { matches, _ := path.Match(pattern, c.Path); return matches })
-	}
-	for _, c := range v.Last(v.AllChanges()) {
-		switch {
-		case c.Path == v.Image.RuntimeConfig || c.Path == v.template:
-		case isImported(c):
-			v.addImport(c)
-		case certain && slices.Contains(importDirs, path.Dir(c.Path)+"/") && !v.MayChangeMore():
-			v.unread = append(v.unread, c)
-		case !certain && path.Dir(c.Path) == path.Dir(defaultImports): // the host's own config may import it
-			v.replacing = append(v.replacing, c)
-		}
-	}
-}
-
-func (v *view) addImport(c node.Change) {
-	f := v.readApart(c)
-	switch {
-	case v.major() == 1 && (f.namesCRI || !c.Replaces):
-		// On containerd 1 an import replaces the whole table of each plugin that it names (mergeConfig, same file).
-		v.replacing = append(v.replacing, c)
-		v.replaceWith(f, c.Replaces)
-	case f.ignored:
-	default:
-		v.imported = append(v.imported, f)
-		v.layers = append(v.layers, f.settings.Set)
-	}
-}
-
-// checkFiles judges how the files meet the merge.
-func (v *view) checkFiles() {
-	for _, c := range v.unread {
-		v.ReportUnread(c, v.importAdvice())
-	}
-	v.CheckGenerated(slices.DeleteFunc(slices.Clone(v.replacing), func(c node.Change) bool { return c.Replaces && !strings.Contains(c.Content, "cri") }))
-	for _, f := range v.imported {
-		v.Set.CheckUndone(f.settings.Set, f.path)
-		if f.settings.Set.MaySet(Domain) && v.FirstPending(Domain) != nil {
-			v.Problems.Add(problem.ExistingComputed, f.at, "This changes %s at boot, so conflicts and mistakes in the result cannot be found.", f.path)
-		}
-		if v.major() == 0 && v.Host.Config == nil {
-			v.Problems.Add(problem.RuntimeVersion, f.at, "containerd imports %s by itself only from 2.2. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
-		}
-	}
-	v.checkMixedFiles()
-	v.checkAppends()
-}
-
-func (v *view) importAdvice() string {
-	if patterns, _ := v.imports(); len(patterns) > 0 {
-		return "containerd imports only " + strings.Join(patterns, " and ") + ". Move its keys to runtime.extra_config."
-	}
-	return "containerd imports no file here. Move its keys to runtime.extra_config."
-}
-
-// containerd 2.2 migrates the files only after it has merged them, by the version of the last (LoadConfig, same file).
-func (v *view) checkMixedFiles() {
-	var old *problem.Path
-	// The provider's own edit leaves the main file in the newest version.
-	mayBeEdited := v.template != "" && (v.FirstPending(Domain) != nil || v.Set.WaitsForApply(Domain))
-	if v.own != nil && !mayBeEdited {
-		old = v.own.v2At
-	}
-	for _, f := range v.imported {
-		if old != nil && f.declaresV3 {
-			v.Problems.Add(problem.RuntimeVersion, f.at, "Under a later file of config version 3, containerd 2.2 ignores the version 2 tables of %s. Use one version in every file.", old)
-		}
-		old = cmp.Or(old, f.v2At)
 	}
 }
 

@@ -20,6 +20,26 @@ func (v *view) handlers() []string {
 	return names
 }
 
+// optionKey is an option's key as the config spells it, since containerd takes any letter case.
+func (v *view) optionKey(handler, option string) setting.Key {
+	key := handlerKey(handler, "options", option)
+	for _, e := range v.under(handlerKey(handler, "options")) {
+		if v.get(key) == nil && strings.EqualFold(e.Leaf(), option) {
+			return e.Key
+		}
+	}
+	return key
+}
+
+// removedShims went with containerd 2.0 (RELEASES.md).
+var removedShims = []string{"io.containerd.runc.v1", "io.containerd.runtime.v1.linux"}
+
+func (v *view) checkShim(e *setting.Entry) {
+	if code := v.onMajor2(); code != nil && slices.Contains(removedShims, e.Value.Text) {
+		e.Report(v.Problems, code, "containerd 2 has no shim %s, so this handler's pods could not start. Use %q.", e.Text(), runcShim)
+	}
+}
+
 func (v *view) checkHandlers() {
 	for _, name := range v.handlers() {
 		first, shim := v.under(handlerKey(name))[0], v.valueAt(handlerKey(name, "runtime_type"))

@@ -14,6 +14,8 @@ type Host struct {
 	Config Config
 	// Major is containerd's version, or zero if that varies.
 	Major int64
+	// Major2From is the first Kubernetes minor whose images of today have containerd 2.2, or zero if that is not known.
+	Major2From int
 	// NewestSchema is the last config version that it reads, or zero if that varies.
 	NewestSchema int64
 	// BaseSpec is the OCI spec that the host's own handlers start from.
@@ -22,8 +24,8 @@ type Host struct {
 	Snapshotters []string
 	// GPUHandler is a handler that only some builds of the image have.
 	GPUHandler string
-	// LocalPause is true if the only copy of the pause image is in containerd's root folder.
-	LocalPause bool
+	// LocalPause names a pause image whose only copy is in containerd's root folder.
+	LocalPause string
 	// PauseFromECR is true if a unit pulls the pause image with the node's ECR credentials.
 	PauseFromECR bool
 }
@@ -51,6 +53,7 @@ const (
 	Snapshotter    = "cri/containerd/snapshotter"
 
 	binDirs    = "cri/cni/bin_dirs"
+	state      = "state"
 	pauseImage = "cri/sandbox_image"
 )
 
@@ -64,13 +67,18 @@ const runcShim = "io.containerd.runc.v2"
 var Defaults = Config{
 	Root:           value.Str("/var/lib/containerd"),
 	Socket:         value.Str("/run/containerd/containerd.sock"),
+	state:          value.Str("/run/containerd"),
 	DefaultHandler: value.Str("runc"),
 	RuncSystemd:    value.Boolean(false),
 	Snapshotter:    value.Str("overlayfs"),
 }
 
-// defaultImports is what containerd imports from 2.2 if its config does not say (defaults/defaults_unix.go).
+// defaultImports is in every config that containerd prints, from 2.2. It follows only the imports that a file
+// has, so with any other config it does not read that folder (LoadConfig, cmd/containerd/server/config/config.go).
 const defaultImports = "/etc/containerd/conf.d/*.toml"
+
+// defaultHostsDirs is what an empty config_path means from 2.2 (plugins/cri/images/plugin.go).
+const defaultHostsDirs = "/etc/containerd/certs.d:/etc/docker/certs.d"
 
 // importDirs are the folders in which people put files for containerd to import.
 var importDirs = []string{"/etc/containerd/conf.d/", "/etc/containerd/config.d/"}

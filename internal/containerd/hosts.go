@@ -26,7 +26,7 @@ func (s *Settings) readMirror(mirror value.Cursor) {
 		s.Set.Add(e)
 	}
 	for c := range mirror.Attr("endpoints").Each() {
-		if strings.Contains(strings.TrimSuffix(c.Text, "/"), "/v2/") && mirror.Get("override_path").IsNull() {
+		if getsSecondV2(c.Text) && mirror.Get("override_path").IsNull() {
 			s.Problems.Add(problem.MirrorTrap, c.At(), "containerd adds a second /v2 to the end of this URL. Set override_path = true.")
 		}
 	}
@@ -38,6 +38,10 @@ func (s *Settings) readMirror(mirror value.Cursor) {
 	e.Name, e.Show, e.Same = name, setting.Plain, func(a, b value.Value) bool { return sameHosts(registry.Text, a, b) }
 	s.Set.Add(e)
 	s.mirrors = append(s.mirrors, mirror.At())
+}
+
+func getsSecondV2(endpoint string) bool {
+	return strings.Contains(strings.TrimSuffix(endpoint, "/"), "/v2/")
 }
 
 // containerd tries the hosts in the file's order, and then the server, which is the origin unless it is named

@@ -44,6 +44,7 @@ grpc/max_send_message_size int
 grpc/tcp_address string
 grpc/tcp_tls_ca string
 grpc/tcp_tls_cert string
+grpc/tcp_tls_common_name string
 grpc/tcp_tls_key string
 grpc/uid int
 imports list:string

@@ -6,13 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -57,16 +53,16 @@ func (v *view) checkInlineRegistries() {
 	}
 }
 
-// hostsFiles lists the hosts.toml files that are written as files, and not made from a registry_mirror block.
-func (s *Settings) hostsFiles() []node.Change {
-	return s.Last(slices.DeleteFunc(s.AllChanges(), func(c node.Change) bool { return path.Base(c.Path) != "hosts.toml" }))
-}
-
 // checkConfigPath requires that containerd looks where the mirrors' files are.
 func (v *view) checkConfigPath() {
 	dirs := v.value(ConfigPath)
+	v.checkImpliedPath()
 	if dirs.IsUnknown() {
+		v.checkHostsOwnPath()
 		return
+	}
+	if dirs.Text == "" && v.major() == 2 && len(v.under(cri("registry", "mirrors"))) == 0 {
+		dirs = value.Str(defaultHostsDirs)
 	}
 	folders := strings.Split(dirs.Text, ":")
 	isRead := func(dir string) bool {
@@ -95,51 +91,21 @@ func (v *view) checkConfigPath() {
 	}
 }
 
-// hostsShape is what a hosts.toml may have, at its top and for each host (core/remotes/docker/config/hosts.go).
-var hostsShape = sync.OnceValue(func() *shape.Shape {
-	s := shape.Parse("server string")
-	for row := range shape.Rows("capabilities list:string\nca whole\nclient whole\nskip_verify bool\nheader any\noverride_path bool\ndial_timeout string") {
-		s.Add([]string{row[0]}, row[1])
-		s.Add([]string{"host", "*", row[0]}, row[1])
-	}
-	return s
-})
-
-func (v *view) checkHostsFiles() {
-	for mirror := range v.Config.Attr("runtime", "registry_mirror").Each() {
-		for c := range mirror.Attr("endpoints").Each() {
-			if c.IsKnown() {
-				v.checkMirrorHost(c)
-			}
-		}
-	}
-	for _, c := range v.hostsFiles() {
-		if c.Replaces && c.Command == nil {
-			v.checkHostsFile(c)
-		}
+// checkHostsOwnPath reports a hosts.toml that works only if the host's own config has been prepared for it.
+func (v *view) checkHostsOwnPath() {
+	if files := v.hostsFiles(); v.isHostsOwn(ConfigPath) && len(files) > 0 {
+		v.Problems.Add(problem.MirrorTrap, files[0].At, "A stock containerd does not pull by %s: that takes config_path in the host's own config. Set it in runtime.extra_config, or use a runtime.registry_mirror block.", files[0].Path)
 	}
 }
 
-// containerd only logs a broken hosts.toml, and pulls from the origin.
-func (v *view) checkHostsFile(c node.Change) {
-	doc, err := toml.Parse(c.Content, 1)
-	if err != nil {
-		v.Problems.AddFor(problem.ValueInvalid, c.At, problem.At("file").Key(c.Path), "containerd would ignore %s, and pull from the origin. At its line %d: %s.", c.Path, err.Line, err.Message)
+// checkImpliedPath reports a file's config_path that the one for the mirrors takes the place of.
+func (v *view) checkImpliedPath() {
+	implied := v.Set.Get(keyOf(ConfigPath)...)
+	if v.own == nil || implied == nil || implied.Rank != setting.Baseline || v.entry(ConfigPath) != implied || v.edited {
 		return
 	}
-	var faults problem.List
-	shape.Walker{Problems: &faults, Unknown: "containerd would ignore it", Leaf: func(keys []string, _ *shape.Shape, leaf value.Cursor) {
-		if keys[len(keys)-1] == "capabilities" {
-			for item := range leaf.Each() {
-				item.With(item.MapStrings(strings.ToLower)).OneOf(problem.ValueInvalid, &faults, "pull", "resolve", "push", "referrers")
-			}
-		}
-	}}.Walk(hostsShape(), value.Cursor{Value: doc, Path: problem.At(path.Base(c.Path))})
-	for _, fault := range faults.All() {
-		v.Problems.Add(problem.MirrorTrap, c.At, "containerd would not take all of %s. %s", c.Path, fault.Message())
-	}
-	for _, endpoint := range doc.Get("host").Keys() {
-		v.checkMirrorHost(value.Cursor{Value: value.Str(endpoint), Path: c.At})
+	if own := v.own.settings.Set.Get(implied.Key...); own != nil && own.Value.Text != "" && !own.Is(implied.Value) {
+		own.Report(v.Problems, problem.MirrorTrap, "%s makes config_path %s alone, so this value is lost. Give it in runtime.extra_config to keep it.", implied.At, v.Image.HostsDir)
 	}
 }
 
@@ -154,9 +120,12 @@ func (v *view) lacksLogin(host string) bool {
 	return len(v.under(cri("registry", "configs", host)))+len(v.under(cri("registry", "auths"))) == 0
 }
 
-func (v *view) checkMirrorHost(endpoint value.Cursor) {
+func (v *view) checkMirrorHost(registry value.Value, endpoint value.Cursor) {
 	u, err := url.Parse(EndpointURL(endpoint.Text))
-	if err == nil && v.lacksLogin(u.Host) {
+	if err != nil || registry.IsUnknown() || AuthHost(u.Host) == AuthHost(registry.Text) { // the registry itself is no mirror
+		return
+	}
+	if v.lacksLogin(u.Host) {
 		v.Problems.Add(problem.MirrorTrap, endpoint.Path, "The kubelet gets an ECR token only for an image whose own name is in ECR, so %s would refuse every pull as a mirror. Name the pull-through cache in the pods' images instead.", u.Host)
 	}
 	if v.SOCI.IsTrue() {
@@ -170,10 +139,13 @@ func (v *view) checkPause() {
 		if host, _, _ := strings.Cut(e.Value.Text, "/"); v.lacksLogin(host) && !v.Host.PauseFromECR && !v.MayRestore("/") {
 			e.Report(v.Problems, problem.HostTrap, "containerd pulls the pause image itself, without the kubelet's ECR credentials, so no pod would start. Use a registry that needs none, such as public.ecr.aws, or remove this.")
 		}
+		if name, tag, _ := strings.Cut(e.Value.Text, ":"); name == v.Host.LocalPause && tag != "" && tag != "latest" && !v.MayRestore("/") {
+			e.Report(v.Problems, problem.HostTrap, "The image has %s only with the tag latest, and no registry has it, so no pod would start. Remove this.", name)
+		}
 		return
 	}
 	dir := Defaults[Root].Text
-	usesLocal := v.Host.LocalPause && v.own == nil && v.value(pauseImage).IsNull()
+	usesLocal := v.Host.LocalPause != "" && v.own == nil && v.value(pauseImage).IsNull()
 	if !usesLocal || v.MayRestore(dir) {
 		return
 	}

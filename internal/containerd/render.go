@@ -2,6 +2,7 @@ package containerd
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -38,6 +39,35 @@ func (s *Settings) render(v3 bool, keep func(majors string) bool) value.Value {
 			keys = append([]string{"plugins", plugin}, path...)
 		}
 		tree.Put(e.Value, keys...)
+	}
+	return tree
+}
+
+// serverPlugins has, by the start of a key, its place from config version 4 (serviceMigrate, cmd/containerd/server/config/config.go).
+var serverPlugins = []struct{ prefix, plugin, key string }{
+	{"debug/address", "server.v1.debug", "address"},
+	{"debug/gid", "server.v1.debug", "gid"},
+	{"debug/uid", "server.v1.debug", "uid"},
+	{"grpc/tcp_", "server.v1.grpc-tcp", ""},
+	{"grpc/", "server.v1.grpc", ""},
+	{"metrics/address", "server.v1.metrics", "address"},
+	{"metrics/grpc_histogram", "metrics.v1.grpc-prometheus", "grpc_histogram"},
+	{"ttrpc/", "server.v1.ttrpc", ""},
+}
+
+// withServerPlugins repeats the listeners' keys where a dump of version 4 has them, since it ignores the old places.
+// An earlier containerd ignores the new ones.
+func (s *Settings) withServerPlugins(tree value.Value) value.Value {
+	if s.major() == 1 {
+		return tree
+	}
+	for _, e := range s.Set.Pending(Domain) {
+		for _, row := range serverPlugins {
+			if rest, moved := strings.CutPrefix(strings.Join(e.Key[1:], "/"), row.prefix); moved {
+				tree.Put(e.Value, "plugins", "io.containerd."+row.plugin, row.key+rest)
+				break
+			}
+		}
 	}
 	return tree
 }

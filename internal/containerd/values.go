@@ -28,7 +28,7 @@ var valueRules = map[string]valueRule{
 	"grpc/tcp_address": address,
 	"metrics/address":  address,
 	"required_plugins": (*view).checkRequired,
-	"state":            (*view).checkFolder,
+	state:              (*view).checkFolder,
 	"timeouts/*":       duration,
 	Root:               (*view).checkFolder,
 
@@ -44,6 +44,7 @@ var valueRules = map[string]valueRule{
 
 	"cri/containerd/runtimes/*/base_runtime_spec": (*view).checkSpecFile,
 	"cri/containerd/runtimes/*/io_type":           oneOf("fifo", "streaming"),
+	"cri/containerd/runtimes/*/runtime_type":      (*view).checkShim,
 	"cri/containerd/runtimes/*/sandboxer":         (*view).checkSandboxer,
 	"cri/containerd/runtimes/*/snapshotter":       (*view).checkSnapshotter,
 }
@@ -97,7 +98,7 @@ func (v *view) checkLevel(e *setting.Entry) {
 }
 
 func (v *view) checkFolder(e *setting.Entry) {
-	if e.Leaf() == "state" && value.Equal(e.Value, v.value(Root)) {
+	if root := v.value(Root); root.IsKnown() && value.Equal(root, v.value(state)) {
 		e.Report(v.Problems, problem.RuntimeCombination, "containerd exits if root and state are the same folder.")
 	}
 	if !path.IsAbs(e.Value.Text) {
@@ -160,7 +161,7 @@ func (v *view) checkSnapshotter(e *setting.Entry) {
 		}
 	case v.isWhole():
 		e.Report(v.Problems, problem.RuntimeCombination, "There is no snapshotter %s, so containerd could not start pods with it. Add it under proxy_plugins in runtime.extra_config.%s", e.Text(), problem.Suggest(name, slices.Values(has)))
-	case e.IsPending():
+	case e.IsPending() || problem.Suggest(name, slices.Values(has)) != "":
 		e.Report(v.Problems, problem.KeyUnchecked, "containerd has no snapshotter %s of its own. Unless the host's config has it under proxy_plugins, no pod can start.%s", e.Text(), problem.Suggest(name, slices.Values(has)))
 	}
 }

@@ -21,13 +21,19 @@ type view struct {
 	own *file
 	// edited is true if a command, or something that is not known yet, may change the result.
 	edited bool
-	// The files beside the main one: those that are merged over it, that replace its CRI tables, and that nothing reads.
-	imported          []*file
-	replacing, unread []node.Change
+	// The files beside the main one: those that are merged over it, that replace its CRI tables, that nothing reads,
+	// and that only a host's own config may import.
+	imported                    []*file
+	replacing, unread, doubtful []node.Change
 }
 
 // isWhole reports whether the view has every key, so that one which it lacks is not on the node.
 func (v *view) isWhole() bool { return v.base != nil && !v.edited && !v.set.MaySet(Domain) }
+
+// isHostsOwn reports whether a key that the view lacks has the value of a host that the user made.
+func (v *view) isHostsOwn(slashed string) bool {
+	return v.base == nil && !v.edited && !v.set.MaySet(keyOf(slashed)...) && !v.MayChangeMore()
+}
 
 func (v *view) entry(slashed string) *setting.Entry { return v.get(keyOf(slashed)) }
 
@@ -54,6 +60,11 @@ func (v *view) valueAt(key setting.Key) value.Value {
 		return value.UnknownValue
 	}
 	return v.base[strings.Join(key[1:], "/")]
+}
+
+// onMajor2 is the code for what fails on containerd 2 alone, or nil if the node has containerd 1.
+func (s *Settings) onMajor2() *problem.Code {
+	return map[int64]*problem.Code{0: problem.RuntimeVersion, 2: problem.RuntimeCombination}[s.major()]
 }
 
 // onMajor1 is the code for what fails on containerd 1 alone, or nil if the node has containerd 2.

@@ -22,6 +22,8 @@ type Image struct {
 	Trust                   Trust
 	// LastSysctls are those of the image's /etc/sysctl.conf, which a reload applies after every other file.
 	LastSysctls map[string]string
+	// ForwardingFile is the sysctl file in which the image switches IPv4 forwarding on, if it does.
+	ForwardingFile string
 	// Unread are places that people write to, and that nothing on this image reads.
 	Unread []Place
 	// Generated are the files that its bootstrap writes, over whatever is there by then.

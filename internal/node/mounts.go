@@ -49,7 +49,7 @@ func (n *Node) readMountCall(c shell.Call, at *problem.Path) {
 	paths := slices.DeleteFunc(c.Args(), func(a string) bool { return !path.IsAbs(a) })
 	switch program {
 	case "mount":
-		if len(paths) > 0 {
+		if len(paths) > 0 && !keepsContent(c.Args(), paths) {
 			n.AddMount(paths[len(paths)-1], c.Origin(at))
 		}
 	case "rm":
@@ -57,12 +57,25 @@ func (n *Node) readMountCall(c shell.Call, at *problem.Path) {
 			n.AddMount(strings.TrimSuffix(name, "/*"), c.Origin(at))
 		}
 	case "cp", "mv", "rsync", "tar":
-		for _, name := range paths {
-			n.mounts = append(n.mounts, Mount{Dir: path.Clean(strings.TrimSuffix(name, "*")), Keeps: true})
+		for _, name := range c.Args() {
+			if dir := path.Clean(strings.TrimSuffix(name, "*")); dir != "/" {
+				n.mounts = append(n.mounts, Mount{Dir: dir, Keeps: true})
+			}
 		}
 	default:
-		n.mounts = append(n.mounts, Mount{Dir: "/", Keeps: true})
+		mayBringPause := func(w shell.Word) bool {
+			return w.Text == "import" || w.Text == "load" || strings.Contains(w.Text, "pause") || shell.IsComputed(w.Text)
+		}
+		if slices.ContainsFunc(c.Words, mayBringPause) {
+			n.mounts = append(n.mounts, Mount{Dir: "/", Keeps: true})
+		}
 	}
+}
+
+// keepsContent reports whether a mount command only changes options, or binds a folder to itself.
+func keepsContent(args, paths []string) bool {
+	changesOptions := func(a string) bool { return strings.Contains(a, "remount") || strings.HasPrefix(a, "--make-") }
+	return slices.ContainsFunc(args, changesOptions) || len(paths) == 2 && path.Clean(paths[0]) == path.Clean(paths[1])
 }
 
 func (m Mount) covers(dir string) bool {
@@ -80,5 +93,6 @@ func (n *Node) Hides(dir string) *problem.Path {
 
 // MayRestore reports whether a command may keep a folder's content, or bring it to another place.
 func (n *Node) MayRestore(dir string) bool {
-	return n.Set.WaitsForApply(Scripts) || slices.ContainsFunc(n.mounts, func(m Mount) bool { return m.Keeps && m.covers(dir) })
+	keeps := func(m Mount) bool { return m.Keeps && (m.covers(dir) || m.Dir == path.Base(dir)) } // the second is after a cd
+	return n.Set.WaitsForApply(Scripts) || slices.ContainsFunc(n.mounts, keeps)
 }

@@ -46,7 +46,7 @@ var forwarding = map[string]struct{ onlyIPv6 bool }{
 func (n *Node) checkForwarding() {
 	isIPv6 := strings.Contains(n.Set.Value(Cluster, "service_cidr").Text+n.Set.Value(Cluster, "pod_cidr").Text, ":")
 	check := func(line sysctlLine) {
-		if rule, matters := forwarding[line.name]; matters && line.value == "0" && (isIPv6 || !rule.onlyIPv6) {
+		if rule, matters := forwarding[line.name]; matters && line.value == "0" && (isIPv6 || !rule.onlyIPv6) && !n.isOutranked(line) {
 			n.Problems.AddFor(problem.HostTrap, line.at, problem.At(Sysctls).Key(line.name), "With %s = 0 the host does not route its pods' traffic. Leave this line of a hardening baseline out.", line.name)
 		}
 	}
@@ -66,11 +66,53 @@ func (n *Node) checkForwarding() {
 	}
 }
 
+// isOutranked reports whether a line that switches forwarding off is in a file that is loaded before one that switches it on.
+func (n *Node) isOutranked(off sysctlLine) bool {
+	var offFile, onFile string
+	if !forwarding[off.name].onlyIPv6 {
+		onFile = n.Image.ForwardingFile
+	}
+	look := func(w Written) {
+		for _, line := range sysctlsOf(w) {
+			rule, matters := forwarding[line.name]
+			if line.at.String() == off.at.String() && line.name == off.name {
+				offFile = w.Path
+			} else if matters && rule == forwarding[off.name] && line.value == "1" {
+				onFile = max(onFile, loadOrder(w.Path))
+			}
+		}
+	}
+	for _, w := range slices.Concat(n.Written, n.blockFiles()) {
+		if isSysctlFile(w.Path) {
+			look(w)
+		}
+	}
+	// A later file or script that is not known yet may be that one.
+	return offFile != "" && !n.named[offFile] && (loadOrder(offFile) < onFile || n.MayChangeMore())
+}
+
+// loadOrder sorts as sysctl --system loads: by name, and /etc/sysctl.conf last.
+func loadOrder(file string) string {
+	if file == sysctlConf {
+		return "~"
+	}
+	return file
+}
+
+// blockFiles lists what the file and script blocks write.
+func (n *Node) blockFiles() []Written {
+	var files []Written
+	for _, c := range From(n.changes, FileBlock, ScriptBlock) {
+		files = append(files, Written{File: c.File, At: c.At})
+	}
+	return files
+}
+
 func (n *Node) fileBlockSysctls() []sysctlLine {
 	var lines []sysctlLine
-	for _, c := range From(n.changes, FileBlock, ScriptBlock) {
-		if isSysctlFile(c.Path) {
-			lines = append(lines, sysctlsOf(Written{File: c.File, At: c.At})...)
+	for _, w := range n.blockFiles() {
+		if isSysctlFile(w.Path) {
+			lines = append(lines, sysctlsOf(w)...)
 		}
 	}
 	return lines

@@ -79,7 +79,11 @@ func (e *Entry) IsInPlace() bool { return e.state == inPlace }
 func (e *Entry) Leaf() string { return e.Key[len(e.Key)-1] }
 
 // Cursor is the value at its origin.
-func (e *Entry) Cursor() value.Cursor { return value.Cursor{Value: e.Value, Path: e.At} }
+func (e *Entry) Cursor() value.Cursor {
+	c := value.Cursor{Value: e.Value, Path: e.At}
+	c.Line = 0 // At has it
+	return c
+}
 
 // Order is the entry's position among all entries added.
 func (e *Entry) Order() int { return e.order }

@@ -104,6 +104,7 @@ func AmazonLinux() node.Image {
 		"kernel.pid_max":                "4194304",
 		"vm.max_map_count":              "524288",
 	}
+	image.ForwardingFile = "/etc/sysctl.d/99-kubernetes-cri.conf"
 	image.Unread = []node.Place{
 		node.DockerConfig,
 		{Path: "/etc/default/kubelet", Instead: UseKubeletBlock},

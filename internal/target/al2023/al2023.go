@@ -50,10 +50,11 @@ func image() node.Image {
 // host is from nodeadm/internal/containerd, and templates/al2023/runtime/bin/cache-pause-container.
 var host = containerd.Host{
 	Config:       target.AmazonRuntime,
+	Major2From:   containerd2Images,
 	NewestSchema: 3,
 	BaseSpec:     "/etc/containerd/base-runtime-spec.json",
 	GPUHandler:   "nvidia",
-	LocalPause:   true,
+	LocalPause:   "localhost/kubernetes/pause",
 }
 
 func newBuilder(n *node.Node) target.Builder {

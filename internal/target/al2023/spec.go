@@ -57,6 +57,9 @@ func (b *builder) readRlimits(list value.Cursor, rank setting.Rank) {
 	b.ownRlimits = true
 	for _, item := range b.Blocks(list, "type", node.Rlimits) {
 		limit := value.Fields{"name": item.Get("type"), "soft": fromOCI(item.Get("soft")), "hard": fromOCI(item.Get("hard"))}
+		if kind := item.Attr("type"); rank == setting.Existing && kind.IsKnown() && !strings.HasPrefix(kind.Text, "RLIMIT_") {
+			b.Problems.Add(problem.ValueInvalid, kind.At(), "runc knows a limit only by a name such as RLIMIT_NOFILE, so no container could start.")
+		}
 		containerd.CheckRlimit(item.With(value.MapOf(limit)), b.Problems)
 		b.AddRlimit(item.Get("type").Text, limit["soft"], limit["hard"], item.At(), rank)
 	}
@@ -128,14 +131,26 @@ func lacking(list value.Value, identity string, own []value.Value) []value.Value
 	})
 }
 
-// withImageItems is the list that the node needs for one that the configuration gives: the image's own items come first.
+// withImageItems is the list that the node needs for one that the configuration gives.
 func withImageItems(keys []string, list value.Value) value.Value {
 	for _, own := range imageLists {
 		if slices.Equal(keys, own.keys) && list.Kind == value.List && !list.HasUnknown() {
-			list.Items = append(lacking(list, own.identity, own.items), list.Items...)
+			list.Items = insertLacking(list.Items, lacking(list, own.identity, own.items), own.identity)
 		}
 	}
 	return list
+}
+
+// insertLacking puts the image's items first, but a mount after one of the folder that it lies in, which would hide it.
+func insertLacking(items, lacks []value.Value, identity string) []value.Value {
+	items = slices.Clone(items)
+	for _, own := range slices.Backward(lacks) {
+		parent := slices.IndexFunc(items, func(item value.Value) bool {
+			return path.Clean(item.Get(identity).Text) == path.Dir(own.Get(identity).Text) && path.IsAbs(own.Get(identity).Text)
+		})
+		items = slices.Insert(items, parent+1, own)
+	}
+	return items
 }
 
 // checkLists reports a list of the existing data that takes away what every container needs.

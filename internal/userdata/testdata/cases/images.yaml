@@ -26,6 +26,11 @@ cases:
 
   - {name: forwarding off, config: {sysctls: {net.ipv4.ip_forward: 0}}, problems: [host-trap ip_forward]}
   - {name: forwarding off by a script, config: {<<: *kubeadm, script: [{content: sysctl -w net.ipv4.conf.all.forwarding=0}]}, problems: [host-trap forwarding]}
+  - {name: forwarding off before the image's file, config: {file: [&off {path: /etc/sysctl.d/60-cis.conf, content: net.ipv4.ip_forward = 0}], script: &reload [{content: sysctl --system}]}}
+  - {name: the same in existing data, config: {existing_user_data: "#!/bin/bash\necho net.ipv4.ip_forward=0 >/etc/sysctl.d/60-cis.conf\nsysctl --system"}}
+  - {name: forwarding off after the image's file, config: {file: [{<<: *off, path: /etc/sysctl.d/99-stig.conf}], script: *reload}, problems: [host-trap ip_forward]}
+  - {name: forwarding off in a file that is loaded by name, config: {file: [*off], script: [{content: sysctl -p /etc/sysctl.d/60-cis.conf}]}, problems: [host-trap ip_forward]}
+  - {name: forwarding on in a later file, config: {<<: *kubeadm, file: [{path: /etc/sysctl.d/99-k8s.conf, content: net.ipv4.ip_forward = 1}, *off], script: *reload}}
   - {name: IPv6 forwarding off in an IPv4 cluster, config: {sysctls: {net.ipv6.conf.all.forwarding: 0}}}
   - {name: IPv6 forwarding off in an IPv6 cluster, config: {cluster: {service_cidr: "fd00::/108"}, sysctls: {net.ipv6.conf.all.forwarding: 0}}, problems: [host-trap forwarding]}
   - {name: a reload brings the image's sysctl back, config: {sysctls: {vm.max_map_count: 1048576}, script: [{content: sysctl --system}]}, problems: [overwritten 524288]}

@@ -64,10 +64,15 @@ cases:
   - name: good values
     config: {runtime: {extra_config: "metrics.address = ':1338'\ndebug.level = 'WARN'\ndisabled_plugins = ['io.containerd.snapshotter.v1.zfs']\n[plugins.'io.containerd.grpc.v1.cri']\nimage_pull_progress_timeout = '15m'"}}
   - {name: the cgroup key of an old shim, config: {<<: *al2, runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri']\nsystemd_cgroup = true"}}, problems: [runtime-combination SystemdCgroup]}
+  - {name: the state folder as the root, config: {runtime: {sandbox_image: a.test/pause, extra_config: "root = '/run/containerd'"}}, problems: [runtime-combination same folder]}
   - {name: a needed plugin switched off, config: {runtime: {extra_config: "disabled_plugins = ['io.containerd.snapshotter.v1.overlayfs']"}}, problems: [runtime-combination overlayfs]}
   - {name: metrics on the kubelet's port, config: {runtime: {extra_config: "metrics.address = ':10250'"}}, problems: [port-clash]}
   - {name: another socket, config: {runtime: {extra_config: &socket "grpc.address = '/run/runtime/c.sock'"}}, problems: [runtime-combination container_runtime_endpoint]}
   - {name: another socket for both, config: {runtime: {extra_config: *socket}, kubelet: {container_runtime_endpoint: "unix:///run/runtime/c.sock"}}}
+  - name: metrics on a host that may have config version 4
+    config: {<<: *kubeadm, runtime: {extra_config: "metrics.address = '127.0.0.1:1338'"}}
+    kubeadm_files: [io.containerd.server.v1.metrics]
+  - {name: a streaming key that a stock host refuses, config: {<<: *kubeadm, runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri']\nx509_key_pair_streaming.tls_key_file = '/k'"}}, problems: [key-unchecked enable_tls_streaming]}
   - {name: half of a streaming key pair, config: {runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri']\nenable_tls_streaming = true\nx509_key_pair_streaming.tls_key_file = '/k'"}}, problems: [runtime-combination both]}
 
   - {name: a misspelt snapshotter, config: {runtime: {snapshotter: overlay}}, problems: ['runtime-combination Did you mean "overlayfs"']}
@@ -78,6 +83,7 @@ cases:
   - {name: a snapshotter that a host may have, config: {<<: *kubeadm, runtime: {snapshotter: overlay}}, problems: [key-unchecked overlayfs]}
   - {name: the GPU handler as the default, config: {runtime: {default_handler: nvidia}}, problems: [host-trap GPU]}
   - {name: a default handler that nothing defines, config: {runtime: {default_handler: crun}}, problems: [runtime-combination no handler]}
+  - {name: a shim that containerd 2 lacks, config: {runtime: {containerd_version: 2, handler: [{name: old, type: io.containerd.runc.v1}]}}, problems: [runtime-combination no shim]}
   - {name: a handler with no type, config: {runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.a]\npod_annotations = ['a']"}}, problems: [runtime-combination runtime_type]}
 
   - name: several CNI folders
@@ -115,6 +121,13 @@ cases:
   - {name: a mirror beside soci, config: {runtime: {registry_mirror: *mirror}, al2023: {feature_gates: {FastImagePull: true}}}, problems: [mirror-trap FastImagePull]}
   - {name: a misspelt hosts file, config: {file: [{path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']\nskipverify = true"}]}, problems: [mirror-trap skip_verify]}
   - {name: a hosts file in another folder, config: {file: [{path: /etc/containerd/hosts.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, problems: [mirror-trap hosts.d]}
+  - {name: a hosts file that a stock host does not use, config: {<<: *kubeadm, file: [&hosts {path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, problems: [mirror-trap stock]}
+  - {name: a hosts file with a byte order mark, config: {file: [{<<: *hosts, content: "\ufeff[host.'https://m.test']"}]}, problems: [mirror-trap BOM]}
+  - {name: a hosts file with an API root, config: {file: [{<<: *hosts, content: "[host.'https://m.test/v2/hub']"}]}, problems: [mirror-trap override_path]}
+  - {name: a hosts file under Docker Hub's host name, config: {file: [{<<: *hosts, path: /etc/containerd/certs.d/registry-1.docker.io/hosts.toml}]}, problems: [mirror-trap named docker.io]}
+  - {name: a hosts file by another name, config: {file: [{<<: *hosts, path: /etc/containerd/certs.d/a.test/host.toml}]}, problems: [no-effect only hosts.toml]}
+  - {name: a hosts file that a script puts in place, config: {file: [{<<: *hosts, path: /opt/stage/hosts.toml}], script: [{content: cp /opt/stage/hosts.toml /etc/containerd/certs.d/a.test/}]}}
+  - {name: a registry's own host is no mirror, config: {file: [{<<: *hosts, content: "[host.'https://a.test']"}], al2023: {feature_gates: {FastImagePull: true}}}}
   - {name: inline mirrors, config: {runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri'.registry.mirrors.'a.test']\nendpoint = ['https://m.test']"}}, problems: [runtime-combination inline]}
 
   - {name: a pause image in private ECR, config: {runtime: {sandbox_image: &pause "111122223333.dkr.ecr.us-west-2.amazonaws.com/pause:3.10"}}, problems: [host-trap ECR]}
@@ -123,10 +136,16 @@ cases:
   - {name: a root that gets a copy, config: {runtime: {extra_config: *root}, script: [{content: "cp -a /var/lib/containerd /mnt/data/"}]}}
   - {name: a disk over the pause image, config: {existing_user_data: "#cloud-config\nmounts: [[/dev/xvdb, /var/lib/containerd, xfs]]"}, problems: [host-trap /var/lib/containerd]}
   - {name: a disk over its parent, config: {script: [{content: "mount /dev/xvdb /var/lib"}]}, problems: [host-trap /var/lib/containerd]}
+  - {name: a disk and a pull of something else, config: {script: [{content: "mount /dev/xvdb /var/lib/containerd; ctr images pull a.test/b:1; tar -xf a.tar -C /"}]}, problems: [host-trap /var/lib/containerd]}
+  - {name: mounts that hide nothing, config: {script: [{content: "mount -o remount,nodev /var; mount --make-rshared /var/lib; mount --bind /var/lib /var/lib"}]}}
+  - {name: a copy by relative paths, config: {script: [{content: "cd /var/lib; mv containerd old; mount /dev/xvdb /var/lib/containerd; cp -a old/. containerd/"}]}}
+  - {name: a tag that the local pause image lacks, config: {runtime: {sandbox_image: "localhost/kubernetes/pause:3.10"}}, problems: [host-trap latest]}
   - {name: a disk and another pause image, config: {script: [{content: "mount /dev/xvdb /var/lib/containerd"}], runtime: {sandbox_image: "registry.k8s.io/pause:3.10"}}}
 
   - {name: one more mount, config: {al2023: {base_runtime_spec: {mounts: [{destination: /etc/ca, source: /etc/pki, type: bind, options: [rbind, ro]}]}}}, rendered: [/dev/pts, /etc/ca]}
   - {name: one more mount in existing data, config: {existing_user_data: "{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {containerd: {baseRuntimeSpec: {mounts: [{destination: /a}]}}}}"}, problems: [runtime-combination /proc]}
+  - {name: a mount over the image's, config: {al2023: {base_runtime_spec: {mounts: [{destination: /dev, source: tmpfs, type: tmpfs}]}}}, rendered: [/dev/pts]}
+  - {name: a limit without its prefix, config: {existing_user_data: "{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {containerd: {baseRuntimeSpec: {process: {rlimits: [{type: NOFILE, soft: 1, hard: 1}]}}}}}"}, problems: [value-invalid RLIMIT_NOFILE]}
   - {name: variables as a map, config: {al2023: {base_runtime_spec: {process: {env: {TZ: UTC}}}}}, problems: [value-type list]}
   - {name: a misspelt key deep in the spec, config: {al2023: {base_runtime_spec: {linux: {sysctls: {a: b}}}}}, problems: [key-unknown sysctls]}
   - name: a spec file with limits alone
@@ -135,8 +154,24 @@ cases:
 
   - {name: an import with another value, config: {runtime: {max_concurrent_downloads: 8}, file: [&import {path: /etc/containerd/conf.d/a.toml, content: *twoPulls}]}, problems: [overwritten a.toml]}
   - {name: an import with the same value, config: {runtime: {max_concurrent_downloads: 2}, file: [*import]}}
-  - {name: an import is checked, config: {file: [{path: /etc/containerd/conf.d/a.toml, content: "\ufeffversion = 3\r\n\r\n[metrics]\r\naddress = '1338'\r\n"}]}, problems: [value-invalid metrics.address]}
-  - {name: AL2's folder on AL2023, config: {file: [{path: /etc/containerd/config.d/a.toml, content: *twoPulls}]}, problems: [no-effect conf.d]}
+  - {name: an import is checked, config: {runtime: &migrated {max_concurrent_downloads: 2}, file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 3\r\n\r\n[metrics]\r\naddress = '1338'\r\n"}]}, problems: [value-invalid metrics.address]}
+  - {name: an import with a byte order mark, config: {runtime: *migrated, file: [{path: /etc/containerd/conf.d/a.toml, content: "\ufeffversion = 3"}]}, problems: [runtime-version BOM]}
+  - {name: an import of version 2 over a migrated config, config: {runtime: *migrated, file: [{<<: *import, content: *twoPullsV2}]}, problems: [runtime-version main file]}
+  - {name: conf.d beside nodeadm's own config, config: {file: [*import]}, problems: [no-effect no imports]}
+  - {name: conf.d beside a config of version 3, config: {runtime: {containerd_version: 2, snapshotter: native}, file: [*import]}, problems: [no-effect no imports]}
+  - name: conf.d by name
+    config: {runtime: {containerd_version: 2, snapshotter: native, extra_config: "imports = ['/etc/containerd/conf.d/*.toml']"}, file: [*import]}
+  - {name: conf.d on a host with containerd 1, config: {<<: *kubeadm, runtime: {containerd_version: 1}, file: [{<<: *import, content: *twoPullsV2}]}, problems: [runtime-version stock]}
+  - name: an import that replaces AL2's CRI table
+    config: {<<: *al2, file: [{path: /etc/containerd/config.d/a.toml, content: *twoPullsV2}]}
+    problems: [host-trap whole table, runtime-version SystemdCgroup]
+  - name: a file in place of an existing NodeConfig's config
+    config:
+      existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'oom_score = 1'}}"
+      file: [{path: /etc/containerd/config.toml, content: &whole "version = 2\n[plugins.'io.containerd.grpc.v1.cri']\nregistry.config_path = '/etc/hosts.d'\ncontainerd.runtimes.runc = {runtime_type = 'io.containerd.runc.v2', options.systemdCgroup = true}"}]
+    problems: [no-effect is lost]
+  - {name: a mirror takes the place of a file's folder, config: {<<: *kubeadm, runtime: {registry_mirror: *mirror}, file: [{path: /etc/containerd/config.toml, content: *whole}]}, problems: [mirror-trap is lost]}
+  - {name: AL2's folder on AL2023, config: {runtime: *migrated, file: [{path: /etc/containerd/config.d/a.toml, content: *twoPulls}]}, problems: [no-effect conf.d]}
   - {name: AL2023's folder on AL2, config: {<<: *al2, file: [{path: /etc/containerd/conf.d/a.toml, content: *twoPullsV2}]}, problems: [no-effect config.d]}
   - name: a file without a version
     config: {<<: *kubeadm, runtime: {containerd_version: 1}, file: [{path: /etc/containerd/config.toml, content: "[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc]\nruntime_type = 'io.containerd.runc.v2'\noptions.SystemdCgroup = true"}]}
@@ -148,4 +183,4 @@ cases:
   - name: an old table after the default config
     config: {<<: *kubeadm, runtime: {containerd_version: 2}, existing_user_data: "#!/bin/bash\ncontainerd config default >/etc/containerd/config.toml\ncat >>/etc/containerd/config.toml <<E\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.options]\nSystemdCgroup = true\nE\n"}
     problems: [no-effect config.toml]
-  - {name: a config version that the image lacks, config: {file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 4"}]}, problems: [key-version above 3]}
+  - {name: a config version that the image lacks, config: {runtime: *migrated, file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 4"}]}, problems: [key-version above 3]}

@@ -1,0 +1,89 @@
+package containerd
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// hostsFiles lists the hosts.toml files that are written as files, and not made from a registry_mirror block.
+func (s *Settings) hostsFiles() []node.Change {
+	return s.Last(slices.DeleteFunc(s.AllChanges(), func(c node.Change) bool { return path.Base(c.Path) != "hosts.toml" || s.mayBeStaged(c) }))
+}
+
+// hostsShape is what a hosts.toml may have, at its top and for each host (core/remotes/docker/config/hosts.go).
+var hostsShape = sync.OnceValue(func() *shape.Shape {
+	s := shape.Parse("server string")
+	for row := range shape.Rows("capabilities list:string\nca whole\nclient whole\nskip_verify bool\nheader any\noverride_path bool\ndial_timeout string") {
+		s.Add([]string{row[0]}, row[1])
+		s.Add([]string{"host", "*", row[0]}, row[1])
+	}
+	return s
+})
+
+func (v *view) checkHostsFiles() {
+	for mirror := range v.Config.Attr("runtime", "registry_mirror").Each() {
+		for c := range mirror.Attr("endpoints").Each() {
+			if c.IsKnown() {
+				v.checkMirrorHost(mirror.Get("registry"), c)
+			}
+		}
+	}
+	for _, c := range v.Last(v.AllChanges()) {
+		isMisnamed := path.Dir(path.Dir(c.Path)) == v.Image.HostsDir && path.Ext(c.Path) == ".toml" && path.Base(c.Path) != "hosts.toml"
+		if isMisnamed && !v.HasScripts() && !v.MayChangeMore() {
+			v.ReportUnread(c, "containerd reads only hosts.toml there. Use a runtime.registry_mirror block.")
+		}
+	}
+	for _, c := range v.hostsFiles() {
+		if c.Replaces && c.Command == nil {
+			v.checkHostsFile(c)
+		}
+	}
+}
+
+// containerd only logs a broken hosts.toml, and pulls from the origin.
+func (v *view) checkHostsFile(c node.Change) {
+	doc, err := toml.Parse(c.Content, 1)
+	if err != nil {
+		v.Problems.AddFor(problem.ValueInvalid, c.At, problem.At("file").Key(c.Path), "containerd would ignore %s, and pull from the origin. At its line %d: %s.", c.Path, err.Line, err.Message)
+		return
+	}
+	var faults problem.List
+	shape.Walker{Problems: &faults, Unknown: "containerd would ignore it", Leaf: func(keys []string, _ *shape.Shape, leaf value.Cursor) {
+		if keys[len(keys)-1] == "capabilities" {
+			for item := range leaf.Each() {
+				item.With(item.MapStrings(strings.ToLower)).OneOf(problem.ValueInvalid, &faults, "pull", "resolve", "push", "referrers")
+			}
+		}
+	}}.Walk(hostsShape(), value.Cursor{Value: doc, Path: problem.At(path.Base(c.Path))})
+	for _, fault := range faults.All() {
+		v.Problems.Add(problem.MirrorTrap, c.At, "containerd would not take all of %s. %s", c.Path, fault.Message())
+	}
+	if strings.HasPrefix(c.Content, blob.BOM) && v.major() != 1 {
+		v.Problems.Add(problem.MirrorTrap, c.At, "%s starts with a byte order mark (BOM), so containerd 2 would ignore it, and pull from the origin. Save it without one.", c.Path)
+	}
+	registry := path.Base(path.Dir(c.Path))
+	if registry == AuthHost("docker.io") && len(v.Changes(path.Dir(path.Dir(c.Path))+"/docker.io/")) == 0 && !v.MayChangeMore() {
+		v.Problems.Add(problem.MirrorTrap, c.At, "containerd looks up Docker Hub's images in a folder named docker.io, so it would not read %s for them.", c.Path)
+	}
+	for _, endpoint := range doc.Get("host").Keys() {
+		v.checkMirrorHost(value.Str(registry), value.Cursor{Value: value.Str(endpoint), Path: c.At})
+		if getsSecondV2(endpoint) && doc.Get("host", endpoint, "override_path").IsNull() {
+			v.Problems.Add(problem.MirrorTrap, c.At, "containerd adds a second /v2 to the end of a URL in %s. Set override_path = true there.", c.Path)
+		}
+	}
+}
+
+// mayBeStaged reports whether a file lies outside /etc, from where a script may take it to its place.
+func (s *Settings) mayBeStaged(c node.Change) bool {
+	return !strings.HasPrefix(c.Path, "/etc/") && (s.HasScripts() || s.Set.WaitsForApply(node.Scripts))
+}

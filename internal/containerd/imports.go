@@ -1,0 +1,143 @@
+package containerd
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+)
+
+// isPrinted reports whether containerd itself has printed the main file, or may have on a host that the user made.
+// known is false while that depends on an input that is not known yet.
+func (v *view) isPrinted() (printed, known bool) {
+	waits := v.Set.WaitsForApply(Domain)
+	if v.template != "" { // the provider's edit starts from a dump
+		printed = v.base == nil || v.rounds > 0 || v.FirstPending(Domain) != nil
+		return printed, printed || !waits
+	}
+	// nodeadm has containerd migrate a config that names no table of version 3 (its internal/containerd/config.go).
+	given := v.Set.Under(Domain)
+	namesV3 := v.NeedsV3() && slices.ContainsFunc(given, hasMoved)
+	return v.own == nil && len(given) > 0 && !namesV3, v.own != nil || !waits
+}
+
+// hasMoved reports whether a key is in another table from config version 3.
+func hasMoved(e *setting.Entry) bool {
+	row := criKeyOf(e.Key)
+	return row != nil && row.plugin() != grpcPlugin
+}
+
+// imports lists the patterns of the files that containerd imports. certain is false if it may import others.
+func (v *view) imports() (patterns []string, certain bool) {
+	for _, pattern := range v.value(Imports).Texts() {
+		if !path.IsAbs(pattern) {
+			pattern = path.Join(path.Dir(v.Image.RuntimeConfig), pattern)
+		}
+		patterns = append(patterns, pattern)
+	}
+	printed, known := v.isPrinted()
+	if printed && known && v.major() != 1 {
+		patterns = append(patterns, defaultImports)
+	}
+	return patterns, known && v.isWhole() && !v.set.WaitsForApply(keyOf(Imports)...)
+}
+
+func (v *view) addImports() {
+	patterns, certain := v.imports()
+	isImported := func(c node.Change) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool { matches, _ := path.Match(pattern, c.Path); return matches })
+	}
+	for _, c := range v.Last(v.AllChanges()) {
+		switch {
+		case c.Path == v.Image.RuntimeConfig || c.Path == v.template:
+		case isImported(c):
+			v.addImport(c)
+		case !slices.Contains(importDirs, path.Dir(c.Path)+"/"):
+		case certain && !v.MayChangeMore():
+			v.unread = append(v.unread, c)
+		case v.isHostsOwn(Imports):
+			v.doubtful = append(v.doubtful, c)
+		default:
+			v.edited = true
+		}
+	}
+}
+
+func (v *view) addImport(c node.Change) {
+	f := v.readApart(c)
+	switch {
+	case v.major() == 1 && (f.namesCRI || !c.Replaces):
+		// On containerd 1 an import replaces the whole table of each plugin that it names (mergeConfig, cmd/containerd/server/config/config.go).
+		v.replacing = append(v.replacing, c)
+		v.replaceWith(f, c.Replaces)
+	case f.ignored:
+	default:
+		v.imported = append(v.imported, f)
+		v.layers = append(v.layers, f.settings.Set)
+	}
+}
+
+// checkImports judges how the files beside the main one meet the merge.
+func (v *view) checkImports() {
+	for _, c := range v.unread {
+		v.ReportUnread(c, v.importAdvice())
+	}
+	for _, c := range v.doubtful {
+		v.Problems.Add(problem.RuntimeVersion, c.At, "A stock containerd of this version does not import %s. Unless the host's config does, move its keys to runtime.extra_config.", c.Path)
+	}
+	v.CheckGenerated(slices.DeleteFunc(slices.Concat(v.replacing, v.doubtful), func(c node.Change) bool { return c.Replaces && !strings.Contains(c.Content, "cri") }))
+	v.checkReplacing()
+	for _, f := range v.imported {
+		v.Set.CheckUndone(f.settings.Set, f.path)
+		if f.settings.Set.MaySet(Domain) && v.FirstPending(Domain) != nil {
+			v.Problems.Add(problem.ExistingComputed, f.at, "This changes %s at boot, so conflicts and mistakes in the result cannot be found.", f.path)
+		}
+		if v.mayBeMajor1() && v.value(Imports).Items == nil {
+			v.Problems.Add(problem.RuntimeVersion, f.at, "Only from 2.2 does containerd's default config import %s. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
+		}
+	}
+	v.checkMixedFiles()
+}
+
+func (v *view) mayBeMajor1() bool {
+	return v.major() == 0 && (v.Host.Major2From == 0 || v.Kubelet.Version.Minor < v.Host.Major2From)
+}
+
+// checkReplacing reports an import that takes away the image's own CRI settings.
+func (v *view) checkReplacing() {
+	if len(v.replacing) == 0 || v.Host.Config == nil || !v.isWhole() || v.entry(pauseImage) != nil {
+		return
+	}
+	c := v.replacing[len(v.replacing)-1]
+	v.Problems.Add(problem.HostTrap, c.At, "On containerd 1 %s replaces the whole table of the CRI plugin, so the image's pause image, config_path and runc options are lost. Move its keys to runtime.extra_config.", c.Path)
+}
+
+func (v *view) importAdvice() string {
+	if patterns, _ := v.imports(); len(patterns) > 0 {
+		return "containerd imports only " + strings.Join(patterns, " and ") + ". Move its keys to runtime.extra_config."
+	}
+	return "containerd's config here has no imports, not even of conf.d. Move its keys to runtime.extra_config, or set imports there."
+}
+
+// containerd 2.2 migrates the files only after it has merged them, by the version of the last (LoadConfig, same file).
+func (v *view) checkMixedFiles() {
+	var old *problem.Path
+	printed, known := v.isPrinted()
+	if v.own != nil && known && !printed {
+		old = v.own.v2At
+	}
+	mainIsV3 := known && (printed || v.own == nil || v.own.declaresV3) && !v.mayBeMajor1() && v.major() != 1
+	for _, f := range v.imported {
+		if mainIsV3 && !f.declaresV3 && f.v3At == nil && slices.ContainsFunc(f.settings.Set.Under(Domain), hasMoved) {
+			v.Problems.Add(problem.RuntimeVersion, f.at, "%s is of config version 2 and the main file of version 3, so containerd 2.2 keeps the main file's values. Write it in version 3, or move its keys to runtime.extra_config.", f.path)
+		}
+		if old != nil && f.declaresV3 {
+			v.Problems.Add(problem.RuntimeVersion, f.at, "Under a later file of config version 3, containerd 2.2 ignores the version 2 tables of %s. Use one version in every file.", old)
+		}
+		old = cmp.Or(old, f.v2At)
+	}
+}
