@@ -44,7 +44,9 @@ gates: tools ## Rewrite the feature gate table from the real kubelets
 	NODECONFIG_PRINT_GATES=1 go test ./internal/e2e -run TestGateTable -count=1 -v >.tools/gates.log
 	grep -P '^#|^\w+\t' .tools/gates.log | grep -vP '^ok\s' >internal/kubelet/tables/gates.tsv
 
-conformance: tools ## Compare the provider with six real kubelets on 5,000 generated cases
+conformance: tools ## Compare the provider with four real containerds on 2,000 generated cases, and six kubelets on 5,000
+	NODECONFIG_CASES=$(or $(CASES),2000) go test ./internal/e2e/conformance/runtime -count=1 -timeout 120m -v >.tools/conformance.log; \
+	  status=$$?; grep -vE '^ *(===|--- PASS)' .tools/conformance.log; exit $$status
 	NODECONFIG_CASES=$(or $(CASES),5000) go test ./internal/e2e/conformance -count=1 -timeout 120m -v
 
 bench: ## Time plans beside cloudinit_config, and single nodes

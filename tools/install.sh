@@ -30,7 +30,9 @@ declare -A recipes=(
   [aws-provider]="conda terraform-provider-aws=6.46.0"
   [moto]="conda moto=5.1.22 flask flask-cors"
   [debian]="debs ${debian_packages[*]}"
-  [containerd-2]="gotool github.com/containerd/containerd/v2/cmd/containerd@v2.4.2"
+  [containerd-1.7]="gotool github.com/containerd/containerd@v1.7.32 cmd/containerd"
+  [containerd-2.2]="gotool github.com/containerd/containerd/v2@v2.2.4 cmd/containerd"
+  [containerd-2.4]="gotool github.com/containerd/containerd/v2@v2.4.2 cmd/containerd"
   [release-0.1.0]="release 0.1.0 9b987ebc9c824e84151def1d314dc5c79138c289"
 )
 
@@ -55,8 +57,13 @@ debs() {
   /usr/bin/python3 -m compileall -q "$1/usr/lib/python3/dist-packages" >/dev/null
 }
 
+# From a module of its own, since go install refuses one whose go.mod excludes versions.
 gotool() {
-  GOBIN=$1/bin CGO_ENABLED=0 go install -tags no_btrfs,no_devmapper,no_zfs "$2"
+  mkdir -p "$1/module"
+  go -C "$1/module" mod init tool 2>/dev/null
+  go -C "$1/module" mod edit -require "$2"
+  CGO_ENABLED=0 go -C "$1/module" build -mod=mod -buildvcs=false -tags no_aufs,no_btrfs,no_devmapper,no_zfs -o "$1/bin/" "${2%@*}/$3"
+  rm -rf "$1/module"
 }
 
 # An earlier release of this provider, from the history, as a filesystem mirror.

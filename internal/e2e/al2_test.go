@@ -8,43 +8,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/images"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/machine"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/oracle"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-const (
-	al2         = "target: al2\nkubernetes_version: '1.32'\n"
-	al2Template = `version = 2
-imports = [
-  "/etc/containerd/config.d/*.toml",
-]
-
-[plugins."io.containerd.grpc.v1.cri".containerd]
-default_runtime_name = "runc" # a comment
-discard_unpacked_layers = true
-
-[plugins."io.containerd.grpc.v1.cri"]
-sandbox_image = "SANDBOX_IMAGE"
-
-[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
-runtime_type = "io.containerd.runc.v2"
-
-[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]
-SystemdCgroup = true
-`
-)
+const al2 = "target: al2\nkubernetes_version: '1.32'\n"
 
 func al2Machine(t *testing.T) *machine.Machine {
 	t.Helper()
 	m := machine.New(t, "al2", machine.Options{})
-	m.Write("/etc/eks/bootstrap.sh", testkit.ReadFile(t, "testdata/al2-bootstrap.sh"))
-	m.Write("/etc/eks/containerd/containerd-config.toml", al2Template)
-	m.Write("/etc/kubernetes/kubelet/kubelet-config.json", `{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration", "serializeImagePulls": false}`)
-	for _, unit := range []string{"kubelet", "containerd"} {
-		m.Write("/etc/systemd/system/"+unit+".service", "[Service]\nExecStart=/bin/true\n")
-	}
+	images.AL2(m)
 	return m
 }
 
@@ -110,7 +86,7 @@ resolvConf: /etc/a%h$b
 volumePluginDir: "/opt/a 'b'"
 maxParallelImagePulls: 3
 registerWithTaints: [{key: gpu, effect: NoSchedule}]`, "a: b")
-	pods := expectRuntime(t, dump(t, 1, m.Read("/etc/containerd/config.toml")))
+	pods := expectRuntime(t, dump(t, machine.Containerd16, m.Read("/etc/containerd/config.toml")))
 	expect(t, pods.Get, "containerd/runtimes/runc/options/SystemdCgroup: true")
 	testkit.Contains(t, unitDump(m, "containerd"), "Environment: HTTPS_PROXY=http://u:p%25$x'@p.test:3128\n", "LimitMEMLOCK: 18446744073709551615", "LimitMEMLOCKSoft: 1024")
 }

@@ -208,7 +208,7 @@ func rootless(t *testing.T, outputs value.Value) (*machine.Machine, checkout) {
 	env := outputs.Get("env")
 	hostIP := env.Get("HOST_IP").Text
 	addAddress(t, hostIP)
-	m := machine.New(t, env.Get("NODE_NAME").Text, machine.Options{OwnNetwork: true, Containerd2: true})
+	m := machine.New(t, env.Get("NODE_NAME").Text, machine.Options{OwnNetwork: true, Containerd: machine.Containerd24})
 	m.Link(strings.TrimSuffix(env.Get("NODE_SUBNET").Text, ".0/24"))
 	m.StartContainerd()
 	m.Write("/etc/default/kubelet", "KUBELET_EXTRA_ARGS='--cloud-provider=external --node-labels=usernetes/host-ip="+hostIP+"'\n")

@@ -4,21 +4,19 @@
 package conformance_test
 
 import (
-	"cmp"
 	_ "embed"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/conformance"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/nodeadm"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/oracle"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
@@ -45,10 +43,8 @@ const (
 	lost         = "FAULT: passed, but the kubelet's value differs"
 )
 
-// TestConformance runs the samples from NODECONFIG_FIRST, NODECONFIG_CASES of them.
 func TestConformance(t *testing.T) {
-	first, _ := strconv.ParseUint(os.Getenv("NODECONFIG_FIRST"), 10, 64)
-	count, _ := strconv.ParseUint(cmp.Or(os.Getenv("NODECONFIG_CASES"), "120"), 10, 64)
+	first, count := conformance.Samples(120)
 	pools := testkit.YAML(t, poolsText)
 	var (
 		mu     sync.Mutex
@@ -82,16 +78,9 @@ func TestConformance(t *testing.T) {
 func judge(t *testing.T, s *sample) (outcome, detail string) {
 	t.Helper()
 	result := userdata.Build(s.config)
-	errors := slices.DeleteFunc(slices.Clone(result.Problems), func(p problem.Problem) bool { return p.Warning })
-	outputs := result.Outputs
-	if len(errors) > 0 { // render it all the same, to see what the kubelet would have said
-		var codes []string
-		for _, code := range problem.Codes {
-			if !code.Fixed {
-				codes = append(codes, code.ID)
-			}
-		}
-		outputs = userdata.Build(testkit.Merge(s.config, value.MapOf(value.Fields{"ignore_checks": value.Strings(codes...)}))).Outputs
+	errors, outputs := conformance.Errors(result.Problems), result.Outputs
+	if len(errors) > 0 {
+		outputs = userdata.Build(conformance.Unchecked(s.config)).Outputs
 	}
 	verdict := ask(t, s, outputs)
 	warned := func(code *problem.Code, text string) bool {
@@ -118,20 +107,11 @@ func judge(t *testing.T, s *sample) (outcome, detail string) {
 			field, _, _ := strings.Cut(other.Path.String(), " (")
 			return other.Code == problem.KubeletVersion && strings.HasPrefix(p.Path.String(), field)
 		})
-		if !isStricter(p) && !inDroppedField {
+		if !conformance.IsListed(stricterTable, p) && !inDroppedField {
 			return falseAlarm, p.String()
 		}
 	}
 	return stricter, ""
-}
-
-func isStricter(p problem.Problem) bool {
-	for line := range strings.Lines(stricterTable) {
-		if cells := strings.Split(line, "\t"); cells[0] == p.Code.ID && regexp.MustCompile(cells[1]).MatchString(p.Message()) {
-			return true
-		}
-	}
-	return false
 }
 
 // ask hands the rendered node to its consumers. Flags that nothing can be rendered from go to the kubelet as given.

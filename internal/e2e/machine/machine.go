@@ -29,6 +29,7 @@ var (
 type Machine struct {
 	t    testing.TB
 	Name string
+	Options
 	// PID is a process in the machine's namespaces.
 	PID int
 	env []string
@@ -38,8 +39,8 @@ type Machine struct {
 type Options struct {
 	// OwnNetwork gives it an empty network namespace in place of the sandbox's.
 	OwnNetwork bool
-	// Containerd2 puts containerd 2 on its path in place of 1.6.
-	Containerd2 bool
+	// Containerd is the release on its path.
+	Containerd Containerd
 }
 
 // New boots a machine.
@@ -47,8 +48,8 @@ func New(t testing.TB, name string, o Options) *Machine {
 	t.Helper()
 	debian := sandbox.Tool(t, "debian")
 	path := []string{"/usr/local/bin", sandbox.Path, sandbox.Tool(t, "kubernetes-1.34", "bin"), debian + "/usr/bin", debian + "/usr/sbin"}
-	if o.Containerd2 {
-		path = append([]string{sandbox.Tool(t, "containerd-2", "bin")}, path...)
+	if o.Containerd != Containerd16 {
+		path = append([]string{filepath.Dir(o.Containerd.Binary(t))}, path...)
 	}
 	args := []string{"--mount", "--uts", "--pid", "--fork", "--kill-child"}
 	if o.OwnNetwork {
@@ -63,7 +64,7 @@ func New(t testing.TB, name string, o Options) *Machine {
 	if err != nil || !bufio.NewScanner(out).Scan() {
 		t.Fatalf("the machine did not boot: %v", err)
 	}
-	m := &Machine{t: t, Name: name, PID: cmd.Process.Pid, env: []string{
+	m := &Machine{t: t, Name: name, Options: o, PID: cmd.Process.Pid, env: []string{
 		"PATH=" + strings.Join(path, ":"), "HOME=/root", "KUBECONFIG=/etc/kubernetes/admin.conf", "PYTHONPATH=" + debian + "/usr/lib/python3/dist-packages",
 	}}
 	t.Cleanup(func() {

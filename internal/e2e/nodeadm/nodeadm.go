@@ -1,11 +1,13 @@
 //go:build linux
 
 // Package nodeadm stands in for AL2023's nodeadm, which has no build that can be installed. It finds
-// and merges NodeConfig parts as that does, with the standard library's MIME reader and Kubernetes' YAML.
+// and merges NodeConfig parts as that does, with the standard library's MIME reader and Kubernetes' decoders.
+// Paths in its comments are in awslabs/amazon-eks-ami.
 package nodeadm
 
 import (
-	_ "embed"
+	"compress/gzip"
+	"encoding/base64"
 	"errors"
 	"io"
 	"mime"
@@ -14,19 +16,14 @@ import (
 	"strings"
 	"testing"
 
-	k8syaml "sigs.k8s.io/yaml"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	k8sjson "k8s.io/apimachinery/pkg/util/json"
+	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/oracle"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
-
-// Base is the kubelet config that nodeadm writes for an m5.large on 1.34.
-//
-//go:embed kubelet-1.34.json
-var Base string
 
 // Node is the merged NodeConfig.
 type Node struct {
@@ -35,24 +32,67 @@ type Node struct {
 	containerd value.Value
 }
 
-// Read merges the NodeConfig parts of user data.
+// Read is Decode for user data that nodeadm must take.
 func Read(t testing.TB, userData string) Node {
 	t.Helper()
+	n, err := Decode(t, userData)
+	if err != nil {
+		t.Fatalf("%v in:\n%s", err, userData)
+	}
+	return n
+}
+
+// Decode merges the NodeConfig parts of user data, and then further files. An error is one that nodeadm exits on.
+func Decode(t testing.TB, userData string, files ...string) (Node, error) {
+	t.Helper()
 	n := Node{Spec: value.MapOf(nil), containerd: value.MapOf(nil)}
-	for _, part := range parts(t, userData) {
-		asJSON, err := k8syaml.YAMLToJSON([]byte(part))
+	found, err := parts(unwrap(userData))
+	if err != nil {
+		return n, err
+	}
+	for _, part := range append(found, files...) {
+		asJSON, err := decode([]byte(part))
 		if err != nil {
-			t.Fatalf("%v in:\n%s", err, part)
+			return n, err
 		}
-		spec := testkit.YAML(t, string(asJSON)).Get("spec")
+		spec := testkit.JSON(t, string(asJSON)).Get("spec").Or(value.MapOf(nil))
 		config, fault := toml.Parse(spec.Get("containerd", "config").Text, 1)
 		if fault != nil {
-			t.Fatal(fault)
+			return n, errors.New(fault.Message)
 		}
 		n.Spec, n.containerd = merge(n.Spec, spec), merge(n.containerd, config)
 		n.flags = append(n.flags, spec.Get("kubelet", "flags").Texts()...)
 	}
-	return n
+	return n, nil
+}
+
+// nodeConfig has the fields whose types are easy to get wrong.
+type nodeConfig struct {
+	metav1.TypeMeta
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Spec     struct {
+		Cluster struct {
+			CertificateAuthority []byte `json:"certificateAuthority"`
+		} `json:"cluster"`
+		Kubelet struct {
+			Flags []string `json:"flags"`
+		} `json:"kubelet"`
+	} `json:"spec"`
+}
+
+// Text that starts with a brace must be JSON, and of YAML only the first document counts (nodeadm/internal/api/bridge/decode.go).
+func decode(part []byte) (asJSON []byte, err error) {
+	if asJSON, err = k8syaml.ToJSON(part); err != nil {
+		return nil, err
+	}
+	var typed nodeConfig
+	if err := k8sjson.Unmarshal(asJSON, &typed); err != nil {
+		return nil, err
+	}
+	if typed.APIVersion != "node.eks.aws/v1alpha1" || typed.Kind != "NodeConfig" {
+		return nil, errors.New("not a NodeConfig")
+	}
+	return asJSON, nil
 }
 
 // A null stays, and reaches the kubelet's drop-in.
@@ -66,80 +106,38 @@ func merge(under, over value.Value) value.Value {
 	return under
 }
 
-func parts(t testing.TB, userData string) []string {
-	t.Helper()
+// unwrap takes off base64, and then gzip, as nodeadm does for the whole and for each part (nodeadm/internal/configprovider/mime.go).
+func unwrap(text string) string {
+	if plain, err := base64.StdEncoding.DecodeString(text); err == nil {
+		text = string(plain)
+	}
+	if r, err := gzip.NewReader(strings.NewReader(text)); err == nil {
+		plain, _ := io.ReadAll(r) // what is cut short does not decode
+		return string(plain)
+	}
+	return text
+}
+
+func parts(userData string) ([]string, error) {
 	msg, err := mail.ReadMessage(strings.NewReader(userData))
 	if err != nil || !strings.HasPrefix(msg.Header.Get("Content-Type"), "multipart/") {
-		return []string{userData}
+		return []string{userData}, nil //nolint:nilerr // it is then taken as one NodeConfig
 	}
 	_, params, _ := mime.ParseMediaType(msg.Header.Get("Content-Type"))
 	var found []string
 	for r := multipart.NewReader(msg.Body, params["boundary"]); ; {
 		part, err := r.NextPart()
-		if errors.Is(err, io.EOF) {
-			return found
+		if err == io.EOF { //nolint:errorlint // a wrapped one is a document that was cut short
+			return found, nil
 		} else if err != nil {
-			t.Fatal(err)
+			return nil, err
 		}
-		if body, _ := io.ReadAll(part); strings.HasPrefix(part.Header.Get("Content-Type"), "application/node.eks.aws") {
-			found = append(found, string(body))
+		if kind, _, _ := mime.ParseMediaType(part.Header.Get("Content-Type")); kind == "application/node.eks.aws" {
+			body, err := io.ReadAll(part)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, unwrap(string(body)))
 		}
 	}
-}
-
-// BaseFor is the main kubelet config of one version.
-func BaseFor(t testing.TB, minor int) value.Value {
-	t.Helper()
-	base := testkit.YAML(t, Base)
-	if minor < 34 {
-		delete(base.Fields, "shutdownGracePeriod")
-		delete(base.Fields, "shutdownGracePeriodCriticalPods")
-		delete(base.Get("featureGates").Fields, "MutableCSINodeAllocatableCount")
-	}
-	if minor < 33 {
-		delete(base.Get("featureGates").Fields, "DynamicResourceAllocation")
-	}
-	return base
-}
-
-// Kubelet is what the node's kubelet is started with.
-func (n Node) Kubelet(t testing.TB, minor int) oracle.Start {
-	t.Helper()
-	flags, err := systemd.Split(strings.Join(n.flags, " "))
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := oracle.Start{Minor: minor, Config: BaseFor(t, minor).JSON(), Flags: flags}
-	if config := n.Spec.Get("kubelet", "config"); len(config.Fields) > 0 {
-		s.DropIn = merge(testkit.YAML(t, "{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration}"), config).JSON()
-	}
-	return s
-}
-
-const (
-	templateV2 = `version = 2
-[plugins."io.containerd.grpc.v1.cri"]
-sandbox_image = "localhost/kubernetes/pause"
-registry.config_path = "/etc/containerd/certs.d:/etc/docker/certs.d"
-containerd.discard_unpacked_layers = true
-containerd.runtimes.runc = {runtime_type = "io.containerd.runc.v2", options.SystemdCgroup = true}
-`
-	templateV3 = `version = 3
-[plugins."io.containerd.cri.v1.images"]
-pinned_images.sandbox = "localhost/kubernetes/pause"
-registry.config_path = "/etc/containerd/certs.d:/etc/docker/certs.d"
-discard_unpacked_layers = true
-[plugins."io.containerd.cri.v1.runtime"]
-containerd.runtimes.runc = {runtime_type = "io.containerd.runc.v2", options.SystemdCgroup = true}
-`
-)
-
-// Containerd is the node's config.toml. The template is chosen by a search for version 3's table names.
-func (n Node) Containerd() string {
-	template := templateV2
-	if strings.Contains(n.containerd.JSON(), "io.containerd.cri.v1.") {
-		template = templateV3
-	}
-	base, _ := toml.Parse(template, 1) // both are valid
-	return toml.Write(merge(base, n.containerd))
 }

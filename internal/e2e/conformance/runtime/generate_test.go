@@ -1,0 +1,297 @@
+//go:build linux
+
+package runtime_test
+
+import (
+	_ "embed"
+	"fmt"
+	"math/rand/v2"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/machine"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/registry"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+//go:embed pools.yaml
+var poolsText string
+
+// nodes are the pairs that exist, or that may soon.
+var nodes = []struct {
+	target  string
+	release machine.Containerd
+}{
+	{"al2023", machine.Containerd22}, {"kubeadm", machine.Containerd16}, {"al2", machine.Containerd17}, {"kubeadm", machine.Containerd22},
+	{"al2023", machine.Containerd17}, {"usernetes", machine.Containerd22}, {"al2023", machine.Containerd24}, {"kubeadm", machine.Containerd17},
+	{"al2", machine.Containerd16}, {"kubeadm", machine.Containerd24}, {"al2023", machine.Containerd22}, {"usernetes", machine.Containerd17},
+	{"usernetes", machine.Containerd24},
+}
+
+var bases = map[string]string{
+	"al2023":  "target: al2023\nkubernetes_version: '1.32'\nsize_limit: 0\n" + testkit.Cluster,
+	"al2":     "target: al2\nkubernetes_version: '1.32'\nsize_limit: 0\nignore_checks: [target-ended]\n" + testkit.Cluster,
+	"kubeadm": "{target: kubeadm, kubernetes_version: 1.32.3, kubeadm: {role: init}}",
+	"usernetes": `{name: a, kubernetes_version: 1.32.3, ports: {api_server: 26443, etcd: 22379, kubelet: 20250, flannel: 28472},
+  node: [{hostname: plane, host_ip: 192.0.2.2, role: control_plane}]}`,
+}
+
+// sample is one generated configuration, and what it asks of containerd.
+type sample struct {
+	target  string
+	release machine.Containerd
+	minor   int
+	config  value.Value
+	asked   []setting
+	// spec is what AL2023's OCI spec must have.
+	spec value.Value
+	// mirrored says that pulls from the origin must go to the mirror, and only that they must never go on to the origin.
+	mirrored, only bool
+	origin, mirror *registry.Registry
+}
+
+// setting is a row of the pool with one of its values.
+type setting struct{ row, value value.Value }
+
+// isUnseen reports whether the setting depends on something that plan cannot know of this node.
+func (s *sample) isUnseen(asked setting) bool {
+	unseen := asked.row.Get("unseen").Texts()
+	return slices.Contains(unseen, s.release.String()) || slices.Contains(unseen, s.target+" "+asked.value.Text)
+}
+
+var tables = map[string]string{"cri": "io.containerd.grpc.v1.cri", "images": "io.containerd.cri.v1.images", "pods": "io.containerd.cri.v1.runtime"}
+
+func keysOf(place string) []string {
+	keys := strings.Split(place, "/")
+	if table, ok := tables[keys[0]]; ok {
+		return append([]string{"plugins", table}, keys[1:]...)
+	}
+	return keys
+}
+
+type generator struct {
+	*rand.Rand
+	*sample
+	pools value.Value
+	// rows are the keys that no source has yet.
+	rows []value.Value
+	base []setting
+	// parts are those of the existing data.
+	parts []mime.Part
+}
+
+func pick[T any](g *generator, items []T) T { return items[g.IntN(len(items))] }
+
+func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
+
+// from takes a good value or a doubtful one. It is null if the pool has none of that sort.
+func (g *generator) from(pool value.Value, doubtful int) value.Value {
+	side := pool.Items[0]
+	if g.chance(doubtful) {
+		side = pool.Items[1]
+	}
+	if side.IsEmpty() {
+		return value.Value{}
+	}
+	return pick(g, side.Items).Clone()
+}
+
+// generate makes the sample with this number, which is the same on every run but for its ports.
+func generate(t *testing.T, number uint64) *sample {
+	t.Helper()
+	n := nodes[number%uint64(len(nodes))]
+	g := &generator{Rand: rand.New(rand.NewPCG(number, 2026)), pools: testkit.YAML(t, poolsText), sample: &sample{ //nolint:gosec // seeded on purpose
+		target: n.target, release: n.release, minor: 32, config: testkit.YAML(t, bases[n.target]),
+		origin: registry.Start(t, registry.Options{}), mirror: registry.Start(t, registry.Options{}),
+	}}
+	if g.target == "al2023" && g.release.Major() == 1 { // only the images for this version still have containerd 1
+		g.minor = 29
+		g.config.Put(value.Str("1.29"), "kubernetes_version")
+	}
+	g.rows = g.pools.Get("keys").Items
+	if g.chance(60) {
+		g.config.Put(value.Int(g.release.Major()), "runtime", "containerd_version")
+	}
+	if g.target != "usernetes" {
+		g.addFiles(t)
+	}
+	if g.chance(55) {
+		g.addTyped()
+	}
+	if g.chance(50) {
+		config, _ := g.tree()
+		g.config.Put(value.Str(toml.Write(config)), "runtime", "extra_config")
+	}
+	if g.chance(50) {
+		g.addMirror(t)
+	}
+	if g.target == "al2023" {
+		g.addNodeConfig()
+	}
+	if len(g.parts) > 0 {
+		g.config.Put(value.Str(mime.Write(g.parts)), "existing_user_data")
+	}
+	return g.sample
+}
+
+// take picks up to count settings that have a column.
+func (g *generator) take(column string, count int) []setting {
+	var taken []setting
+	often := g.chance(30)
+	for _, i := range g.Perm(len(g.rows)) {
+		row := g.rows[i]
+		if len(taken) == count || row.Get(column).IsNull() || often && !row.Get("often").IsTrue() {
+			continue
+		}
+		if v := g.from(row.Get("values"), 14); v.IsKnown() {
+			taken = append(taken, setting{row, v})
+			g.rows[i] = value.Value{}
+		}
+	}
+	g.asked = append(g.asked, taken...)
+	return taken
+}
+
+func (g *generator) addTyped() {
+	// Now and then an input meets a key that a file has too.
+	if len(g.asked) > 0 && g.chance(25) {
+		g.rows = append(g.rows, pick(g, g.asked).row)
+	}
+	for _, s := range g.take("input", 1+g.IntN(2)) {
+		if g.isOnBase(s.row) {
+			g.asked = slices.DeleteFunc(g.asked, func(other setting) bool { return value.Equal(other.row, s.row) && !value.Equal(other.value, s.value) })
+		}
+		g.config.Put(s.value, "runtime", s.row.Get("input").Text)
+	}
+	if g.chance(25) {
+		g.config.Put(value.ListOf(value.StringMap(map[string]string{"name": "crun", "binary": "/usr/bin/crun"})), "runtime", "handler")
+		g.asked = append(g.asked, setting{value.StringMap(map[string]string{
+			"v2": "cri/containerd/runtimes/crun/options/BinaryName", "v3": "pods/containerd/runtimes/crun/options/BinaryName",
+		}), value.Str("/usr/bin/crun")})
+	}
+}
+
+// isOnBase reports whether a key is in a file block that is the host's config, which inputs are meant to be laid over.
+func (g *generator) isOnBase(row value.Value) bool {
+	return slices.ContainsFunc(g.base, func(s setting) bool { return value.Equal(s.row, row) })
+}
+
+// tree is some settings in one config version, which now and then is one that containerd lacks.
+func (g *generator) tree() (config value.Value, version int) {
+	version = 2
+	if g.chance(map[int]int{1: 6, 2: 55}[g.release.Major()]) {
+		version = 3
+	}
+	column := fmt.Sprint("v", version)
+	config = value.MapOf(nil)
+	for _, s := range g.take(column, 1+g.IntN(2)) {
+		config.Put(s.value, keysOf(s.row.Get(column).Text)...)
+	}
+	return config, version
+}
+
+// file is a config that containerd loads as it is. whole adds what people put in a main one, most of the time.
+func (g *generator) file(t *testing.T, whole bool) string {
+	t.Helper()
+	config, version := g.tree()
+	if version == 3 && g.release.Major() == 1 { // without this input, such a file is taken to say that the node has containerd 2
+		g.config.Put(value.Int(1), "runtime", "containerd_version")
+	}
+	if !g.chance(8) {
+		config.Put(value.Int(version), "version")
+	}
+	if whole && g.chance(25) {
+		config.Put(value.Strings("/etc/containerd/conf.d/*.toml"), "imports")
+	}
+	if whole && g.chance(85) {
+		runc := testkit.YAML(t, "{runtime_type: io.containerd.runc.v2, options: {SystemdCgroup: true}}")
+		if g.chance(12) {
+			delete(runc.Fields, "runtime_type")
+		}
+		place := map[int]string{2: "cri", 3: "pods"}[version] + "/containerd/runtimes/runc"
+		config = testkit.Merge(value.Value{}.Replace(runc, keysOf(place)...), config)
+	}
+	return toml.Write(config)
+}
+
+func (g *generator) addFiles(t *testing.T) {
+	t.Helper()
+	if g.chance(map[string]int{"kubeadm": 50, "al2023": 10, "al2": 10}[g.target]) {
+		g.write("/etc/containerd/config.toml", g.file(t, true))
+		if g.target == "kubeadm" && g.config.Get("file").IsKnown() {
+			g.base = slices.Clone(g.asked)
+		}
+	}
+	if g.chance(20) {
+		dir := "conf.d"
+		if g.target != "kubeadm" && g.chance(map[string]int{"al2": 80, "al2023": 20}[g.target]) {
+			dir = "config.d"
+		}
+		g.write("/etc/containerd/"+dir+"/50-own.toml", g.file(t, false))
+	}
+}
+
+// write puts a file on the node from one of its three sources.
+func (g *generator) write(name, content string) {
+	if g.chance(10) {
+		content = "\r\n" + strings.ReplaceAll(content, "\n", "\r\n")
+	}
+	file := value.StringMap(map[string]string{"path": name, "content": content})
+	switch g.IntN(3) {
+	case 0:
+		if g.chance(8) {
+			file.Put(value.Str(blob.BOM+content), "content")
+		}
+		g.config.Put(value.ListOf(append(g.config.Get("file").Items, file)...), "file")
+	case 1:
+		config := value.MapOf(value.Fields{"write_files": value.ListOf(file)})
+		if slices.ContainsFunc(g.parts, func(p mime.Part) bool { return p.Type == "text/cloud-config" }) {
+			config.Put(value.Str("list(append)+dict(no_replace,recurse_list)"), "merge_how")
+		}
+		g.parts = append(g.parts, mime.Part{Type: "text/cloud-config", Body: "#cloud-config\n" + yaml.Write(config)})
+	default:
+		script := fmt.Sprintf("#!/bin/bash\nmkdir -p %s\ncat >%s <<'END'\n%s\nEND\n", path.Dir(name), name, strings.ReplaceAll(content, "\r", ""))
+		g.parts = append(g.parts, mime.Part{Type: "text/x-shellscript", Body: script})
+	}
+}
+
+func (g *generator) addMirror(t *testing.T) {
+	t.Helper()
+	g.mirrored = true
+	endpoint := "http://" + g.mirror.Address
+	if g.target != "usernetes" && g.chance(20) {
+		g.write("/etc/containerd/certs.d/"+g.origin.Address+"/hosts.toml", fmt.Sprintf("[host.%q]\ncapabilities = ['pull', 'resolve']\n", endpoint))
+		return
+	}
+	g.only = g.chance(50)
+	block := fmt.Sprintf("[{registry: %q, endpoints: [%q], fallback: %t}]", pick(g, []string{g.origin.Address, "*"}), endpoint, !g.only)
+	g.config.Put(testkit.YAML(t, block), "runtime", "registry_mirror")
+}
+
+func (g *generator) addNodeConfig() {
+	containerd := value.MapOf(nil)
+	if g.chance(30) {
+		config, _ := g.tree()
+		containerd.Put(value.Str(toml.Write(config)), "config")
+	}
+	if g.chance(40) {
+		g.spec = g.from(g.pools.Get("specs"), 25)
+		if g.chance(65) {
+			g.config.Put(g.spec, "al2023", "base_runtime_spec")
+		} else {
+			containerd.Put(g.spec, "baseRuntimeSpec")
+		}
+	}
+	if !containerd.IsEmpty() {
+		doc := value.StringMap(map[string]string{"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"})
+		doc.Put(containerd, "spec", "containerd")
+		g.parts = append(g.parts, mime.Part{Type: "application/node.eks.aws", Body: yaml.Write(doc)})
+	}
+}

@@ -1,0 +1,31 @@
+//go:build linux
+
+package nodeadm_test
+
+import (
+	"testing"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/nodeadm"
+)
+
+// Each row was measured on the real nodeadm.
+func TestReadsAsStrictlyAsNodeadm(t *testing.T) {
+	const (
+		head = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n"
+		part = "Content-Type: multipart/mixed; boundary=B\n\n--B\nContent-Type: application/node.eks.aws\n\n"
+	)
+	for text, takes := range map[string]bool{
+		`{"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"}`: true,
+		"{apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig}":         false,
+		head + "---\nkind: Other\n":                                     true,
+		"---\n---\n" + head:                                             false,
+		head + `spec: {cluster: {certificateAuthority: "YWJj\nYWJj"}}`:  true,
+		head + `spec: {cluster: {certificateAuthority: "YWJj YWJj"}}`:   false,
+		head + "metadata: {labels: {a: 1}}":                             false,
+		part + head + "--B--\n" + part + "kind: Other\n--B--\n":         true,
+	} {
+		if _, err := nodeadm.Decode(t, text); (err == nil) != takes {
+			t.Errorf("the error is %v for:\n%s", err, text)
+		}
+	}
+}
