@@ -20,11 +20,9 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: docgen GUIDES, from the top of the checkout")
 	}
-	stricter, err := os.ReadFile("internal/e2e/conformance/stricter.tsv")
-	if err != nil {
-		log.Fatal(err)
-	}
-	fill := strings.NewReplacer("<!-- codes -->\n", codes(), "<!-- support -->\n", support(), "<!-- stricter -->\n", stricterChecks(string(stricter)))
+	fill := strings.NewReplacer("<!-- codes -->\n", codes(), "<!-- support -->\n", support(),
+		"<!-- stricter -->\n", stricterChecks("internal/e2e/conformance/stricter.tsv"),
+		"<!-- stricter runtime -->\n", stricterChecks("internal/e2e/conformance/runtime/stricter.tsv"))
 	guides, _ := filepath.Glob(filepath.Join(os.Args[1], "*.md"))
 	for _, guide := range guides {
 		text, err := os.ReadFile(guide)
@@ -57,9 +55,13 @@ func codes() string {
 	return table
 }
 
-func stricterChecks(tsv string) string {
+func stricterChecks(file string) string {
+	tsv, err := os.ReadFile(file)
+	if err != nil {
+		log.Fatal(err)
+	}
 	table := header("Code", "The message has", "Why it is refused")
-	for line := range strings.Lines(tsv) {
+	for line := range strings.Lines(string(tsv)) {
 		if cells := strings.Split(strings.TrimSpace(line), "\t"); len(cells) == 3 {
 			pattern := "`" + strings.ReplaceAll(cells[1], "|", `\|`) + "`"
 			if cells[1] == "." {

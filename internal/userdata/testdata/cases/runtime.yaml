@@ -122,7 +122,7 @@ cases:
   - {name: a misspelt hosts file, config: {file: [{path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']\nskipverify = true"}]}, problems: [mirror-trap skip_verify]}
   - {name: a hosts file in another folder, config: {file: [{path: /etc/containerd/hosts.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, problems: [mirror-trap hosts.d]}
   - {name: a hosts file that a stock host does not use, config: {<<: *kubeadm, file: [&hosts {path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, problems: [mirror-trap stock]}
-  - {name: a hosts file with a byte order mark, config: {file: [{<<: *hosts, content: "\ufeff[host.'https://m.test']"}]}, problems: [mirror-trap BOM]}
+  - {name: a hosts file with a byte order mark, config: {file: [{path: /etc/containerd/certs.d/a.test/hosts.toml, content_base64: 77u/W2hvc3QuJ2h0dHBzOi8vbS50ZXN0J10=}]}, problems: [mirror-trap BOM]}
   - {name: a hosts file with an API root, config: {file: [{<<: *hosts, content: "[host.'https://m.test/v2/hub']"}]}, problems: [mirror-trap override_path]}
   - {name: a hosts file under Docker Hub's host name, config: {file: [{<<: *hosts, path: /etc/containerd/certs.d/registry-1.docker.io/hosts.toml}]}, problems: [mirror-trap named docker.io]}
   - {name: a hosts file by another name, config: {file: [{<<: *hosts, path: /etc/containerd/certs.d/a.test/host.toml}]}, problems: [no-effect only hosts.toml]}
@@ -155,7 +155,7 @@ cases:
   - {name: an import with another value, config: {runtime: {max_concurrent_downloads: 8}, file: [&import {path: /etc/containerd/conf.d/a.toml, content: *twoPulls}]}, problems: [overwritten a.toml]}
   - {name: an import with the same value, config: {runtime: {max_concurrent_downloads: 2}, file: [*import]}}
   - {name: an import is checked, config: {runtime: &migrated {max_concurrent_downloads: 2}, file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 3\r\n\r\n[metrics]\r\naddress = '1338'\r\n"}]}, problems: [value-invalid metrics.address]}
-  - {name: an import with a byte order mark, config: {runtime: *migrated, file: [{path: /etc/containerd/conf.d/a.toml, content: "\ufeffversion = 3"}]}, problems: [runtime-version BOM]}
+  - {name: an import with a byte order mark, config: {runtime: *migrated, file: [{path: /etc/containerd/conf.d/a.toml, content_base64: 77u/dmVyc2lvbiA9IDM=}]}, problems: [runtime-version BOM]}
   - {name: an import of version 2 over a migrated config, config: {runtime: *migrated, file: [{<<: *import, content: *twoPullsV2}]}, problems: [runtime-version main file]}
   - {name: conf.d beside nodeadm's own config, config: {file: [*import]}, problems: [no-effect no imports]}
   - {name: conf.d beside a config of version 3, config: {runtime: {containerd_version: 2, snapshotter: native}, file: [*import]}, problems: [no-effect no imports]}
