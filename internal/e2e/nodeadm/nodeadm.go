@@ -127,7 +127,7 @@ func parts(userData string) ([]string, error) {
 	var found []string
 	for r := multipart.NewReader(msg.Body, params["boundary"]); ; {
 		part, err := r.NextPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped one is a document that was cut short
+		if err == io.EOF { // a wrapped one is a document that was cut short
 			return found, nil
 		} else if err != nil {
 			return nil, err
