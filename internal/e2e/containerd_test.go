@@ -70,7 +70,8 @@ func dump(t *testing.T, release machine.Containerd, config string) string {
 
 func TestContainerdLoadsAL2023Config(t *testing.T) {
 	t.Parallel()
-	for version, releases := range map[string][]machine.Containerd{"null": machine.Containerds, "1": machine.Containerds[:2], "2": machine.Containerds[2:]} {
+	one, two := machine.Containerd17, machine.Containerd22 // the images' own
+	for version, releases := range map[string][]machine.Containerd{"null": {one, two}, "1": {one}, "2": {two}} {
 		out := render(t, "terraform", al2023, runtimeSettings, "runtime: {containerd_version: "+version+"}")
 		for _, release := range releases {
 			pods := expectRuntime(t, dump(t, release, al2023Machine(t, release, out).Read(nodeadm.ConfigFile)))

@@ -185,8 +185,9 @@ func (l *lowered) checkFlag(e *setting.Entry) {
 
 // isDefaultBeforeKey reports whether a field asks for what the node has anyway, on a release that lacks its key.
 func (b *builder) isDefaultBeforeKey(e *setting.Entry) bool {
+	own := kubelet.FieldOf(e)
 	for key, f := range fields {
-		if f != kubelet.FieldOf(e) || f.IsMap() {
+		if f != own || f.IsMap() {
 			continue
 		}
 		has := profile.Base[f].Or(f.Default()).Or(zeroOf(f))
