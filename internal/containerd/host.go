@@ -2,7 +2,6 @@ package containerd
 
 import (
 	"maps"
-	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -58,7 +57,7 @@ const (
 )
 
 func keyOf(slashed string) setting.Key {
-	return append(setting.Key{Domain}, strings.Split(slashed, "/")...)
+	return setting.Key{Domain}.Then(slashed, "/")
 }
 
 const runcShim = "io.containerd.runc.v2"

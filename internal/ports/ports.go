@@ -59,9 +59,12 @@ const Loopback = "127.0.0.1"
 var KubeProxy = []Listener{Fixed(10249, "kube-proxy metrics", Loopback), Fixed(10256, "kube-proxy health", "")}
 
 func (l Listener) meets(other Listener) bool {
+	if l.Port != other.Port {
+		return false
+	}
 	a, errA := netip.ParseAddr(l.Address)
 	b, errB := netip.ParseAddr(other.Address)
-	return l.Port == other.Port && (errA != nil || errB != nil || a == b || a.IsUnspecified() || b.IsUnspecified())
+	return errA != nil || errB != nil || a == b || a.IsUnspecified() || b.IsUnspecified()
 }
 
 // CheckClashes reports each pair of listeners that cannot both start.

@@ -55,7 +55,7 @@ func (p *Path) Line(n int) *Path {
 }
 
 func (p *Path) all() []*Path {
-	var steps []*Path
+	steps := make([]*Path, 0, 4)
 	for ; p != nil; p = p.parent {
 		steps = append(steps, p)
 	}

@@ -8,6 +8,8 @@ package setting
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -143,4 +145,10 @@ func Tree(entries []*Entry, skip int) value.Value {
 		tree.Put(e.Value.Clone(), e.Key[skip:]...)
 	}
 	return tree
+}
+
+// Then returns the key with the steps of a path after it.
+func (k Key) Then(path, separator string) Key {
+	longer := make(Key, 0, len(k)+strings.Count(path, separator)+1)
+	return slices.AppendSeq(append(longer, k...), strings.SplitSeq(path, separator))
 }

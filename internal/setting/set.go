@@ -202,7 +202,7 @@ func (s *Set) collect(key Key, pick func(*node) *Entry) []*Entry {
 	var entries []*Entry
 	s.find(key).walk(func(n *node) {
 		if e := pick(n); e != nil {
-			entries = append(entries, e)
+			entries = append(slices.Grow(entries, 4), e)
 		}
 	})
 	return entries

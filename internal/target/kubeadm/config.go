@@ -110,7 +110,7 @@ func KubeletArgs(existing value.Value, d kubelet.Delivery) value.Value {
 }
 
 func key(kind, dotted string) setting.Key {
-	return append(setting.Key{name, kind}, strings.Split(dotted, ".")...)
+	return setting.Key{name, kind}.Then(dotted, ".")
 }
 
 // ControlPlaneTaint is what kubeadm gives a control plane unless its config has a list of taints
