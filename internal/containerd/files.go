@@ -50,6 +50,9 @@ func (s *Settings) readFile(name, text string, at *problem.Path, line int) *file
 			s.Problems.Add(problem.NoEffect, f.at, "%s has no version = 2 at its top, so containerd up to 2.2 ignores its table %s. Add that line.", name, grpcPlugin)
 		}
 	}
+	if !f.ignored && s.major() != 1 {
+		s.checkMigration(plugins.Attr(grpcPlugin, "containerd"))
+	}
 	s.readTree(root, setting.Existing, f.ignored)
 	f.schemas = s.schemas
 	return f
@@ -65,6 +68,15 @@ func (f *file) checkSchemas() {
 		s.Problems.Add(problem.NoEffect, f.v2At, "This belongs to containerd's config version 2, and is ignored in a file of version 3. Move it to the table %s or %s.", imagesPlugin, runtimePlugin)
 	case s.major() == 0 && !f.declaresV3:
 		s.Problems.Add(problem.RuntimeVersion, f.v3At, "containerd 1 ignores this table. Set runtime.containerd_version = 2 if the node has that.")
+	}
+}
+
+// containerd 2 migrates these keys only beside a table of handlers (migrateConfig, plugins/cri/images/plugin.go).
+func (s *Settings) checkMigration(table value.Cursor) {
+	for _, key := range []string{"disable_snapshot_annotations", "discard_unpacked_layers", "snapshotter"} {
+		if c := table.Attr(key); c.IsKnown() && table.Get("runtimes").IsNull() {
+			s.Problems.Add(problem.RuntimeVersion, c.At(), "containerd 2 ignores %s in a file of config version 2 that has no handler. Add runc's table, or move the key to runtime.extra_config.", key)
+		}
 	}
 }
 

@@ -96,7 +96,13 @@ func (v *view) checkImports() {
 		if f.settings.Set.MaySet(Domain) && v.FirstPending(Domain) != nil {
 			v.Problems.Add(problem.ExistingComputed, f.at, "This changes %s at boot, so conflicts and mistakes in the result cannot be found.", f.path)
 		}
-		if v.mayBeMajor1() && v.value(Imports).Items == nil {
+		switch {
+		case !v.mayBeMajor1():
+		case v.value(Imports).Items != nil:
+			if f.namesCRI && !f.declaresV3 {
+				v.Problems.Add(problem.RuntimeVersion, f.at, "On containerd 1 %s replaces the whole table of the CRI plugin. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
+			}
+		default:
 			v.Problems.Add(problem.RuntimeVersion, f.at, "Only from 2.2 does containerd's default config import %s. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
 		}
 	}

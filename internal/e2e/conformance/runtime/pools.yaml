@@ -32,7 +32,7 @@ keys:
   - {v2: cri/containerd/runtimes/runc/options/NoNewKeyring, v3: pods/containerd/runtimes/runc/options/NoNewKeyring, values: [[true], []]}
   - {v2: cri/containerd/runtimes/runc/options/SystemdCgroup, v3: pods/containerd/runtimes/runc/options/SystemdCgroup, values: [[true], [false]]}
   - {v2: cri/containerd/runtimes/runc/pod_annotations, v3: pods/containerd/runtimes/runc/pod_annotations, values: [[[a.test/*]], [a]]}
-  - {v2: cri/containerd/runtimes/runc/base_runtime_spec, v3: pods/containerd/runtimes/runc/base_runtime_spec, values: [[], [/etc/absent.json]]}
+  - {v2: cri/containerd/runtimes/runc/base_runtime_spec, v3: pods/containerd/runtimes/runc/base_runtime_spec, values: [[], [/etc/absent.json]], unseen: [kubeadm /etc/absent.json]}
   - {v2: cri/containerd/runtimes/crun/runtime_type, v3: pods/containerd/runtimes/crun/runtime_type, values: [[io.containerd.runc.v2], []]}
   - {v2: cri/containerd/runtimes/kata/privileged_without_host_devices, v3: pods/containerd/runtimes/kata/privileged_without_host_devices, values: [[], [true]]}
   - {v2: oom_score, v3: oom_score, values: [[0], [low]]}

@@ -31,7 +31,7 @@ const (
 	warned      = "passed with a warning, and this node fails or loses a setting"
 	warnedOnly  = "passed with a warning, and this node works"
 	stricter    = "refused on purpose, though containerd starts"
-	unseen      = "passed, and fails by what plan cannot know: the minor release, or the host's disks"
+	unseen      = "passed, and fails by what plan cannot know: the minor release, or the host's disks and files"
 	notRendered = "refused by a check that cannot be switched off, so containerd was not asked"
 	missed      = "FAULT: passed, but containerd refuses"
 	falseAlarm  = "FAULT: refused, but containerd accepts and honours it"

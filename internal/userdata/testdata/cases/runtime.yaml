@@ -176,6 +176,12 @@ cases:
   - name: a file without a version
     config: {<<: *kubeadm, runtime: {containerd_version: 1}, file: [{path: /etc/containerd/config.toml, content: "[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc]\nruntime_type = 'io.containerd.runc.v2'\noptions.SystemdCgroup = true"}]}
     problems: [no-effect version = 2, runtime-version SystemdCgroup]
+  - name: a key that containerd 2 does not migrate
+    config: {<<: *kubeadm, runtime: {containerd_version: 2}, file: [{path: /etc/containerd/config.toml, content: "version = 2\nplugins.'io.containerd.grpc.v1.cri'.containerd.snapshotter = 'native'"}]}
+    problems: [runtime-version no handler]
+  - name: an import that containerd 1 would not merge
+    config: {<<: *kubeadm, runtime: {extra_config: "imports = ['/etc/containerd/conf.d/*.toml']"}, file: [{<<: *import, content: *twoPullsV2}]}
+    problems: [runtime-version whole table]
   - name: runc's options alone
     config: {<<: *kubeadm, runtime: {containerd_version: 1}, file: [{path: /etc/containerd/config.toml, content: &options "version = 2\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.options]\nSystemdCgroup = true"}]}
     problems: [runtime-combination runtime_type]
