@@ -26,6 +26,7 @@ func (s *Settings) CheckConfig(k *kubelet.Lowered) {
 	v.checkListeners(k)
 	for _, e := range v.under(setting.Key{Domain}) {
 		v.checkMajor(e)
+		v.checkMinor(e)
 		v.checkValue(e)
 	}
 	for _, check := range combinations {

@@ -43,22 +43,30 @@ func (s *Settings) Edit() (files []node.File, commands string) {
 	if len(s.Set.Pending(Domain)) == 0 {
 		return nil, ""
 	}
-	target := s.template
+	target, v2 := s.template, s.render(false, func(majors string) bool { return majors != "2" })
+	isTemplate := target != s.Image.RuntimeConfig
+	if isTemplate && v2.IsEmpty() {
+		return nil, ""
+	}
 	prefix, program := fmt.Sprintf("%s/%03d", editsDir, s.rounds+1), editsDir+"/merge.awk"
-	write := func(suffix string, tree value.Value) {
+	write := func(suffix string, tree value.Value, mayBeUsed bool) {
 		w := toml.Writer{InlineArrays: true}
 		w.Body(tree)
-		files = append(files, node.File{Path: prefix + suffix, Content: w.String(), Mode: node.Private})
+		content := w.String()
+		if content == "" && mayBeUsed { // awk counts a file by its first line
+			content = "\n"
+		}
+		files = append(files, node.File{Path: prefix + suffix, Content: content, Mode: node.Private})
 	}
 	files = append(files, node.File{Path: program, Content: mergeProgram, Mode: node.Public})
-	write("-v2.toml", s.render(false, func(majors string) bool { return majors != "2" }))
+	write("-v2.toml", v2, s.major() != 2)
 	merged := editsDir + "/merged.toml"
-	if target != s.Image.RuntimeConfig {
+	if isTemplate {
 		return files, fmt.Sprintf("(umask 077 && awk -f %s %s-v2.toml %s >%s)\ninstall -m 0600 %[4]s %[3]s\n", program, prefix, shell.Quote(target), merged)
 	}
-	write("-v3.toml", s.withServerPlugins(s.render(true, func(majors string) bool { return majors != "1" })))
+	write("-v3.toml", s.withServerPlugins(s.render(true, func(majors string) bool { return majors != "1" })), s.major() != 1)
 	if only := s.render(true, func(majors string) bool { return majors == "2" }); !only.IsEmpty() {
-		write("-only-v3.toml", only)
+		write("-only-v3.toml", only, false)
 	}
 	// containerd 1 has already folded its imports into the dump, and would lay them over it again.
 	return files, fmt.Sprintf(`(

@@ -3,5 +3,6 @@ package containerd
 // The tables, for the test that runs cases over them.
 var (
 	ValueRules   = valueRules
+	IgnoredKeys  = &ignoredKeys
 	Combinations = &combinations
 )

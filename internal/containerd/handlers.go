@@ -117,8 +117,9 @@ func (v *view) checkSpecFile(e *setting.Entry) {
 	switch {
 	case len(written) > 0:
 		v.CheckSpecFile(written[0])
-	case file == v.Host.BaseSpec || v.Host.Config == nil: // a host that the user made may have it
-	case v.MayChangeMore() || v.HasScripts():
+	case file == v.Host.BaseSpec || v.MayChangeMore() || v.HasScripts():
+	case v.Host.Config == nil:
+		e.Report(v.Problems, problem.KeyUnchecked, "This user data does not write %s. Unless the host has it, the CRI plugin will fail to load. Add a file block.", e.Text())
 	default:
 		e.Report(v.Problems, problem.HostTrap, "Neither the stock image nor this user data has %s, and without it the CRI plugin would fail to load. Add a file block.", e.Text())
 	}

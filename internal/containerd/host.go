@@ -13,6 +13,8 @@ type Host struct {
 	Config Config
 	// Major is containerd's version, or zero if that varies.
 	Major int64
+	// Releases are those that its images have. It is nil where the user chooses.
+	Releases []Release
 	// Major2From is the first Kubernetes minor whose images of today have containerd 2.2, or zero if that is not known.
 	Major2From int
 	// NewestSchema is the last config version that it reads, or zero if that varies.
@@ -52,6 +54,7 @@ const (
 	Snapshotter    = "cri/containerd/snapshotter"
 
 	binDirs    = "cri/cni/bin_dirs"
+	enableCDI  = "cri/enable_cdi"
 	state      = "state"
 	pauseImage = "cri/sandbox_image"
 )

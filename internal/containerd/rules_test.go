@@ -8,6 +8,7 @@ import (
 )
 
 func TestEveryRuleFires(t *testing.T) {
+	t.Run("releases", func(t *testing.T) { testkit.EveryItemFires(t, containerd.IgnoredKeys) })
 	testkit.EveryRowFires(t, containerd.ValueRules)
 	testkit.EveryItemFires(t, containerd.Combinations)
 }

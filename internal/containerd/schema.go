@@ -26,7 +26,7 @@ func Schema() schema.Block {
 			schema.Integer("max_container_log_line_size", 32768, "Bytes after which a log line is split; -1 is no limit."),
 			schema.Boolean("enable_unprivileged_ports", true, "Lets pods bind ports under 1024 without a capability."),
 			schema.Boolean("enable_unprivileged_icmp", true, "Lets pods send pings without a capability."),
-			schema.Integer("containerd_version", 2, "The node's major version of containerd, 1 or 2. Unset renders what works on both."),
+			schema.Integer("containerd_version", 2, "The node's version of containerd: `1`, `2`, or a minor release such as `1.7`. Unset renders what works on both."),
 			schema.Text("extra_config", "oom_score = -17\n", "More of `config.toml`, in schema version 2 or 3. Keys and types are checked.").Secret(),
 		},
 		Blocks: []schema.Block{

@@ -182,11 +182,3 @@ func (s *Settings) readHandler(handler value.Cursor) {
 		s.implied(handler.At(), value.Str(s.Host.BaseSpec), handlerKey(name.Text, "base_runtime_spec"))
 	}
 }
-
-// major is the version of containerd, or zero if it may be either.
-func (s *Settings) major() int64 {
-	if n, ok := s.Config.Get("runtime", "containerd_version").Int64(); ok {
-		return n
-	}
-	return s.Host.Major
-}

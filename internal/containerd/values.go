@@ -54,7 +54,8 @@ var (
 	duration = must(func(text string) bool { _, err := time.ParseDuration(text); return err == nil }, `a duration such as "90s"`)
 )
 
-func (v *view) checkValue(e *setting.Entry) {
+// patternOf is an entry's key as the tables spell it.
+func patternOf(e *setting.Entry) string {
 	steps := slices.Clone(e.Key[1:])
 	switch {
 	case len(steps) > 4 && steps[2] == "runtimes":
@@ -62,8 +63,12 @@ func (v *view) checkValue(e *setting.Entry) {
 	case len(steps) > 1 && (steps[0] == "timeouts" || steps[0] == "proxy_plugins"):
 		steps[1] = "*"
 	}
+	return strings.Join(steps, "/")
+}
+
+func (v *view) checkValue(e *setting.Entry) {
 	// An empty string is how containerd prints a key that is not set.
-	if rule := valueRules[strings.Join(steps, "/")]; rule != nil && !isZero(e.Value) {
+	if rule := valueRules[patternOf(e)]; rule != nil && !isZero(e.Value) {
 		rule(v, e)
 	}
 }
@@ -150,7 +155,11 @@ func (v *view) checkSnapshotter(e *setting.Entry) {
 	switch {
 	case slices.Contains(has, name), len(v.under(proxy)) > 0, v.set.MaySetUnder(proxy...), v.edited:
 	case slices.Contains(preparedSnapshotters, name):
-		if v.Host.Config != nil && !v.MayChangeMore() && !v.HasScripts() {
+		switch {
+		case v.MayChangeMore() || v.HasScripts():
+		case v.Host.Config == nil:
+			e.Report(v.Problems, problem.KeyUnchecked, "The snapshotter %s needs a file system, device or module of its own. Unless the host has that, the CRI plugin will fail to load.", name)
+		default:
 			e.Report(v.Problems, problem.HostTrap, "The snapshotter %s needs a file system, device or module that this image does not set up. Without that the CRI plugin would fail to load.", name)
 		}
 	case name == "soci" && v.SOCI.MayBeSet():

@@ -110,7 +110,10 @@ func (n *Node) blockFiles() []Written {
 
 func (n *Node) fileBlockSysctls() []sysctlLine {
 	var lines []sysctlLine
-	for _, w := range n.blockFiles() {
+	// They are loaded in the order of their names, and /etc/sysctl.conf last (procps, src/sysctl.c).
+	place := func(w Written) string { return strings.Replace(w.Path, sysctlConf, "~", 1) }
+	byPlace := func(a, b Written) int { return strings.Compare(place(a), place(b)) }
+	for _, w := range slices.SortedStableFunc(slices.Values(n.blockFiles()), byPlace) {
 		if isSysctlFile(w.Path) {
 			lines = append(lines, sysctlsOf(w)...)
 		}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"iter"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -53,12 +54,12 @@ var Version = Selector{
 
 // ContainerdVersion selects by runtime.containerd_version.
 var ContainerdVersion = Selector{
-	Path: []string{"runtime", "containerd_version"},
-	IsValid: func(c value.Cursor, problems *problem.List) bool {
-		_, ok := c.Between(problem.ValueUnusable, problems, 1, 2)
-		return ok
+	Path:    []string{"runtime", "containerd_version"},
+	IsValid: containerd.IsRelease,
+	// A minor release has every problem of its major version that does not ask for one.
+	Choices: func(value.Value) []value.Value {
+		return []value.Value{{}, value.Float(1.7), value.Float(2.2), value.Float(2.4)}
 	},
-	Choices: func(value.Value) []value.Value { return []value.Value{{}, value.Int(1), value.Int(2)} },
 }
 
 // withoutInvalid makes each invalid selector unknown, so that the other problems are found beside it.

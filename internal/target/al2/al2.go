@@ -83,6 +83,7 @@ func image() node.Image {
 var host = containerd.Host{
 	Config:       target.AmazonRuntime.With(containerd.Config{containerd.Imports: value.Strings("/etc/containerd/config.d/*.toml")}),
 	Major:        1,
+	Releases:     []containerd.Release{containerd.V17},
 	GPUHandler:   "nvidia",
 	PauseFromECR: true,
 }

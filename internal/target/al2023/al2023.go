@@ -50,6 +50,7 @@ func image() node.Image {
 // host is from nodeadm/internal/containerd, and templates/al2023/runtime/bin/cache-pause-container.
 var host = containerd.Host{
 	Config:       target.AmazonRuntime,
+	Releases:     []containerd.Release{containerd.V17, containerd.V22},
 	Major2From:   containerd2Images,
 	NewestSchema: 3,
 	BaseSpec:     "/etc/containerd/base-runtime-spec.json",

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -107,7 +108,7 @@ func signalsNoStack(b *builder, e *setting.Entry) bool {
 }
 
 func onContainerd1(b *builder, _ *setting.Entry) bool {
-	return b.Config.Get("runtime", "containerd_version").Text == "1"
+	return containerd.ReadRelease(b.Config.Get("runtime", "containerd_version")).Major == 1
 }
 
 // False is containerd 1's own default.

@@ -31,9 +31,7 @@ import (
 // verdict is what became of a sample on its node.
 type verdict struct {
 	// refusal says why no pod would run, and difference which setting does not hold.
-	refusal, difference string
-	// isUnseen is true if all that went wrong is by something that plan cannot know.
-	isUnseen             bool
+	refusal, difference  string
 	pulled, ranContainer bool
 }
 
@@ -45,24 +43,19 @@ func ask(t *testing.T, s *sample, outputs value.Value) verdict {
 	}
 	conn, err := start(t, m)
 	if err != nil {
-		isCause := func(asked setting) bool { return s.isUnseen(asked) && strings.Contains(err.Error(), asked.value.Text) }
-		return verdict{refusal: err.Error(), isUnseen: slices.ContainsFunc(s.asked, isCause)}
+		return verdict{refusal: err.Error()}
 	}
 	dump, fault := toml.Parse(m.Run("containerd config dump 2>/dev/null"), 1)
 	if fault != nil {
 		t.Fatal(fault)
 	}
-	v := verdict{refusal: checkHandlers(dump), difference: compare(slices.DeleteFunc(slices.Clone(s.asked), s.isUnseen), dump)}
+	v := verdict{refusal: checkHandlers(dump), difference: compare(s, dump)}
 	if v.refusal == "" && s.mirrored {
 		v.pulled, v.difference = true, cmp.Or(v.difference, pull(t, s, conn))
 	}
 	if v.refusal == "" && s.spec.IsKnown() {
 		v.ranContainer = true
 		v.refusal, v.difference = runContainer(t, m), cmp.Or(v.difference, compareSpec(t, s, m))
-	}
-	if v.refusal == "" && v.difference == "" {
-		v.difference = compare(s.asked, dump)
-		v.isUnseen = v.difference != ""
 	}
 	return v
 }
@@ -118,9 +111,12 @@ func checkHandlers(dump value.Value) string {
 	return ""
 }
 
-func compare(settings []setting, dump value.Value) string {
+func compare(s *sample, dump value.Value) string {
 	version := dump.Get("version").Text
-	for _, asked := range settings {
+	for _, asked := range s.asked {
+		if slices.Contains(asked.row.Get("always").Texts(), s.release.String()) {
+			continue
+		}
 		place := asked.row.Get("v" + version)
 		if version == "4" {
 			place = place.Or(asked.row.Get("v3"))

@@ -24,11 +24,15 @@ import (
 //go:embed pools.yaml
 var poolsText string
 
-// nodes are the pairs that exist, or that may soon.
-var nodes = []struct {
+type pair struct {
 	target  string
 	release machine.Containerd
-}{
+}
+
+// ownBuilds are the pairs that no stock image has, so their configuration says which containerd it is.
+var ownBuilds = []pair{{"al2023", machine.Containerd24}, {"al2", machine.Containerd16}}
+
+var nodes = []pair{
 	{"al2023", machine.Containerd22}, {"kubeadm", machine.Containerd16}, {"al2", machine.Containerd17}, {"kubeadm", machine.Containerd22},
 	{"al2023", machine.Containerd17}, {"usernetes", machine.Containerd22}, {"al2023", machine.Containerd24}, {"kubeadm", machine.Containerd17},
 	{"al2", machine.Containerd16}, {"kubeadm", machine.Containerd24}, {"al2023", machine.Containerd22}, {"usernetes", machine.Containerd17},
@@ -59,12 +63,6 @@ type sample struct {
 
 // setting is a row of the pool with one of its values.
 type setting struct{ row, value value.Value }
-
-// isUnseen reports whether the setting depends on something that plan cannot know of this node.
-func (s *sample) isUnseen(asked setting) bool {
-	unseen := asked.row.Get("unseen").Texts()
-	return slices.Contains(unseen, s.release.String()) || slices.Contains(unseen, s.target+" "+asked.value.Text)
-}
 
 var tables = map[string]string{"cri": "io.containerd.grpc.v1.cri", "images": "io.containerd.cri.v1.images", "pods": "io.containerd.cri.v1.runtime"}
 
@@ -116,7 +114,10 @@ func generate(t *testing.T, number uint64) *sample {
 		g.config.Put(value.Str("1.29"), "kubernetes_version")
 	}
 	g.rows = g.pools.Get("keys").Items
-	if g.chance(60) {
+	switch known := g.IntN(100); {
+	case known < 20 || slices.Contains(ownBuilds, n):
+		g.config.Put(value.Str(g.release.String()).Convert(value.Number), "runtime", "containerd_version")
+	case known < 60:
 		g.config.Put(value.Int(g.release.Major()), "runtime", "containerd_version")
 	}
 	if g.target != "usernetes" {
@@ -201,7 +202,7 @@ func (g *generator) tree() (config value.Value, version int) {
 func (g *generator) file(t *testing.T, whole bool) string {
 	t.Helper()
 	config, version := g.tree()
-	if version == 3 && g.release.Major() == 1 { // without this input, such a file is taken to say that the node has containerd 2
+	if version == 3 && g.release.Major() == 1 && g.config.Get("runtime", "containerd_version").IsNull() { // without this input, such a file is taken to say that the node has containerd 2
 		g.config.Put(value.Int(1), "runtime", "containerd_version")
 	}
 	if !g.chance(8) {

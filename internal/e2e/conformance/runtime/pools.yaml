@@ -1,9 +1,9 @@
 # What the samples are made of. A key has its place in config versions 2 and 3 (cri, images and pods stand for the
 # plugins' tables), in 4 if it moved again, its typed input if it has one, and good and doubtful values.
-# unseen has what plan cannot know: a minor release that lacks the key, or a target and a value that needs a prepared host.
+# always names the releases that have no such key, and run as if it had the good value.
 keys:
   - {v2: cri/sandbox_image, v3: images/pinned_images/sandbox, input: sandbox_image, values: [["registry.test/pause:1", "registry.test/pause:2"], []]}
-  - {v2: cri/containerd/snapshotter, v3: images/snapshotter, input: snapshotter, values: [[native, overlayfs], [overlay, soci, stargz, devmapper, zfs]], unseen: [kubeadm devmapper, kubeadm zfs]}
+  - {v2: cri/containerd/snapshotter, v3: images/snapshotter, input: snapshotter, values: [[native, overlayfs], [overlay, soci, stargz, devmapper, zfs]]}
   - {v2: cri/containerd/default_runtime_name, v3: pods/containerd/default_runtime_name, input: default_handler, values: [[runc], [crun, nvidia]]}
   - {v2: cri/containerd/discard_unpacked_layers, v3: images/discard_unpacked_layers, input: discard_unpacked_layers, values: [[false, false, true], []], often: true}
   - {v2: cri/max_concurrent_downloads, v3: images/max_concurrent_downloads, input: max_concurrent_downloads, values: [[3, 8], []], often: true}
@@ -14,16 +14,18 @@ keys:
   - {v2: cri/registry/mirrors/inline.test/endpoint, v3: images/registry/mirrors/inline.test/endpoint, values: [[["https://m.test"]], []]}
   - {v2: cri/registry/configs/a.test/auth/username, v3: images/registry/configs/a.test/auth/username, values: [[user], [7]]}
   - {v2: cri/containerd/disable_snapshot_annotations, v3: images/disable_snapshot_annotations, values: [[false, true], ["no"]]}
-  - {v2: cri/image_pull_progress_timeout, v3: images/image_pull_progress_timeout, values: [[15m, 90s], ["900", 900, 1 hour]], unseen: ["1.6"]}
+  - {v2: cri/image_pull_progress_timeout, v3: images/image_pull_progress_timeout, values: [[15m, 90s], ["900", 900, 1 hour]]}
   - {v2: cri/stats_collect_period, v3: images/stats_collect_period, values: [[5, 30], [10s]]}
-  - {v2: cri/drain_exec_sync_io_timeout, v3: pods/drain_exec_sync_io_timeout, values: [[10s], ["10"]], unseen: ["1.6"]}
+  - {v2: cri/drain_exec_sync_io_timeout, v3: pods/drain_exec_sync_io_timeout, values: [[10s], ["10"]]}
   - {v2: cri/stream_idle_timeout, v3: cri/stream_idle_timeout, values: [[1h], [1d]]}
   - {v2: cri/enable_tls_streaming, v3: cri/enable_tls_streaming, values: [[false], ["true"]]}
   - {v2: cri/x509_key_pair_streaming/tls_cert_file, v3: cri/x509_key_pair_streaming/tls_cert_file, values: [[""], [/etc/a.crt]]}
   - {v2: cri/device_ownership_from_security_context, v3: pods/device_ownership_from_security_context, values: [[true], [1]]}
   - {v2: cri/device_ownership, v3: pods/device_ownership, values: [[], [true]]}
-  - {v2: cri/enable_cdi, v3: pods/enable_cdi, values: [[true], []], unseen: ["1.6", "2.4"]}
+  - {v2: cri/enable_cdi, v3: pods/enable_cdi, values: [[true], []], always: ["2.4"]}
   - {v2: cri/systemd_cgroup, values: [[], [true]]}
+  - {v2: cri/cni/bin_dir, v3: pods/cni/bin_dir, values: [[/opt/own/bin], []]}
+  - {v3: pods/enable_criu, values: [[false], []], always: ["1.6", "1.7"]}
   - {v2: cri/cni/conf_dir, v3: pods/cni/conf_dir, values: [[/etc/cni/own.d], [[/a]]]}
   - {v2: cri/cni/max_conf_num, v3: pods/cni/max_conf_num, values: [[2], ["2"]]}
   - {v2: cri/cni/ip_pref, v3: pods/cni/ip_pref, values: [[ipv6], [ip6]]}
@@ -32,7 +34,7 @@ keys:
   - {v2: cri/containerd/runtimes/runc/options/NoNewKeyring, v3: pods/containerd/runtimes/runc/options/NoNewKeyring, values: [[true], []]}
   - {v2: cri/containerd/runtimes/runc/options/SystemdCgroup, v3: pods/containerd/runtimes/runc/options/SystemdCgroup, values: [[true], [false]]}
   - {v2: cri/containerd/runtimes/runc/pod_annotations, v3: pods/containerd/runtimes/runc/pod_annotations, values: [[[a.test/*]], [a]]}
-  - {v2: cri/containerd/runtimes/runc/base_runtime_spec, v3: pods/containerd/runtimes/runc/base_runtime_spec, values: [[], [/etc/absent.json]], unseen: [kubeadm /etc/absent.json]}
+  - {v2: cri/containerd/runtimes/runc/base_runtime_spec, v3: pods/containerd/runtimes/runc/base_runtime_spec, values: [[], [/etc/absent.json]]}
   - {v2: cri/containerd/runtimes/crun/runtime_type, v3: pods/containerd/runtimes/crun/runtime_type, values: [[io.containerd.runc.v2], []]}
   - {v2: cri/containerd/runtimes/kata/privileged_without_host_devices, v3: pods/containerd/runtimes/kata/privileged_without_host_devices, values: [[], [true]]}
   - {v2: oom_score, v3: oom_score, values: [[0], [low]]}

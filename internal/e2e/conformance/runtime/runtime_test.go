@@ -31,7 +31,6 @@ const (
 	warned      = "passed with a warning, and this node fails or loses a setting"
 	warnedOnly  = "passed with a warning, and this node works"
 	stricter    = "refused on purpose, though containerd starts"
-	unseen      = "passed, and fails by what plan cannot know: the minor release, or the host's disks and files"
 	notRendered = "refused by a check that cannot be switched off, so containerd was not asked"
 	missed      = "FAULT: passed, but containerd refuses"
 	falseAlarm  = "FAULT: refused, but containerd accepts and honours it"
@@ -107,8 +106,6 @@ func judge(t *testing.T, s *sample) (outcome string, v verdict, problems []probl
 		outcome = warned
 	case works:
 		outcome = bothAccept
-	case v.isUnseen:
-		outcome = unseen
 	case v.refusal != "":
 		outcome = missed
 	default:

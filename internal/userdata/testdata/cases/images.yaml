@@ -31,6 +31,7 @@ cases:
   - {name: forwarding off after the image's file, config: {file: [{<<: *off, path: /etc/sysctl.d/99-stig.conf}], script: *reload}, problems: [host-trap ip_forward]}
   - {name: forwarding off in a file that is loaded by name, config: {file: [*off], script: [{content: sysctl -p /etc/sysctl.d/60-cis.conf}]}, problems: [host-trap ip_forward]}
   - {name: forwarding on in a later file, config: {<<: *kubeadm, file: [{path: /etc/sysctl.d/99-k8s.conf, content: net.ipv4.ip_forward = 1}, *off], script: *reload}}
+  - {name: forwarding on in an earlier file, config: {<<: *kubeadm, file: [{<<: *off, path: /etc/sysctl.d/99-stig.conf}, {path: /etc/sysctl.d/60-k8s.conf, content: net.ipv4.ip_forward = 1}], script: *reload}, problems: [host-trap ip_forward]}
   - {name: IPv6 forwarding off in an IPv4 cluster, config: {sysctls: {net.ipv6.conf.all.forwarding: 0}}}
   - {name: IPv6 forwarding off in an IPv6 cluster, config: {cluster: {service_cidr: "fd00::/108"}, sysctls: {net.ipv6.conf.all.forwarding: 0}}, problems: [host-trap forwarding]}
   - {name: a reload brings the image's sysctl back, config: {sysctls: {vm.max_map_count: 1048576}, script: [{content: sysctl --system}]}, problems: [overwritten 524288]}

@@ -190,3 +190,45 @@ cases:
     config: {<<: *kubeadm, runtime: {containerd_version: 2}, existing_user_data: "#!/bin/bash\ncontainerd config default >/etc/containerd/config.toml\ncat >>/etc/containerd/config.toml <<E\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.options]\nSystemdCgroup = true\nE\n"}
     problems: [no-effect config.toml]
   - {name: a config version that the image lacks, config: {runtime: *migrated, file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 4"}]}, problems: [key-version above 3]}
+  - name: keys that containerd 1.6 lacks
+    config:
+      <<: *kubeadm
+      runtime:
+        containerd_version: 1.6
+        extra_config: |
+          [plugins."io.containerd.grpc.v1.cri"]
+          cdi_spec_dirs = ["/etc/own"]
+          cni.setup_serially = true
+          drain_exec_sync_io_timeout = "9s"
+          enable_cdi = true
+          image_pull_progress_timeout = "9m"
+          image_pull_with_sync_fs = true
+          [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+          privileged_without_host_devices = true
+          privileged_without_host_devices_all_devices_allowed = true
+          sandbox_mode = "shim"
+          snapshotter = "native"
+    problems: [key-version cdi_spec_dirs, key-version setup_serially, key-version all_devices, key-version sandbox_mode, key-version snapshotter,
+      key-version drain_exec, key-version enable_cdi, key-version progress_timeout, key-version sync_fs]
+  - {name: a key that the host's release may lack, config: {<<: *kubeadm, runtime: {extra_config: &slowPulls "plugins.'io.containerd.grpc.v1.cri'.image_pull_progress_timeout = '9m'"}}, problems: [runtime-version containerd 1.6 ignores]}
+  - {name: the same with the release stated, config: {<<: *kubeadm, runtime: {containerd_version: 1.7, extra_config: *slowPulls}}}
+  - {name: the same on an image, config: {runtime: {extra_config: *slowPulls}}}
+  - name: keys that the image's containerd lacks
+    config:
+      runtime:
+        containerd_version: 2
+        extra_config: |
+          [plugins."io.containerd.cri.v1.runtime"]
+          containerd.runtimes.runc.disable_pause_image_pull = true
+          enable_criu = false
+          stats_collect_period = "9s"
+          stats_retention_period = "9m"
+    problems: [runtime-version disable_pause, runtime-version enable_criu, runtime-version stats_collect_period, runtime-version retention_period]
+  - name: keys that containerd 2.4 dropped
+    config: {<<: *kubeadm, runtime: {containerd_version: 2.4, extra_config: "[plugins.'io.containerd.cri.v1.runtime']\nenable_cdi = false\ncni.bin_dir = '/opt/own'"}}
+    problems: [key-version bin_dir, key-version enable_cdi]
+  - {name: no version of containerd, config: {runtime: {containerd_version: 1.75}}, problems: [value-unusable minor release]}
+  - {name: a snapshotter that needs a prepared host, config: {<<: *kubeadm, runtime: {snapshotter: zfs}}, problems: [key-unchecked Unless the host]}
+  - {name: a spec that the host may lack, config: {<<: *kubeadm, runtime: {extra_config: "plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.base_runtime_spec = '/etc/a.json'"}}, problems: [key-unchecked does not write]}
+  - {name: only a key that this containerd lacks, config: {<<: *al2, runtime: {extra_config: "plugins.'io.containerd.cri.v1.runtime'.enable_criu = false"}}}
+  - {name: only a key that the host may lack, config: {<<: *kubeadm, runtime: {extra_config: "plugins.'io.containerd.cri.v1.images'.use_local_image_pull = false"}}}
