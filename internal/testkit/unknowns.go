@@ -180,7 +180,8 @@ func allows(planned, applied value.Value) bool {
 	return planned.Kind == applied.Kind && slices.EqualFunc(planned.Items, applied.Items, allows)
 }
 
-// RunUnknown takes every case that renders through HoldsWhileUnknown. NODECONFIG_ALL=1 tries every absent input.
+// RunUnknown takes every case that renders through HoldsWhileUnknown. NODECONFIG_ALL=1 tries every absent input,
+// and -short only a quarter of the variants.
 func (s Suite) RunUnknown(t *testing.T) {
 	t.Helper()
 	every := 10
@@ -193,7 +194,11 @@ func (s Suite) RunUnknown(t *testing.T) {
 		}
 		t.Run(c.ID(), func(t *testing.T) {
 			t.Parallel()
-			s.HoldsWhileUnknown(t, c.Config, Variants(s.Block, c.Config, uint64(crc32.ChecksumIEEE([]byte(c.Name))), every))
+			variants := Variants(s.Block, c.Config, uint64(crc32.ChecksumIEEE([]byte(c.Name))), every)
+			if testing.Short() {
+				variants = slices.DeleteFunc(variants, func(v Variant) bool { return crc32.ChecksumIEEE([]byte(c.Name+v.Name))%4 != 0 })
+			}
+			s.HoldsWhileUnknown(t, c.Config, variants)
 		})
 	}
 }

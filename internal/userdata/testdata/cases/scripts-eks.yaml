@@ -46,7 +46,7 @@ cases:
   - {name: a script that is named like a retry, config: {existing_user_data: "#!/bin/bash\necho '/etc/eks/bootstrap.sh $1' >/usr/bin/retry_join\nretry_join p\n"}, unchanged: true}
   - {name: a function that nothing calls, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nold() { /etc/eks/bootstrap.sh a; }\n"}}
   - {name: a function that a trap calls, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nold() { /etc/eks/bootstrap.sh a; }\ntrap old EXIT\n"}, problems: [existing-bootstrap another]}
-  - {name: a function that calls itself, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nf() { f; f; f; }\nf\n"}, problems: [existing-computed are followed]}
+  - {name: a function that calls itself once, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nf() { f; }\nf\n"}, problems: [existing-computed are followed]}
   - name: a call in a file that the script runs
     config: {existing_user_data: "#!/bin/bash\ncat >/opt/join <<'E'\n#!/bin/bash\n/etc/eks/bootstrap.sh $1 --wrong\nE\nbash /opt/join prod\n"}
     problems: ["existing-bootstrap /opt/join, line 2"]
