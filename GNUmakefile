@@ -3,7 +3,7 @@ VERSION := 0.1.0
 export CGO_ENABLED := 0
 export GOFLAGS := -trimpath $(GOFLAGS)
 
-.PHONY: demo install check test tools lint generate check-generated gates conformance bench fuzz
+.PHONY: demo install check test tools lint generate check-generated follow conformance bench fuzz
 
 demo: ## Print an example's user data, and one caught mistake
 	@tools/demo.sh $(VERSION)
@@ -14,7 +14,7 @@ install: ## Put the provider where Terraform and OpenTofu find it without a regi
 
 check: ## Run what needs only Go, on any OS
 	go vet ./...
-	go test $$(go list ./... | grep -v /internal/e2e)
+	go test -short $$(go list ./... | grep -v /internal/e2e)
 
 test: tools lint check-generated ## Run everything but the long runs below
 	TF_ACC=1 go test -p 1 -count=1 -timeout 60m -v ./...
@@ -40,14 +40,29 @@ check-generated:
 	@tools/docs.sh $(VERSION) .tools/docs
 	diff internal/kubelet/tables/fields.tsv .tools/fields.tsv && diff internal/kubelet/names.go .tools/names.txt && diff -r docs .tools/docs || { echo 'Run make generate.'; exit 1; }
 
-gates: tools ## Rewrite the feature gate table from the real kubelets
-	NODECONFIG_PRINT_GATES=1 go test ./internal/e2e -run TestGateTable -count=1 -v >.tools/gates.log
-	grep -P '^#|^\w+\t' .tools/gates.log | grep -vP '^ok\s' >internal/kubelet/tables/gates.tsv
+# What the real programs say is written to a folder that the sandbox may write, and copied to its place from there.
+record = rm -rf .tools/record && install -d -m 777 .tools/record && \
+  NODECONFIG_BUILT=1 NODECONFIG_RECORD=.tools/record go test -p 1 -count=1 -timeout 120m $(1); \
+  status=$$?; cp -R .tools/record/. . && exit $$status
 
-conformance: tools ## Compare the provider with four real containerds on 2,000 generated cases, and six kubelets on 5,000
-	NODECONFIG_CASES=$(or $(CASES),2000) go test ./internal/e2e/conformance/runtime -count=1 -timeout 120m -v >.tools/conformance.log; \
-	  status=$$?; grep -vE '^ *(===|--- PASS)' .tools/conformance.log; exit $$status
-	NODECONFIG_CASES=$(or $(CASES),5000) go test ./internal/e2e/conformance -count=1 -timeout 120m -v
+follow: ## Take the tables and recorded verdicts from the real programs, with a new RELEASE such as 1.38.0
+	$(if $(RELEASE),tools/follow.sh $(RELEASE))
+	@tools/install.sh --all
+	$(call record,./internal/e2e/measure)
+	$(MAKE) generate
+	$(call record,./internal/e2e/conformance ./internal/e2e/conformance/kubeadm)
+	$(MAKE) check
+
+# $(1) is a package, and $(2) its number of cases unless CASES gives another.
+compare = NODECONFIG_BUILT=1 NODECONFIG_CASES=$(or $(CASES),$(2)) go test $(1) -count=1 -timeout 120m -v >.tools/conformance.log; \
+  status=$$?; grep -vE '^ *(===|--- PASS)' .tools/conformance.log; exit $$status
+
+conformance: ## Compare the provider with every real containerd, kubeadm and kubelet on generated cases
+	@tools/install.sh --all
+	NODECONFIG_BUILT=1 go test -p 1 -count=1 -timeout 60m ./internal/e2e/measure ./internal/e2e -run 'Measured|OfEveryVersion|Upgrade'
+	$(call compare,./internal/e2e/conformance/runtime,2000)
+	$(call compare,./internal/e2e/conformance/kubeadm,2000)
+	$(call compare,./internal/e2e/conformance,10000)
 
 bench: ## Time plans beside cloudinit_config, and single nodes
 	@tools/install.sh terraform tofu cloudinit-provider

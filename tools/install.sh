@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the named test tools (all of them by default) into .tools, one folder each.
+# Installs the named test tools (by default, those of `make test`) into .tools, one folder each.
 # Nothing outside .tools changes, and a tool whose recipe is unchanged is left alone.
 set -euo pipefail
 
@@ -15,12 +15,6 @@ declare -A recipes=(
   [terraform-1.5]="conda terraform=1.5.7"
   [tofu]="conda opentofu=1.11.5"
   [tofu-1.9]="conda opentofu=1.9.1"
-  [kubernetes-1.29]="conda kubernetes-node=1.29.4"
-  [kubernetes-1.30]="conda kubernetes-node=1.30.3"
-  [kubernetes-1.31]="conda kubernetes-node=1.31.4"
-  [kubernetes-1.32]="conda kubernetes-node=1.32.3"
-  [kubernetes-1.33]="conda kubernetes-node=1.33.4"
-  [kubernetes-1.34]="conda kubernetes-node=1.34.3 kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16"
   [lint]="conda golangci-lint=2.12.2 shellcheck=0.11.0"
   [goreleaser]="conda goreleaser=2.11.2"
   [powershell]="conda powershell=7.6.6"
@@ -35,6 +29,15 @@ declare -A recipes=(
   [containerd-2.4]="gotool github.com/containerd/containerd/v2@v2.4.2 cmd/containerd"
   [release-0.1.0]="release 0.1.0 9b987ebc9c824e84151def1d314dc5c79138c289"
 )
+
+while read -r version source; do
+  case $source in
+  conda) recipes[kubernetes-${version%.*}]="conda kubernetes-node=$version" ;;
+  source) recipes[kubernetes-${version%.*}]="kubernetes $version" ;;
+  esac
+done <"$root/internal/e2e/oracle/releases.tsv"
+# The tests that start a cluster use this release.
+recipes[kubernetes-1.34]+=" kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16"
 
 need() {
   command -v "$1" >/dev/null || { echo "$1 is needed to install the test tools: $2" >&2; exit 1; }
@@ -66,6 +69,21 @@ gotool() {
   rm -rf "$1/module"
 }
 
+# The kubelet and kubeadm of a release that conda-forge lacks. Its go.mod names the staging modules
+# at v0.0.0, so each is replaced by the published one.
+kubernetes() {
+  local module=k8s.io/kubernetes@v$2 patch=${2#1.} stamp=k8s.io/component-base/version
+  mkdir -p "$1/module"
+  go -C "$1/module" mod init tool 2>/dev/null
+  awk '$2 == "=>" && $3 ~ /^\.\/staging/ { print $1 }' "$(go -C "$1/module" list -m -f '{{.GoMod}}' "$module")" |
+    while read -r staged; do go -C "$1/module" mod edit -replace "$staged=$staged@v0.$patch"; done
+  go -C "$1/module" mod edit -require "$module"
+  CGO_ENABLED=0 go -C "$1/module" build -mod=mod -buildvcs=false -o "$1/bin/" \
+    -ldflags "-s -w -X $stamp.gitVersion=v$2 -X $stamp.gitMajor=1 -X $stamp.gitMinor=${patch%%.*}" \
+    k8s.io/kubernetes/cmd/{kubelet,kubeadm}
+  rm -rf "$1/module"
+}
+
 # An earlier release of this provider, from the history, as a filesystem mirror.
 release() {
   git -C "$root" cat-file -e "$3" 2>/dev/null || { echo "This clone lacks release $2. Run git fetch --unshallow." >&2; exit 1; }
@@ -75,7 +93,11 @@ release() {
   rm -rf "$1/source"
 }
 
-[ $# -gt 0 ] || set -- "${!recipes[@]}"
+# A build of Kubernetes takes minutes, so those are left out unless they are named or the argument is --all.
+case ${1:-} in
+--all) set -- "${!recipes[@]}" ;;
+"") for name in "${!recipes[@]}"; do [[ ${recipes[$name]} == kubernetes\ * ]] || set -- "$@" "$name"; done ;;
+esac
 mkdir -p "$dir"
 for name in "$@"; do
   recipe=${recipes[$name]:?unknown tool $name}

@@ -28,8 +28,7 @@ data "nodeconfig_userdata" "gpu" {
   }
 
   kubelet {
-    event_record_qps = 0
-    eviction_hard    = { "memory.available" = "500Mi" }
+    eviction_hard = { "memory.available" = "500Mi" }
   }
 
   runtime {

@@ -32,7 +32,7 @@ data "cloudinit_config" "group" {
       spec = {
         cluster = { name = "prod", apiServerEndpoint = "https://eks.example.com", certificateAuthority = local.ca, cidr = "172.20.0.0/16" }
         kubelet = {
-          config = { maxPods = 58, eventRecordQPS = 0, kubeReserved = { memory = "1Gi" }, evictionHard = { "memory.available" = "500Mi" } }
+          config = { maxPods = 58, registryPullQPS = 0, kubeReserved = { memory = "1Gi" }, evictionHard = { "memory.available" = "500Mi" } }
           flags  = ["--node-labels=example.com/pool=g${count.index}", "--register-with-taints=example.com/pool=g${count.index}:NoSchedule"]
         }
       }
@@ -56,10 +56,10 @@ data "cloudinit_config" "group" {
     effect = "NoSchedule"
   }
   kubelet {
-    max_pods         = 58
-    event_record_qps = 0
-    kube_reserved    = { memory = "1Gi" }
-    eviction_hard    = { "memory.available" = "500Mi" }
+    max_pods          = 58
+    registry_pull_qps = 0
+    kube_reserved     = { memory = "1Gi" }
+    eviction_hard     = { "memory.available" = "500Mi" }
   }
 }`
 )

@@ -33,7 +33,7 @@ func runPowerShell(t *testing.T, userData string) (drive string, parameters valu
 
 // Windows' kubelet cannot run here, but Linux's has the same flags.
 func windowsKubelet(parameters value.Value) oracle.Start {
-	return oracle.Start{Minor: 34, Config: emptyConfig, Flags: strings.Fields(parameters.Get("KubeletExtraArgs").Text)}
+	return oracle.Start{Minor: 34, Config: oracle.EmptyConfig, Flags: strings.Fields(parameters.Get("KubeletExtraArgs").Text)}
 }
 
 func TestWindowsRunsUnderPowerShell(t *testing.T) {

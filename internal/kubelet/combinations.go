@@ -12,9 +12,11 @@ import (
 
 // combinations are the rules that look at several fields. Any of those may be a default.
 var combinations = []func(*checker){
-	(*checker).checkGated, (*checker).checkImages, (*checker).checkShutdown, (*checker).checkCgroups, (*checker).checkSwap,
+	(*checker).checkGated, (*checker).checkDependencies, (*checker).checkLateGates,
+	(*checker).checkImages, (*checker).checkShutdown, (*checker).checkCgroups, (*checker).checkSwap,
 	(*checker).checkCgroupV1, (*checker).checkServer,
 	(*checker).checkLogging, (*checker).checkEviction, (*checker).checkStaticCPU, (*checker).checkStaticMemory, (*checker).checkTraps,
+	(*checker).checkRates, (*checker).checkRotation,
 }
 
 // gated lists the fields that must stay zero while a gate is off (pkg/kubelet/apis/config/validation/validation.go).
@@ -38,7 +40,8 @@ var gated = []struct {
 
 func (c *checker) checkGated() {
 	for _, g := range gated {
-		if it := c.get(g.field); it.aboveZero() {
+		// Upstream's own default for such a field comes and goes with the gate.
+		if it := c.get(g.field); it.aboveZero() && (it.entry != nil || c.Profile.Base[g.field].IsKnown()) {
 			c.needs(it, g.gate, problem.KubeletGateNeeded)
 		}
 	}
@@ -57,7 +60,11 @@ func (c *checker) checkGated() {
 	if n, ok := period.number(); ok && n != int64(100*time.Millisecond) {
 		c.needs(period, "CustomCPUCFSQuotaPeriod", problem.KubeletGateNeeded)
 	}
-	if factor := c.get(MemoryThrottlingFactor); factor.entry != nil && factor.IsKnown() {
+	switch factor := c.get(MemoryThrottlingFactor); {
+	case factor.entry == nil || !factor.IsKnown():
+	case c.Version.Minor >= memoryQoSByDefault && !factor.field.Same(factor.Value, factor.field.Default()):
+		c.needs(factor, "MemoryQoS", problem.KubeletGateNeeded)
+	default:
 		c.needs(factor, "MemoryQoS", problem.NoEffect)
 	}
 	if policy := c.get(MemoryReservationPolicy); policy.Text == "TieredReservation" {
@@ -85,10 +92,30 @@ func (c *checker) checkImages() {
 	if allowed.on() && !policy.IsUnknown() && policy.Text != "NeverVerifyAllowlistedImages" {
 		c.clash(allowed, policy, `The list needs the policy "NeverVerifyAllowlistedImages".`)
 	}
-	for _, pair := range [...][2]*Field{{RegistryPullQPS, RegistryBurst}, {KubeAPIQPS, KubeAPIBurst}, {EventRecordQPS, EventBurst}} {
-		if rate, burst := c.get(pair[0]), c.get(pair[1]); rate.on() && burst.off() {
+}
+
+// rates has each rate limit, and the first version in which a rate of 0 means none. Until then the kubelet
+// hands the 0 to its client, which takes it as 5 a second (client-go, rest/config.go).
+var rates = []struct {
+	rate, burst    *Field
+	unlimitedSince int
+}{{RegistryPullQPS, RegistryBurst, Oldest}, {KubeAPIQPS, KubeAPIBurst, never}, {EventRecordQPS, EventBurst, unlimitedEvents}}
+
+func (c *checker) checkRates() {
+	for _, r := range rates {
+		switch rate, burst := c.get(r.rate), c.get(r.burst); {
+		case rate.on() && burst.off():
 			c.clash(burst, rate, "With a rate limit, a burst of 0 lets no request through.")
+		case rate.off() && c.Version.Minor < r.unlimitedSince:
+			c.report(problem.KubeletZero, rate, "In Kubernetes %s, %s means 5 a second, a tenth of the default. For a rate that is unlimited in practice, set 10000.", c.Version, rate)
 		}
+	}
+}
+
+// With rotation the kubelet drops its kubeconfig's credentials, and waits for a certificate (cmd/kubelet/app/server.go).
+func (c *checker) checkRotation() {
+	if rotate := c.get(RotateCertificates); rotate.IsTrue() && c.Profile.SignsInByIAM && c.Set.Value(Flags, "bootstrap-kubeconfig").IsNull() {
+		c.report(problem.KubeletTrap, rotate, "With %s the kubelet stops sending its IAM token, and waits for a client certificate that EKS does not issue, so the node never joins. Remove it: server_tls_bootstrap, which is on, rotates the node's only certificate.", rotate)
 	}
 }
 

@@ -81,6 +81,7 @@ var otherDefaults = Values{
 	KubeAPIQPS:                    value.Int(50),
 	LocalStorageCapacityIsolation: value.Boolean(true),
 	MakeIPTablesUtilChains:        value.Boolean(true),
+	MemoryReservationPolicy:       value.Str("None"),
 	MemoryThrottlingFactor:        value.Float(0.9),
 	NodeStatusMaxImages:           value.Int(50),
 	OOMScoreAdj:                   value.Int(-999),
@@ -96,17 +97,36 @@ var usefulZeros = []*Field{
 	AuthenticationWebhookCacheTTL, AuthorizationWebhookCacheAuthorizedTTL, AuthorizationWebhookCacheUnauthorizedTTL,
 }
 
-// Default is upstream's default for the field in the newest version. It is null where that is the zero.
+// gatedDefaults are filled in only while a gate is on.
+var gatedDefaults = []struct {
+	field      *Field
+	gate, text string
+}{
+	{CrashLoopBackOffMaxContainerRestartPeriod, "KubeletCrashLoopBackOffMax", "5m"},
+	{ImagePullCredentialsVerificationPolicy, "KubeletEnsureSecretPulledImages", "NeverVerifyPreloadedImages"},
+}
+
+// Default is the default that upstream has long had for the field. It is null where that is the zero.
 func (f *Field) Default() value.Value { return replacedZeros[f].Or(otherDefaults[f]) }
 
 // DefaultIn is the default in one version.
 func (f *Field) DefaultIn(version Version) value.Value {
-	v := f.Default()
-	if f == EvictionHard && version.Minor < imagefsInodesDefault {
-		v = v.Clone()
-		delete(v.Fields, "imagefs.inodesFree")
+	for _, d := range gatedDefaults {
+		if d.field == f && GateIn(d.gate, version).IsOn() {
+			return value.Str(d.text)
+		}
 	}
-	return v
+	switch {
+	case f == FailCgroupV1 && version.Minor >= RefusesCgroupV1:
+		return value.Boolean(true)
+	case f == MemoryThrottlingFactor && version.Minor >= memoryQoSByDefault:
+		return value.Value{}
+	case f == EvictionHard && version.Minor < imagefsInodesDefault:
+		thresholds := f.Default().Clone()
+		delete(thresholds.Fields, "imagefs.inodesFree")
+		return thresholds
+	}
+	return f.Default()
 }
 
 // IsZero reports whether v is the zero of the field's type.

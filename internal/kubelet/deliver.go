@@ -163,7 +163,7 @@ func (k *Lowered) deliverMap(d *Delivery, f *Field, first *setting.Entry) {
 	}
 	all := k.Value(f)
 	hasFlag := k.hasFlag(f)
-	onCommandLine := hasFlag && k.existingFlags[f.Flag.Name]
+	onCommandLine := hasFlag && (k.existingFlags[f.Flag.Name] || f == FeatureGates && k.gatesTravelAsFlag())
 	cleared := len(first.Key) == len(f.key)
 	switch {
 	case f.Flag != nil && f.Flag.takesOnePair(): // kubeadm's v1beta3 cannot repeat a flag

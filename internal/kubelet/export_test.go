@@ -30,7 +30,7 @@ func Unresolved() (names []string) {
 		}
 	}
 	for _, g := range gated {
-		if Gates()[g.gate] == nil {
+		if _, known := Gates().Span(g.gate); !known {
 			names = append(names, g.gate)
 		}
 	}
@@ -41,7 +41,15 @@ func Unresolved() (names []string) {
 			}
 		}
 	}
+	for name := range flagVersions.Names() {
+		if AllFlags[name] == nil {
+			names = append(names, "--"+name+" without its row in flags.tsv")
+		}
+	}
 	for row := range shape.Rows(flagTable) {
+		if AllFlags[row[0]].versions.First == 0 {
+			names = append(names, "--"+row[0])
+		}
 		if !strings.HasPrefix(row[1], "=") && Lookup(row[1]) == nil {
 			names = append(names, row[1])
 		}

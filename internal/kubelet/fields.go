@@ -44,13 +44,6 @@ type Field struct {
 // Root holds the top-level fields.
 var Root, fieldsByPath = loadFields()
 
-// Newest is the last minor version in the table.
-var Newest = func() (minor int) {
-	_, rest, _ := strings.Cut(fieldTable, "# newest")
-	_, _ = fmt.Sscan(rest, &minor) // genfields writes it
-	return minor
-}()
-
 func loadFields() (root *Field, byPath map[string]*Field) {
 	root = &Field{Name: problem.At("kubelet"), Type: "struct", key: setting.Key{Fields}}
 	byPath = map[string]*Field{"": root}

@@ -3,39 +3,51 @@ package kubelet
 import (
 	_ "embed"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/measured"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-//go:embed tables/flags.tsv
-var flagTable string
+var (
+	//go:embed tables/flags.tsv
+	flagTable string
+	//go:embed tables/flag-versions.tsv
+	flagVersionTable string
+
+	flagVersions = measured.Read(flagVersionTable)
+)
 
 // Flag is a command-line flag.
 type Flag struct {
 	Name string
 	// Field is nil for a flag that the config file cannot replace.
-	Field        *Field
-	Type         string
-	Since, Until int
+	Field    *Field
+	Type     string
+	versions measured.Span
+}
+
+// unmeasuredFlags has the last version of those that only Windows has, or that went before Oldest and are still in
+// people's user data.
+var unmeasuredFlags = map[string]int{
+	"windows-priorityclass": measured.Open, "windows-service": measured.Open,
+	"container-runtime": 26, "logtostderr": 25, "network-plugin": 23,
 }
 
 // AllFlags has the flags by name.
 var AllFlags = func() map[string]*Flag {
 	flags := map[string]*Flag{}
 	for row := range shape.Rows(flagTable) {
-		f := &Flag{Name: row[0], Type: strings.TrimPrefix(row[1], "="), Field: fieldsByPath[row[1]], Until: math.MaxInt}
-		f.Since, _ = strconv.Atoi(row[2])
-		if until, err := strconv.Atoi(row[3]); err == nil {
-			f.Until = until
+		f := &Flag{Name: row[0], Type: strings.TrimPrefix(row[1], "="), Field: fieldsByPath[row[1]]}
+		f.versions, _ = flagVersions.Span(f.Name)
+		if last, isListed := unmeasuredFlags[f.Name]; isListed {
+			f.versions = measured.Span{First: min(Oldest, last), Last: last}
 		}
 		flags[f.Name] = f
 		if f.Field != nil {
@@ -46,7 +58,7 @@ var AllFlags = func() map[string]*Flag {
 }()
 
 // In reports whether the kubelet of a minor version has the flag.
-func (f *Flag) In(minor int) bool { return f != nil && f.Since <= minor && minor <= f.Until }
+func (f *Flag) In(minor int) bool { return f != nil && f.versions.Has(minor) }
 
 // Word is one argument of the kubelet's command line, with its origin.
 type Word struct {
@@ -234,14 +246,14 @@ func (s source) readFlag(name string, args []Arg) {
 func (s source) checkExists(name string, flag *Flag, at *problem.Path) {
 	minor, problems := s.Version.Minor, s.Set.Problems
 	switch {
-	case flag == nil && minor > lastMeasured:
-		problems.Add(problem.KubeletUnchecked, at, "--%s is not a kubelet flag up to 1.%d. It is rendered as given.%s", problem.Clip(name), lastMeasured, problem.Suggest(name, maps.Keys(AllFlags)))
+	case flag == nil && s.Version.IsNewer():
+		problems.Add(problem.KubeletUnchecked, at, "--%s is not a kubelet flag up to 1.%d. It is rendered as given.%s", problem.Clip(name), Newest, problem.Suggest(name, maps.Keys(AllFlags)))
 	case flag == nil:
 		problems.Add(problem.KubeletFlag, at, "The kubelet exits on --%s, which it does not know.%s", problem.Clip(name), suggestFlag(name))
-	case minor > flag.Until:
-		problems.Add(problem.KubeletFlag, at, "--%s was removed after Kubernetes 1.%d, and the kubelet exits on it. Remove it.", name, flag.Until)
-	case minor < flag.Since:
-		problems.Add(problem.KubeletFlag, at, "--%s came with Kubernetes 1.%d. The kubelet of %s exits on it.", name, flag.Since, s.Version)
+	case minor > flag.versions.Last:
+		problems.Add(problem.KubeletFlag, at, "--%s was removed after Kubernetes 1.%d, and the kubelet exits on it. Remove it.", name, flag.versions.Last)
+	case minor < flag.versions.First:
+		problems.Add(problem.KubeletFlag, at, "--%s came with Kubernetes 1.%d. The kubelet of %s exits on it.", name, flag.versions.First, s.Version)
 	}
 }
 

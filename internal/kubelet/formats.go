@@ -6,7 +6,6 @@ import (
 	"net/netip"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -110,9 +109,23 @@ func isCipher(c *checker, it item) {
 	}
 }
 
-func isNamespacedSysctl(c *checker, it item) {
-	if len(it.Text) > 253 || !sysctlPattern.MatchString(it.Text) || !namespacedSysctl.MatchString(it.Text) {
-		c.bad(it, "is not a sysctl that a pod can have of its own: net.*, kernel.msg*, kernel.shm*, kernel.sem or fs.mqueue.*. Put a setting for the whole host in sysctls.")
+// curves are the key exchanges of Go 1.26, which builds the kubelets that have this field (component-base, cli/flag, TLSCurvePreferences).
+var curves = []int64{23, 24, 25, 29, 4587, 4588, 4589}
+
+func checkCurves(c *checker, it item) {
+	var seen []int64
+	for _, v := range it.Items {
+		id, isNumber := v.Int64()
+		mayBeNew := c.Version.IsNewer() && 0 < id && id <= math.MaxUint16
+		switch {
+		case !isNumber:
+		case slices.Contains(seen, id):
+			c.bad(it, "has %d twice.", id)
+		case !slices.Contains(curves, id) && !mayBeNew:
+			c.bad(it, "has %d, and the kubelet takes only the curves %v.", id, curves)
+		default:
+			seen = append(seen, id)
+		}
 	}
 }
 
@@ -132,9 +145,3 @@ var ciphers = func() []string {
 	}
 	return names
 }()
-
-// These are what pkg/kubelet/sysctl/allowlist.go takes.
-var (
-	sysctlPattern    = regexp.MustCompile(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*([a-z0-9][-_a-z0-9]*)?[a-z0-9*]$`)
-	namespacedSysctl = regexp.MustCompile(`^(net[./].|fs[./]mqueue[./].|kernel[./](sem|shm(all|max|mni|_rmid_forced)?|msg(max|mnb|mni)?)\*?$)`)
-)

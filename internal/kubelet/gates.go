@@ -2,86 +2,77 @@ package kubelet
 
 import (
 	_ "embed"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/measured"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 //go:embed tables/gates.tsv
 var gateTable string
 
-// lastMeasured is the newest kubelet that flags and gates were read from.
-var lastMeasured = func() int {
-	for row := range shape.Rows(gateTable) {
-		if row[0] == "gate" {
-			return Oldest + len(row) - 2
-		}
-	}
-	return Oldest
-}()
+// Gates has the state of each feature gate in each version.
+var Gates = sync.OnceValue(func() measured.Table { return measured.Read(gateTable) })
 
-// Gates has each gate's cell of the table, for every minor version from Oldest.
-var Gates = sync.OnceValue(func() map[string][]string {
-	gates := map[string][]string{}
-	for row := range shape.Rows(gateTable) {
-		if row[0] != "gate" {
-			gates[row[0]] = row[1:]
-		}
-	}
-	return gates
-})
+// Gate is the state of a feature gate in one version.
+type Gate string
 
-type gateState string
+// GateIn is empty if that version lacks the gate.
+func GateIn(name string, version Version) Gate { return Gate(Gates().Get(name, version.Minor)) }
 
-func (g gateState) exists() bool { return g != "" && g != "-" }
-func (g gateState) on() bool     { return strings.Contains(string(g), "+") }
-func (g gateState) locked() bool { return strings.HasSuffix(string(g), "!") }
+// IsOn reports whether the gate is on by default.
+func (g Gate) IsOn() bool { return strings.Contains(string(g), "+") }
 
-func gateIn(name string, minor int) gateState {
-	if cells := Gates()[name]; cells != nil {
-		return gateState(cells[min(minor, lastMeasured)-Oldest])
+func (g Gate) isLocked() bool { return strings.HasSuffix(string(g), "!") }
+
+// sweep is the gate that sets all the others of this stage, if there is one.
+func (g Gate) sweep() string {
+	switch {
+	case strings.HasPrefix(string(g), "alpha"):
+		return "AllAlpha"
+	case strings.HasPrefix(string(g), "beta"):
+		return "AllBeta"
 	}
 	return ""
 }
 
 func checkGate(c *checker, it item) {
-	minor := c.Version.Minor
-	state, cells := gateIn(it.key, minor), Gates()[it.key]
-	first := Oldest + slices.IndexFunc(cells, func(cell string) bool { return gateState(cell).exists() })
-	switch {
-	case cells == nil && minor > lastMeasured:
-		c.report(problem.KubeletUnchecked, it, "%s is not a feature gate up to 1.%d. The kubelet exits on a gate that it does not know.%s", problem.Clip(it.key), lastMeasured, problem.Suggest(it.key, maps.Keys(Gates())))
-	case cells == nil:
-		c.report(problem.KubeletGate, it, "The kubelet of %s has no feature gate %q, and exits on it.%s", c.Version, problem.Clip(it.key), problem.Suggest(it.key, maps.Keys(Gates())))
-	case minor < first:
-		c.report(problem.KubeletGate, it, "The feature gate %s came with Kubernetes 1.%d. The kubelet of %s exits on it.", it.key, first, c.Version)
-	case !state.exists():
+	state := GateIn(it.key, c.Version)
+	switch span, known := Gates().Span(it.key); {
+	case !known && c.Version.IsNewer():
+		c.report(problem.KubeletUnchecked, it, "%s is not a feature gate up to 1.%d. The kubelet exits on a gate that it does not know.%s", problem.Clip(it.key), Newest, problem.Suggest(it.key, Gates().Names()))
+	case !known:
+		c.report(problem.KubeletGate, it, "The kubelet of %s has no feature gate %q, and exits on it.%s", c.Version, problem.Clip(it.key), problem.Suggest(it.key, Gates().Names()))
+	case c.Version.Minor < span.First:
+		c.report(problem.KubeletGate, it, "The feature gate %s came with Kubernetes 1.%d. The kubelet of %s exits on it.", it.key, span.First, c.Version)
+	case state == "" && c.Profile.NoGates: // the kubelet is never told
+	case state == "":
 		c.report(problem.KubeletGate, it, "The feature gate %s is gone from Kubernetes %s, and the kubelet exits on it. Remove it.", it.key, c.Version)
-	case state.locked() && it.Kind == value.Bool && it.IsTrue() != state.on():
-		c.report(problem.KubeletGate, it, "In Kubernetes %s the feature gate %s is locked to %t. Remove it.", c.Version, it.key, state.on())
-	case state.locked() && minor > lastMeasured:
-		c.report(problem.KubeletUnchecked, it, "The feature gate %s was locked in 1.%d, and may be gone from %s. Setting it changes nothing, so remove it.", it.key, lastMeasured, c.Version)
+	case state.isLocked() && it.Kind == value.Bool && it.IsTrue() != state.IsOn():
+		c.report(problem.KubeletGate, it, "In Kubernetes %s the feature gate %s is locked to %t. Remove it.", c.Version, it.key, state.IsOn())
+	case state.isLocked() && c.Version.IsNewer():
+		c.report(problem.KubeletUnchecked, it, "The feature gate %s was locked in 1.%d, and may be gone from %s. Setting it changes nothing, so remove it.", it.key, Newest, c.Version)
 	}
 }
 
 // gate is the value of a feature gate on the node. One that the version lacks counts as on.
-func (c *checker) gate(name string) item {
-	it := c.key(FeatureGates, name)
+func (k *Lowered) gate(name string) item {
+	return k.gateAmong(name, func(name string) item { return k.key(FeatureGates, name) })
+}
+
+// gateAmong is the value of a gate for a kubelet that is given only some of them.
+func (k *Lowered) gateAmong(name string, given func(name string) item) item {
+	it, state := given(name), GateIn(name, k.Version)
 	if it.MayBeSet() {
 		return it
 	}
-	state := gateIn(name, c.Version.Minor)
-	for stage, all := range map[string]string{"alpha": "AllAlpha", "beta": "AllBeta"} {
-		if sweep := c.key(FeatureGates, all); sweep.MayBeSet() && strings.HasPrefix(string(state), stage) {
-			return sweep
-		}
+	if all := state.sweep(); all != "" && given(all).MayBeSet() {
+		return given(all)
 	}
-	it.Value = value.Boolean(state.on() || !state.exists())
+	it.Value = value.Boolean(state.IsOn() || state == "")
 	return it
 }
 
@@ -90,11 +81,37 @@ func (c *checker) needs(it item, name string, code *problem.Code) {
 	gate := c.gate(name)
 	switch {
 	case !gate.IsFalse():
-	case gate.entry == nil && c.Version.Minor > lastMeasured:
-		c.report(problem.KubeletUnchecked, it, "%s needed the feature gate %s in 1.%d. If it still does, turn the gate on in kubelet.feature_gates.", it.name(), name, lastMeasured)
+	case gate.entry == nil && c.Version.IsNewer():
+		c.report(problem.KubeletUnchecked, it, "%s needed the feature gate %s in 1.%d. If it still does, turn the gate on in kubelet.feature_gates.", it.name(), name, Newest)
 	case it.entry == nil:
 		c.report(code, gate, "With the feature gate %s off, the kubelet refuses %s. Leave the gate on, or change that setting.", name, it)
+	case c.Profile.NoGates:
+		c.report(code, it, "%s needs the feature gate %s, which is off in %s, and this target cannot set gates. Remove it.", it, name, c.Version)
 	default:
 		c.report(code, it, "%s needs the feature gate %s, which is off. Set kubelet.feature_gates = { %[2]s = true }.", it, name)
+	}
+}
+
+// lateGates lists the gates that a source turns off although they have filled in a default by the time that a drop-in is
+// read, which the kubelet then refuses (cmd/kubelet/app/server.go). Only a flag comes early enough.
+func (k *Lowered) lateGates() (late []item) {
+	for _, d := range gatedDefaults {
+		if it := k.gate(d.gate); k.Profile.DropIn && it.IsFalse() && it.entry != nil && GateIn(d.gate, k.Version).IsOn() {
+			late = append(late, it)
+		}
+	}
+	return late
+}
+
+// gatesTravelAsFlag reports whether new gates go on the command line of a target that has a config file too.
+func (k *Lowered) gatesTravelAsFlag() bool {
+	return k.existingFlags[FeatureGates.Flag.Name] || slices.ContainsFunc(k.lateGates(), func(it item) bool { return it.entry.IsPending() })
+}
+
+func (c *checker) checkLateGates() {
+	for _, it := range c.lateGates() {
+		if it.entry.IsInPlace() && !it.entry.FromFlag {
+			c.report(problem.KubeletCombination, it, "The kubelet fills in a default before it reads %s here, and then exits on that default. Give it in the flag --feature-gates.", it)
+		}
 	}
 }

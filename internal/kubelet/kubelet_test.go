@@ -1,6 +1,7 @@
 package kubelet_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	upstream "k8s.io/kubelet/pkg/apis"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/measured"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 )
 
@@ -35,7 +37,7 @@ func TestEveryKeyResolves(t *testing.T) {
 	for _, source := range sources {
 		for _, m := range named.FindAllStringSubmatch(testkit.ReadFile(t, source), -1) {
 			found++
-			if !strings.HasPrefix(m[1], "Policy") && kubelet.Gates()[m[1]] == nil {
+			if _, known := kubelet.Gates().Span(m[1]); !known && !strings.HasPrefix(m[1], "Policy") {
 				t.Errorf("%s names the gate %s", source, m[1])
 			}
 		}
@@ -50,4 +52,26 @@ func TestEveryRuleFires(t *testing.T) {
 	t.Run("combinations", func(t *testing.T) { testkit.EveryItemFires(t, kubelet.Combinations) })
 	t.Run("gates", func(t *testing.T) { testkit.EveryItemFires(t, kubelet.Gated) })
 	t.Run("cgroup v2", func(t *testing.T) { testkit.EveryItemFires(t, kubelet.NeedCgroupV2) })
+}
+
+func TestDefaultsAreTheRecordedOnes(t *testing.T) {
+	recorded := measured.Read(testkit.ReadFile(t, "testdata/defaults.tsv"))
+	for minor := kubelet.Oldest; minor <= kubelet.Newest; minor++ {
+		for _, f := range kubelet.Root.Leaves() {
+			have, text := f.DefaultIn(kubelet.Version{Minor: minor}), recorded.Get(f.Path, minor)
+			agrees := text == "" && (have.IsNull() || minor < f.Since) || text != "" && f.Same(have, testkit.JSON(t, text))
+			if !agrees && f != kubelet.SerializeImagePulls { // that one follows maxParallelImagePulls
+				t.Errorf("in 1.%d, %s defaults to %q, not %s", minor, f, text, have.JSON())
+			}
+		}
+	}
+}
+
+func TestTablesEndAtOneVersion(t *testing.T) {
+	tables, _ := filepath.Glob("t*/*.tsv")
+	for _, file := range append(tables, "../target/kubeadm/releases.tsv") {
+		if file != filepath.Join("tables", "flags.tsv") { // that one is written by hand
+			testkit.Contains(t, testkit.ReadFile(t, file), fmt.Sprintf("\n# newest\t%d\n", kubelet.Newest))
+		}
+	}
 }

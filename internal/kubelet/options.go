@@ -19,7 +19,7 @@ var cpuOptions = map[string]option{
 	"align-by-socket":                  {beta: never, stable: never},
 	"distribute-cpus-across-cores":     {since: 31, beta: never, stable: never},
 	"strict-cpu-reservation":           {since: 32, beta: 33, stable: 35},
-	"prefer-align-cpus-by-uncorecache": {since: 32, beta: 34, stable: never},
+	"prefer-align-cpus-by-uncorecache": {since: 32, beta: 34, stable: 36},
 }
 
 // exclusiveCPUOptions are the pairs that the same file refuses.
@@ -45,8 +45,8 @@ func (c *checker) checkOption(it item, table map[string]option, manager string) 
 	slices.Sort(names)
 	o, known := table[it.key]
 	switch {
-	case !known && minor > lastMeasured:
-		c.report(problem.KubeletUnchecked, it, "%q is not an option up to 1.%d.%s", problem.Clip(it.key), lastMeasured, problem.Suggest(it.key, slices.Values(names)))
+	case !known && c.Version.IsNewer():
+		c.report(problem.KubeletUnchecked, it, "%q is not an option up to 1.%d.%s", problem.Clip(it.key), Newest, problem.Suggest(it.key, slices.Values(names)))
 		return false
 	case !c.hasKey(it, "an option in this version", names...):
 		return false

@@ -16,6 +16,10 @@ type Profile struct {
 	ManagedFlags  map[string]string
 	// NoConfig and NoFlags mark a target that lacks that way to the kubelet.
 	NoConfig, NoFlags bool
+	// NoGates marks a target that cannot set feature gates.
+	NoGates bool
+	// SignsInByIAM marks a node that has no client certificate, and whose cluster would give it none.
+	SignsInByIAM bool
 	// FlagsFirst marks a target that overwrites parts of the config file.
 	FlagsFirst bool
 	// MainFile marks a target that patches the main file, where a partial evictionHard drops the

@@ -164,7 +164,7 @@ func (s source) field(parent *Field, name string, c value.Cursor) *Field {
 	f := parent.child(name, s.typed)
 	switch {
 	case c.IsOnlyUnknown():
-	case f == nil && s.Version.Minor > Newest:
+	case f == nil && s.Version.IsNewer():
 		s.Set.Problems.Add(problem.KubeletUnchecked, c.At(), "%q is not a kubelet field up to 1.%d. It is rendered as given.%s", problem.Clip(name), Newest, parent.suggest(name))
 	case f == nil:
 		s.Set.Problems.AddFor(problem.KubeletField, c.At(), parent.Name.Attr(name), "The kubelet has no field %q, and would drop it.%s", problem.Clip(name), parent.suggest(name))

@@ -15,6 +15,9 @@ import (
 // Oldest is the first minor version that the tables cover.
 const Oldest = 29
 
+// Newest is the last that they cover.
+var Newest = flagVersions.Newest
+
 // The first minor version with each change to the kubelet. Paths are in kubernetes/kubernetes.
 const (
 	// imagefsInodesDefault: imagefs.inodesFree has a default threshold (pkg/kubelet/eviction/defaults_linux.go).
@@ -34,6 +37,14 @@ const (
 	// versionedDropIns: a drop-in is merged before the defaults are filled in (cmd/kubelet/app/server.go).
 	// Earlier it is merged into the internal type, which has another name for resolvConf, and gets no defaults afterwards.
 	versionedDropIns = 32
+	// RefusesCgroupV1: failCgroupV1 is true by default (pkg/kubelet/apis/config/v1beta1/defaults.go).
+	RefusesCgroupV1 = 35
+	// memoryQoSByDefault: memoryThrottlingFactor has no default, and needs its gate (pkg/kubelet/apis/config/validation/validation.go).
+	memoryQoSByDefault = 37
+	// moreNamespaces: a pod may have kernel.domainname and user.* (component-helpers, node/util/sysctl/namespace.go).
+	moreNamespaces = 37
+	// unlimitedEvents: an eventRecordQPS of 0 means no limit (cmd/kubelet/app/server.go).
+	unlimitedEvents = 37
 )
 
 // Version is a Kubernetes 1.x version.
@@ -44,6 +55,9 @@ type Version struct {
 }
 
 func (v Version) String() string { return fmt.Sprintf("1.%d", v.Minor) }
+
+// IsNewer reports whether the version is past the tables.
+func (v Version) IsNewer() bool { return v.Minor > Newest }
 
 // Tag is the version as images and kubeadm spell it.
 func (v Version) Tag() string { return "v" + v.String() + "." + v.Patch }

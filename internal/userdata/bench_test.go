@@ -30,7 +30,7 @@ func BenchmarkOneNode(b *testing.B) {
 	const typical = `
 labels: {example.com/pool: a, example.com/team: b, node.kubernetes.io/lifecycle: spot}
 taint: [{key: example.com/pool, value: a, effect: NoSchedule}]
-kubelet: {max_pods: 58, event_record_qps: 0, image_gc_high_threshold_percent: 90, eviction_hard: {memory.available: 500Mi}, kube_reserved: {cpu: 100m, memory: 1Gi}}`
+kubelet: {max_pods: 58, registry_pull_qps: 0, image_gc_high_threshold_percent: 90, eviction_hard: {memory.available: 500Mi}, kube_reserved: {cpu: 100m, memory: 1Gi}}`
 	for _, name := range slices.Sorted(maps.Keys(base)) {
 		measure(b, name, testkit.Config(b, userdata.Schema(), base[name], typical), true)
 	}

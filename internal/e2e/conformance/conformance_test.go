@@ -10,10 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/conformance"
@@ -32,50 +30,50 @@ func TestMain(m *testing.M) { sandbox.Main(m, nil) }
 //go:embed stricter.tsv
 var stricterTable string
 
-// The outcomes. The last three are faults.
-const (
-	bothAccept   = "both accept, and the values hold"
-	bothRefuse   = "both refuse"
-	warnedOfHost = "passed with a warning that the verdict depends on the host, and refused by this one"
-	stricter     = "refused on purpose, though the kubelet starts"
-	missed       = "FAULT: passed, but the kubelet refuses"
-	falseAlarm   = "FAULT: refused, but the kubelet accepts and honours it"
-	lost         = "FAULT: passed, but the kubelet's value differs"
-)
+const warnedOfHost conformance.Outcome = "passed with a warning that the verdict depends on the host, and refused by this one"
 
 func TestConformance(t *testing.T) {
-	first, count := conformance.Samples(120)
+	first, count := conformance.Samples(180)
 	pools := testkit.YAML(t, poolsText)
-	var (
-		mu     sync.Mutex
-		wg     sync.WaitGroup
-		counts = map[string]int{missed: 0, falseAlarm: 0, lost: 0}
-		turns  = make(chan struct{}, runtime.NumCPU()+1)
-	)
-	for number := first; number < first+count; number++ {
-		turns <- struct{}{}
-		wg.Go(func() {
-			defer func() { <-turns }()
-			s := generate(t, pools, number)
-			outcome, detail := judge(t, s)
-			mu.Lock()
-			defer mu.Unlock()
-			counts[outcome]++
-			if strings.HasPrefix(outcome, "FAULT") {
-				t.Errorf("sample %d, %s 1.%d: %s\n  %s\n  %s over %s %v", number, s.target, s.minor, outcome, detail, s.config.Get("kubelet").JSON(), s.existing.JSON(), s.existingFlags)
-			}
-		})
-	}
-	wg.Wait()
-	for _, outcome := range slices.Sorted(maps.Keys(counts)) {
-		t.Logf("%5d  %s", counts[outcome], outcome)
-	}
-	if fifth := int(count / 5); count >= 100 && (counts[bothAccept] < fifth || counts[bothRefuse] < fifth) {
-		t.Error("the samples lean too far to one side")
-	}
+	judgeAll(t, "kubelet", first, count, func(number uint64) *sample { return generate(t, pools, number) })
 }
 
-func judge(t *testing.T, s *sample) (outcome, detail string) {
+// Each gate that any version has, on and off, alone on the run's newest kubelet. A short run takes the first few.
+func TestEveryGate(t *testing.T) {
+	names, minor := slices.Sorted(kubelet.Gates().Names()), slices.Max(oracle.Minors)
+	if minor < kubelet.Newest {
+		names = names[:15]
+	}
+	judgeAll(t, "gates", 0, 2*uint64(len(names)), func(number uint64) *sample {
+		s := newSample("al2023", minor)
+		s.asked[kubelet.FeatureGates.Path] = value.MapOf(value.Fields{names[number/2]: value.Boolean(number%2 == 0)})
+		s.config.Put(s.asked[kubelet.FeatureGates.Path], "kubelet", "feature_gates")
+		s.finish(t)
+		return s
+	})
+}
+
+func judgeAll(t *testing.T, name string, first, count uint64, sampleOf func(number uint64) *sample) {
+	t.Helper()
+	var tally conformance.Tally
+	var verdicts conformance.Verdicts
+	conformance.InParallel(first, count, func(number uint64) {
+		s := sampleOf(number)
+		if !conformance.Runs(s.minor) {
+			return
+		}
+		outcome, detail := judge(t, s)
+		tally.Add(outcome)
+		verdicts.Add(s.config, outcome)
+		if outcome.IsFault() {
+			t.Errorf("sample %d, %s 1.%d: %s\n  %s\n  %s over %s %v", number, s.target, s.minor, outcome, detail, s.config.Get("kubelet").JSON(), s.existing.JSON(), s.existingFlags)
+		}
+	})
+	tally.Log(t)
+	verdicts.Save(t, name)
+}
+
+func judge(t *testing.T, s *sample) (outcome conformance.Outcome, detail string) {
 	t.Helper()
 	result := userdata.Build(s.config)
 	errors, outputs := conformance.Errors(result.Problems), result.Outputs
@@ -94,13 +92,13 @@ func judge(t *testing.T, s *sample) (outcome, detail string) {
 	case len(errors) == 0 && !accepted && warned(problem.KubeletTrap, "depends on the host"):
 		return warnedOfHost, ""
 	case len(errors) == 0 && !accepted:
-		return missed, verdict.Refusal
+		return conformance.Missed, verdict.Refusal
 	case len(errors) == 0 && difference != "":
-		return lost, difference
+		return conformance.Lost, difference
 	case len(errors) == 0:
-		return bothAccept, ""
+		return conformance.BothAccept, ""
 	case !accepted || difference != "":
-		return bothRefuse, ""
+		return conformance.BothRefuse, ""
 	}
 	for _, p := range errors {
 		inDroppedField := slices.ContainsFunc(errors, func(other problem.Problem) bool {
@@ -108,10 +106,10 @@ func judge(t *testing.T, s *sample) (outcome, detail string) {
 			return other.Code == problem.KubeletVersion && strings.HasPrefix(p.Path.String(), field)
 		})
 		if !conformance.IsListed(stricterTable, p) && !inDroppedField {
-			return falseAlarm, p.String()
+			return conformance.FalseAlarm, p.String()
 		}
 	}
-	return stricter, ""
+	return conformance.Stricter, ""
 }
 
 // ask hands the rendered node to its consumers. Flags that nothing can be rendered from go to the kubelet as given.

@@ -6,11 +6,11 @@ import (
 	_ "embed"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/conformance"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/oracle"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -38,61 +38,80 @@ type sample struct {
 }
 
 type generator struct {
-	*rand.Rand
+	conformance.Dice
 	pools value.Value
 	*sample
 }
 
-func pick[T any](g *generator, items []T) T { return items[g.IntN(len(items))] }
+// doubtful is the share of values, in percent, that come from a pool's second list.
+const doubtful = 9
 
-func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
-
-func (g *generator) from(pool value.Value) value.Value {
-	side := 0
-	if g.chance(9) {
-		side = 1
+func newSample(target string, minor int) *sample {
+	return &sample{
+		target: target, minor: minor, config: value.MapOf(nil), existing: value.MapOf(nil),
+		asked: map[string]value.Value{}, labels: map[string]string{}, taints: map[string]string{}, wiped: map[string]bool{},
 	}
-	return pick(g, pool.Items[side].Items).Clone()
 }
 
 // generate makes the sample with this number, which is the same on every run.
 func generate(t *testing.T, pools value.Value, number uint64) *sample {
 	t.Helper()
-	g := &generator{rand.New(rand.NewPCG(number, 2026)), pools, &sample{ //nolint:gosec // seeded on purpose
-		target: []string{"al2023", "kubeadm"}[number%2], minor: oracle.Minors[number/2%uint64(len(oracle.Minors))],
-		config: value.MapOf(nil), existing: value.MapOf(nil), asked: map[string]value.Value{}, labels: map[string]string{}, taints: map[string]string{}, wiped: map[string]bool{},
-	}}
+	g := &generator{conformance.NewDice(number), pools, newSample([]string{"al2023", "kubeadm"}[number%2], oracle.All[number/2%uint64(len(oracle.All))])}
 	var names []string
-	if g.chance(55) {
-		names = slices.DeleteFunc(pick(g, pools.Get("themes").Items).Texts(), func(string) bool { return g.chance(45) })
+	if g.Chance(55) {
+		names = slices.DeleteFunc(conformance.Pick(g.Dice, pools.Get("themes").Items).Texts(), func(string) bool { return g.Chance(45) })
 	}
 	for range g.IntN(3) + 1 - min(len(names), 1) {
-		names = append(names, pick(g, kubelet.Root.Leaves()).Path)
+		names = append(names, conformance.Pick(g.Dice, kubelet.Root.Leaves()).Path)
 	}
-	if g.chance(12) {
-		names = append(names, pick(g, slices.Sorted(maps.Keys(kubelet.Gates()))))
+	if g.Chance(12) {
+		names = append(names, conformance.Pick(g.Dice, slices.Sorted(kubelet.Gates().Names())))
+	}
+	if g.Chance(6) {
+		names = append(names, g.relatedGates()...)
 	}
 	gates := value.MapOf(nil)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if f := kubelet.Lookup(name); f == nil {
-			gates.Fields[name] = value.Boolean(g.chance(75))
+			gates.Fields[name] = value.Boolean(g.Chance(75))
 		} else if name != "featureGates" && name != "registerWithTaints" {
 			g.field(t, f, func() value.Value {
 				if pool := pools.Get("fields", name); pool.MayBeSet() {
-					return g.from(pool)
+					return g.From(pool, doubtful)
 				} else if f.Type != "bool" {
 					t.Fatalf("pools.yaml lacks %s", name)
 				}
-				return value.Boolean(g.chance(50))
+				return value.Boolean(g.Chance(50))
 			})
 		}
 	}
 	if !gates.IsEmpty() {
-		g.field(t, kubelet.FeatureGates, gates.Clone)
+		g.field(t, kubelet.FeatureGates, g.splitter(gates))
 	}
 	g.registration()
 	g.finish(t)
 	return g.sample
+}
+
+// relatedGates picks a gate that needs others in some version, and some of those.
+func (g *generator) relatedGates() []string {
+	column := kubelet.Dependencies().Column(kubelet.Newest)
+	name := conformance.Pick(g.Dice, slices.Sorted(maps.Keys(column)))
+	return slices.DeleteFunc(append(strings.Split(column[name], ","), name), func(string) bool { return g.Chance(30) })
+}
+
+// splitter draws the whole map, or in half of the samples only a part each time, so that sources differ.
+func (g *generator) splitter(whole value.Value) func() value.Value {
+	splits := g.Chance(50)
+	return func() value.Value {
+		part := whole.Clone()
+		for _, key := range whole.Keys() {
+			if splits && len(part.Fields) > 1 && g.Chance(40) {
+				delete(part.Fields, key)
+			}
+		}
+		return part
+	}
 }
 
 // field sets a field through the configuration, the existing data, or both.
@@ -101,7 +120,7 @@ func (g *generator) field(t *testing.T, f *kubelet.Field, draw func() value.Valu
 	where := g.IntN(100)
 	if where < 30 {
 		v := draw()
-		if text, ok := asFlag(f, v); ok && g.chance(50) {
+		if text, ok := asFlag(f, v); ok && g.Chance(50) {
 			g.existingFlags, g.wiped[f.Path] = append(g.existingFlags, text), f.Path != "featureGates"
 		} else {
 			g.existing.Put(v, f.Key()[1:]...)
@@ -160,13 +179,13 @@ func asFlag(f *kubelet.Field, v value.Value) (string, bool) {
 func (g *generator) registration() {
 	var existingTaints []string
 	for range g.IntN(3) {
-		for key, v := range g.from(g.pools.Get("labels")).Fields {
+		for key, v := range g.From(g.pools.Get("labels"), doubtful).Fields {
 			switch _, again := g.labels[key]; {
 			case again:
 				continue
-			case g.chance(30):
+			case g.Chance(30):
 				g.existingFlags = append(g.existingFlags, "--node-labels="+key+"="+v.Text)
-			case g.chance(20):
+			case g.Chance(20):
 				g.flags = append(g.flags, "--node-labels="+key+"="+v.Text)
 			default:
 				g.config.Put(v, "labels", key)
@@ -175,15 +194,15 @@ func (g *generator) registration() {
 		}
 	}
 	for range g.IntN(3) {
-		taint := g.from(g.pools.Get("taints"))
+		taint := g.From(g.pools.Get("taints"), doubtful)
 		id := taint.Get("key").Text + ":" + taint.Get("effect").Text
 		spec := taint.Get("key").Text + "=" + taint.Get("value").Text + ":" + taint.Get("effect").Text
 		switch _, again := g.taints[id]; {
 		case again:
 			continue
-		case g.chance(30):
+		case g.Chance(30):
 			existingTaints = append(existingTaints, spec)
-		case g.chance(20):
+		case g.Chance(20):
 			g.flags = append(g.flags, "--register-with-taints="+spec)
 		default:
 			g.config.Put(value.ListOf(append(g.config.Get("taint").Items, taint)...), "taint")
@@ -193,49 +212,49 @@ func (g *generator) registration() {
 	if existingTaints != nil {
 		g.existingFlags = append(g.existingFlags, "--register-with-taints="+strings.Join(existingTaints, ","))
 	}
-	if _, verbose := g.asked["logging.verbosity"]; g.chance(12) && !verbose {
-		g.flags = append(g.flags, g.from(g.pools.Get("flags")).Text)
+	if _, verbose := g.asked["logging.verbosity"]; g.Chance(12) && !verbose {
+		g.flags = append(g.flags, g.From(g.pools.Get("flags"), doubtful).Text)
 	}
 }
 
-func (g *generator) finish(t *testing.T) {
+func (s *sample) finish(t *testing.T) {
 	t.Helper()
-	if g.flags != nil {
-		g.config.Put(value.Strings(g.flags...), "kubelet", "flags")
+	if s.flags != nil {
+		s.config.Put(value.Strings(s.flags...), "kubelet", "flags")
 	}
 	common := testkit.Cluster
-	if g.target == "kubeadm" {
+	if s.target == "kubeadm" {
 		common = "kubeadm: {role: init, node_name: a, extra_config: {kind: InitConfiguration, localAPIEndpoint: {advertiseAddress: 192.0.2.10}}}"
 	}
-	g.config = testkit.Merge(g.config, testkit.YAML(t, common), testkit.YAML(t, fmt.Sprintf("{target: %s, kubernetes_version: 1.%d.0}", g.target, g.minor)))
-	if !g.existing.IsEmpty() || g.existingFlags != nil {
-		g.config.Put(value.Str(g.existingData()), "existing_user_data")
-		g.config.Put(value.Strings("kubelet"), "overrides")
+	s.config = testkit.Merge(s.config, testkit.YAML(t, common), testkit.YAML(t, fmt.Sprintf("{target: %s, kubernetes_version: 1.%d.0}", s.target, s.minor)))
+	if !s.existing.IsEmpty() || s.existingFlags != nil {
+		s.config.Put(value.Str(s.existingData()), "existing_user_data")
+		s.config.Put(value.Strings("kubelet"), "overrides")
 	}
-	g.config = testkit.Typed(t, userdata.Schema().Type(), g.config)
+	s.config = testkit.Typed(t, userdata.Schema().Type(), s.config)
 }
 
-func (g *generator) existingData() string {
-	if g.target == "al2023" {
+func (s *sample) existingData() string {
+	if s.target == "al2023" {
 		doc := value.StringMap(map[string]string{"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"})
-		doc.Put(g.existing, "spec", "kubelet", "config")
-		doc.Put(value.Strings(g.existingFlags...), "spec", "kubelet", "flags")
+		doc.Put(s.existing, "spec", "kubelet", "config")
+		doc.Put(value.Strings(s.existingFlags...), "spec", "kubelet", "flags")
 		return yaml.Write(doc)
 	}
 	list, byName := value.ListOf(), map[string]string{}
-	for _, flag := range g.existingFlags {
+	for _, flag := range s.existingFlags {
 		name, text, _ := strings.Cut(flag[2:], "=")
 		byName[name] = strings.TrimPrefix(byName[name]+","+text, ",")
 		list.Items = append(list.Items, value.StringMap(map[string]string{"name": name, "value": text}))
 	}
 	own := value.StringMap(map[string]string{"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "InitConfiguration"})
 	own.Put(list, "nodeRegistration", "kubeletExtraArgs")
-	if g.minor < 31 {
+	if s.minor < 31 {
 		own.Put(value.Str("kubeadm.k8s.io/v1beta3"), "apiVersion")
 		own.Put(value.StringMap(byName), "nodeRegistration", "kubeletExtraArgs")
 	}
-	cluster := value.StringMap(map[string]string{"apiVersion": own.Get("apiVersion").Text, "kind": "ClusterConfiguration", "kubernetesVersion": fmt.Sprintf("v1.%d.0", g.minor)})
-	shared := testkit.Merge(g.existing, value.StringMap(map[string]string{"apiVersion": kubelet.APIVersion, "kind": kubelet.Kind}))
+	cluster := value.StringMap(map[string]string{"apiVersion": own.Get("apiVersion").Text, "kind": "ClusterConfiguration", "kubernetesVersion": fmt.Sprintf("v1.%d.0", s.minor)})
+	shared := testkit.Merge(s.existing, value.StringMap(map[string]string{"apiVersion": kubelet.APIVersion, "kind": kubelet.Kind}))
 	file := value.StringMap(map[string]string{"path": "/etc/kubeadm.yaml", "content": yaml.Write(own) + "---\n" + yaml.Write(cluster) + "---\n" + yaml.Write(shared)})
 	return "#cloud-config\n" + yaml.Write(value.MapOf(value.Fields{"write_files": value.ListOf(file)}))
 }

@@ -3,7 +3,7 @@
 # (cgroup v2, a second CPU or NUMA node, a cgroup that exists) are left out.
 fields:
   address: [[0.0.0.0, 192.0.2.7, "::", ""], [nope, 300.1.1.1]]
-  allowedUnsafeSysctls: [[[net.*], [kernel.msg*, kernel.sem], [net/core/somaxconn, fs.mqueue.*], [kernel.shm*], [kernel.shmmax], []], [[vm.max_map_count], [kernel.*], [net], [Net.core], [kernel.semx], ["*"], [fs.*], [net.core.]]]
+  allowedUnsafeSysctls: [[[net.*], [kernel.msg*, kernel.sem], [net/core/somaxconn, fs.mqueue.*], [kernel.shm*], [kernel.shmmax], [user.*, kernel.domainname], []], [[vm.max_map_count], [kernel.*], [net], [Net.core], [kernel.semx], ["*"], [fs.*], [net.core.]]]
   authentication.webhook.cacheTTL: &period [[1s, 90s, 1h30m, 1.5m, 0s, "0", 1500ms], [-1s, "30", 1d, ""]]
   authentication.x509.clientCAFile: &file [[/etc/a.crt, /etc/b.crt, ""], [a.crt]]
   authorization.mode: [[Webhook, AlwaysAllow, ""], [RBAC, webhook]]
@@ -25,7 +25,7 @@ fields:
   cpuManagerPolicyOptions: [[{full-pcpus-only: "true"}, {full-pcpus-only: "false"}, {strict-cpu-reservation: "true"}, {distribute-cpus-across-numa: "true"}, {prefer-align-cpus-by-uncorecache: "true"}, {align-by-socket: "true"}, {distribute-cpus-across-cores: "true"}, {}], [{full-pcpu-only: "true"}, {full-pcpus-only: "yes"}, {distribute-cpus-across-cores: "true", full-pcpus-only: "true"}, {distribute-cpus-across-numa: "true", prefer-align-cpus-by-uncorecache: "true"}, {distribute-cpus-across-numa: "true", distribute-cpus-across-cores: "true"}]]
   cpuManagerReconcilePeriod: *period
   crashLoopBackOff.maxContainerRestartPeriod: [[1s, 300s, 45s], [999ms, 301s, 0s]]
-  defaultPodSysctls: [[{net.core.somaxconn: "1024"}], [{vm.x: "1"}]]
+  defaultPodSysctls: [[{net.core.somaxconn: "1024"}, {kernel/shmmax: "1", fs.mqueue.msg_max: "20"}, {kernel.sem: "1 2 3 4"}, {kernel.domainname: a, user.max_user_namespaces: "9"}, {}], [{vm.x: "1"}, {net.*: "1"}, {Net.core.a: "1"}, {net.core.a: "1", net/core/a: "1"}, {net: "1"}, {kernel.shm: "1"}, {kernel.msgs: "1"}]]
   enforceNodeAllocatable: [[[], [none], [pods], [pods, kube-reserved], [system-reserved], [pods, system-reserved-compressible], [kube-reserved-compressible]], [[none, pods], [pods, pods], [Pods], [kube-reserved, kube-reserved-compressible]]]
   eventBurst: &count [[0, 1, 50, 2147483647], [-1, 2147483648, 1.5]]
   eventRecordQPS: *count
@@ -64,9 +64,9 @@ fields:
   maxParallelImagePulls: [[1, 2, 10], [0, -1]]
   maxPods: *count
   memoryManagerPolicy: [[None, Static, Static, ""], [static]]
-  memoryReservationPolicy: [[None], [none]]
+  memoryReservationPolicy: [[None, TieredReservation], [none]]
   memorySwap.swapBehavior: [[NoSwap, ""], [UnlimitedSwap, noswap]]
-  memoryThrottlingFactor: [[0.5, 1, 0.001], [0, 1.01, -0.5]]
+  memoryThrottlingFactor: [[0.5, 0.9, 1, 0.001], [0, 1.01, -0.5]]
   nodeLeaseDurationSeconds: *count
   nodeStatusMaxImages: [[-1, 0, 50], [-2]]
   nodeStatusReportFrequency: *period
@@ -88,7 +88,7 @@ fields:
   resolvConf: [["", /run/systemd/resolve/resolv.conf], [resolv.conf]]
   runOnce: [[false], [true]]
   runtimeRequestTimeout: *period
-  showHiddenMetricsForVersion: [["", "1.28", "1.30", "1.33"], ["1.20", v1.33]]
+  showHiddenMetricsForVersion: [["", "1.28", "1.30", "1.33", "1.35", "1.36"], ["1.20", v1.33]]
   shutdownGracePeriod: &shutdown [[0s, 1s, 30s, 29s, 5m, 151s], [999ms, -1s]]
   shutdownGracePeriodByPodPriority: [[[{priority: 0, shutdownGracePeriodSeconds: 30}, {priority: 100000, shutdownGracePeriodSeconds: 10}]], [[{priority: 2147483648, shutdownGracePeriodSeconds: 1}]]]
   shutdownGracePeriodCriticalPods: *shutdown
@@ -103,7 +103,7 @@ fields:
   systemReservedCgroup: *cgroup
   tlsCertFile: *file
   tlsCipherSuites: [[[TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256], [TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256, TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305, TLS_RSA_WITH_RC4_128_SHA], []], [[ECDHE-RSA-AES128-GCM-SHA256], [TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384]]]
-  tlsCurvePreferences: [[[29]], [[0]]]
+  tlsCurvePreferences: [[[29], [23, 24], [4588, 29], [25, 4587, 4589], []], [[0], [29, 29], [7], [30], [65536]]]
   tlsMinVersion: [[VersionTLS10, VersionTLS12, VersionTLS13, ""], [TLS1.2, VersionTLS14]]
   tlsPrivateKeyFile: *file
   topologyManagerPolicy: [[none, best-effort, restricted, single-numa-node, ""], [strict]]
@@ -124,6 +124,7 @@ themes:
   - [evictionHard, evictionSoft, evictionSoftGracePeriod, evictionMinimumReclaim, mergeDefaultEvictionSettings]
   - [cpuManagerPolicy, cpuManagerPolicyOptions, kubeReserved, CPUManagerPolicyAlphaOptions, CPUManagerPolicyBetaOptions, topologyManagerPolicy]
   - [cpuManagerPolicy, cpuManagerPolicyOptions, systemReserved, CPUManagerPolicyOptions, AllAlpha]
+  - [cpuManagerPolicy, cpuManagerPolicyOptions, CPUManagerPolicyBetaOptions]
   - [memoryManagerPolicy, reservedMemory, kubeReserved, evictionHard, systemReserved]
   - [memoryManagerPolicy, reservedMemory, MemoryManager]
   - [topologyManagerPolicy, topologyManagerPolicyOptions, topologyManagerScope, TopologyManagerPolicyOptions, TopologyManagerPolicyBetaOptions]
@@ -134,6 +135,8 @@ themes:
   - [imagePullCredentialsVerificationPolicy, preloadedImagesVerificationAllowlist, KubeletEnsureSecretPulledImages]
   - [enableSystemLogQuery, enableSystemLogHandler, NodeLogQuery, tracing.endpoint, KubeletTracing]
   - [memorySwap.swapBehavior, NodeSwap, failSwapOn, memoryThrottlingFactor, MemoryQoS, qosReserved, QOSReserved]
+  - [memoryReservationPolicy, memoryThrottlingFactor, MemoryQoS, defaultPodSysctls, DefaultPodSysctls, tlsCurvePreferences]
+  - [AllAlpha, AllBeta, crashLoopBackOff.maxContainerRestartPeriod, KubeletCrashLoopBackOffMax, KubeletEnsureSecretPulledImages]
 
 labels:
   - [{team: a}, {example.com/pool: gpu}, {node.kubernetes.io/lifecycle: spot}, {empty: ""}, {topology.kubernetes.io/zone: a-1}, {a.kubelet.kubernetes.io/x: "Y_1.z"}, {cluster.x-k8s.io/a: b}, {notkubernetes.io/a: b}, {long: vvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvvv}]
@@ -142,5 +145,5 @@ taints:
   - [{key: a, value: b, effect: NoSchedule}, {key: a, value: c, effect: NoExecute}, {key: example.com/gpu, effect: PreferNoSchedule}, {key: node.kubernetes.io/x, value: "", effect: NoExecute}]
   - [{key: b, effect: noschedule}, {key: b, effect: ""}, {key: B/c, effect: NoSchedule}, {key: b, value: "-x", effect: NoSchedule}]
 flags:
-  - [--housekeeping-interval=15s, "--v 3", -v=2, --node-ip=192.0.2.9, "--node-ip=192.0.2.9,2001:db8::9", --cloud-provider=external, --pod-infra-container-image=registry.test/pause:3, --runtime_cgroups=/runtime, --enable-load-reader, --register-schedulable=true, --cloud-config=, --keep-terminated-pod-volumes=false, --maximum-dead-containers=-1]
+  - [--housekeeping-interval=15s, "--v 3", -v=2, --node-ip=192.0.2.9, "--node-ip=192.0.2.9,2001:db8::9", --cloud-provider=external, --pod-infra-container-image=registry.test/pause:3, --runtime_cgroups=/runtime, --enable-load-reader, --register-schedulable=true, --cloud-config=, --keep-terminated-pod-volumes=false, --maximum-dead-containers=-1, --containerd=/run/a.sock, --log-cadvisor-usage=false]
   - [--container-runtime=remote, --network-plugin=cni, --max-pod=1, "--fail-swap-on false", --housekeeping-interval=15, stray, "--node-ip=192.0.2.9,192.0.2.10", --node-ip=nope, --cloud-provider=aws, --windows-service, --eviction-hard=memory.available=1Gi, --feature-gates=NodeSwap, --max-pods=ten]

@@ -7,7 +7,6 @@ package oracle
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,18 +17,10 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
-
-// Minors are the versions that tools/install.sh provides.
-var Minors = []int{29, 30, 31, 32, 33, 34}
-
-// Binary is the path of kubelet, kubeadm or another program of one version.
-func Binary(t testing.TB, minor int, name string) string {
-	t.Helper()
-	return sandbox.Tool(t, fmt.Sprintf("kubernetes-1.%d", minor), "bin", name)
-}
 
 // Start is what a node hands to its kubelet.
 type Start struct {
@@ -53,10 +44,7 @@ type Verdict struct {
 // Get returns an effective value by its upstream path, such as "evictionHard" or "logging.verbosity".
 func (v Verdict) Get(path string) value.Value {
 	name := strings.ToLower(path)
-	if internal, ok := internalNames[name]; ok {
-		name = internal
-	}
-	return v.Config.Get(strings.Split(name, ".")...)
+	return v.Config.Get(strings.Split(name, ".")...).Or(v.Config.Get(internalNames[name]))
 }
 
 var internalNames = map[string]string{"resolvconf": "resolverconfig"}
@@ -65,16 +53,24 @@ var internalNames = map[string]string{"resolvconf": "resolverconfig"}
 // starts anything.
 const sentinel = "oracle.stop"
 
+// AskEarly runs the checks that the kubelet makes before it looks at the host.
+func AskEarly(t testing.TB, s Start) Verdict {
+	t.Helper()
+	log := run(t, s, false, "--exit-on-lock-contention", "--v=5")
+	v := Verdict{Refusal: fatal(t, log), Dropped: strings.Contains(log, "strict decoding error")}
+	if strings.Contains(v.Refusal, "no lock file specified") {
+		v.Refusal, v.Config, v.Labels = "", effective(t, log), labels(log)
+	}
+	return v
+}
+
 // Ask runs the early checks, and if they pass, the late ones.
 func Ask(t testing.TB, s Start) Verdict {
 	t.Helper()
-	const early = "no lock file specified"
-	log := run(t, s, false, "--exit-on-lock-contention", "--v=5")
-	v := Verdict{Refusal: fatal(t, log), Dropped: strings.Contains(log, "strict decoding error")}
-	if !strings.Contains(v.Refusal, early) {
+	v := AskEarly(t, s)
+	if v.Refusal != "" {
 		return v
 	}
-	v.Config, v.Labels = effective(t, log), labels(log)
 	sysctls := append(v.Get("allowedUnsafeSysctls").Texts(), sentinel)
 	v.Refusal = fatal(t, run(t, s, true, "--allowed-unsafe-sysctls="+strings.Join(sysctls, ",")))
 	if strings.Contains(v.Refusal, sentinel) {
@@ -82,6 +78,15 @@ func Ask(t testing.TB, s Start) Verdict {
 	}
 	return v
 }
+
+// Output is all that the kubelet prints with these flags alone.
+func Output(t testing.TB, minor int, flags ...string) string {
+	t.Helper()
+	return run(t, Start{Minor: minor, Config: EmptyConfig}, false, flags...)
+}
+
+// EmptyConfig leaves every field at its default.
+const EmptyConfig = `{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"}`
 
 func run(t testing.TB, s Start, late bool, last ...string) string {
 	t.Helper()
@@ -107,6 +112,9 @@ func Command(ctx context.Context, t testing.TB, s Start, late bool, last ...stri
 		args = append(args, "--config-dir="+filepath.Dir(write(t, dir, "conf.d/40.conf", s.DropIn)))
 	}
 	args = append(append(args, s.Flags...), "--root-dir="+dir+"/root", "--cert-dir="+dir+"/pki")
+	if s.Minor >= kubelet.RefusesCgroupV1 { // so that no verdict depends on this host's cgroups
+		args = append(args, "--fail-cgroupv1=false")
+	}
 	args = append(args, last...)
 	if late {
 		args = append(args, "--kubeconfig="+shared.kubeconfig, "--bootstrap-kubeconfig=", "--volume-plugin-dir="+dir+"/plugins",
@@ -129,7 +137,7 @@ func write(t testing.TB, dir, name, content string) string {
 
 var (
 	fatalLine = regexp.MustCompile(`(?m)^(?:.*command failed|Error:|panic:|F\d{4} ).*(?:\n\t.*)*`)
-	textDump  = regexp.MustCompile(`(?s)"KubeletConfiguration" configuration=<\n(.*?)\n >`)
+	textDump  = regexp.MustCompile(`(?s)KubeletConfiguration" config(?:uration)?=<\n(.*?)\n >`)
 	labelFlag = regexp.MustCompile(`FLAG: --node-labels=\\?"([^"\\]*)`)
 )
 
@@ -150,13 +158,19 @@ func effective(t testing.TB, log string) value.Value {
 		dump = strings.ReplaceAll(m[1], "\t", "")
 	}
 	for line := range strings.Lines(log) { // 1.29, or logging.format json
-		var entry struct{ Configuration json.RawMessage }
+		var entry struct {
+			Configuration json.RawMessage
+			// Config is its name from 1.37, which prints the file's own form.
+			Config string
+		}
 		if _, rest, ok := strings.Cut(line, `"KubeletConfiguration" configuration={`); ok {
 			dump = "{" + rest
 		} else if json.Unmarshal([]byte(line), &entry) == nil && entry.Configuration != nil {
 			if json.Unmarshal(entry.Configuration, &dump) != nil {
 				dump = string(entry.Configuration)
 			}
+		} else if strings.Contains(line, "Effective KubeletConfiguration") && entry.Config != "" {
+			dump = entry.Config
 		}
 	}
 	config, err := yaml.Parse(dump, 1)

@@ -66,6 +66,7 @@ func (b *builder) profile() kubelet.Profile {
 		NoFlags:            !b.ownsCall(),
 		ReservesByInstance: true,
 		CgroupV1:           true,
+		SignsInByIAM:       b.Set.Value(name, "enable-local-outpost").Or(value.Str("false")).Text == "false",
 	}
 	// bootstrap.sh sees the flag for reserved CPUs, and then leaves the cgroups out.
 	if cpus := b.Set.Value(kubelet.ReservedSystemCPUs.Key()...); cpus.MayBeSet() {

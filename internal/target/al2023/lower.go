@@ -44,6 +44,7 @@ func (b *builder) profile() kubelet.Profile {
 		ManagedFields:      target.EKSManagedFields,
 		ManagedFlags:       target.EKSManagedFlags,
 		DropIn:             true,
+		SignsInByIAM:       b.Set.Value(key("cluster.enableOutpost")...).Or(value.Boolean(false)).IsFalse(),
 		ReservesByInstance: b.Set.Value(key("kubelet.maxPodsExpression")...).IsNull(),
 	}
 	if b.Kubelet.Version.Minor >= gracefulShutdown {

@@ -63,7 +63,7 @@ func unresolvedInKubelet() (names []string) {
 		}
 	}
 	for gate := range templateGates {
-		if kubelet.Gates()[gate] == nil {
+		if _, known := kubelet.Gates().Span(gate); !known {
 			names = append(names, gate)
 		}
 	}

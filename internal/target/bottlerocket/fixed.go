@@ -147,18 +147,14 @@ func (l *lowered) checkGate(e *setting.Entry) {
 
 // gate is a feature gate's value on the node, or null if that is not known.
 func (l *lowered) gate(gate string) value.Value {
-	minor := l.Kubelet.Version.Minor
-	first, inTemplate := templateGates[gate]
-	if inTemplate && minor >= first {
+	version := l.Kubelet.Version
+	if first, inTemplate := templateGates[gate]; inTemplate && version.Minor >= first {
 		return value.Boolean(true)
 	}
-	states := kubelet.Gates()[gate]
-	if states == nil {
-		return value.Value{}
-	}
-	column := minor - kubelet.Oldest
-	isOn := strings.Contains(states[min(column, len(states)-1)], "+")
-	if !isOn && column >= len(states) { // it may have been turned on since
+	// A gate that is gone left its feature as it last was.
+	span, known := kubelet.Gates().Span(gate)
+	isOn := kubelet.GateIn(gate, kubelet.Version{Minor: min(version.Minor, span.Last)}).IsOn()
+	if !known || !isOn && version.IsNewer() { // it may have been turned on since
 		return value.Value{}
 	}
 	return value.Boolean(isOn)

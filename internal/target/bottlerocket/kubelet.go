@@ -79,6 +79,7 @@ var profile = kubelet.Profile{
 	ManagedFields: target.EKSManagedFields,
 	ManagedFlags:  target.EKSManagedFlags,
 	NoFlags:       true,
+	NoGates:       true,
 }
 
 var noEviction = kubelet.EvictionHard.Default().MapStrings(func(string) string { return "0%" })

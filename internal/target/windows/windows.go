@@ -36,6 +36,7 @@ var profile = kubelet.Profile{
 	ManagedFlags:  target.EKSManagedFlags,
 	NoConfig:      true,
 	Windows:       true,
+	SignsInByIAM:  true,
 	Base: kubelet.Values{
 		kubelet.CgroupsPerQOS:          value.Boolean(false),
 		kubelet.ClusterDNS:             kubelet.ByInstance,

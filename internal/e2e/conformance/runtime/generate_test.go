@@ -5,12 +5,12 @@ package runtime_test
 import (
 	_ "embed"
 	"fmt"
-	"math/rand/v2"
 	"path"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/conformance"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/machine"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/registry"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
@@ -75,7 +75,7 @@ func keysOf(place string) []string {
 }
 
 type generator struct {
-	*rand.Rand
+	conformance.Dice
 	*sample
 	pools value.Value
 	// rows are the keys that no source has yet.
@@ -85,27 +85,11 @@ type generator struct {
 	parts []mime.Part
 }
 
-func pick[T any](g *generator, items []T) T { return items[g.IntN(len(items))] }
-
-func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
-
-// from takes a good value or a doubtful one. It is null if the pool has none of that sort.
-func (g *generator) from(pool value.Value, doubtful int) value.Value {
-	side := pool.Items[0]
-	if g.chance(doubtful) {
-		side = pool.Items[1]
-	}
-	if side.IsEmpty() {
-		return value.Value{}
-	}
-	return pick(g, side.Items).Clone()
-}
-
 // generate makes the sample with this number, which is the same on every run but for its ports.
 func generate(t *testing.T, number uint64) *sample {
 	t.Helper()
 	n := nodes[number%uint64(len(nodes))]
-	g := &generator{Rand: rand.New(rand.NewPCG(number, 2026)), pools: testkit.YAML(t, poolsText), sample: &sample{ //nolint:gosec // seeded on purpose
+	g := &generator{Dice: conformance.NewDice(number), pools: testkit.YAML(t, poolsText), sample: &sample{
 		target: n.target, release: n.release, minor: 32, config: testkit.YAML(t, bases[n.target]),
 		origin: registry.Start(t, registry.Options{}), mirror: registry.Start(t, registry.Options{}),
 	}}
@@ -123,14 +107,14 @@ func generate(t *testing.T, number uint64) *sample {
 	if g.target != "usernetes" {
 		g.addFiles(t)
 	}
-	if g.chance(55) {
+	if g.Chance(55) {
 		g.addTyped()
 	}
-	if g.chance(50) {
+	if g.Chance(50) {
 		config, _ := g.tree()
 		g.config.Put(value.Str(toml.Write(config)), "runtime", "extra_config")
 	}
-	if g.chance(50) {
+	if g.Chance(50) {
 		g.addMirror(t)
 	}
 	if g.target == "al2023" {
@@ -145,13 +129,13 @@ func generate(t *testing.T, number uint64) *sample {
 // take picks up to count settings that have a column.
 func (g *generator) take(column string, count int) []setting {
 	var taken []setting
-	often := g.chance(30)
+	often := g.Chance(30)
 	for _, i := range g.Perm(len(g.rows)) {
 		row := g.rows[i]
 		if len(taken) == count || row.Get(column).IsNull() || often && !row.Get("often").IsTrue() {
 			continue
 		}
-		if v := g.from(row.Get("values"), 14); v.IsKnown() {
+		if v := g.From(row.Get("values"), 14); v.IsKnown() {
 			taken = append(taken, setting{row, v})
 			g.rows[i] = value.Value{}
 		}
@@ -162,8 +146,8 @@ func (g *generator) take(column string, count int) []setting {
 
 func (g *generator) addTyped() {
 	// Now and then an input meets a key that a file has too.
-	if len(g.asked) > 0 && g.chance(25) {
-		g.rows = append(g.rows, pick(g, g.asked).row)
+	if len(g.asked) > 0 && g.Chance(25) {
+		g.rows = append(g.rows, conformance.Pick(g.Dice, g.asked).row)
 	}
 	for _, s := range g.take("input", 1+g.IntN(2)) {
 		if g.isOnBase(s.row) {
@@ -171,7 +155,7 @@ func (g *generator) addTyped() {
 		}
 		g.config.Put(s.value, "runtime", s.row.Get("input").Text)
 	}
-	if g.chance(25) {
+	if g.Chance(25) {
 		g.config.Put(value.ListOf(value.StringMap(map[string]string{"name": "crun", "binary": "/usr/bin/crun"})), "runtime", "handler")
 		g.asked = append(g.asked, setting{value.StringMap(map[string]string{
 			"v2": "cri/containerd/runtimes/crun/options/BinaryName", "v3": "pods/containerd/runtimes/crun/options/BinaryName",
@@ -187,7 +171,7 @@ func (g *generator) isOnBase(row value.Value) bool {
 // tree is some settings in one config version, which now and then is one that containerd lacks.
 func (g *generator) tree() (config value.Value, version int) {
 	version = 2
-	if g.chance(map[int]int{1: 6, 2: 55}[g.release.Major()]) {
+	if g.Chance(map[int]int{1: 6, 2: 55}[g.release.Major()]) {
 		version = 3
 	}
 	column := fmt.Sprint("v", version)
@@ -205,15 +189,15 @@ func (g *generator) file(t *testing.T, whole bool) string {
 	if version == 3 && g.release.Major() == 1 && g.config.Get("runtime", "containerd_version").IsNull() { // without this input, such a file is taken to say that the node has containerd 2
 		g.config.Put(value.Int(1), "runtime", "containerd_version")
 	}
-	if !g.chance(8) {
+	if !g.Chance(8) {
 		config.Put(value.Int(version), "version")
 	}
-	if whole && g.chance(25) {
+	if whole && g.Chance(25) {
 		config.Put(value.Strings("/etc/containerd/conf.d/*.toml"), "imports")
 	}
-	if whole && g.chance(85) {
+	if whole && g.Chance(85) {
 		runc := testkit.YAML(t, "{runtime_type: io.containerd.runc.v2, options: {SystemdCgroup: true}}")
-		if g.chance(12) {
+		if g.Chance(12) {
 			delete(runc.Fields, "runtime_type")
 		}
 		place := map[int]string{2: "cri", 3: "pods"}[version] + "/containerd/runtimes/runc"
@@ -224,15 +208,15 @@ func (g *generator) file(t *testing.T, whole bool) string {
 
 func (g *generator) addFiles(t *testing.T) {
 	t.Helper()
-	if g.chance(map[string]int{"kubeadm": 50, "al2023": 10, "al2": 10}[g.target]) {
+	if g.Chance(map[string]int{"kubeadm": 50, "al2023": 10, "al2": 10}[g.target]) {
 		g.write("/etc/containerd/config.toml", g.file(t, true))
 		if g.target == "kubeadm" && g.config.Get("file").IsKnown() {
 			g.base = slices.Clone(g.asked)
 		}
 	}
-	if g.chance(20) {
+	if g.Chance(20) {
 		dir := "conf.d"
-		if g.target != "kubeadm" && g.chance(map[string]int{"al2": 80, "al2023": 20}[g.target]) {
+		if g.target != "kubeadm" && g.Chance(map[string]int{"al2": 80, "al2023": 20}[g.target]) {
 			dir = "config.d"
 		}
 		g.write("/etc/containerd/"+dir+"/50-own.toml", g.file(t, false))
@@ -241,13 +225,13 @@ func (g *generator) addFiles(t *testing.T) {
 
 // write puts a file on the node from one of its three sources.
 func (g *generator) write(name, content string) {
-	if g.chance(10) {
+	if g.Chance(10) {
 		content = "\r\n" + strings.ReplaceAll(content, "\n", "\r\n")
 	}
 	file := value.StringMap(map[string]string{"path": name, "content": content})
 	switch g.IntN(3) {
 	case 0:
-		if g.chance(8) {
+		if g.Chance(8) {
 			file.Put(value.Str(blob.BOM+content), "content")
 		}
 		g.config.Put(value.ListOf(append(g.config.Get("file").Items, file)...), "file")
@@ -267,24 +251,24 @@ func (g *generator) addMirror(t *testing.T) {
 	t.Helper()
 	g.mirrored = true
 	endpoint := "http://" + g.mirror.Address
-	if g.target != "usernetes" && g.chance(20) {
+	if g.target != "usernetes" && g.Chance(20) {
 		g.write("/etc/containerd/certs.d/"+g.origin.Address+"/hosts.toml", fmt.Sprintf("[host.%q]\ncapabilities = ['pull', 'resolve']\n", endpoint))
 		return
 	}
-	g.only = g.chance(50)
-	block := fmt.Sprintf("[{registry: %q, endpoints: [%q], fallback: %t}]", pick(g, []string{g.origin.Address, "*"}), endpoint, !g.only)
+	g.only = g.Chance(50)
+	block := fmt.Sprintf("[{registry: %q, endpoints: [%q], fallback: %t}]", conformance.Pick(g.Dice, []string{g.origin.Address, "*"}), endpoint, !g.only)
 	g.config.Put(testkit.YAML(t, block), "runtime", "registry_mirror")
 }
 
 func (g *generator) addNodeConfig() {
 	containerd := value.MapOf(nil)
-	if g.chance(30) {
+	if g.Chance(30) {
 		config, _ := g.tree()
 		containerd.Put(value.Str(toml.Write(config)), "config")
 	}
-	if g.chance(40) {
-		g.spec = g.from(g.pools.Get("specs"), 25)
-		if g.chance(65) {
+	if g.Chance(40) {
+		g.spec = g.From(g.pools.Get("specs"), 25)
+		if g.Chance(65) {
 			g.config.Put(g.spec, "al2023", "base_runtime_spec")
 		} else {
 			containerd.Put(g.spec, "baseRuntimeSpec")

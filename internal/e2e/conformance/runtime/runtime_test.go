@@ -6,10 +6,7 @@ package runtime_test
 import (
 	_ "embed"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
-	"sync"
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/conformance"
@@ -24,58 +21,42 @@ func TestMain(m *testing.M) { sandbox.Main(m, nil) }
 //go:embed stricter.tsv
 var stricterTable string
 
-// The outcomes. The last three are faults.
 const (
-	bothAccept  = "both accept, and the values hold"
-	bothRefuse  = "both refuse"
-	warned      = "passed with a warning, and this node fails or loses a setting"
-	warnedOnly  = "passed with a warning, and this node works"
-	stricter    = "refused on purpose, though containerd starts"
-	notRendered = "refused by a check that cannot be switched off, so containerd was not asked"
-	missed      = "FAULT: passed, but containerd refuses"
-	falseAlarm  = "FAULT: refused, but containerd accepts and honours it"
-	lost        = "FAULT: passed, but containerd's value differs"
-)
-
-// What was asked beside the config.
-const (
-	pulls      = "(samples with a pull)"
-	containers = "(samples with a container)"
+	warned     conformance.Outcome = "passed with a warning, and this node fails or loses a setting"
+	warnedOnly conformance.Outcome = "passed with a warning, and this node works"
+	// These count what was asked beside the config.
+	pulls      conformance.Outcome = "(samples with a pull)"
+	containers conformance.Outcome = "(samples with a container)"
 )
 
 func TestContainerdConformance(t *testing.T) {
 	first, count := conformance.Samples(130)
-	var mu sync.Mutex
-	counts := map[string]int{missed: 0, falseAlarm: 0, lost: 0}
+	var tally conformance.Tally
 	t.Run("samples", func(t *testing.T) {
 		for number := first; number < first+count; number++ {
 			t.Run(fmt.Sprint(number), func(t *testing.T) {
 				t.Parallel()
 				s := generate(t, number)
 				outcome, v, problems := judge(t, s)
-				if strings.HasPrefix(outcome, "FAULT") {
+				if outcome.IsFault() {
 					delete(s.config.Fields, "cluster")
 					t.Errorf("%s on containerd %s: %s\n%s%s\n%v\n%s", s.target, s.release, outcome, v.refusal, v.difference, problems, s.config.JSON())
 				}
-				mu.Lock()
-				defer mu.Unlock()
-				for name, holds := range map[string]bool{outcome: true, pulls: v.pulled, containers: v.ranContainer} {
+				for name, holds := range map[conformance.Outcome]bool{outcome: true, pulls: v.pulled, containers: v.ranContainer} {
 					if holds {
-						counts[name]++
+						tally.Add(name)
 					}
 				}
 			})
 		}
 	})
-	for _, outcome := range slices.Sorted(maps.Keys(counts)) {
-		t.Logf("%5d  %s", counts[outcome], outcome)
-	}
-	if eighth := int(count / 8); count >= 100 && (min(counts[bothAccept], counts[bothRefuse], counts[pulls]) < eighth || counts[containers] == 0) {
-		t.Error("the samples lean too far to one side")
+	tally.Log(t, pulls)
+	if count >= 100 && tally.Count(containers) == 0 {
+		t.Error("no sample started a container")
 	}
 }
 
-func judge(t *testing.T, s *sample) (outcome string, v verdict, problems []problem.Problem) {
+func judge(t *testing.T, s *sample) (outcome conformance.Outcome, v verdict, problems []problem.Problem) {
 	t.Helper()
 	suite := testkit.UserData()
 	if s.target == "usernetes" {
@@ -88,28 +69,28 @@ func judge(t *testing.T, s *sample) (outcome string, v verdict, problems []probl
 		outputs = suite.Build(conformance.Unchecked(config)).Outputs
 	}
 	if outputs == nil {
-		return notRendered, v, errors
+		return conformance.NotRendered, v, errors
 	}
 	v = ask(t, s, value.MapOf(outputs))
 	works := v.refusal == "" && v.difference == ""
 	isUnlisted := func(p problem.Problem) bool { return !conformance.IsListed(stricterTable, p) }
 	switch {
 	case len(errors) > 0 && !works:
-		outcome = bothRefuse
+		outcome = conformance.BothRefuse
 	case slices.ContainsFunc(errors, isUnlisted):
-		outcome = falseAlarm
+		outcome = conformance.FalseAlarm
 	case len(errors) > 0:
-		outcome = stricter
+		outcome = conformance.Stricter
 	case len(result.Problems) > 0 && works:
 		outcome = warnedOnly
 	case len(result.Problems) > 0:
 		outcome = warned
 	case works:
-		outcome = bothAccept
+		outcome = conformance.BothAccept
 	case v.refusal != "":
-		outcome = missed
+		outcome = conformance.Missed
 	default:
-		outcome = lost
+		outcome = conformance.Lost
 	}
 	return outcome, v, result.Problems
 }

@@ -35,6 +35,7 @@ cases:
         shutdown_grace_period: 30s1m
         eviction_hard: {nodefs.available: 100%}
         system_reserved: {memory: 1E3}
+    problems: [kubelet-zero 5 a second]
     rendered:
       - 'cluster-dns-ip = "10.0.0.1"'
       - 'container-log-max-size = "1Mi"'

@@ -91,7 +91,7 @@ cases:
   - {name: static_pod_path, config: {kubelet: {static_pod_path: pods}}, problems: [kubelet-trap is relative, kubelet-managed]}
   - {name: tls files, config: {kubelet: {tls_cert_file: a.crt, tls_private_key_file: a.key}}, problems: [kubelet-trap a.crt, kubelet-trap a.key]}
   - {name: tls_cipher_suites, config: {kubelet: {tls_cipher_suites: [AES128]}}, problems: [kubelet-value cipher suite names, kubelet-combination HTTP/2 needs]}
-  - {name: tls_curve_preferences, config: {kubernetes_version: 1.37.0, kubelet: {tls_curve_preferences: [0]}}, problems: [kubelet-value from 1 to 65535]}
+  - {name: tls_curve_preferences, config: {kubernetes_version: 1.37.0, kubelet: {tls_curve_preferences: [0, 29, 29]}}, problems: [kubelet-value only the curves, kubelet-value twice]}
   - {name: topology_manager_policy_options, config: {kubelet: {topology_manager_policy: restricted, topology_manager_policy_options: {max-allowable-numa-nodes: "4"}}}, problems: [kubelet-value from 8]}
   - {name: a negative period switches volume statistics off, config: {kubelet: {volume_stats_agg_period: -1s}}}
 
