@@ -22,6 +22,7 @@ func main() {
 	}
 	fill := strings.NewReplacer("<!-- codes -->\n", codes(), "<!-- support -->\n", support(),
 		"<!-- stricter -->\n", stricterChecks("internal/e2e/conformance/stricter.tsv"),
+		"<!-- stricter kubeadm -->\n", stricterChecks("internal/e2e/conformance/kubeadm/stricter.tsv"),
 		"<!-- stricter runtime -->\n", stricterChecks("internal/e2e/conformance/runtime/stricter.tsv"))
 	guides, _ := filepath.Glob(filepath.Join(os.Args[1], "*.md"))
 	for _, guide := range guides {

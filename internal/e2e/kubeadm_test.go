@@ -201,6 +201,29 @@ func TestKubeadmSecondControlPlane(t *testing.T) {
 	testkit.Contains(t, second.Read("/etc/kubernetes/manifests/kube-apiserver.yaml"), "--secure-port=16443", "!: 6443")
 }
 
+// movedPorts has the port that controlPlanePorts(21000) gives the probes of each of staticPods.
+var movedPorts = []string{"21004", "21001", "21005", "21006"}
+
+func expectProbesMoved(t *testing.T, manifestOf func(pod string) string) {
+	t.Helper()
+	for i, pod := range staticPods {
+		manifest := manifestOf(pod)
+		testkit.Contains(t, manifest, "command:", movedPorts[i]+"\n", "image:")
+		for _, url := range probes(t, manifest) {
+			testkit.Contains(t, url, ":"+movedPorts[i]+"/")
+		}
+	}
+}
+
+// makeManifests runs the phases that write the static pods, which an upgrade runs too, on a node's files.
+func makeManifests(t *testing.T, minor int, root string) (manifestOf func(pod string) string) {
+	t.Helper()
+	for _, phase := range [][2]string{{"control-plane", "all"}, {"etcd", "local"}} {
+		testkit.Output(t, exec.Command(oracle.Binary(t, minor, "kubeadm"), "--rootfs", root, "init", "phase", phase[0], phase[1], "--config", "/var/lib/nodeconfig/kubeadm.yaml"))
+	}
+	return func(pod string) string { return testkit.ReadFile(t, root+"/etc/kubernetes/manifests/"+pod+".yaml") }
+}
+
 // Each kubeadm must take the config, and give every probe the port of its flag.
 func TestKubeadmOfEveryVersion(t *testing.T) {
 	t.Parallel()
@@ -218,18 +241,8 @@ func TestKubeadmOfEveryVersion(t *testing.T) {
 			}
 			shellcheck(t, out.Get("kubeadm_files", "/var/lib/nodeconfig/bootstrap.sh").Text)
 			testkit.Output(t, exec.Command(kubeadm, "config", "validate", "--config", root+"/var/lib/nodeconfig/kubeadm.yaml"))
-			if i > 0 {
-				continue
-			}
-			for _, phase := range [][2]string{{"control-plane", "all"}, {"etcd", "local"}} {
-				testkit.Output(t, exec.Command(kubeadm, "--rootfs", root, "init", "phase", phase[0], phase[1], "--config", "/var/lib/nodeconfig/kubeadm.yaml"))
-			}
-			for j, pod := range staticPods {
-				manifest, port := testkit.ReadFile(t, root+"/etc/kubernetes/manifests/"+pod+".yaml"), []string{"21004", "21001", "21005", "21006"}[j]
-				testkit.Contains(t, manifest, "command:", port+"\n", "image:")
-				for _, url := range probes(t, manifest) {
-					testkit.Contains(t, url, ":"+port+"/")
-				}
+			if i == 0 {
+				expectProbesMoved(t, makeManifests(t, minor, root))
 			}
 		}
 	}

@@ -48,7 +48,7 @@ type Entry struct {
 	Name *problem.Path
 	Rank Rank
 	Show Show
-	// FromFlag marks a value that was given on the kubelet's command line.
+	// FromFlag marks a value that was given on a command line.
 	FromFlag bool
 	// Same compares two values of the setting. Nil means value.Equal.
 	Same func(a, b value.Value) bool

@@ -79,6 +79,28 @@ func TestRecordedKubeletVerdicts(t *testing.T) {
 	}
 }
 
+// `make follow` records these from the kubelets and kubeadms that `make test` does not build.
+func TestRecordedVerdicts(t *testing.T) {
+	inputs, cluster := userdata.Schema().Type(), testkit.YAML(t, testkit.Cluster)
+	for _, name := range []string{"kubelet", "gates", "kubeadm"} {
+		counts := map[string]int{}
+		for line := range strings.Lines(testkit.ReadFile(t, "testdata/verdicts/"+name+".jsonl")) {
+			c := testkit.JSON(t, line)
+			config, want := c.Get("config"), c.Get("verdict").Text
+			if config.Get("target").Text == "al2023" {
+				config = testkit.Merge(config, cluster)
+			}
+			if result := userdata.Build(testkit.Typed(t, inputs, config)); (result.Outputs != nil) != (want == "accept") {
+				t.Errorf("%sThe provider has the other verdict: %v", line, result.Problems)
+			}
+			counts[want]++
+		}
+		if counts["accept"] < 50 || counts["refuse"] < 50 {
+			t.Errorf("%s has too few verdicts: %v", name, counts)
+		}
+	}
+}
+
 func TestEveryKubeletFieldIsTyped(t *testing.T) {
 	i := slices.IndexFunc(userdata.Schema().Blocks, func(b schema.Block) bool { return b.Name == "kubelet" })
 	fields := userdata.Schema().Blocks[i].Type().Fields

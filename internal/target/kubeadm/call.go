@@ -1,14 +1,12 @@
 package kubeadm
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 func isKubeadm(c shell.Call) bool {
@@ -19,58 +17,7 @@ func isKubeadm(c shell.Call) bool {
 	return len(words) > 0 && slices.Contains([]string{"init", "join"}, words[0]) && !slices.Contains(words, "phase")
 }
 
-func flagOf(c shell.Call, flag string) string {
-	args := c.Args()
-	for i, a := range args {
-		if text, ok := strings.CutPrefix(a, "--"+flag+"="); ok {
-			return text
-		} else if a == "--"+flag && i+1 < len(args) {
-			return args[i+1]
-		}
-	}
-	return ""
-}
-
 func configOf(c shell.Call) string { return c.Path(flagOf(c, "config")) }
-
-// notWithConfig matches the flags that kubeadm refuses beside --config (ValidateMixedArguments, apis/kubeadm/validation/validation.go).
-var notWithConfig = regexp.MustCompile(`^--(apiserver-[a-z-]+|cert-dir|certificate-key|control-plane(-endpoint)?|discovery-[a-z-]+|feature-gates|image-repository|kubernetes-version|patches|pod-network-cidr|service-[a-z-]+|tls-bootstrap-token|token(-ttl)?)(=|$)`)
-
-func (b *builder) checkCallFlags() {
-	if b.call == nil {
-		return
-	}
-	for _, arg := range b.call.Args() {
-		if m := notWithConfig.FindStringSubmatch(arg); m != nil && flagOf(b.call.Call, "config") != "" {
-			b.Problems.Add(problem.ExistingBootstrap, b.call.At(), "kubeadm refuses --%s beside --config. Remove it, and use the kubeadm block.", m[1])
-		}
-	}
-	theirs, e := flagOf(b.call.Call, "node-name"), b.Set.Get(key(b.nodeKind(), "nodeRegistration.name")...)
-	isOurs := e != nil && e.Rank == setting.Input
-	if theirs != "" && isOurs && !strings.EqualFold(theirs, e.Value.Text) {
-		e.Report(b.Problems, problem.Overwritten, "The --node-name of %s beats this. Remove one of them.", b.call.At())
-	}
-	b.checkCallSecrets()
-}
-
-func (b *builder) checkCallSecrets() {
-	literal := func(flag string) value.Cursor {
-		text := flagOf(b.call.Call, flag)
-		if text == "" || shell.IsComputed(text) || strings.Contains(text, "{{") {
-			return value.Cursor{}
-		}
-		return value.Cursor{Value: value.Str(text), Path: b.call.At()}
-	}
-	for _, flag := range []string{"token", "discovery-token", "tls-bootstrap-token"} {
-		CheckToken(literal(flag), b.Problems)
-	}
-	if c := literal("certificate-key"); c.IsKnown() && !certificateKeyPattern.MatchString(c.Text) {
-		b.Problems.Add(problem.KubeadmSecret, c.Path, "--certificate-key takes 64 hexadecimal digits.")
-	}
-	if c := literal("discovery-token-ca-cert-hash"); c.IsKnown() && slices.ContainsFunc(strings.Split(c.Text, ","), func(hash string) bool { return !hashPattern.MatchString(hash) }) {
-		b.Problems.Add(problem.KubeadmSecret, c.Path, "--discovery-token-ca-cert-hash takes sha256: and 64 hexadecimal digits.")
-	}
-}
 
 func (b *builder) hasConfigInput() bool {
 	return b.changesConfig() || slices.ContainsFunc(inConfig, func(domain string) bool {
@@ -111,7 +58,7 @@ func (b *builder) checkConfigTakesMore() {
 		role.Report(b.Problems, problem.Conflict, "An override cannot change the role of the existing data's kubeadm config or call. Remove those from it.")
 	case b.config == nil && b.call != nil:
 		b.Problems.Add(problem.Conflict, b.call.At(), "Settings cannot be added to this kubeadm call, because it has no --config that is known now. Remove the call, and use the kubeadm block.")
-	case !b.readable(), b.config != nil && strings.Contains(b.config.Content, "{{"):
+	case !b.readable(), b.config != nil && isTemplate(b.config.Content):
 		b.Problems.Add(problem.Conflict, b.config.Origin(), "Settings cannot be added to a kubeadm config that is filled in at boot. Write its values out, or move them to the kubeadm block.")
 	case b.call != nil && b.config != nil && b.writtenLate():
 		b.Problems.Add(problem.Conflict, b.config.Origin(), "A file or sh -c both writes this kubeadm config and uses it, so settings cannot be added. Write it with write_files instead.")

@@ -77,11 +77,11 @@ func (l *lowered) Check() {
 	if l.role == noRole {
 		return
 	}
-	for _, e := range l.Set.Under(name) {
-		if len(e.Key) > 2 {
-			l.checkKey(e)
-		}
-	}
+	l.checkKeys()
+	l.checkTokens()
+	l.checkEtcd()
+	l.checkCgroupV1()
+	l.checkSkipped()
 	l.checkPatches()
 	l.checkNetworks()
 	l.checkCalls()
@@ -108,7 +108,15 @@ func (b *builder) hasBootstrap() bool {
 
 func (b *builder) checkJoin() {
 	get := func(dotted string) value.Value { return b.Set.Value(key(joinKind, "discovery."+dotted)...) }
-	if b.role == roleInit || get("file.kubeConfigPath").MayBeSet() {
+	if b.role == roleInit {
+		return
+	}
+	if file := b.Set.Get(key(joinKind, "discovery.file.kubeConfigPath")...); file != nil {
+		for _, e := range b.Set.Under(key(joinKind, "discovery.bootstrapToken")...) {
+			file.Report(b.Problems, problem.KubeadmRole, "kubeadm finds the cluster by a file or by a token, and refuses both. Remove this, or %s.", e.At)
+		}
+	}
+	if get("file.kubeConfigPath").MayBeSet() {
 		return
 	}
 	if b.sharedKubelet.MayBeSet() {
@@ -124,7 +132,7 @@ func (b *builder) checkJoin() {
 	d, err := time.ParseDuration(cmp.Or(ttl.Text, "24h"))
 	switch token := b.Set.Get(key(joinKind, "discovery.bootstrapToken.token")...); {
 	case err != nil || d < 0:
-		b.Problems.Add(problem.ValueInvalid, ttl.At(), `%s is not a duration such as "24h". There is no unit for days.`, ttl.Show())
+		b.Problems.Add(problem.ValueInvalid, ttl.At(), "%s is not "+aDuration+".", ttl.Show())
 	case get("bootstrapToken.token").IsNull():
 		b.Problems.Add(problem.ValueMissing, problem.At(name, "token"), "A join needs the bootstrap token that the init node was given.")
 	case d == 0 || ttl.IsUnknown():

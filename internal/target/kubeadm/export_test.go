@@ -12,6 +12,7 @@ import (
 var (
 	ValueRules = valueRules
 	RoleInputs = &roleInputs
+	AppliedBy  = &appliedBy
 )
 
 // Unresolved lists what the tables name, and kubeadm's config or the block does not have.
@@ -34,6 +35,20 @@ func Unresolved() (names []string) {
 	for _, c := range components {
 		if _, has := inputs[c.input]; !has || configShape().Find(key(clusterKind, c.path+".extraArgs")[1:]...) == nil {
 			names = append(names, c.input)
+		}
+	}
+	for _, row := range appliedBy {
+		_, inInit := releases().Span("init/" + row.phase)
+		if _, inJoin := releases().Span("join/" + row.phase); !inInit && !inJoin {
+			names = append(names, row.phase)
+		}
+	}
+	for kind, rows := range flagKeys {
+		for _, row := range rows {
+			// These two are the provider's own keys.
+			if k := key(kind, row.path); configShape().Find(k[1:]...) == nil && k[2] != "bootstrapToken" && row.flag != "token" {
+				names = append(names, row.path)
+			}
 		}
 	}
 	for purpose := range preflightPorts {

@@ -3,13 +3,9 @@ package kubeadm
 import (
 	"cmp"
 	"net/netip"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -113,30 +109,6 @@ func (b *builder) checkPortFlags() {
 	if e := b.Set.Get(api.argKey("etcd-servers")...); e != nil && hasLocalEtcd && differs(e, etcd) {
 		e.Report(b.Problems, problem.PortExtraArg, "Local etcd listens on port %s, so the API server would not find it. Set ports.etcd, or use external_etcd.", b.port(etcd).Text)
 	}
-}
-
-// preflightPorts are those that kubeadm tests, by purpose, wherever the listener is (preflight/checks.go).
-var preflightPorts = map[string]int64{
-	kubelet.APIPurpose:   10250,
-	"etcd client API":    2379,
-	"etcd peer API":      2380,
-	"controller manager": 10257,
-	"scheduler":          10259,
-}
-
-// preflightExceptions names the checks that this node's own settings would fail.
-func (l *lowered) preflightExceptions() []string {
-	var names []string
-	for _, listener := range l.allListeners() {
-		if standard, tested := preflightPorts[listener.Purpose]; tested && standard != listener.Number {
-			names = append(names, "Port-"+strconv.FormatInt(standard, 10))
-		}
-	}
-	isManifest := func(e *setting.Entry) bool { return path.Dir(e.Leaf()) == manifestsPath }
-	if l.role != roleInit && slices.ContainsFunc(l.Set.Pending(node.Files), isManifest) {
-		names = append(names, "DirAvailable--etc-kubernetes-manifests")
-	}
-	return names
 }
 
 func (l *lowered) allListeners() []ports.Listener {

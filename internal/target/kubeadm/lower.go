@@ -137,7 +137,7 @@ func (l *lowered) configText(hasPatches bool) string {
 		delete(own.Get("nodeRegistration").Fields, "taints")
 		register("taints", Taints(l.Set, l.role != roleWorker, keep == nil || keep.Value.IsTrue()))
 	}
-	if ignored := slices.Concat(own.Get("nodeRegistration", "ignorePreflightErrors").Texts(), l.preflightExceptions()); len(ignored) > 0 && !slices.Contains(ignored, "all") {
+	if ignored := slices.Concat(own.Get("nodeRegistration", "ignorePreflightErrors").Texts(), l.preflightExceptions()); len(ignored) > 0 && !namesCheck(l.ignoredChecks(), everyCheck) {
 		register("ignorePreflightErrors", value.Strings(slices.Compact(slices.Sorted(slices.Values(ignored)))...))
 	}
 	docs := []value.Value{l.api.Document(l.nodeKind(), own)}

@@ -3,8 +3,11 @@ package kubeadm
 import (
 	"cmp"
 	"iter"
+	"net"
 	"net/netip"
+	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -14,6 +17,10 @@ import (
 func (b *builder) checkEndpoint(e *setting.Entry) {
 	host, port, ok := SplitEndpoint(e.Value.Text)
 	lacksPort := port == "" && b.role != roleInit
+	// Only cluster.endpoint is tidied on its way (ParseHostPort, util/endpoint.go).
+	isURL := strings.Contains(e.Value.Text, "://")
+	hasCapitals := !kubelet.IsIP(host) && !isName(host)
+	isUntidy := b.role == roleInit && (hasCapitals || strings.TrimRight(e.Value.Text, "/]") != e.Value.Text)
 	bind := b.port(services[0])
 	isOwn := b.role != roleWorker && host == b.Set.Value(key(b.nodeKind(), b.localAPI()+"advertiseAddress")...).Text
 	differs := port != "" && bind.IsKnown() && port != bind.Text
@@ -21,6 +28,8 @@ func (b *builder) checkEndpoint(e *setting.Entry) {
 	case e.Value.Text == "" && e.Rank == setting.Existing:
 	case !ok || lacksPort:
 		e.Report(b.Problems, problem.ValueInvalid, "%s is not a host or an address, with a port from 1 to 65535.", e.Text())
+	case isURL || isUntidy:
+		e.Report(b.Problems, problem.ValueInvalid, "kubeadm refuses %s. Write it as %s.", e.Text(), net.JoinHostPort(strings.ToLower(host), cmp.Or(port, bind.Text, "6443")))
 	case isOwn && differs:
 		e.Report(b.Problems, problem.PortEndpoint, "This is the node's own address with port %s, but the API server binds %s. Unless a load balancer runs on this host, take the port out of the endpoint, or set ports.api_server = %[1]s.", port, bind.Text)
 	}
@@ -33,9 +42,9 @@ var defaultServices = netip.MustParsePrefix("10.96.0.0/12")
 // The bits of a range that are left for addresses (ValidateServiceSubnetSize and ValidatePodSubnetNodeMask,
 // apis/kubeadm/validation/validation.go).
 const (
-	leastServiceBits = 4
-	mostServiceBits  = 20
-	mostNodeBits     = 16
+	leastBits       = 4
+	mostServiceBits = 20
+	mostNodeBits    = 16
 )
 
 func (b *builder) checkNetworks() {
@@ -47,23 +56,39 @@ func (b *builder) checkNetworks() {
 		service = &setting.Entry{Value: value.Str(defaultServices.String()), At: at, Name: at, Show: setting.Plain}
 	}
 	address, _ := netip.ParseAddr(b.Config.Get(name, "advertise_address").Text)
+	advertised, _ := netip.ParseAddr(b.Set.Value(key(b.nodeKind(), b.localAPI()+"advertiseAddress")...).Text)
 	for i, p := range b.rangesWithout(address, service) {
 		size := p.Addr().BitLen() - p.Bits()
-		otherFamily := address.IsGlobalUnicast() && address.Is4() != p.Addr().Is4()
+		otherFamily := advertised.IsGlobalUnicast() && advertised.Is4() != p.Addr().Is4()
 		switch {
 		case i == 0 && b.role != roleWorker && otherFamily:
-			service.Report(b.Problems, problem.KubeadmRole, "The API server exits unless the first service range, %s, is of the same IP family as its address, %s.", p, address)
-		case size < leastServiceBits || size > mostServiceBits:
+			service.Report(b.Problems, problem.KubeadmRole, "The API server exits unless the first service range, %s, is of the same IP family as its address, %s.", p, advertised)
+		case size < leastBits || size > mostServiceBits:
 			service.Report(b.Problems, problem.ValueInvalid, "kubeadm takes a service range of 16 to 2^20 addresses, and %s is outside that.", p)
 		}
 	}
 	for _, p := range b.rangesWithout(address, pod) {
 		if isDefault && p.Overlaps(defaultServices) {
-			pod.Report(b.Problems, problem.NetworkOverlap, "The pod range %s overlaps kubeadm's default service range, %s. Set cluster.service_cidr.", p, defaultServices)
-		} else if b.role == roleInit {
+			b.reportOverlap(pod, p)
+		}
+		switch {
+		case b.role != roleInit:
+		case p.Addr().BitLen()-p.Bits() < leastBits:
+			pod.Report(b.Problems, problem.ValueInvalid, "kubeadm takes a pod range of at least 16 addresses, and %s has fewer.", p)
+		default:
 			b.checkNodeMask(pod, p)
 		}
 	}
+}
+
+// kubeadm takes such a range, and a cluster works until a pod gets a service's address. A call's flags cannot be
+// corrected from here, so there it is a warning.
+func (b *builder) reportOverlap(e *setting.Entry, pods netip.Prefix) {
+	code, fix := problem.NetworkOverlap, "cluster.service_cidr"
+	if e.FromFlag {
+		code, fix = problem.HostTrap, "--service-cidr"
+	}
+	e.Report(b.Problems, code, "The pod range %s overlaps kubeadm's default service range, %s. Set %s.", pods, defaultServices, fix)
 }
 
 // rangesWithout yields an entry's ranges by their place. It reports, and leaves out, one that holds the node's address.
@@ -87,16 +112,39 @@ func (b *builder) rangesWithout(address netip.Addr, e *setting.Entry) iter.Seq2[
 	}
 }
 
+// checkNodeMask judges the share of the pod range that each node gets. kubeadm reads only the flag of the
+// range's own family, and the controller manager node-cidr-mask-size too (kube-controller-manager, app/core.go).
 func (b *builder) checkNodeMask(e *setting.Entry, pods netip.Prefix) {
-	family, standard := "ipv6", 64
+	flag, standard := "node-cidr-mask-size-ipv6", value.Int(64)
 	if pods.Addr().Is4() {
-		family, standard = "ipv4", 24
+		flag, standard = "node-cidr-mask-size-ipv4", value.Int(24)
 	}
-	arg := func(flag string) value.Value {
-		return b.Set.Value(append(key(clusterKind, "controllerManager.extraArgs"), flag)...)
+	argKey := func(flag string) setting.Key { return append(key(clusterKind, "controllerManager.extraArgs"), flag) }
+	arg := func(flag string) value.Value { return b.Set.Value(argKey(flag)...) }
+	allocates := arg("allocate-node-cidrs")
+	if allocates.IsUnknown() || allocates.Text == "false" && b.Kubelet.Version.Minor >= skipsNodeMask {
+		return
 	}
-	mask, known := arg("node-cidr-mask-size-" + family).Or(arg("node-cidr-mask-size")).Or(value.Int(standard)).Convert(value.Number).Int64()
-	if bits := int64(pods.Bits()); known && (bits > mask || mask-bits > mostNodeBits) {
+	if own := b.Set.Get(argKey(flag)...); own != nil && own.Value.Kind == value.String && !isTemplate(own.Value.Text) && own.Value.Convert(value.Number).Kind != value.Number {
+		own.Report(b.Problems, problem.ValueInvalid, "This must be a whole number.")
+	}
+	bits := int64(pods.Bits())
+	misfits := func(size value.Value) (mask int64, is bool) {
+		mask, known := size.Convert(value.Number).Int64()
+		return mask, known && (bits > mask || mask-bits > mostNodeBits)
+	}
+	mask, isWrong := misfits(arg(flag).Or(arg("node-cidr-mask-size")).Or(standard))
+	assumed, isRefused := misfits(arg(flag).Or(standard))
+	general := b.Set.Get(argKey("node-cidr-mask-size")...)
+	isDualStack := strings.Contains(e.Value.Text, ",")
+	switch {
+	case isKnown(general) && (isDualStack || arg(flag).IsKnown()) && allocates.Text != "false":
+		general.Report(b.Problems, problem.KubeadmRole, "The controller manager exits on this flag beside two pod ranges, or beside the flag of one family. Use node-cidr-mask-size-ipv4 and -ipv6 alone.")
+	case isWrong:
 		e.Report(b.Problems, problem.ValueInvalid, "Each node gets a /%d of the pod range, so %s must be from /%d to /%[1]d.", mask, pods, mask-mostNodeBits)
+	case isRefused && isKnown(general):
+		e.Report(b.Problems, problem.ValueInvalid, "kubeadm does not read node-cidr-mask-size, and refuses %s for nodes of /%d. Use %s in its place.", pods, assumed, flag)
+	case mask == bits && allocates.Text != "false":
+		e.Report(b.Problems, problem.HostTrap, "Each node gets a /%d of the pod range, so %s holds one node, and a second gets no addresses for its pods. Make the range larger, such as a /%d.", mask, pods, max(mask-8, 0))
 	}
 }

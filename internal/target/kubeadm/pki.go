@@ -8,7 +8,6 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -122,64 +121,6 @@ func (b *builder) readPKI(block value.Cursor) {
 func isOtherCA(cert *x509.Certificate, bundle value.Cursor) bool {
 	known := node.Certificates(bundle, &problem.List{})
 	return known != nil && !slices.ContainsFunc(known, func(c *x509.Certificate) bool { return Hash(c) == Hash(cert) })
-}
-
-// A client certificate needs TLS (ValidateEtcd, apis/kubeadm/validation/validation.go).
-func isEtcdURL(text string, needsTLS bool) bool {
-	u, err := url.Parse(text)
-	if err != nil || !node.IsHost(u.Host) {
-		return false
-	}
-	return u.Scheme == "https" || u.Scheme == "http" && !needsTLS
-}
-
-func (b *builder) readExternalEtcd(block value.Cursor) {
-	if block.IsNull() {
-		return
-	}
-	endpoints, ca, cert, key := block.Attr("endpoints"), block.Attr("ca_cert"), block.Attr("client_cert"), block.Attr("client_key")
-	for c := range endpoints.Each() {
-		if c.IsKnown() && !isEtcdURL(c.Text, cert.IsKnown()) {
-			b.Problems.Add(problem.ValueInvalid, c.At(), "%s is not a URL such as https://etcd.example.com:2379.", c.Show())
-		}
-	}
-	if endpoints.IsEmpty() {
-		b.Problems.Add(problem.ValueMissing, endpoints.At(), "Name at least one member.")
-	}
-	if cert.IsKnown() && ca.IsNull() {
-		b.Problems.Add(problem.ValueMissing, block.At(), "kubeadm takes a client certificate only together with ca_cert.")
-	}
-	certPEM, keyPEM, _ := Pair(cert, key, false, b.Problems)
-	for _, f := range [...]struct {
-		field, file string
-		content     value.Value
-		from        value.Cursor
-	}{{"caFile", "etcd/ca.crt", node.CleanPEM(ca, b.Problems), ca}, {"certFile", "apiserver-etcd-client.crt", certPEM, cert}, {"keyFile", "apiserver-etcd-client.key", keyPEM, key}} {
-		b.addPEM(f.file, f.content, f.from)
-		if b.role != roleInit || f.from.IsNull() {
-			continue
-		}
-		where := value.UnknownValue
-		if dir := b.pkiDir(); dir != "" && f.from.IsKnown() {
-			where = value.Str(path.Join(dir, f.file))
-		}
-		b.addInput(f.from.With(where), setting.Plain, clusterKind, "etcd.external."+f.field, nil)
-	}
-	if b.role == roleInit {
-		b.addInput(endpoints, setting.Plain, clusterKind, "etcd.external.endpoints", nil)
-	}
-}
-
-// externalEtcd is true, false or unknown.
-func (b *builder) externalEtcd() value.Value {
-	block, inConfig := b.Config.Get(name, "external_etcd"), key(clusterKind, "etcd.external")
-	switch {
-	case block.IsKnown() && !block.IsOnlyUnknown(), b.given(inConfig) != nil:
-		return value.Boolean(true)
-	case block.MayBeSet() || b.Set.WaitsForApply(inConfig...):
-		return value.UnknownValue
-	}
-	return value.Boolean(false)
 }
 
 var hashPattern = regexp.MustCompile(`^(?i:sha256):[0-9a-fA-F]{64}$`)

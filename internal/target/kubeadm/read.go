@@ -77,7 +77,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	case b.config != nil:
 		role, where = b.readConfig(), b.config.Origin()
 	case b.call != nil:
-		b.Problems.Add(problem.ExistingComputed, b.call.At(), "This kubeadm call has no --config that the user data writes, so only its token, key and hashes can be checked.")
+		b.Problems.Add(problem.ExistingComputed, b.call.At(), "This kubeadm call has no --config that the user data writes, so only the values of its flags can be checked.")
 	}
 	if b.call != nil {
 		switch args := b.call.Args(); {

@@ -15,5 +15,6 @@ func TestEveryKeyResolves(t *testing.T) {
 
 func TestEveryRuleFires(t *testing.T) {
 	t.Run("values", func(t *testing.T) { testkit.EveryRowFires(t, kubeadm.ValueRules) })
+	t.Run("phases", func(t *testing.T) { testkit.EveryItemFires(t, kubeadm.AppliedBy) })
 	t.Run("roles", func(t *testing.T) { testkit.EveryItemFires(t, kubeadm.RoleInputs) })
 }

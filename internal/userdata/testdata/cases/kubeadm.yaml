@@ -157,7 +157,7 @@ cases:
           - {kind: ClusterConfiguration, featureGates: {SidecarContainers: true}, imageRepository: "https://r.test", encryptionAlgorithm: ECDSA, etcd: {local: {dataDir: a, serverCertSANs: [a_b]}}}
           - {kind: InitConfiguration, nodeRegistration: {imagePullPolicy: never}, bootstrapTokens: [{token: abcdef.0123456789abcdef}, {token: a}]}
     problems: [key-unknown SidecarContainers, value-invalid scheme, value-invalid RSA-2048, value-invalid absolute, value-invalid a_b, value-invalid Never, kubeadm-secret]
-  - {name: etcd without a scheme, config: {kubeadm: {extra_config: {kind: ClusterConfiguration, etcd: {external: {endpoints: [e.test]}}}}}, problems: [value-invalid URLs]}
+  - {name: etcd without a scheme, config: {kubeadm: {extra_config: {kind: ClusterConfiguration, etcd: {external: {endpoints: [e.test]}}}}}, problems: [value-invalid not a URL]}
   - {name: etcd on loopback, config: {ports: {etcd: 12379}}, listening_ports: ['"loopback":true,"port":12379']}
   - {name: rules wait for ports and arguments, config: {ports: {etcd: (unknown)}, cluster: {pod_cidr: 10.244.0.0/25}, kubeadm: {api_server_extra_args: {etcd-servers: "https://a:1"}, controller_manager_extra_args: (unknown)}}}
   - {name: rules wait for etcd's kind, config: {ports: {etcd: 12379}, kubeadm: {external_etcd: (unknown)}}}

@@ -108,7 +108,7 @@ cases:
     config: {sysctls: {fs.a: 1}, overrides: [sysctls], existing_user_data: "#!/bin/bash\ncat >/k <<E\napiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\nE\nkubeadm init --config /k\nsysctl -w fs.a=2\n"}
     rendered: [fs.a=2, 000-adjustments, sysctl -p]
   - {name: too many calls, config: {labels: null, existing_user_data: "#!/bin/bash\nfor i in a b c d e f g h i j k l m n o p q; do kubeadm join $i:1; done\n"}, problems: [input-too-large 16, existing-computed]}
-  - {name: secrets in flags, config: {labels: null, existing_user_data: "#!/bin/bash\nkubeadm join a:1 --token b --discovery-token-ca-cert-hash c\n"}, problems: [existing-computed, kubeadm-secret bootstrap token, kubeadm-secret ca-cert-hash]}
+  - {name: secrets in flags, config: {labels: null, existing_user_data: "#!/bin/bash\nkubeadm join a:1 --token b --discovery-token-ca-cert-hash c\n"}, problems: [existing-computed, kubeadm-secret bootstrap token, kubeadm-secret Each hash]}
   - name: a drop-in with flags
     config: {kubeadm: *init, kubelet: {max_pods: 50}, existing_user_data: "#!/bin/bash\necho 'Environment=KUBELET_EXTRA_ARGS=--max-pods=9' >/etc/systemd/system/kubelet.service.d/20.conf\n"}
     problems: [overwritten max_pods]

@@ -1,0 +1,147 @@
+package kubeadm
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// flagValues has the value of each use of a flag.
+func flagValues(c shell.Call, flag string) (values []string) {
+	args := c.Args()
+	for i, a := range args {
+		if text, ok := strings.CutPrefix(a, "--"+flag+"="); ok {
+			values = append(values, text)
+		} else if a == "--"+flag && i+1 < len(args) {
+			values = append(values, args[i+1])
+		}
+	}
+	return values
+}
+
+// flagOf is the value of a flag's last use.
+func flagOf(c shell.Call, flag string) string {
+	values := append([]string{""}, flagValues(c, flag)...)
+	return values[len(values)-1]
+}
+
+// listFlag has the items of a flag that takes a list.
+func listFlag(c shell.Call, flag string) []string {
+	var items []string
+	for _, text := range flagValues(c, flag) {
+		items = append(items, strings.FieldsFunc(text, func(r rune) bool { return r == ',' })...)
+	}
+	return items
+}
+
+// notWithConfig matches the flags that kubeadm refuses beside --config (ValidateMixedArguments, apis/kubeadm/validation/validation.go).
+var notWithConfig = regexp.MustCompile(`^--(apiserver-[a-z-]+|cert-dir|certificate-key|control-plane(-endpoint)?|discovery-[a-z-]+|feature-gates|image-repository|kubernetes-version|patches|pod-network-cidr|service-[a-z-]+|tls-bootstrap-token|token(-ttl)?)(=|$)`)
+
+func (b *builder) checkCallFlags() {
+	if b.call == nil {
+		return
+	}
+	for _, arg := range b.call.Args() {
+		if m := notWithConfig.FindStringSubmatch(arg); m != nil && flagOf(b.call.Call, "config") != "" {
+			b.Problems.Add(problem.ExistingBootstrap, b.call.At(), "kubeadm refuses --%s beside --config. Remove it, and use the kubeadm block.", m[1])
+		}
+	}
+	theirs, e := flagOf(b.call.Call, "node-name"), b.Set.Get(key(b.nodeKind(), "nodeRegistration.name")...)
+	isOurs := e != nil && e.Rank == setting.Input
+	if theirs != "" && isOurs && !strings.EqualFold(theirs, e.Value.Text) {
+		e.Report(b.Problems, problem.Overwritten, "The --node-name of %s beats this. Remove one of them.", b.call.At())
+	}
+	for _, c := range b.calls[:min(len(b.calls), maxCalls)] {
+		b.checkCallValues(c)
+	}
+}
+
+// flagKey is the place in the config that a flag of kubeadm's stands for (cmd/init.go and cmd/join.go).
+type flagKey struct {
+	flag, path string
+	isList     bool
+}
+
+// nodeFlags are those of both verbs, in the node's own kind of document.
+var nodeFlags = []flagKey{
+	{"ignore-preflight-errors", "nodeRegistration.ignorePreflightErrors", true},
+	{"node-name", "nodeRegistration.name", false},
+	{"skip-phases", "skipPhases", true},
+}
+
+var flagKeys = map[string][]flagKey{
+	initKind: append([]flagKey{
+		{"apiserver-advertise-address", "localAPIEndpoint.advertiseAddress", false},
+		{"certificate-key", "certificateKey", false},
+		{"token", "bootstrapToken.token", false},
+		{"token-ttl", "bootstrapToken.ttl", false},
+	}, nodeFlags...),
+	clusterKind: {
+		{"apiserver-cert-extra-sans", "apiServer.certSANs", true},
+		{"cert-dir", "certificatesDir", false},
+		{"control-plane-endpoint", "controlPlaneEndpoint", false},
+		{"image-repository", "imageRepository", false},
+		{"pod-network-cidr", "networking.podSubnet", false},
+		{"service-cidr", "networking.serviceSubnet", false},
+		{"service-dns-domain", "networking.dnsDomain", false},
+	},
+	joinKind: append([]flagKey{
+		{"certificate-key", "controlPlane.certificateKey", false},
+		{"discovery-file", "discovery.file.kubeConfigPath", false},
+		{"discovery-token", "discovery.bootstrapToken.token", false},
+		{"discovery-token-ca-cert-hash", "discovery.bootstrapToken.caCertHashes", true},
+		{"tls-bootstrap-token", "discovery.tlsBootstrapToken", false},
+		{"token", "discovery.token", false}, // it stands for both tokens
+	}, nodeFlags...),
+}
+
+// checkCallValues judges a call's literal flags as the config that they stand for.
+func (b *builder) checkCallValues(c cloudinit.Call) {
+	own, kinds := &builder{Node: b.Apart(), api: b.api, role: roleControlPlane}, []string{joinKind}
+	own.Config = value.Cursor{}
+	if slices.Contains(c.Args(), "init") {
+		own.role, kinds = roleInit, []string{initKind, clusterKind}
+	}
+	add := func(flag string, k setting.Key, v value.Value) {
+		show := setting.Plain
+		if strings.HasSuffix(flag, "token") || flag == "certificate-key" {
+			show = setting.Masked
+		}
+		if isFilledIn(v.Text) || slices.ContainsFunc(v.Texts(), isFilledIn) {
+			own.Set.AddUnreadable(k...)
+		} else if v.Text != "" || len(v.Items) > 0 {
+			own.Set.Add(setting.Entry{Key: k, Value: v, At: c.At(), Name: c.At(), Rank: setting.Existing, Show: show, FromFlag: true})
+		}
+	}
+	for _, kind := range kinds {
+		for _, row := range flagKeys[kind] {
+			v := value.Str(flagOf(c.Call, row.flag))
+			if row.isList {
+				v = value.Strings(listFlag(c.Call, row.flag)...)
+			}
+			add(row.flag, key(kind, row.path), v)
+		}
+	}
+	for _, pair := range listFlag(c.Call, "feature-gates") {
+		if gate, _, _ := strings.Cut(strings.TrimSpace(pair), "="); !isFilledIn(gate) && own.role == roleInit {
+			add("feature-gates", append(key(clusterKind, "featureGates"), gate), value.Boolean(true))
+		}
+	}
+	// A word that is worked out may be any flag.
+	if slices.ContainsFunc(c.Args(), func(word string) bool { return word == shell.Computed }) {
+		own.Set.AddUnreadable(name)
+	}
+	own.Set.Resolve(setting.Policy{})
+	own.checkKeys()
+	if flagOf(c.Call, "config") == "" {
+		own.checkNetworks()
+	}
+}
+
+func isFilledIn(text string) bool { return shell.IsComputed(text) || isTemplate(text) }

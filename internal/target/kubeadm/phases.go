@@ -1,0 +1,64 @@
+package kubeadm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+)
+
+func (b *builder) checkPhases(e *setting.Entry) {
+	for _, phase := range e.Value.Texts() {
+		b.checkName(e, phases[e.Key[1]], phase)
+	}
+}
+
+// skips reports whether kubeadm is certain to leave a phase out. A call's flag replaces the config's list (cmd/init.go).
+func (b *builder) skips(phase string) bool {
+	skipped := b.Set.Value(key(b.nodeKind(), "skipPhases")...).Texts()
+	if b.call != nil && listFlag(b.call.Call, "skip-phases") != nil {
+		skipped = listFlag(b.call.Call, "skip-phases")
+	}
+	parent, _, _ := strings.Cut(phase, "/")
+	return slices.Contains(skipped, phase) || slices.Contains(skipped, parent)
+}
+
+// appliedBy has the phase that gives a node each of these settings (cmd/phases).
+var appliedBy = []struct {
+	role, phase string
+	keys        []setting.Key
+}{
+	{noRole, "kubelet-start", []setting.Key{{kubelet.Fields}, {kubelet.Flags}, {kubelet.Labels}}},
+	{roleWorker, "kubelet-start", []setting.Key{{kubelet.Taints}}},
+	{roleInit, "mark-control-plane", []setting.Key{{kubelet.Taints}}},
+	{roleControlPlane, "control-plane-join/mark-control-plane", []setting.Key{{kubelet.Taints}}},
+	{roleInit, "bootstrap-token", []setting.Key{key(initKind, "bootstrapToken")}},
+	{roleInit, "upload-certs", []setting.Key{key(initKind, "certificateKey")}},
+	{roleInit, "addon/kube-proxy", []setting.Key{{name, proxyKind}}},
+}
+
+// checkSkipped reports new settings that wait for a phase which does not run.
+func (b *builder) checkSkipped() {
+	own := b.Set.Get(key(b.nodeKind(), "skipPhases")...)
+	if own != nil && own.IsPending() && b.call != nil && listFlag(b.call.Call, "skip-phases") != nil {
+		own.Report(b.Problems, problem.Overwritten, "The --skip-phases of %s replaces this list. Remove one of them.", b.call.At())
+	}
+	// A script may run the phase later.
+	if b.HasScripts() || b.MayChangeMore() {
+		return
+	}
+	for _, row := range appliedBy {
+		if row.role != noRole && row.role != b.role || !b.skips(row.phase) {
+			continue
+		}
+		for _, k := range row.keys {
+			for _, e := range b.Set.Pending(k...) {
+				if e.Rank == setting.Input {
+					e.Report(b.Problems, problem.NoEffect, "kubeadm applies this in the phase %s, which is skipped. Remove one of them.", row.phase)
+				}
+			}
+		}
+	}
+}
