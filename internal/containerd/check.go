@@ -152,7 +152,7 @@ func (v *view) checkListeners(k *kubelet.Lowered) {
 // ValidateRuntimeConfig in internal/cri/config/config.go refuses both, unless the list is the default one.
 func (v *view) checkBinDirs() {
 	e, one := v.entry(binDirs), v.value(BinDir)
-	if e == nil || v.major() == 1 || one.Text == "" {
+	if e == nil || v.major() == 1 || from24.has(v.stated()) || one.Text == "" {
 		return
 	}
 	if dirs := e.Value.Texts(); len(dirs) > 0 && !slices.Equal(dirs, []string{"/opt/cni/bin"}) {

@@ -46,6 +46,10 @@ func (v *view) checkHandlers() {
 		if shim.IsNull() && !v.set.WaitsForApply(handlerKey(name)...) {
 			v.reportNoShim(name, first)
 		}
+		isUsual := name == "runc" || name == "nvidia"
+		if shim.IsUnknown() && !isUsual && first.IsPending() && v.isHostsOwn("cri/containerd/runtimes/"+name+"/runtime_type") {
+			first.Report(v.Problems, problem.KeyUnchecked, "Unless the host's own config gives the handler %q a runtime_type, its pods cannot start. Set it here too.", problem.Clip(name))
+		}
 		if isRunc(shim) && !v.set.Value(handlerKey(name, "runtime_type")...).IsUnknown() {
 			for _, e := range v.under(handlerKey(name, "options")) {
 				v.checkRuncOption(e)

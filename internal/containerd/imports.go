@@ -40,7 +40,7 @@ func (v *view) imports() (patterns []string, certain bool) {
 		patterns = append(patterns, pattern)
 	}
 	printed, known := v.isPrinted()
-	if printed && known && v.major() != 1 {
+	if printed && known && v.major() != 1 && v.stated() != (Release{2, 1}) {
 		patterns = append(patterns, defaultImports)
 	}
 	return patterns, known && v.isWhole() && !v.set.WaitsForApply(keyOf(Imports)...)
@@ -93,6 +93,7 @@ func (v *view) checkImports() {
 	v.checkReplacing()
 	for _, f := range v.imported {
 		v.Set.CheckUndone(f.settings.Set, f.path)
+		v.checkShadowed(f)
 		if f.settings.Set.MaySet(Domain) && v.FirstPending(Domain) != nil {
 			v.Problems.Add(problem.ExistingComputed, f.at, "This changes %s at boot, so conflicts and mistakes in the result cannot be found.", f.path)
 		}
@@ -107,6 +108,18 @@ func (v *view) checkImports() {
 		}
 	}
 	v.checkMixedFiles()
+}
+
+// checkShadowed reports an import that undoes the existing data's settings for an image. Over a whole config, that is what imports are for.
+func (v *view) checkShadowed(f *file) {
+	if v.Host.Config == nil || v.own != nil {
+		return
+	}
+	for _, theirs := range f.settings.Set.Under(Domain) {
+		if e := v.Set.Get(theirs.Key...); e != nil && e.Rank == setting.Existing && e.Value.IsKnown() && !e.Is(theirs.Value) {
+			e.Report(v.Problems, problem.ExistingShadowed, "%s gives this another value in %s, which containerd reads last.", theirs.At, f.path)
+		}
+	}
 }
 
 func (v *view) mayBeMajor1() bool {

@@ -106,6 +106,9 @@ func (v *view) checkFolder(e *setting.Entry) {
 	if root := v.value(Root); root.IsKnown() && value.Equal(root, v.value(state)) {
 		e.Report(v.Problems, problem.RuntimeCombination, "containerd exits if root and state are the same folder.")
 	}
+	if other := map[string]string{Root: state, state: Root}[e.Leaf()]; v.isHostsOwn(other) && value.Equal(e.Value, Defaults[other]) {
+		e.Report(v.Problems, problem.KeyUnchecked, "Unless the host's own config moves %s, both are the same folder and containerd will exit.", other)
+	}
 	if !path.IsAbs(e.Value.Text) {
 		e.Report(v.Problems, problem.ValueInvalid, "%s is not an absolute path.", e.Text())
 	}
@@ -122,6 +125,8 @@ func (v *view) checkDisabled(e *setting.Entry) {
 			e.Report(v.Problems, problem.RuntimeCombination, "Without the CRI plugin the kubelet cannot reach containerd.")
 		case needed.MatchString(id) || id == inUse:
 			e.Report(v.Problems, problem.RuntimeCombination, "Without %s the CRI plugin would fail to load.", problem.Clip(id))
+		case id == "io.containerd.snapshotter.v1."+Defaults[Snapshotter].Text && v.isHostsOwn(Snapshotter):
+			e.Report(v.Problems, problem.KeyUnchecked, "Unless the host's own config has another snapshotter, the CRI plugin will fail to load without %s.", id)
 		case !strings.Contains(id, ".") && v.own == nil:
 			e.Report(v.Problems, problem.ValueInvalid, "containerd exits on %q, which is not a plugin's full name such as io.containerd.snapshotter.v1.zfs.", problem.Clip(id))
 		}

@@ -115,7 +115,7 @@ func (c *checker) checkRates() {
 // With rotation the kubelet drops its kubeconfig's credentials, and waits for a certificate (cmd/kubelet/app/server.go).
 func (c *checker) checkRotation() {
 	if rotate := c.get(RotateCertificates); rotate.IsTrue() && c.Profile.SignsInByIAM && c.Set.Value(Flags, "bootstrap-kubeconfig").IsNull() {
-		c.report(problem.KubeletTrap, rotate, "With %s the kubelet stops sending its IAM token, and waits for a client certificate that EKS does not issue, so the node never joins. Remove it: server_tls_bootstrap, which is on, rotates the node's only certificate.", rotate)
+		c.report(problem.KubeletTrap, rotate, "With %s the kubelet stops sending its IAM token, and waits for a client certificate that EKS does not issue, so the node never joins. Remove it. The node's only certificate is rotated by server_tls_bootstrap.", rotate)
 	}
 }
 

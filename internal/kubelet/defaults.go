@@ -81,7 +81,6 @@ var otherDefaults = Values{
 	KubeAPIQPS:                    value.Int(50),
 	LocalStorageCapacityIsolation: value.Boolean(true),
 	MakeIPTablesUtilChains:        value.Boolean(true),
-	MemoryReservationPolicy:       value.Str("None"),
 	MemoryThrottlingFactor:        value.Float(0.9),
 	NodeStatusMaxImages:           value.Int(50),
 	OOMScoreAdj:                   value.Int(-999),
@@ -117,6 +116,8 @@ func (f *Field) DefaultIn(version Version) value.Value {
 		}
 	}
 	switch {
+	case f == MemoryReservationPolicy && version.Minor >= f.Since:
+		return value.Str("None")
 	case f == FailCgroupV1 && version.Minor >= RefusesCgroupV1:
 		return value.Boolean(true)
 	case f == MemoryThrottlingFactor && version.Minor >= memoryQoSByDefault:

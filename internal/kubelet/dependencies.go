@@ -32,7 +32,7 @@ func (u unmet) fix() string {
 
 // checkDependencies reports a gate that is on while one that it needs is off.
 func (c *checker) checkDependencies() {
-	if len(c.Set.Under(FeatureGates.key...)) == 0 {
+	if len(c.Set.Under(FeatureGates.key...)) == 0 || c.Profile.NoGates {
 		return
 	}
 	found := c.findUnmet(c.gate)
@@ -49,7 +49,7 @@ func (c *checker) checkDependencies() {
 	// The kubelet judges its command line alone before it reads a file (cmd/kubelet/app/server.go).
 	if len(found) == 0 && c.gatesTravelAsFlag() && !c.Set.WaitsForApply(FeatureGates.key...) {
 		for _, u := range c.findUnmet(c.gateOnCommandLine) {
-			c.report(problem.KubeletGateNeeded, u.cause, "The kubelet first judges the gates on its command line alone, and exits on %s. Add %s to the flag --feature-gates.", u.cause, u.fix())
+			c.report(problem.KubeletGateNeeded, u.cause, "The kubelet first judges the gates on its command line alone, and exits on %s. Move %s from the existing config to the flag --feature-gates.", u.cause, u.fix())
 		}
 	}
 }

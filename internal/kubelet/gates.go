@@ -110,8 +110,8 @@ func (k *Lowered) gatesTravelAsFlag() bool {
 
 func (c *checker) checkLateGates() {
 	for _, it := range c.lateGates() {
-		if it.entry.IsInPlace() && !it.entry.FromFlag {
-			c.report(problem.KubeletCombination, it, "The kubelet fills in a default before it reads %s here, and then exits on that default. Give it in the flag --feature-gates.", it)
+		if it.entry.IsInPlace() && !it.entry.FromFlag && !c.Set.WaitsForApply(FeatureGates.key...) {
+			c.report(problem.KubeletCombination, it, "The kubelet fills in a default before it reads %s here, and then exits on that default. Move it from this file to the flag --feature-gates.", it)
 		}
 	}
 }

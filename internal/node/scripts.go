@@ -116,7 +116,7 @@ func (n *Node) CleanShell(c value.Cursor) string {
 	return text
 }
 
-// HasScripts reports whether any script runs, which may prepare the host in ways that are not followed.
+// HasScripts reports whether a script does more than write files, and so may prepare the host in ways that are not followed.
 func (n *Node) HasScripts() bool { return n.runsScripts }
 
 // Calls are the commands of one script.

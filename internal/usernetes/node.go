@@ -40,7 +40,7 @@ func (b *bundle) lowerNode(block value.Cursor, controlPlane bool) *settings {
 // kind is the node's image (kubernetes-sigs/kind, images/base/files/etc/containerd/config.toml).
 var kind = containerd.Host{
 	Config:       containerd.Defaults.With(containerd.Config{containerd.DiscardLayers: value.Boolean(true), containerd.RuncSystemd: value.Boolean(true)}),
-	Releases:     []containerd.Release{containerd.V17, containerd.V22, containerd.V24},
+	Releases:     []containerd.Release{containerd.V17, containerd.V22},
 	BaseSpec:     "/etc/containerd/cri-base.json",
 	Snapshotters: []string{"fuse-overlayfs"},
 }

@@ -145,6 +145,7 @@ func (l *lowered) onNode(files []layer) *lowered {
 	b.Node = l.With(setting.Stack(sets...))
 	b.runtime, runtime.Node, k.Settings = &runtime, b.Node, b.Kubelet
 	runtime.SOCI = b.Set.Value(name, "featureGates", "FastImagePull").Or(value.Boolean(false))
+	k.Profile.SignsInByIAM = b.profile().SignsInByIAM
 	return &lowered{builder: &b, kubelet: &k}
 }
 

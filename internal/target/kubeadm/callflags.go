@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -56,6 +57,9 @@ func (b *builder) checkCallFlags() {
 	isOurs := e != nil && e.Rank == setting.Input
 	if theirs != "" && isOurs && !strings.EqualFold(theirs, e.Value.Text) {
 		e.Report(b.Problems, problem.Overwritten, "The --node-name of %s beats this. Remove one of them.", b.call.At())
+	}
+	if b.editsOwnScript() {
+		return
 	}
 	for _, c := range b.calls[:min(len(b.calls), maxCalls)] {
 		b.checkCallValues(c)
@@ -113,9 +117,14 @@ func (b *builder) checkCallValues(c cloudinit.Call) {
 		if strings.HasSuffix(flag, "token") || flag == "certificate-key" {
 			show = setting.Masked
 		}
-		if isFilledIn(v.Text) || slices.ContainsFunc(v.Texts(), isFilledIn) {
+		// A branch may be there for another version.
+		isByVersion := flag == "feature-gates" || flag == "skip-phases"
+		switch texts := append(v.Texts(), v.Text); {
+		case slices.ContainsFunc(texts, isFilledIn) || c.Conditional && isByVersion:
 			own.Set.AddUnreadable(k...)
-		} else if v.Text != "" || len(v.Items) > 0 {
+		case slices.ContainsFunc(texts, func(text string) bool { return strings.HasPrefix(text, "--") }): // which may hold a secret
+			b.Problems.Add(problem.ValueMissing, c.At(), "--%s has no value, so kubeadm takes the next flag for it.", flag)
+		case v.Text != "" || len(v.Items) > 0:
 			own.Set.Add(setting.Entry{Key: k, Value: v, At: c.At(), Name: c.At(), Rank: setting.Existing, Show: show, FromFlag: true})
 		}
 	}
@@ -144,4 +153,18 @@ func (b *builder) checkCallValues(c cloudinit.Call) {
 	}
 }
 
-func isFilledIn(text string) bool { return shell.IsComputed(text) || isTemplate(text) }
+// isFilledIn reports whether cloud-init or the shell changes a word: by a variable, a template, braces or a tilde.
+func isFilledIn(text string) bool { return shell.IsComputed(text) || strings.ContainsAny(text, "{}~") }
+
+func (b *builder) callIsFilledIn() bool {
+	return b.call != nil && slices.ContainsFunc(b.call.Args(), isFilledIn)
+}
+
+// editsOwnScript reports whether a command such as sed changes a script that has a kubeadm call.
+func (b *builder) editsOwnScript() bool {
+	hasCall := map[string]bool{}
+	for _, w := range b.Written {
+		hasCall[w.Path] = hasCall[w.Path] || strings.Contains(w.Content, "kubeadm ")
+	}
+	return slices.ContainsFunc(b.AllChanges(), func(c node.Change) bool { return c.Command != nil && hasCall[c.Path] })
+}

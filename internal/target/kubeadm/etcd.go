@@ -96,7 +96,7 @@ func (b *builder) checkEtcd() {
 		for _, text := range e.Value.Texts() {
 			scheme, _, isURL := strings.Cut(text, "://")
 			if !isTemplate(text) && (!isURL || needsTLS && e.Leaf() == "endpoints" && scheme != "https") {
-				e.Report(b.Problems, problem.ValueInvalid, "%q is not "+anEtcdURL, problem.Clip(text))
+				e.Report(b.Problems, problem.ValueInvalid, "%s is not "+anEtcdURL, value.Str(text).Show())
 			}
 		}
 	}

@@ -122,7 +122,7 @@ func (b *builder) checkNodeMask(e *setting.Entry, pods netip.Prefix) {
 	argKey := func(flag string) setting.Key { return append(key(clusterKind, "controllerManager.extraArgs"), flag) }
 	arg := func(flag string) value.Value { return b.Set.Value(argKey(flag)...) }
 	allocates := arg("allocate-node-cidrs")
-	if allocates.IsUnknown() || allocates.Text == "false" && b.Kubelet.Version.Minor >= skipsNodeMask {
+	if allocates.IsUnknown() || isTemplate(allocates.Text) || allocates.Text == "false" && b.Kubelet.Version.Minor >= skipsNodeMask {
 		return
 	}
 	if own := b.Set.Get(argKey(flag)...); own != nil && own.Value.Kind == value.String && !isTemplate(own.Value.Text) && own.Value.Convert(value.Number).Kind != value.Number {

@@ -42,7 +42,8 @@ var appliedBy = []struct {
 // checkSkipped reports new settings that wait for a phase which does not run.
 func (b *builder) checkSkipped() {
 	own := b.Set.Get(key(b.nodeKind(), "skipPhases")...)
-	if own != nil && own.IsPending() && b.call != nil && listFlag(b.call.Call, "skip-phases") != nil {
+	stillRuns := func(phase string) bool { return !b.skips(phase) }
+	if own != nil && own.IsPending() && !b.callIsFilledIn() && slices.ContainsFunc(own.Value.Texts(), stillRuns) {
 		own.Report(b.Problems, problem.Overwritten, "The --skip-phases of %s replaces this list. Remove one of them.", b.call.At())
 	}
 	// A script may run the phase later.

@@ -81,11 +81,12 @@ func (b *builder) checkIgnored(e *setting.Entry) {
 // From 1.35 kubeadm's own check fails on such a host too, whatever the kubelet is told (CHANGELOG-1.35.md).
 func (b *builder) checkCgroupV1() {
 	e := b.Set.Get(kubelet.FailCgroupV1.Key()...)
-	if e == nil || !e.Value.IsFalse() || b.Kubelet.Version.Minor < kubelet.RefusesCgroupV1 || b.Set.MaySetUnder(name) || !b.readable() {
+	mayBeIgnored := b.Set.MaySetUnder(name) || !b.readable() || b.callIsFilledIn()
+	if e == nil || !e.Value.IsFalse() || b.Kubelet.Version.Minor < kubelet.RefusesCgroupV1 || mayBeIgnored {
 		return
 	}
 	ignored := b.ignoredChecks()
 	if !namesCheck(ignored, "SystemVerification") && !namesCheck(ignored, everyCheck) && !b.skips("preflight") {
-		e.Report(b.Problems, problem.KubeletTrap, `On a host with cgroup v1, kubeadm's check SystemVerification still fails. Add it to nodeRegistration.ignorePreflightErrors in a %s of kubeadm.extra_config, or remove this if the host has cgroup v2.`, b.nodeKind())
+		e.Report(b.Problems, problem.KubeletTrap, `On a host with cgroup v1, kubeadm's check SystemVerification still fails. Add it to nodeRegistration.ignorePreflightErrors of the %s, in kubeadm.extra_config or in the existing config. Or remove this if the host has cgroup v2.`, b.nodeKind())
 	}
 }

@@ -57,7 +57,7 @@ func (b *builder) checkTokens() {
 			if token := field("token"); !isTemplate(token.Text) {
 				CheckToken(token, b.Problems)
 			}
-			if ttl := field("ttl"); ttl.IsKnown() && !isDuration(ttl.Text) {
+			if ttl := field("ttl"); ttl.IsKnown() && !isTemplate(ttl.Text) && !isDuration(ttl.Text) {
 				b.Problems.Add(problem.ValueInvalid, ttl.At(), "%s is not "+aDuration+".", ttl.Show())
 			}
 		}
@@ -71,14 +71,14 @@ func (b *builder) checkTokenFields(field func(name string) value.Cursor) {
 		b.Problems.Add(problem.KubeadmRole, expires.At(), "kubeadm gives every token a ttl, and refuses expires beside it. Set ttl instead.")
 	}
 	switch usages := field("usages"); {
-	case len(usages.Items) == 0 || usages.HasUnknown():
+	case len(usages.Items) == 0 || usages.HasUnknown() || slices.ContainsFunc(usages.Texts(), isTemplate):
 	case util.ValidateUsages(usages.Texts()) != nil:
 		b.Problems.Add(problem.ValueInvalid, usages.At(), `A token's usages are "signing" and "authentication".`)
 	case !slices.Contains(usages.Texts(), "authentication"):
 		b.Problems.Add(problem.KubeadmRole, usages.At(), `kubeadm gives every token a group, and refuses one without the usage "authentication". Add that.`)
 	}
 	groups := field("groups")
-	if slices.ContainsFunc(groups.Texts(), func(group string) bool { return util.ValidateBootstrapGroupName(group) != nil }) {
+	if slices.ContainsFunc(groups.Texts(), func(group string) bool { return !isTemplate(group) && util.ValidateBootstrapGroupName(group) != nil }) {
 		b.Problems.Add(problem.ValueInvalid, groups.At(), "A token's group is system:bootstrappers: and then lower-case letters, digits, ':' and '-'.")
 	}
 }

@@ -30,7 +30,7 @@ type pair struct {
 }
 
 // ownBuilds are the pairs that no stock image has, so their configuration says which containerd it is.
-var ownBuilds = []pair{{"al2023", machine.Containerd24}, {"al2", machine.Containerd16}}
+var ownBuilds = []pair{{"al2023", machine.Containerd24}, {"al2", machine.Containerd16}, {"usernetes", machine.Containerd24}}
 
 var nodes = []pair{
 	{"al2023", machine.Containerd22}, {"kubeadm", machine.Containerd16}, {"al2", machine.Containerd17}, {"kubeadm", machine.Containerd22},

@@ -144,3 +144,15 @@ cases:
         kubeadm init --pod-network-cidr=10.100.0.0/16 --service-cidr "$(cat /range)" --apiserver-cert-extra-sans "LB.test,$(hostname -i)" --apiserver-advertise-address 127.0.0.1
     problems: [existing-computed]
     unchanged: true
+  - name: flags that the shell expands, or that are for another version
+    config:
+      kubeadm: null
+      existing_user_data: |
+        #!/bin/bash
+        if [ -e /old ]; then kubeadm init --feature-gates=EtcdLearnerMode=true --apiserver-cert-extra-sans=10.0.0.{11,12} --cert-dir ~/pki; fi
+    problems: [existing-computed]
+  - name: a flag that takes the token for its value
+    config: {kubeadm: null, existing_user_data: "#!/bin/bash\nkubeadm init --control-plane-endpoint --token=abcdef.0123456789abcdef\n"}
+    problems: [existing-computed, value-missing --control-plane-endpoint has no value]
+  - name: templates in lists
+    config: {kubeadm: {extra_config: {<<: *init, skipPhases: ["{{ a }}"], bootstrapTokens: [{groups: ["system:bootstrappers:{{ b }}"]}, {ttl: "{{ c }}"}]}}}

@@ -232,3 +232,12 @@ cases:
   - {name: a spec that the host may lack, config: {<<: *kubeadm, runtime: {extra_config: "plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.base_runtime_spec = '/etc/a.json'"}}, problems: [key-unchecked does not write]}
   - {name: only a key that this containerd lacks, config: {<<: *al2, runtime: {extra_config: "plugins.'io.containerd.cri.v1.runtime'.enable_criu = false"}}}
   - {name: only a key that the host may lack, config: {<<: *kubeadm, runtime: {extra_config: "plugins.'io.containerd.cri.v1.images'.use_local_image_pull = false"}}}
+  - name: what works only with a host's own config
+    config:
+      <<: *kubeadm
+      runtime:
+        extra_config: |
+          root = "/run/containerd"
+          disabled_plugins = ["io.containerd.snapshotter.v1.overlayfs"]
+          plugins."io.containerd.grpc.v1.cri".containerd.runtimes.kata.privileged_without_host_devices = true
+    problems: [key-unchecked moves state, key-unchecked another snapshotter, key-unchecked runtime_type]

@@ -53,7 +53,7 @@ cases:
         apiVersion: node.eks.aws/v1alpha1
         kind: NodeConfig
         spec: {kubelet: {config: {featureGates: {KubeletEnsureSecretPulledImages: false}}}}
-    problems: [kubelet-combination in the flag --feature-gates]
+    problems: [kubelet-combination to the flag --feature-gates]
 
   - {name: a field whose gate is on by now, config: {kubernetes_version: "1.35", strict: true, kubelet: {crash_loop_back_off: {max_container_restart_period: 30s}}}}
   - {name: pod sysctls without their gate, config: {kubelet: {default_pod_sysctls: {net.ipv4.tcp_keepalive_time: "300"}}}, problems: [kubelet-gate-needed DefaultPodSysctls]}
