@@ -43,7 +43,8 @@ var appliedBy = []struct {
 func (b *builder) checkSkipped() {
 	own := b.Set.Get(key(b.nodeKind(), "skipPhases")...)
 	stillRuns := func(phase string) bool { return !b.skips(phase) }
-	if own != nil && own.IsPending() && !b.callIsFilledIn() && slices.ContainsFunc(own.Value.Texts(), stillRuns) {
+	hasLiteralCall := b.call != nil && !b.callIsFilledIn()
+	if own != nil && own.IsPending() && hasLiteralCall && slices.ContainsFunc(own.Value.Texts(), stillRuns) {
 		own.Report(b.Problems, problem.Overwritten, "The --skip-phases of %s replaces this list. Remove one of them.", b.call.At())
 	}
 	// A script may run the phase later.

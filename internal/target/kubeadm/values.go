@@ -102,7 +102,8 @@ func (b *builder) checkKeys() {
 // checkKey judges one key of kubeadm's config: where it stands, and then its value.
 func (b *builder) checkKey(e *setting.Entry) {
 	b.checkPlace(e)
-	if !e.Value.IsKnown() || isTemplate(e.Value.Text) || slices.ContainsFunc(e.Value.Texts(), isTemplate) || slices.Contains(e.Key, "extraArgs") {
+	hasTemplateItem := e.Rank == setting.Existing && slices.ContainsFunc(e.Value.Texts(), isTemplate)
+	if !e.Value.IsKnown() || isTemplate(e.Value.Text) || hasTemplateItem || slices.Contains(e.Key, "extraArgs") {
 		return
 	}
 	switch rule, s := valueRules[e.Leaf()], configShape().Find(e.Key[1:]...); {

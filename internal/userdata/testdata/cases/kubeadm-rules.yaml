@@ -154,5 +154,19 @@ cases:
   - name: a flag that takes the token for its value
     config: {kubeadm: null, existing_user_data: "#!/bin/bash\nkubeadm init --control-plane-endpoint --token=abcdef.0123456789abcdef\n"}
     problems: [existing-computed, value-missing --control-plane-endpoint has no value]
-  - name: templates in lists
-    config: {kubeadm: {extra_config: {<<: *init, skipPhases: ["{{ a }}"], bootstrapTokens: [{groups: ["system:bootstrappers:{{ b }}"]}, {ttl: "{{ c }}"}]}}}
+  - name: templates in the lists of existing data
+    config:
+      existing_user_data: |
+        ## template: jinja
+        #cloud-config
+        write_files:
+          - path: /k.yaml
+            content: |
+              apiVersion: kubeadm.k8s.io/v1beta4
+              kind: InitConfiguration
+              skipPhases: ["{{ a }}"]
+              bootstrapTokens: [{groups: ["system:bootstrappers:{{ b }}"]}, {ttl: "{{ c }}"}]
+        runcmd: [kubeadm init --config /k.yaml]
+    problems: [existing-computed]
+    unchanged: true
+  - {name: a template that nothing fills in, config: {kubeadm: {cert_sans: ["{{ a }}"]}}, problems: [value-invalid not an address]}
