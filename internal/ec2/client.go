@@ -53,9 +53,9 @@ func connect(o Options) (*calls, error) {
 	cfg, err := config.LoadDefaultConfig(context.Background(), config.WithRegion(o.Region), config.WithSharedConfigProfile(o.Profile),
 		config.WithRetryer(func() aws.Retryer {
 			// Hundreds of node groups are throttled together, so the deadline ends the retries, not a shared budget.
-			return retry.NewStandard(func(r *retry.StandardOptions) {
+			return recorder{retry.NewStandard(func(r *retry.StandardOptions) {
 				r.MaxAttempts, r.MaxBackoff, r.RateLimiter = 12, cmp.Or(o.MaxBackoff, 10*time.Second), ratelimit.None
-			})
+			})}
 		}))
 	if err != nil {
 		return nil, explained("The AWS settings cannot be loaded: %v.", err)
@@ -102,6 +102,7 @@ func (c *Client) call(ctx context.Context, action, subject string, requests func
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
 	defer cancel()
+	ctx, last := withLastError(ctx)
 	_, err = api.credentials.Retrieve(ctx)
 	if err == nil {
 		err = requests(ctx, api)
@@ -115,8 +116,10 @@ func (c *Client) call(ctx context.Context, action, subject string, requests func
 		return err
 	}
 	switch {
+	case ctx.Err() != nil && last.Load() != nil:
+		return explained("%s kept failing for %s. The last error was: %s. If that may pass, raise timeout in the provider block.", action, c.options.Timeout, describe(*last.Load()))
 	case ctx.Err() != nil:
-		return explained("%s got no answer in %s. AWS may be unreachable, or throttling. Raise timeout in the provider block to wait longer.", action, c.options.Timeout)
+		return explained("%s got no answer in %s. AWS may be unreachable. Raise timeout in the provider block to wait longer.", action, c.options.Timeout)
 	case !answered:
 		return explained("%s failed: %v.", action, err)
 	case answer.ErrorCode() == "UnauthorizedOperation" || strings.HasPrefix(answer.ErrorCode(), "AccessDenied"):
@@ -124,7 +127,15 @@ func (c *Client) call(ctx context.Context, action, subject string, requests func
 	case strings.Contains(answer.ErrorCode(), "NotFound"):
 		return explained("%s was not found in %s. Check the name, the version, the region and the account.", subject, api.region)
 	case answer.ErrorCode() == "RequestLimitExceeded" || answer.ErrorCode() == "Throttling":
-		return explained("AWS kept throttling %s. Try again, or lower -parallelism.", action)
+		return explained("AWS kept throttling %s: %s. Try again, or lower -parallelism.", action, describe(err))
 	}
-	return explained("AWS refused %s in %s: %s (%s).", action, api.region, strings.TrimSuffix(answer.ErrorMessage(), "."), answer.ErrorCode())
+	return explained("AWS refused %s in %s: %s.", action, api.region, describe(err))
+}
+
+// describe gives AWS's own words and code, without the SDK's wrapping.
+func describe(err error) string {
+	if answer, ok := errors.AsType[smithy.APIError](err); ok {
+		return fmt.Sprintf("%s (%s)", strings.TrimSuffix(answer.ErrorMessage(), "."), answer.ErrorCode())
+	}
+	return err.Error()
 }

@@ -32,7 +32,7 @@ func (c *Client) LaunchTemplate(ctx context.Context, id, name, version string) (
 	}
 	subject := fmt.Sprintf("Version %s of the launch template %q", version, id+name)
 	err := c.call(ctx, "ec2:DescribeLaunchTemplateVersions", subject, func(ctx context.Context, api *calls) error {
-		for {
+		for seen := (pages{}); ; {
 			page, err := api.versions(ctx, in)
 			if err != nil {
 				return err
@@ -46,8 +46,8 @@ func (c *Client) LaunchTemplate(ctx context.Context, id, name, version string) (
 				return nil
 			}
 			in.NextToken = page.NextToken
-			if aws.ToString(in.NextToken) == "" {
-				return &smithy.GenericAPIError{Code: "NotFound"}
+			if more, err := seen.hasNext(in.NextToken); !more {
+				return cmp.Or[error](err, &smithy.GenericAPIError{Code: "NotFound"})
 			}
 		}
 	})
@@ -66,7 +66,8 @@ func (c *Client) MaxPods(ctx context.Context, names []string, prefixes, customNe
 	found := map[types.InstanceType]types.InstanceTypeInfo{}
 	err = c.call(ctx, "ec2:DescribeInstanceTypes", "An instance type", func(ctx context.Context, api *calls) error {
 		for chunk := range slices.Chunk(wanted, typesPerRequest) {
-			for in := (&sdk.DescribeInstanceTypesInput{InstanceTypes: chunk}); ; {
+			in, seen := &sdk.DescribeInstanceTypesInput{InstanceTypes: chunk}, pages{}
+			for more := true; more; {
 				page, err := api.types(ctx, in)
 				if err != nil {
 					return err
@@ -75,8 +76,8 @@ func (c *Client) MaxPods(ctx context.Context, names []string, prefixes, customNe
 					found[info.InstanceType] = info
 				}
 				in.NextToken = page.NextToken
-				if aws.ToString(in.NextToken) == "" {
-					break
+				if more, err = seen.hasNext(in.NextToken); err != nil {
+					return err
 				}
 			}
 		}

@@ -42,7 +42,8 @@ func TestErrorsArePlain(t *testing.T) {
 		{name: "base", version: "9", want: "Version 9 of"},
 		{name: "base", faults: []string{"UnauthorizedOperation"}, want: "Allow the IAM action ec2:DescribeLaunchTemplateVersions"},
 		{name: "base", options: ec2.Options{RoleARN: "arn:aws:iam::123456789012:role/a"}, faults: []string{"AccessDenied"}, want: "Allow the IAM action sts:AssumeRole on arn:"},
-		{name: "base", faults: slices.Repeat([]string{"RequestLimitExceeded"}, 12), want: "kept throttling"},
+		{name: "base", faults: slices.Repeat([]string{"RequestLimitExceeded"}, 12), want: "kept throttling ec2:DescribeLaunchTemplateVersions: It says no (RequestLimitExceeded)."},
+		{name: "base", options: ec2.Options{Timeout: 2 * time.Second}, faults: []string{"Throttling", "RequestLimitExceeded", "hang"}, want: "The last error was: It says no (RequestLimitExceeded)."},
 		{name: "base", options: ec2.Options{Timeout: 50 * time.Millisecond}, faults: []string{"hang"}, want: "got no answer in 50ms"},
 		{name: "base", faults: []string{"AuthFailure"}, want: "It says no (AuthFailure)."},
 		{name: "base", options: ec2.Options{Profile: "missing"}, want: "AWS settings cannot be loaded"},
@@ -58,6 +59,16 @@ func TestErrorsArePlain(t *testing.T) {
 			testkit.Contains(t, fmt.Sprint(err), want)
 		})
 	}
+}
+
+func TestARepeatedPageTokenEndsTheRequest(t *testing.T) {
+	fake := testkit.NewEC2(t)
+	fake.Fail("page a", "page b", "page a")
+	_, err := client(ec2.Options{}).LaunchTemplate(t.Context(), "lt-1", "", "")
+	testkit.Contains(t, fmt.Sprint(err), "same page token twice")
+	fake.Fail("page a", "page a")
+	_, _, err = client(ec2.Options{}).MaxPods(t.Context(), []string{"m5.large"}, false, false)
+	testkit.Contains(t, fmt.Sprint(err), "same page token twice")
 }
 
 func TestThrottlingIsRetried(t *testing.T) {

@@ -17,7 +17,7 @@ type EC2 struct {
 	URL string
 
 	mu sync.Mutex
-	// faults are the error codes for the next requests. "hang" answers nothing.
+	// faults are the error codes for the next requests. "hang" answers nothing, and "page N" an empty page with that token.
 	faults   []string
 	requests []url.Values
 	keys     []string
@@ -74,6 +74,8 @@ func (f *EC2) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case fault == "hang":
 		<-r.Context().Done()
+	case strings.HasPrefix(fault, "page "):
+		body, fault = "<nextToken>"+strings.TrimPrefix(fault, "page ")+"</nextToken>", ""
 	case fault != "":
 	case action == "AssumeRole":
 		body = "<AssumeRoleResult><Credentials><AccessKeyId>ROLE</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken><Expiration>2099-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult>"
