@@ -78,7 +78,7 @@ func (d *Document) readScript(p *Part) {
 		if own && len(name) > 4 {
 			p.script = name[4:]
 		}
-		d.n.AddExistingScript(name, strings.TrimSuffix(p.Body, "\n")+"\n", node.BeforeKubelet, own, p.At.Line(p.Line))
+		d.n.AddExistingScript(node.Script{Name: name, Content: strings.TrimSuffix(p.Body, "\n") + "\n", Phase: node.BeforeKubelet}, own, p.At.Line(p.Line))
 	}
 	d.readProgram(p, Script{At: p.At, Part: p})
 }

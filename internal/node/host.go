@@ -137,7 +137,7 @@ func (n *Node) AddVariable(service, name string, c value.Cursor, rank setting.Ra
 // ReadLinux reads the host inputs of a target that has cloud-init.
 func (n *Node) ReadLinux() {
 	n.ReadFiles(false)
-	n.ReadScripts(n.CleanShell)
+	n.ReadScripts(n.readHostScript)
 	n.ReadSysctls()
 	n.readModules()
 	n.readProxy()

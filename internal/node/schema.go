@@ -69,6 +69,8 @@ func Inputs() schema.Block {
 				schema.Text("name", "sample", "A name of letters, digits, `.`, `_` and `-`. The default is `script-N`.").Identifies(nil),
 				schema.Text("content", "echo sample\n", "The script: bash unless its first line names an interpreter, and PowerShell on Windows.").Require().Secret(),
 				schema.Text("phase", AfterKubelet, "`before_runtime`, the place to install packages: after `trusted_cas`, and before modules, sysctls and containerd's settings. Or `before_kubelet`, the default, or `after_kubelet`."),
+				schema.Boolean("required", true, "`true`: if it fails, the node does not join. `false`: the failure is logged, and the boot goes on. Unset, [that depends on the target](../guides/targets.md#scripts)."),
+				schema.Boolean("show", true, "The content is no secret, so `preview` has it in full."),
 			}},
 		},
 	}

@@ -33,6 +33,8 @@ const maxScripts = 200
 // Script is a script that has to be rendered.
 type Script struct {
 	Name, Content, Phase string
+	// Required is null if the target decides what a failure means.
+	Required value.Value
 	// Number orders it after the scripts of an earlier rendering.
 	Number int
 }
@@ -55,9 +57,14 @@ var (
 	numberedName = regexp.MustCompile(`^(\d{3})-([\w.-]+)$`)
 )
 
-func scriptEntry(name string, content, phase value.Value, at *problem.Path, rank setting.Rank) setting.Entry {
+// ScriptOf reads an entry of the Scripts domain.
+func ScriptOf(e *setting.Entry) Script {
+	return Script{Name: e.Leaf(), Content: e.Value.Get("content").Text, Phase: e.Value.Get("phase").Text, Required: e.Value.Get("required")}
+}
+
+func scriptEntry(name string, content, phase, required value.Value, at *problem.Path, rank setting.Rank) setting.Entry {
 	return setting.Entry{
-		Key: setting.Key{Scripts, name}, Value: value.MapOf(value.Fields{"content": content, "phase": phase}),
+		Key: setting.Key{Scripts, name}, Value: value.MapOf(value.Fields{"content": content, "phase": phase, "required": required}),
 		At: at, Name: problem.At("script").Key(name), Rank: rank, Show: setting.Digest,
 	}
 }
@@ -83,7 +90,14 @@ func (n *Node) ReadScripts(clean func(value.Cursor) string) {
 			content.Text = strings.TrimSuffix(blob.Clean(content.Text), "\n") + "\n"
 			content.Text = clean(content)
 		}
-		e := scriptEntry(name.Text, content.Value, phase.Or(value.Str(BeforeKubelet)), block.At(), setting.Input)
+		required := block.Attr("required")
+		if required.IsTrue() && phase.Text == AfterKubelet {
+			n.Problems.Add(problem.ValueUnusable, required.At(), "An after_kubelet script runs once the node is joining, so its failure cannot keep it out. Remove required, or use an earlier phase.")
+		}
+		e := scriptEntry(name.Text, content.Value, phase.Or(value.Str(BeforeKubelet)), required.Value, block.At(), setting.Input)
+		if block.Get("show").IsTrue() {
+			e.Show = setting.Whole
+		}
 		switch {
 		case name.IsUnknown():
 			n.Set.AddUnknown(Scripts)
@@ -108,8 +122,9 @@ func (n *Node) checkSlip(c value.Cursor) {
 
 const defaultInterpreter = "#!/bin/bash\n"
 
-// CleanShell gives a Linux script its interpreter line, and warns if it is shell that does not parse.
-func (n *Node) CleanShell(c value.Cursor) string {
+// ParseShell gives a Linux script its interpreter line, and warns if it is shell that does not parse.
+// script is nil for another language.
+func (n *Node) ParseShell(c value.Cursor) (text string, script *shell.Script) {
 	text, line := c.Text, 1
 	switch trimmed := strings.TrimLeft(text, " \t\n"); {
 	case strings.HasPrefix(trimmed, "#!"):
@@ -120,18 +135,26 @@ func (n *Node) CleanShell(c value.Cursor) string {
 		text, line = defaultInterpreter+text, 0
 	}
 	if !shell.IsShell(text) {
-		return text
+		return text, nil
 	}
-	script, err := shell.Parse(text, line)
+	parsed, err := shell.Parse(text, line)
 	switch {
-	case script.Partial || err != nil && err.TooLarge:
+	case parsed.Partial || err != nil && err.TooLarge:
 		n.ReportPartial(c.Path)
 	case err != nil:
 		n.Problems.Add(problem.ScriptSyntax, c.Path.Line(err.Line), "%s.", err.Message)
 	}
-	n.AddScript(script, c.Path, ScriptBlock)
-	n.NoteText(text[(1-line)*len(defaultInterpreter):], c.Path, 1)
-	n.InputCalls = append(n.InputCalls, Calls{script.Calls, c.Path})
+	return text, &parsed
+}
+
+// readHostScript is ParseShell for a script that runs on the host itself, and adds what it does there.
+func (n *Node) readHostScript(c value.Cursor) string {
+	text, script := n.ParseShell(c)
+	if script != nil {
+		n.AddScript(*script, c.Path, ScriptBlock)
+		n.NoteText(text[max(len(text)-len(c.Text), 0):], c.Path, 1) // less an added first line
+		n.InputCalls = append(n.InputCalls, Calls{script.Calls, c.Path})
+	}
 	return text
 }
 
@@ -150,20 +173,23 @@ type Calls struct {
 }
 
 // AddExistingScript adds a named script of the existing data. own is true if the provider named it.
-func (n *Node) AddExistingScript(name, content, phase string, own bool, at *problem.Path) {
+func (n *Node) AddExistingScript(s Script, own bool, at *problem.Path) {
+	name := s.Name
 	if m := numberedName.FindStringSubmatch(name); own && m != nil {
 		number, _ := strconv.Atoi(m[1])
 		if n.ownScripts == nil {
 			n.ownScripts = map[string]ownScript{}
 		}
 		name = m[2]
+		s.Name = name
+		s = n.unguarded(s)
 		_, again := n.ownScripts[name]
 		n.ownScripts[name] = (ownScript{Number: number})
 		if again { // an override, which is no mistake
 			n.Set.Forget(setting.Existing, setting.Key{Scripts, name})
 		}
 	}
-	n.Set.Add(scriptEntry(name, value.Str(content), value.Str(phase), at, setting.Existing))
+	n.Set.Add(scriptEntry(name, value.Str(s.Content), value.Str(s.Phase), s.Required, at, setting.Existing))
 }
 
 func (n *Node) readOwnScript(w Written) bool {
@@ -171,7 +197,7 @@ func (n *Node) readOwnScript(w Written) bool {
 	phase, file, _ := strings.Cut(rest, "/")
 	m := numberedName.FindStringSubmatch(file)
 	if own && m != nil && slices.Contains(phases, phase) {
-		n.AddExistingScript(file, w.Content, phase, true, w.Origin())
+		n.AddExistingScript(Script{Name: file, Content: w.Content, Phase: phase}, true, w.Origin())
 		n.ownScripts[m[2]] = ownScript{n.ownScripts[m[2]].Number, w.Path}
 	}
 	return own
@@ -186,7 +212,7 @@ func (n *Node) PendingScripts() (scripts []Script, stale []string) {
 	pending := n.Set.Pending(Scripts)
 	slices.SortFunc(pending, func(a, b *setting.Entry) int { return a.Order() - b.Order() })
 	for _, e := range pending {
-		s := Script{Name: e.Leaf(), Content: e.Value.Get("content").Text, Phase: e.Value.Get("phase").Text}
+		s := ScriptOf(e)
 		old, replaces := n.ownScripts[s.Name]
 		s.Number = old.Number
 		if !replaces {

@@ -33,6 +33,8 @@ const (
 	Masked Show = iota
 	Plain
 	Digest
+	// Whole is Digest in messages. A preview has all of it, since the user has said that it holds no secret.
+	Whole
 )
 
 // Key identifies a setting, whichever source it came from. The first element is its domain.
@@ -101,17 +103,23 @@ func (e *Entry) Shown() value.Value {
 	case Plain:
 		return e.Value.WithoutCredentials()
 	case Digest:
-		content := e.Value.Get("content").Or(e.Value).Text
-		text := fmt.Sprintf("%d bytes, sha256 %x", len(content), sha256.Sum256([]byte(content)))
-		for _, k := range e.Value.Keys() {
-			if k != "content" {
-				text = k + " " + e.Value.Fields[k].Text + ", " + text
-			}
-		}
-		return value.Str(text)
+		return value.Str(e.digest())
+	case Whole:
+		return e.Value
 	default:
 		return value.Str(value.Mask)
 	}
+}
+
+func (e *Entry) digest() string {
+	content := e.Value.Get("content").Or(e.Value).Text
+	text := fmt.Sprintf("%d bytes, sha256 %x", len(content), sha256.Sum256([]byte(content)))
+	for _, k := range e.Value.Keys() {
+		if k != "content" {
+			text = k + " " + e.Value.Fields[k].Text + ", " + text
+		}
+	}
+	return text
 }
 
 // Text is the value for a message.
@@ -122,7 +130,7 @@ func (e *Entry) Text() string {
 	if e.Show == Masked {
 		return value.Mask
 	}
-	return "(" + e.Shown().Text + ")"
+	return "(" + e.digest() + ")"
 }
 
 // Report adds a problem at the entry's origin.

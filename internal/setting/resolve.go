@@ -127,6 +127,9 @@ func (r *resolver) pick(n *node) *Entry {
 	case input != nil && existing != nil:
 		allowed := r.allows(input)
 		if !existing.Value.HasUnknown() && input.Is(existing.Value) {
+			if input.Show == Masked || input.Show == Whole { // the input knows whether this text is a secret
+				existing.Show = input.Show
+			}
 			return existing
 		}
 		if !allowed && input.differs(existing) {

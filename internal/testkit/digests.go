@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -27,6 +28,10 @@ func (s Suite) Sum(state value.Value) string {
 		if a.Output && a.Name != pipeline.Findings.Name {
 			outputs[a.Name] = state.Get(a.Name)
 		}
+	}
+	if preview := outputs["preview"]; preview.IsKnown() { // the first release lacks that line, and it follows from the rest
+		preview.Text, _, _ = strings.Cut(preview.Text, userdata.DigestLine)
+		outputs["preview"] = preview
 	}
 	sum := sha256.Sum256([]byte(WithoutNulls(value.MapOf(outputs)).JSON()))
 	return fmt.Sprintf("%x", sum[:12])

@@ -94,7 +94,7 @@ func documents(r pipeline.Result) string {
 }
 
 // Each of these says something about the node that no byte depends on, or has its default as its sample.
-var describing = []string{"runtime.containerd_version", "bottlerocket.version", "kubeadm.role"}
+var describing = []string{"runtime.containerd_version", "bottlerocket.version", "kubeadm.role", "script.show"}
 
 func TestEachSettingChangesTheOutputOrIsRefused(t *testing.T) {
 	var off []string
@@ -116,6 +116,7 @@ func TestEachSettingChangesTheOutputOrIsRefused(t *testing.T) {
 			}
 			result, rule := userdata.Build(with), support.Lookup(in.name)
 			checked := userdata.Build(testkit.Merge(with, testkit.YAML(t, "{ignore_checks: [target-ended]}")))
+			plain := userdata.Build(testkit.Merge(config, in.without.Or(value.MapOf(nil))))
 			// What a passthrough sets is judged by that setting's own row.
 			byContent := strings.Contains(in.name, "register_with_taints") || in.name == "kubelet.extra_config" || in.name == "kubelet.defaults"
 			refused := rule.Code != nil && !rule.Code.Warning && !rule.Only.MayBeSet()
@@ -123,8 +124,10 @@ func TestEachSettingChangesTheOutputOrIsRefused(t *testing.T) {
 			case result.Outputs == nil || rule.Fixed.MayBeSet() || slices.Contains(describing, in.name) || value.Equal(with, config):
 			case refused && !byContent:
 				t.Errorf("%s passes, though the table refuses it", in.name)
-			case documents(result) == documents(userdata.Build(testkit.Merge(config, in.without.Or(value.MapOf(nil))))) && len(checked.Problems) == 0:
+			case documents(result) == documents(plain) && len(checked.Problems) == 0:
 				t.Errorf("%s changes nothing, and is not refused", in.name)
+			case documents(result) != documents(plain) && result.Outputs["preview"].Text == plain.Outputs["preview"].Text:
+				t.Errorf("%s changes the output, and not the preview", in.name)
 			case checked.Outputs != nil:
 				testkit.FeedBack(t, with, result)
 			}

@@ -41,12 +41,26 @@ func (r *run) Render() value.Fields {
 	r.checkSize(doc, len(stored), "is", r.Config.Get("size_limit"), r.Problems)
 	outputs := value.Fields{
 		"rendered": value.Str(doc.Text), "rendered_base64": value.Str(blob.Base64(stored)), "parts": partsOf(doc),
-		"preview": value.Str(yaml.Write(r.Set.Preview())), "effective_kubelet_config": r.kubelet.Effective(),
-		"size_bytes": value.Int(len(stored)), "sha256": value.Str(fmt.Sprintf("%x", sha256.Sum256([]byte(stored)))),
+		"effective_kubelet_config": r.kubelet.Effective(),
+		"size_bytes":               value.Int(len(stored)), "sha256": value.Str(fmt.Sprintf("%x", sha256.Sum256([]byte(stored)))),
 	}
 	maps.Copy(outputs, doc.Outputs)
 	maps.Copy(outputs, r.routed.Outputs(outputs))
+	outputs["preview"] = value.Str(yaml.Write(r.Set.Preview()) + digestLine(outputs))
 	return outputs
+}
+
+// DigestLine starts the last line of a preview.
+const DigestLine = "# digest of the outputs: "
+
+// digestLine makes the preview change with whatever it masks or leaves out. It is a comment, so that the YAML has only settings.
+func digestLine(outputs value.Fields) string {
+	delivered := maps.Clone(outputs)
+	for _, name := range []string{"rendered", "rendered_base64", "parts"} { // sha256 stands for them
+		delete(delivered, name)
+	}
+	sum := sha256.Sum256([]byte(value.MapOf(delivered).JSON()))
+	return fmt.Sprintf("%s%x\n", DigestLine, sum[:8])
 }
 
 func partsOf(doc target.Document) value.Value {

@@ -33,7 +33,7 @@ func (w *Work) AppendKubeletFlags(flags []string) {
 	w.AddFile(w.Numbered(node.KubeletFlags), " "+strings.Join(flags, " ")+"\n", node.Private)
 	w.AddFile(node.Home+"/kubelet-flags.sh", kubeletFlagsScript, node.Executable)
 	w.AddFile(w.n.Image.DropInDir(w.n.Image.Kubelet)+"/zz-nodeconfig-flags.conf", kubeletFlagsUnit, node.Public)
-	w.AddStep("systemctl daemon-reload\n")
+	w.AddStep(reload)
 }
 
 // RunAtStart has a service run commands each time before it starts, whoever installs or configures it in between.

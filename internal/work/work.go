@@ -70,6 +70,7 @@ func (w *Work) addFiles() {
 func (w *Work) addScripts() {
 	scripts, stale := w.n.PendingScripts()
 	for _, s := range scripts {
+		s = w.guard(s)
 		switch s.Phase {
 		case node.BeforeRuntime:
 			w.Early = append(w.Early, s)
@@ -87,6 +88,27 @@ func (w *Work) addScripts() {
 		w.AddStep(remove)
 	}
 }
+
+// guard returns what runs in a script's place. The kubelet's unit waits for a required one, since on most
+// targets someone else starts the kubelet, whatever has become of the user data.
+func (w *Work) guard(s node.Script) node.Script {
+	gate := w.n.Image.DropInDir(w.n.Image.Kubelet) + "/zz-nodeconfig-script-" + s.Name + ".conf"
+	switch {
+	case s.Required.IsTrue():
+		w.AddFile(gate, "[Service]\nExecStartPre=/usr/bin/test -e "+s.PassedMark()+"\n", node.Public)
+		w.First += "rm -f " + s.PassedMark() + "\n" + reload // an image that was made from a node has its marks
+	case w.n.Set.Get(node.Files, gate) != nil: // an override
+		w.First += "rm -f " + gate + "\n" + reload
+	}
+	if !s.Required.IsKnown() {
+		return s
+	}
+	guard, body := s.Guard()
+	w.Files = append(w.Files, body)
+	return guard
+}
+
+const reload = "systemctl daemon-reload\n"
 
 // Store adds scripts to the files.
 func (w *Work) Store(scripts []node.Script) {

@@ -15,12 +15,13 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// NeedsNothing picks the kubelet settings that the node has anyway or cannot take, and a service range that adds nothing.
+// NeedsNothing picks the kubelet settings that the node has anyway or cannot take, the scripts, which have become
+// settings, and a service range that adds nothing.
 func (b *builder) NeedsNothing(e *setting.Entry) bool {
 	switch e.Key[0] {
 	case kubelet.Fields:
 		return fixed[kubelet.FieldOf(e)].IsKnown() || b.isDefaultBeforeKey(e)
-	case kubelet.Flags:
+	case kubelet.Flags, node.Scripts:
 		return true
 	}
 	if !slices.Equal(e.Key, setting.Key{node.Cluster, "service_cidr"}) {

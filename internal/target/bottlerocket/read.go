@@ -142,6 +142,7 @@ func (b *builder) ReadInputs() {
 		b.addChecked(from.With(value.Str(blob.Base64(pem))), setting.Digest, "pki", id, "data")
 		b.addInput(from.With(value.Boolean(true)), "pki", id, "trusted")
 	})
+	b.readScripts()
 	b.readSettings()
 }
 

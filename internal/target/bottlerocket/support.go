@@ -37,9 +37,10 @@ var refusals = target.Support{
 	"runtime.registry_mirror.skip_verify": no("Bottlerocket's mirrors have no such option. For a private CA use trusted_cas.").Except(value.Boolean(false)),
 
 	"proxy.http": no("Bottlerocket has only an HTTPS proxy. Remove proxy.http, and give the proxy in proxy.https."),
-	"file": no("Bottlerocket takes no files. Write one from a container in bootstrap-containers in bottlerocket.settings. " +
+	"file": no("Bottlerocket takes no files. A script block can write one under /.bottlerocket/rootfs. " +
 		"A CA belongs in trusted_cas, a sysctl in sysctls, a module in kernel_modules and a static pod in kubernetes.static-pods."),
-	"script": no("Bottlerocket has no shell. In bottlerocket.settings, give the script as the user-data of an entry in bootstrap-containers, or run apiclient from bootstrap-commands."),
+	"script.phase": no("Bottlerocket runs a script in a bootstrap container, before containerd and the kubelet, and has no packages to install. Use before_kubelet, or a DaemonSet for later work.").
+		Except(value.Str(node.BeforeKubelet)),
 }
 
 const certificateByContent = "Bottlerocket takes the content, not a path: set kubernetes.server-certificate and server-key in bottlerocket.settings."
@@ -82,7 +83,7 @@ func kubeletSupport() target.Support {
 func support() map[node.Mode]target.Support {
 	own := kubeletSupport().
 		With(target.Honoured, "runtime.registry_mirror", "runtime.registry_auth", "runtime.rlimit", "runtime.containerd_version").
-		With(target.Honoured, "proxy", "sysctls", node.Modules, "trusted_cas", "gzip", name)
+		With(target.Honoured, "proxy", "sysctls", node.Modules, "trusted_cas", "script", "gzip", name)
 	maps.Copy(own, refusals)
 	for input := range runtimeKeys {
 		own["runtime."+input] = target.Honoured

@@ -1,6 +1,7 @@
 package windows
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
@@ -14,8 +15,9 @@ import (
 )
 
 const (
-	writeFile = "Write-NodeConfigFile"
-	runScript = "Invoke-NodeConfigScript"
+	writeFile  = "Write-NodeConfigFile"
+	runScript  = "Invoke-NodeConfigScript"
+	runGuarded = "Invoke-NodeConfigGuardedScript"
 
 	writeFileFunction = `function ` + writeFile + `($Path, $Base64) {
   [IO.File]::WriteAllBytes((New-Item -ItemType File -Force -Path $Path -ErrorAction Stop).FullName, [Convert]::FromBase64String($Base64))
@@ -26,6 +28,19 @@ const (
   $nodeconfigFile = Join-Path ([IO.Path]::GetTempPath()) "nodeconfig-$Phase-$Name.ps1"
   [IO.File]::WriteAllText($nodeconfigFile, $Text, [Text.Encoding]::UTF8)
   try { & $nodeconfigFile } finally { Remove-Item -LiteralPath $nodeconfigFile }
+}
+`
+	// Most cmdlets go on after an error unless they are told to stop. The exit comes before the bootstrap call.
+	runGuardedFunction = `function ` + runGuarded + `($Name, $Phase, $Text, $Required) {
+  try {
+    if ($Required -eq 'true') { $ErrorActionPreference = 'Stop' }
+    $global:LASTEXITCODE = 0
+    ` + runScript + ` $Name $Phase $Text
+    if ($global:LASTEXITCODE) { throw "exit code $global:LASTEXITCODE" }
+  } catch {
+    Write-Output "nodeconfig: the script $Name failed: $_"
+    if ($Required -eq 'true') { exit 1 }
+  }
 }
 `
 )
@@ -87,11 +102,18 @@ func (b *builder) steps() (before, after string) {
 		first.WriteString(writeFile + " " + powershell.Quote(e.Leaf()) + " '" + blob.Base64(node.FileOf(e).Content) + "'\n")
 	}
 	scripts, _ := b.PendingScripts()
-	for i, s := range scripts {
-		if i == 0 {
-			first.WriteString(runScriptFunction)
+	if len(scripts) > 0 {
+		first.WriteString(runScriptFunction)
+	}
+	if slices.ContainsFunc(scripts, func(s node.Script) bool { return s.Required.IsKnown() }) {
+		first.WriteString(runGuardedFunction)
+	}
+	for _, s := range scripts {
+		arguments := " '" + s.Filename() + "' '" + s.Phase + "' " + powershell.Quote(s.Content)
+		command := runScript + arguments + "\n"
+		if s.Required.IsKnown() {
+			command = runGuarded + arguments + " '" + s.Required.Text + "'\n"
 		}
-		command := runScript + " '" + s.Filename() + "' '" + s.Phase + "' " + powershell.Quote(s.Content) + "\n"
 		if s.Phase == node.AfterKubelet {
 			last.WriteString(command)
 		} else {

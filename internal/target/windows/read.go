@@ -97,13 +97,23 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		case first == writeFile && len(c.Words) == 3:
 			content, _ := blob.FromBase64(c.Words[2].Text())
 			b.AddWritten(node.Written{File: node.File{Path: c.Words[1].Text(), Content: content}, At: at, Line: c.Line})
-		case first == runScript && len(c.Words) == 4:
-			b.AddExistingScript(c.Words[1].Text(), c.Words[3].Text(), c.Words[2].Text(), true, where)
+		case runsOwnScript(c):
+			s := node.Script{Name: c.Words[1].Text(), Phase: c.Words[2].Text(), Content: c.Words[3].Text()}
+			if first == runGuarded {
+				s.Required = value.Boolean(c.Words[4].Text() == "true")
+			}
+			b.AddExistingScript(s, true, where)
 			b.ownScripts = append(b.ownScripts, c)
 		default:
 			b.others = append(b.others, c)
 		}
 	}
+}
+
+// runsOwnScript is true for a command of an earlier rendering, and false for the one inside runGuardedFunction.
+func runsOwnScript(c powershell.Command) bool {
+	words := map[string]int{runScript: 4, runGuarded: 5}[c.Words[0].Text()]
+	return len(c.Words) == words && !shell.IsComputed(c.Words[1].Text())
 }
 
 func (b *builder) Found() target.Found {

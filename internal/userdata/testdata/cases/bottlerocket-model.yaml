@@ -231,8 +231,8 @@ cases:
   - {name: defaults whose keys came later, config: {bottlerocket: {version: 1.40.0}, kubelet: {image_minimum_gc_age: 2m, container_runtime_endpoint: "unix:///run/containerd/containerd.sock"}, runtime: {snapshotter: overlayfs}}, rendered: ["!settings"]}
   - {name: standalone mode changes a fixed value, config: {kubelet: {authorization: {mode: Webhook}}, bottlerocket: {settings: {kubernetes: {standalone-mode: true}}}}, problems: [overwritten standalone]}
   - name: refusals name their replacement
-    config: {kubelet: {resolv_conf: /etc/a, pods_per_core: 2, flags: [--node-ip=10.0.0.1]}, runtime: {extra_config: "oom_score = 1"}, script: [{name: a, content: echo}]}
-    problems: [unsupported dns.name-servers, unsupported kubelet.max_pods, unsupported kubernetes.node-ip, unsupported container-runtime, unsupported bootstrap-containers]
+    config: {kubelet: {resolv_conf: /etc/a, pods_per_core: 2, flags: [--node-ip=10.0.0.1]}, runtime: {extra_config: "oom_score = 1"}, file: [{path: /a, content: a}]}
+    problems: [unsupported dns.name-servers, unsupported kubelet.max_pods, unsupported kubernetes.node-ip, unsupported container-runtime, unsupported /.bottlerocket/rootfs]
 
   # Mirrors.
   - name: a mirror below a path
