@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
@@ -17,7 +18,21 @@ import (
 // lose the host's own settings. So the node lays our keys over the config that it has.
 //
 //go:embed merge.awk
-var mergeProgram string
+var mergeText string
+
+// skipStrings has the program count only the brackets outside strings.
+var skipStrings = strings.NewReplacer("function depth(line) { ", `function depth(line) { gsub(/"(\\.|[^"\\])*"|'[^']*'/, "", line); `)
+
+// mergeProgram takes that further step only where a value may need it, so that other nodes keep their bytes.
+func (s *Settings) mergeProgram() string {
+	mayMislead := func(e *setting.Entry) bool {
+		return e.Value.ComesAtBoot() || strings.Count(e.Value.Text, "[") > strings.Count(e.Value.Text, "]")
+	}
+	if slices.ContainsFunc(s.Set.Under(Domain), mayMislead) {
+		return skipStrings.Replace(mergeText)
+	}
+	return mergeText
+}
 
 const editsDir = node.Home + "/containerd"
 
@@ -58,7 +73,7 @@ func (s *Settings) Edit() (files []node.File, commands string) {
 		}
 		files = append(files, node.File{Path: prefix + suffix, Content: content, Mode: node.Private})
 	}
-	files = append(files, node.File{Path: program, Content: mergeProgram, Mode: node.Public})
+	files = append(files, node.File{Path: program, Content: s.mergeProgram(), Mode: node.Public})
 	write("-v2.toml", v2, s.major() != 2)
 	merged := editsDir + "/merged.toml"
 	if isTemplate {

@@ -40,8 +40,8 @@ func Schema() schema.Block {
 			}},
 			{Name: "registry_auth", Doc: "Credentials for one registry or mirror.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("registry", "registry.example.com", "The host that asks for them.").Require().Identifies(AuthHost),
-				schema.Text("username", "sample", "The user.").Require(),
-				schema.Text("password", "sample-password", "The password or token.").Require().Secret(),
+				schema.Text("username", "sample", "The user. It must be set, here or in `at_boot`.").Require().OrAtBoot(),
+				schema.Text("password", "sample-password", "The password or token. It must be set, here or in `at_boot`.").Require().OrAtBoot().Secret(),
 			}},
 			{Name: "handler", Doc: "A runtime that a RuntimeClass can name.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("name", "sample", "The handler's name.").Require().Identifies(nil),
@@ -86,6 +86,11 @@ func CheckBlock(block value.Cursor, problems *problem.List) {
 	}
 	for auth := range block.Attr("registry_auth").Each() {
 		checkRegistry(auth.Attr("registry"), problems)
+		for _, name := range []string{"username", "password"} {
+			if c := auth.Attr(name); c.IsNull() {
+				problems.Add(problem.ValueMissing, c.At(), "The registry_auth block for this registry needs a %s.", name)
+			}
+		}
 		if user := auth.Attr("username"); user.IsKnown() && (user.Text == "" || strings.Contains(user.Text, ":")) {
 			problems.Add(problem.ValueInvalid, user.At(), "A user's name cannot be empty or have a colon.")
 		}

@@ -29,7 +29,7 @@ func (c *checker) checkFlags() {
 	problems := c.Set.Problems
 	for _, e := range c.Set.Under(Flags) {
 		name, text := e.Leaf(), e.Value.Text
-		if e.Value.IsUnknown() {
+		if e.Value.IsUnknown() || e.Value.ComesAtBoot() {
 			continue
 		}
 		if why, managed := c.Profile.ManagedFlags[name]; managed && !c.bringsOwn(e) {

@@ -184,7 +184,7 @@ func (r *reader) require(b schema.Block, c value.Cursor, nested bool) value.Valu
 		return c.Value
 	}
 	for _, a := range b.Attrs {
-		if a.Required && c.Fields[a.Name].IsNull() {
+		if a.Required && !a.MayComeAtBoot && c.Fields[a.Name].IsNull() {
 			r.faults.Add(problem.ValueMissing, c.Path.Attr(a.Name), "%s must be set.", a.Name)
 			c.Value = c.Replace(value.UnknownValue, a.Name)
 		}

@@ -155,6 +155,9 @@ func (n *Node) AddWritten(w Written) {
 		w.Mode = Public
 	}
 	n.Written = append(n.Written, w)
+	if path.Dir(w.Path) == CommandsDir {
+		n.Set.Add(CommandEntry(w.Content, w.Origin(), setting.Existing))
+	}
 	if n.readOwnScript(w) {
 		return
 	}

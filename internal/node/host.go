@@ -21,12 +21,29 @@ const (
 	Rlimits = "rlimits"
 )
 
+// privateVariables ends the name of the file in which a drop-in of the provider's has its secret variables.
+const privateVariables = ".nodeconfig.env"
+
+// PrivateVariables names that file.
+func PrivateVariables(dropIn string) string { return dropIn + privateVariables }
+
+func isPrivateVariables(file string) bool { return strings.HasSuffix(file, privateVariables) }
+
+// HasPrivateVariables reports whether an earlier rendering has given a service such a file, which beats any Environment line.
+func (n *Node) HasPrivateVariables(service string) bool {
+	return slices.ContainsFunc(n.WrittenIn(n.Image.DropInDir(service)), func(w Written) bool { return isPrivateVariables(w.Path) })
+}
+
 func (n *Node) readDropIn(w Written) {
-	service := n.Image.dropInOf(w.Path)
+	unit, variables := w.Path, systemd.Variables
+	if isPrivateVariables(w.Path) {
+		unit, variables = strings.TrimSuffix(w.Path, privateVariables), systemd.FileVariables
+	}
+	service := n.Image.dropInOf(unit)
 	if service == "" {
 		return
 	}
-	for _, assignment := range systemd.Variables(w.Content) {
+	for _, assignment := range variables(w.Content) {
 		if name, v, _ := strings.Cut(assignment, "="); !shell.IsComputed(assignment) {
 			n.AddVariable(service, name, value.Cursor{Value: value.Str(v), Path: w.Origin()}, setting.Existing)
 		}
@@ -59,7 +76,9 @@ func (n *Node) checkEnvironment() {
 			n.checkVariables(service, systemd.Variables(unit.Content), unit.At)
 		}
 		for _, file := range n.Changes(systemd.EnvironmentFiles(unit.Content)...) {
-			n.checkVariables(service, systemd.FileVariables(file.Content), file.At)
+			if !isPrivateVariables(file.Path) { // that one is in the merge
+				n.checkVariables(service, systemd.FileVariables(file.Content), file.At)
+			}
 		}
 	}
 }
@@ -125,8 +144,11 @@ func (n *Node) AddVariable(service, name string, c value.Cursor, rank setting.Ra
 	if rank == setting.Existing {
 		e.Name = problem.At(Environment).Key(service).Key(name)
 	}
-	if strings.HasSuffix(strings.ToLower(name), "_proxy") {
-		e.Show = setting.Plain
+	if IsProxyVariable(name) {
+		e.Show = setting.Proxy
+		if strings.EqualFold(name, "no_proxy") {
+			e.Show = setting.Plain
+		}
 		e.Same = func(a, b value.Value) bool {
 			return slices.Equal(slices.Sorted(strings.SplitSeq(a.Text, ",")), slices.Sorted(strings.SplitSeq(b.Text, ",")))
 		}

@@ -50,7 +50,9 @@ func isProxyURL(text string) bool {
 	if err != nil || strings.ContainsAny(text, " \"") {
 		return false
 	}
-	return IsHost(u.Host) && slices.Contains(proxySchemes, u.Scheme)
+	// A bare / ? or # in a password ends the host early, and the user's name is then taken for the proxy.
+	endsEarly := strings.Contains(u.Path+u.RawQuery+u.Fragment, "@")
+	return !endsEarly && IsHost(u.Host) && slices.Contains(proxySchemes, u.Scheme)
 }
 
 // readProxy gives each service the proxy's variables, in both cases, since programs differ in which they read.
@@ -65,3 +67,9 @@ func (n *Node) readProxy() {
 		}
 	}
 }
+
+// IsProxyVariable is true for https_proxy, no_proxy and their like, in either case.
+func IsProxyVariable(name string) bool { return strings.HasSuffix(strings.ToLower(name), "_proxy") }
+
+// HasLogin reports whether a proxy's variable has a user or a password.
+func HasLogin(variable *setting.Entry) bool { return strings.Contains(variable.Value.Text, "@") }

@@ -2,6 +2,7 @@
 package problem
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -56,10 +57,19 @@ type List struct {
 	items   []Problem
 	ignored []ignored
 	count   map[*Code]int
+	moved   map[string]*Path
 }
 
 // Ignore switches a check off, everywhere if path is empty.
 func (l *List) Ignore(code *Code, path Pattern) { l.ignored = append(l.ignored, ignored{code, path}) }
+
+// Move has the problems of one input reported at another, which gives it its value.
+func (l *List) Move(from, to *Path) {
+	if l.moved == nil {
+		l.moved = map[string]*Path{}
+	}
+	l.moved[from.String()] = to
+}
 
 // Fresh returns an empty list that is as strict, and has the same checks off.
 func (l *List) Fresh() *List { return &List{Strict: l.Strict, ignored: slices.Clip(l.ignored)} }
@@ -72,6 +82,9 @@ func (l *List) Add(code *Code, at *Path, format string, args ...any) {
 // AddFor records a problem with a setting that has a name of its own beside the place where it was
 // written, so that ignore_checks can use either.
 func (l *List) AddFor(code *Code, at, name *Path, format string, args ...any) {
+	if l.moved != nil {
+		at = cmp.Or(l.moved[at.String()], at)
+	}
 	for _, ig := range l.ignored {
 		if ig.covers(code, at, name) {
 			return

@@ -20,6 +20,9 @@ func NewPattern(text string) Pattern {
 	return Pattern{printed: text, dotted: brackets.Replace(text)}
 }
 
+// Dotted is the path with dots in place of brackets.
+func (pat Pattern) Dotted() string { return pat.dotted }
+
 // Matches reports whether the pattern names p, or something that holds it.
 func (pat Pattern) Matches(p *Path) bool { return pat.matchesDotted(p) || pat.matchesPrinted(p) }
 

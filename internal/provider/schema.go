@@ -37,7 +37,7 @@ func protoType(t schema.Type) tftypes.Type {
 func protoBlock(b schema.Block, takesLayers bool) *tfprotov6.SchemaBlock {
 	out := &tfprotov6.SchemaBlock{Description: b.Doc, DescriptionKind: tfprotov6.StringKindMarkdown}
 	for _, a := range b.Attrs {
-		required := a.Required && !takesLayers
+		required := a.Required && !takesLayers && !a.MayComeAtBoot
 		out.Attributes = append(out.Attributes, &tfprotov6.SchemaAttribute{
 			Name: a.Name, Type: protoType(a.Type), Description: a.Doc, DescriptionKind: tfprotov6.StringKindMarkdown,
 			Required: required, Optional: !required && !a.Output, Computed: a.Output, Sensitive: a.Sensitive,

@@ -49,7 +49,7 @@ func (r Route) Takes(e *setting.Entry) bool {
 // A label that is given as a flag stays in the user data if it can, which is the way for one that the party refuses.
 func (r Route) takesLabel(key setting.Key) bool {
 	given := r.Set.From(setting.Input, key...)
-	if len(given) == 0 {
+	if len(given) == 0 || given[0].Value.ComesAtBoot() {
 		return false
 	}
 	return given[0].At.Steps()[0].Name == "labels" || !r.carriesLabels()

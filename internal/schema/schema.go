@@ -57,6 +57,8 @@ type Attr struct {
 	Required  bool
 	Sensitive bool
 	Output    bool
+	// MayComeAtBoot marks a required attribute that at_boot can give instead, so that only its reader can miss it.
+	MayComeAtBoot bool
 	// Identity is not nil if the attribute tells one repeated block from another. It gives equal names one spelling.
 	Identity func(string) string
 	// Replaces names an attribute that is another form of this one, so that a later layer may change the form.
@@ -103,6 +105,12 @@ func Result(name string, t Type, doc string) Attr {
 // Require makes the attribute required.
 func (a Attr) Require() Attr {
 	a.Required = true
+	return a
+}
+
+// OrAtBoot lets at_boot give a required attribute.
+func (a Attr) OrAtBoot() Attr {
+	a.MayComeAtBoot = true
 	return a
 }
 

@@ -33,6 +33,8 @@ const (
 	Masked Show = iota
 	Plain
 	Digest
+	// Proxy is for a URL that may have a password in it, with any characters.
+	Proxy
 	// Whole is Digest in messages. A preview has all of it, since the user has said that it holds no secret.
 	Whole
 )
@@ -104,6 +106,8 @@ func (e *Entry) Shown() value.Value {
 		return e.Value.WithoutCredentials()
 	case Digest:
 		return value.Str(e.digest())
+	case Proxy:
+		return e.Value.ProxyHost()
 	case Whole:
 		return e.Value
 	default:
@@ -124,13 +128,14 @@ func (e *Entry) digest() string {
 
 // Text is the value for a message.
 func (e *Entry) Text() string {
-	if e.Show == Plain {
-		return e.Value.Show()
-	}
-	if e.Show == Masked {
+	switch e.Show {
+	case Plain, Proxy:
+		return problem.Clip(e.Shown().JSON())
+	case Masked:
 		return value.Mask
+	default:
+		return "(" + e.digest() + ")"
 	}
-	return "(" + e.digest() + ")"
 }
 
 // Report adds a problem at the entry's origin.

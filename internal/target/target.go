@@ -141,7 +141,7 @@ func (r Rule) For(keys ...string) Rule {
 type Support map[string]Rule
 
 // Linux is what every target with cloud-init honours.
-var Linux = Support{}.With(Honoured, "kubelet", "labels", "taint", "runtime", "proxy", "sysctls", node.Modules, "trusted_cas", "file", "script", "gzip")
+var Linux = Support{}.With(Honoured, "kubelet", "labels", "taint", "runtime", "proxy", "sysctls", node.Modules, "trusted_cas", "file", "script", node.AtBoot, "gzip")
 
 // With returns a copy with one rule for several names.
 func (s Support) With(r Rule, names ...string) Support {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -86,7 +87,9 @@ func check(config value.Cursor, problems *problem.List) *run {
 func newReader(config value.Cursor, problems *problem.List) *reader {
 	i := slices.IndexFunc(Targets(), func(t target.Target) bool { return t.Block.Name == config.Get("target").Text })
 	t := &Targets()[i]
+	config, commands := atboot.Place(config, problems)
 	n := node.New(config, t.Image, problems)
+	commands.AddTo(n.Set)
 	if t.Support[n.Mode] == nil {
 		problems.Add(problem.Unsupported, problem.At("bootstrapped_by"), "A %s node starts itself. Remove bootstrapped_by.", t.Block.Name)
 		n.Mode = node.Self

@@ -70,10 +70,11 @@ func (d *decoded) leave(e *setting.Entry, why string) { d.note(e.At, e.Name.Stri
 // literal lists the entries of a domain whose values are known, and leaves the others.
 func (d *decoded) literal(set *setting.Set, domain string) []*setting.Entry {
 	return slices.DeleteFunc(set.Under(domain), func(e *setting.Entry) bool {
-		if e.Value.HasUnknown() {
+		isComputed := e.Value.HasUnknown() || e.Value.ComesAtBoot()
+		if isComputed {
 			d.leave(e, kubelet.NotLiteral)
 		}
-		return e.Value.HasUnknown() || e.Rank != setting.Existing
+		return isComputed || e.Rank != setting.Existing
 	})
 }
 

@@ -30,6 +30,9 @@ func TestExistingDataAsPeopleSaveIt(t *testing.T) {
 	ways := maps.Clone(savings)
 	ways["base64"], ways["wrapped base64"] = blob.Base64, func(s string) string { return savings["BOM and CRLF"](blob.Base64Lines(s)) }
 	ways["gzip"] = func(s string) string { return blob.Base64(blob.Gzip(s)) }
+	settings := func(outputs value.Value) string {
+		return strings.Split(outputs.Get("preview").Text, userdata.DigestLine)[0]
+	}
 	for name, layer := range base {
 		existing := testkit.ReadFile(t, "testdata/golden/"+name+"-self.txt")
 		build := func(text string) value.Value {
@@ -38,7 +41,7 @@ func TestExistingDataAsPeopleSaveIt(t *testing.T) {
 		clean := build(existing)
 		for way, save := range ways {
 			got := build(save(existing))
-			if !value.Equal(got.Get("preview"), clean.Get("preview")) || strings.TrimSpace(got.Get("rendered").Text) != strings.TrimSpace(clean.Get("rendered").Text) {
+			if settings(got) != settings(clean) || strings.TrimSpace(got.Get("rendered").Text) != strings.TrimSpace(clean.Get("rendered").Text) {
 				t.Errorf("%s with %s gives:\n%s", name, way, got.Get("rendered").Text)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
@@ -56,7 +57,7 @@ var Schema = sync.OnceValue(func() schema.Block {
 		}
 	}
 	text := schema.String
-	b.Attrs = append(b.Attrs,
+	b.Attrs = append(b.Attrs, atboot.Schema,
 		schema.Text("target", "al2023", "`al2023`, `bottlerocket`, `al2`, `windows` or `kubeadm`.").Require(),
 		schema.Text("bootstrapped_by", "self", "Who adds the cluster details and starts the node: `self` (the default), `eks` (a managed group on EKS's AMI), `karpenter`, or `module` (terraform-aws-eks writes the bootstrap)."),
 		schema.Boolean("route", true, "Sends a setting that the party in `bootstrapped_by` owns to [that party's own input](../guides/fleets.md#routing), through `karpenter` or `node_group`."),

@@ -76,7 +76,7 @@ func (v Value) Show() string { return problem.Clip(v.WithoutCredentials().JSON()
 const Mask = "(sensitive)"
 
 var (
-	userinfo = regexp.MustCompile(`(://)\S*@|^[^\s/@]*:[^\s/@]*@`)
+	userinfo = regexp.MustCompile(`(?s)(://)(?:[^\s/]*:.*|\S*)@|^[^\s/@]*:[^\s/].*@`)
 	query    = regexp.MustCompile(`(://[^\s?]*\?)\S+`)
 )
 
@@ -88,6 +88,26 @@ func (v Value) WithoutCredentials() Value {
 		}
 		return s
 	})
+}
+
+var (
+	proxyScheme = regexp.MustCompile(`^(?i)(https?|socks5h?)://`)
+	proxyHost   = regexp.MustCompile(`^([\w.-]+|\[[[:xdigit:]:.]+\])(:\d+)?/?$`)
+)
+
+// ProxyHost keeps the scheme and the host of a proxy's URL, and nothing of a text that does not end in a host.
+func (v Value) ProxyHost() Value {
+	scheme := proxyScheme.FindString(v.Text)
+	at := strings.LastIndexByte(v.Text, '@')
+	switch host := v.Text[max(len(scheme), at+1):]; {
+	case v.Kind == String && v.Text == "":
+		return v
+	case !proxyHost.MatchString(host):
+		return Str(Mask)
+	case at >= 0:
+		return Str(scheme + Mask + "@" + host)
+	}
+	return v
 }
 
 // MapStrings returns a copy of v with f applied to each string.

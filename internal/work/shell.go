@@ -43,10 +43,15 @@ func (w *Work) isWrittenAfter(file string, step int) bool { return w.lastWrites[
 // Exports returns the commands that give a script the proxy.
 func (w *Work) Exports() string {
 	var b strings.Builder
+	hasLogin := false
 	for _, e := range w.n.Set.Under(node.Environment, w.n.Image.Kubelet) {
-		if strings.HasSuffix(strings.ToLower(e.Leaf()), "_proxy") && e.At.Steps()[0].Name == "proxy" {
+		if node.IsProxyVariable(e.Leaf()) && e.At.Steps()[0].Name == "proxy" {
 			b.WriteString("export " + e.Leaf() + "=" + shell.Quote(e.Value.Text) + "\n")
+			hasLogin = hasLogin || node.HasLogin(e)
 		}
+	}
+	if hasLogin { // the script may be the user's, under set -x
+		return "{\n" + b.String() + "} 2>/dev/null\n"
 	}
 	return b.String()
 }

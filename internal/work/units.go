@@ -12,9 +12,19 @@ import (
 func (w *Work) AddDropIns() {
 	image := w.n.Image
 	for _, service := range image.Services() {
-		var lines strings.Builder
+		var lines, private strings.Builder
+		dropIn := w.n.FreePath(image.DropInDir(service) + "/zz-nodeconfig.conf")
 		for _, e := range w.n.Set.Pending(node.Environment, service) {
-			lines.WriteString(systemd.Environment(e.Leaf(), e.Value.Text))
+			// systemctl show gives any user a unit's Environment lines, and only the name of its EnvironmentFile.
+			if node.HasLogin(e) || w.n.HasPrivateVariables(service) {
+				private.WriteString(systemd.FileVariable(e.Leaf(), e.Value.Text))
+			} else {
+				lines.WriteString(systemd.Environment(e.Leaf(), e.Value.Text))
+			}
+		}
+		if private.Len() > 0 {
+			w.AddFile(node.PrivateVariables(dropIn), private.String(), node.Private)
+			lines.WriteString("EnvironmentFile=" + node.PrivateVariables(dropIn) + "\n")
 		}
 		if service == image.Runtime { // containers inherit its limits
 			for _, e := range w.n.Set.Pending(node.Rlimits) {
@@ -23,7 +33,7 @@ func (w *Work) AddDropIns() {
 			}
 		}
 		if lines.Len() > 0 {
-			w.AddFile(w.n.FreePath(image.DropInDir(service)+"/zz-nodeconfig.conf"), "[Service]\n"+lines.String(), node.Private)
+			w.AddFile(dropIn, "[Service]\n"+lines.String(), node.Private)
 			w.Restart = true
 		}
 	}

@@ -27,7 +27,7 @@ func parse(text string) (*syntax.File, *problem.Syntax) {
 		fault := &problem.Syntax{Line: 1, Message: "The script does not parse as bash"}
 		if at, ok := errors.AsType[syntax.ParseError](err); ok {
 			fault.Line = int(at.Pos.Line())
-			fault.Message += ": " + problem.Clip(at.Text)
+			fault.Message += ": " + problem.FromParser(at.Text)
 		}
 		return nil, fault
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -156,12 +157,23 @@ func Command(unit string) (args string, uses []string, ok bool) {
 	return args, uses, ok
 }
 
+var (
+	fileEscape  = regexp.MustCompile("\\\\([\"\\\\$`])")
+	fileEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+)
+
+// FileVariable is Environment for such a file, in which nothing is expanded (systemd, src/basic/env-file.c).
+func FileVariable(name, text string) string { return name + `="` + fileEscaper.Replace(text) + "\"\n" }
+
 // FileVariables is Variables for such a file.
 func FileVariables(text string) []string {
 	var found []string
 	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", "")) {
 		name, v, ok := strings.Cut(strings.TrimSpace(line), "=")
 		if len(v) > 1 && (v[0] == '"' || v[0] == '\'') && v[len(v)-1] == v[0] {
+			if v[0] == '"' {
+				v = fileEscape.ReplaceAllString(v, "$1")
+			}
 			v = v[1 : len(v)-1]
 		}
 		if ok && !strings.ContainsAny(name, "#; ") {

@@ -37,7 +37,7 @@ func Parse(text string, firstLine int) (value.Value, *problem.Syntax) {
 	}
 	var doc map[string]any
 	if err := gotoml.Unmarshal(data, &doc); err != nil {
-		fault := &problem.Syntax{Message: "This is not valid TOML: " + problem.Clip(strings.TrimPrefix(err.Error(), "toml: "))}
+		fault := &problem.Syntax{Message: "This is not valid TOML: " + problem.FromParser(strings.TrimPrefix(err.Error(), "toml: "))}
 		if at, ok := errors.AsType[*gotoml.DecodeError](err); ok {
 			line, _ := at.Position()
 			fault.Line = line + firstLine - 1

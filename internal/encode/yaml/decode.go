@@ -72,10 +72,13 @@ func decodeAsIs(text string, firstLine int) ([]*goyaml.Node, *problem.Syntax) {
 			return nodes, nil
 		}
 		if err != nil {
-			fault := &problem.Syntax{Line: firstLine, Message: "This is not valid YAML: " + problem.Clip(errorLine.ReplaceAllString(err.Error(), ""))}
+			fault := &problem.Syntax{Line: firstLine, Message: "This is not valid YAML: " + problem.FromParser(errorLine.ReplaceAllString(err.Error(), ""))}
 			if m := errorLine.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
 				line, _ := strconv.Atoi(m[1])
 				fault.Line += line - 1
+			}
+			if strings.Contains(fault.Message, "unknown anchor") {
+				fault.Message += ". A value that starts with * needs quotes"
 			}
 			if strings.Contains(text, "\n\t") {
 				fault.Message += ". YAML does not allow tabs as indentation"

@@ -119,7 +119,6 @@ func block() schema.Block {
 
 type builder struct {
 	*node.Node
-	target.RendersAll
 	existing *cloudinit.Document
 	runtime  *containerd.Settings
 	// calls are the existing data's bootstrap.sh calls, and call the first. Under the module that stands for its own.
@@ -139,6 +138,13 @@ func (b *builder) ReadInputs() {
 	for input, c := range b.Config.Attr(name).Attrs() {
 		b.Input(c.With(c.Convert(value.String)), setting.Plain, name, strings.ReplaceAll(input, "_", "-"))
 	}
+}
+
+// NeedsNothing picks the labels that come at boot. They cannot go in the call, which makes a unit file of them.
+func (b *builder) NeedsNothing(e *setting.Entry) bool { return isBootLabel(e) }
+
+func isBootLabel(e *setting.Entry) bool {
+	return e.Key[0] == kubelet.Labels && e.Rank == setting.Input && e.Value.ComesAtBoot()
 }
 
 // ownsCall reports whether the provider can add to the bootstrap.sh call.

@@ -51,6 +51,9 @@ func (l *lowered) checkGenerated() {
 		asFlags = l.FirstNew(kubelet.Flags, kubelet.Labels, kubelet.Taints, kubelet.Fields)
 	}
 	l.CheckUnitOverFile(l.kubelet)
+	for _, e := range l.bootLabels() {
+		l.CheckUnitTakesMore(e.At)
+	}
 	if l.appendsAtStart() {
 		l.work.CheckAppended(l.kubelet.Delivery)
 	} else {

@@ -10,6 +10,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
@@ -41,6 +42,7 @@ func (b *builder) Lower() target.Lowered {
 		l.work.RunAfterInUnit()
 	}
 	l.lowerKubelet()
+	l.work.AddAtBoot(node.KubeletFlags)
 	runtimeFiles, edit := b.runtime.Edit()
 	l.work.AddStep(edit)
 	if l.work.Restart {
@@ -85,6 +87,7 @@ func (b *builder) profile() kubelet.Profile {
 // lowerKubelet splits the kubelet's settings into flags, a drop-in, and an edit of the image's config.
 func (l *lowered) lowerKubelet() {
 	config := l.kubelet.Config.Clone()
+	var appended []string
 	if l.ownsCall() {
 		l.flags = l.kubelet.CommandLine()
 		// bootstrap.sh overwrites kubeReserved whole, and so would a flag; only a drop-in keeps its other keys.
@@ -94,8 +97,7 @@ func (l *lowered) lowerKubelet() {
 			l.flags = append(l.flags, l.work.AddKubeletDropIn(file, value.MapOf(value.Fields{"kubeReserved": reserved}), node.Public)...)
 		}
 		if l.appendsAtStart() {
-			l.work.AppendKubeletFlags(l.flags)
-			l.flags = nil
+			appended, l.flags = l.flags, nil
 		}
 	} else if len(l.kubelet.Taints) > 0 {
 		taints := value.ListOf()
@@ -104,11 +106,19 @@ func (l *lowered) lowerKubelet() {
 		}
 		config.Put(taints, kubelet.RegisterWithTaints.Keys()...)
 	}
+	for _, e := range l.bootLabels() {
+		appended = append(appended, "--node-labels="+e.Leaf()+"="+e.Value.Text)
+	}
+	l.work.AppendKubeletFlags(appended)
 	if !config.IsEmpty() {
 		edit := fmt.Sprintf("%s/%03d.json", kubeletEdits, l.rounds+1)
 		l.work.AddFile(edit, config.JSON()+"\n", node.Private)
 		l.work.AddStep(fmt.Sprintf("jq -s '.[0] * .[1]' %[1]s %[2]s >%[2]s.merged\ncat %[2]s.merged >%[1]s\nrm %[2]s.merged\n", kubeletConfig, edit))
 	}
+}
+
+func (b *builder) bootLabels() []*setting.Entry {
+	return slices.DeleteFunc(b.Set.Under(kubelet.Labels), func(e *setting.Entry) bool { return !isBootLabel(e) })
 }
 
 // runtimeTemplate is the file that bootstrap.sh makes containerd's config from.

@@ -24,6 +24,7 @@ type lowered struct {
 func (b *builder) Lower() target.Lowered {
 	l := &lowered{builder: b, kubelet: b.Kubelet.Lower(b.profile()), work: work.Collect(b.Node, nil)}
 	l.spec = l.newSpec()
+	l.work.AddAtBoot(kubeletEnvironment)
 	l.work.RunAfterInUnit()
 	if len(b.ownCalls) > 0 {
 		l.work.Store(l.work.Before)

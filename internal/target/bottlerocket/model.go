@@ -74,6 +74,8 @@ func (m model) checkValue(s *shape.Shape, c value.Cursor) {
 	isSecret := len(s.Cells) > 2
 	if isSecret {
 		shown = "This value"
+	} else if s == settingsShape().Find(proxyKey...) {
+		shown = c.ProxyHost().Show()
 	}
 	m.problems.Add(problem.ValueInvalid, c.At(), "%s is refused by Bottlerocket, which takes %s.", shown, g.want)
 }

@@ -92,10 +92,20 @@ func (b *builder) readKey(written []string, s *shape.Shape, c value.Cursor, rank
 	default:
 		e := setting.Entry{Key: append(setting.Key{name}, keys...), Value: c.Value, At: c.At(), Name: problem.At(append([]string{name, "settings"}, written...)...), Rank: rank, Same: sameAs(keys)}
 		if s != nil && len(s.Cells) == 2 {
-			e.Show = setting.Plain
+			e.Show = showOf(keys)
 		}
 		b.Set.Add(e)
 	}
+}
+
+var proxyKey = []string{"network", "https-proxy"}
+
+// showOf is for a key that the table does not mark as secret.
+func showOf(keys []string) setting.Show {
+	if slices.Equal(keys, proxyKey) {
+		return setting.Proxy
+	}
+	return setting.Plain
 }
 
 func sameAs(keys []string) func(a, b value.Value) bool {
@@ -120,7 +130,7 @@ func (b *builder) addInput(c value.Cursor, keys ...string) {
 	if c.IsKnown() {
 		b.model().checkValue(settingsShape().Find(keys...), c)
 	}
-	b.addChecked(c, setting.Plain, keys...)
+	b.addChecked(c, showOf(keys), keys...)
 }
 
 // addChecked adds an input that has been judged already.
@@ -147,7 +157,7 @@ func (b *builder) ReadInputs() {
 }
 
 func (b *builder) readProxy() {
-	b.addInput(b.Proxy()["https_proxy"], "network", "https-proxy")
+	b.addInput(b.Proxy()["https_proxy"], proxyKey...)
 	list := b.Config.Attr("proxy", "no_proxy")
 	switch {
 	case list.HasUnknown():

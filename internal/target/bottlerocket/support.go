@@ -39,6 +39,7 @@ var refusals = target.Support{
 	"proxy.http": no("Bottlerocket has only an HTTPS proxy. Remove proxy.http, and give the proxy in proxy.https."),
 	"file": no("Bottlerocket takes no files. A script block can write one under /.bottlerocket/rootfs. " +
 		"A CA belongs in trusted_cas, a sysctl in sysctls, a module in kernel_modules and a static pod in kubernetes.static-pods."),
+	node.AtBoot: no("Bottlerocket runs no command for a setting. Set it with apiclient in a script block, with required = true."),
 	"script.phase": no("Bottlerocket runs a script in a bootstrap container, before containerd and the kubelet, and has no packages to install. Use before_kubelet, or a DaemonSet for later work.").
 		Except(value.Str(node.BeforeKubelet)),
 }

@@ -141,7 +141,7 @@ func (b *builder) checkJoin() {
 	case get("bootstrapToken.token").IsNull():
 		b.Problems.Add(problem.ValueMissing, problem.At(name, "token"), "A join needs the bootstrap token that the init node was given.")
 	case d == 0 || ttl.IsUnknown():
-	case token != nil && token.IsPending():
+	case token != nil && token.IsPending() && !token.Value.ComesAtBoot():
 		token.Report(b.Problems, problem.KubeadmExpiring, `The token expires %s after the cluster is made, and a node replaced later cannot join. Set token_ttl = "0" here and on the init node, or renew the token yourself.`, cmp.Or(ttl.Text, "24h"))
 	}
 }

@@ -61,6 +61,7 @@ func (b *builder) Lower() target.Lowered {
 		l.work.AddFile(b.kubeletPatchPath(), patch.JSON()+"\n", node.Private)
 	}
 	where := l.lowerConfig()
+	l.work.AddAtBoot(where, node.KubeletFlags)
 	setup := l.setupFiles()
 	l.files = slices.Concat(l.work.Files, setup, l.bootstrapFiles(where))
 	return l

@@ -180,7 +180,7 @@ func (b *builder) checkPKI() {
 	}
 	uploaded := key(joinKind, "controlPlane.certificateKey")
 	switch e := b.Set.Get(uploaded...); {
-	case e != nil && e.Value.IsKnown():
+	case e != nil && e.Value.IsKnown() && !e.Value.ComesAtBoot(): // a command may upload them again
 		e.Report(b.Problems, problem.KubeadmExpiring, "The certificates that init uploads are deleted after two hours, so this node cannot be replaced later. Give every control plane kubeadm.pki instead.")
 	case len(missing) > 0 && b.Set.Value(uploaded...).IsNull():
 		b.Problems.Add(problem.ValueMissing, problem.At(name, "pki"), "A further control plane needs the cluster's keys, and lacks %s. Give it the whole pki block, or certificate_key.", strings.Join(missing, ", "))

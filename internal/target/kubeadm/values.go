@@ -103,7 +103,7 @@ func (b *builder) checkKeys() {
 func (b *builder) checkKey(e *setting.Entry) {
 	b.checkPlace(e)
 	hasTemplate := e.Rank == setting.Existing && slices.ContainsFunc(append(e.Value.Texts(), e.Value.Text), isTemplate)
-	if !e.Value.IsKnown() || hasTemplate || slices.Contains(e.Key, "extraArgs") {
+	if !e.Value.IsKnown() || hasTemplate || e.Value.ComesAtBoot() || slices.Contains(e.Key, "extraArgs") {
 		return
 	}
 	switch rule, s := valueRules[e.Leaf()], configShape().Find(e.Key[1:]...); {

@@ -65,7 +65,7 @@ func Target() target.Target {
 		With(no("The Windows bootstrap takes kubelet settings only as flags, and this field has none. Remove it."), "kubelet").
 		With(no("The Windows bootstrap takes no containerd settings. Change its config in a script block, or in the image."), "runtime").
 		With(no("This applies only to Linux. Remove it."), "sysctls", node.Modules, "file.mode").
-		With(no("The Windows bootstrap has no such setting. Do it in a script block."), "proxy", "trusted_cas").
+		With(no("The Windows bootstrap has no such setting. Do it in a script block."), "proxy", "trusted_cas", node.AtBoot).
 		With(no("EC2's Windows agent does not read gzip. Remove it.").Except(value.Boolean(false)), "gzip").
 		With(target.Honoured, "kubelet.flags", "runtime.containerd_version", "file", "script", name)
 	var settings []string

@@ -1,0 +1,152 @@
+package atboot
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Commands is at_boot, once it has been read.
+type Commands struct {
+	config   value.Cursor
+	problems *problem.List
+	entries  []setting.Entry
+	// isOpen is true if more commands may come at apply.
+	isOpen bool
+}
+
+// Place returns the configuration with a placeholder in each input that at_boot names.
+func Place(config value.Cursor, problems *problem.List) (value.Cursor, *Commands) {
+	c := &Commands{config: config, problems: problems}
+	commands := config.Attr(node.AtBoot)
+	if commands.IsUnknown() {
+		c.placeAny()
+	}
+	seen := map[input]*problem.Path{}
+	for key, command := range commands.Pairs() {
+		in, ok := parse(key, config.Value)
+		host := in
+		host.registry = containerd.AuthHost(in.registry)
+		switch {
+		case command.IsUnknown():
+			c.isOpen = true
+			if ok {
+				c.place(in, value.UnknownValue, command.Path)
+			}
+		case !ok:
+			problems.Add(problem.Unsupported, command.Path, "This is not an input that can come at boot. Those are %s.%s", strings.ReplaceAll(choices, "`", ""), suggest(key, config.Value))
+		case seen[host] != nil:
+			problems.Add(problem.Conflict, command.Path, "%s names the same input. Remove one of them.", seen[host])
+		default:
+			seen[host] = command.Path
+			c.checkCommand(command)
+			c.place(in, value.Placeholder(in.String()), command.Path)
+			c.entries = append(c.entries, node.CommandEntry(in.file(command.Text), command.Path, setting.Input))
+		}
+	}
+	return c.config, c
+}
+
+// AddTo adds the commands to a node's merge.
+func (c *Commands) AddTo(set *setting.Set) {
+	for _, e := range c.entries {
+		set.Add(e)
+	}
+	if c.isOpen {
+		set.AddUnknown(node.AtBoot)
+	}
+	if c.config.Get(node.AtBoot).IsUnknown() {
+		set.AddUnknown(kubelet.Labels)
+	}
+}
+
+func (c *Commands) checkCommand(command value.Cursor) {
+	text := blob.Clean(command.Text)
+	switch _, err := shell.Parse(text, 1); {
+	case strings.TrimSpace(text) == "":
+		c.problems.Add(problem.ValueUnusable, command.Path, "The command is empty. Give one that prints the value.")
+	case err != nil && err.TooLarge:
+		c.problems.AddSyntax(command.Path, err)
+	case err != nil:
+		c.problems.Add(problem.ValueInvalid, command.Path.Line(err.Line), "%s, so the node would not join.", err.Message)
+	}
+}
+
+// placeAny allows for whatever an unknown at_boot may name.
+func (c *Commands) placeAny() {
+	c.isOpen = true
+	if c.config.Get("target").Text == kubeadm {
+		for _, name := range kubeadmInputs {
+			c.place(input{block: kubeadm, name: name}, value.UnknownValue, nil)
+		}
+	}
+	if blocks := c.config.Get(runtime, logins); !blocks.IsUnknown() {
+		items := append(slices.Clone(blocks.Items), value.MapOf(value.Fields{"registry": value.UnknownValue}))
+		for i := range items {
+			for _, name := range loginInputs {
+				items[i] = items[i].Replace(items[i].Get(name).Or(value.UnknownValue), name)
+			}
+		}
+		c.config.Value = c.config.Replace(value.ListOf(items...), runtime, logins)
+	}
+}
+
+func (c *Commands) place(in input, v value.Value, from *problem.Path) {
+	switch block := c.config.Attr(in.block); {
+	case in.block == runtime:
+		c.placeLogin(in, v, from)
+	case block.IsUnknown():
+	case in.block == labels:
+		c.config.Value = c.config.Replace(c.over(block.Get(in.name), v, block.Path.Key(in.name), from), labels, in.name)
+	default:
+		c.config.Value = c.config.Replace(c.over(block.Get(in.name), v, block.Path.Attr(in.name), from), kubeadm, in.name)
+	}
+}
+
+// placeLogin adds a block if no other is for the registry, since both of its values may come at boot.
+func (c *Commands) placeLogin(in input, v value.Value, from *problem.Path) {
+	blocks := c.config.Attr(runtime, logins)
+	if blocks.IsUnknown() {
+		return
+	}
+	items, found := slices.Clone(blocks.Items), false
+	for i, block := range items {
+		switch registry := block.Get("registry"); {
+		case registry.IsUnknown():
+			items[i], found = block.Replace(block.Get(in.name).Or(value.UnknownValue), in.name), true
+		case containerd.AuthHost(registry.Text) == containerd.AuthHost(in.registry):
+			items[i], found = block.Replace(c.over(block.Get(in.name), v, blocks.Path.Index(i).Attr(in.name), from), in.name), true
+		}
+	}
+	if !found {
+		added := value.Fields{"registry": value.Str(in.registry), in.name: v}
+		if v.IsUnknown() {
+			added = value.Fields{"registry": v, "username": v, "password": v}
+		}
+		for _, name := range append([]string{"registry"}, loginInputs...) {
+			c.problems.Move(blocks.Path.Index(len(items)).Attr(name), from)
+		}
+		items = append(items, value.MapOf(added))
+	}
+	c.config.Value = c.config.Replace(value.ListOf(items...), runtime, logins)
+}
+
+// over is what an input holds, once at_boot has given it v.
+func (c *Commands) over(given, v value.Value, at, from *problem.Path) value.Value {
+	switch {
+	case v.IsUnknown():
+		return given.Or(v)
+	case given.IsKnown():
+		c.problems.Add(problem.Conflict, from, "%s is set too. Give the value or the command, not both.", at)
+	}
+	c.problems.Move(at, from)
+	return v
+}
