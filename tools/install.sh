@@ -26,6 +26,7 @@ declare -A recipes=(
   [helper-provider]="conda terraform-provider-tls=4.3.0 terraform-provider-random=3.9.0"
   [aws-provider]="conda terraform-provider-aws=6.46.0"
   [moto]="conda moto=5.1.22 flask flask-cors"
+  [aws-cli]="conda awscli=2.36.47"
   [debian]="debs ${debian_packages[*]}"
   [containerd-1.7]="gotool github.com/containerd/containerd@v1.7.32 cmd/containerd"
   [containerd-2.2]="gotool github.com/containerd/containerd/v2@v2.2.4 cmd/containerd"

@@ -9,6 +9,9 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/machine"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	owntoml "github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 )
 
@@ -44,5 +47,25 @@ kernel: {sysctl: {vm.max_map_count: "1"}, modules: {sctp: {allowed: false}}}`)
 		if outside := regexp.MustCompile(`(?m)^\[.*["']|\\"`).FindString(text); outside != "" {
 			t.Errorf("%q is outside the TOML that EKS parses", outside)
 		}
+	}
+}
+
+// The default image executes the container's user data, and its status decides whether an essential one stops the boot.
+func TestBottlerocketRunsScriptsInOrder(t *testing.T) {
+	t.Parallel()
+	for last, want := range map[string]string{"true": "z\n" + testkit.Awkward + "\nlast\n0\n", "exit 3": "z\n" + testkit.Awkward + "\n1\n"} {
+		out := testkit.Outputs(t, testkit.Build(t, "{target: bottlerocket, kubernetes_version: '1.34', bootstrapped_by: eks}", `
+script:
+  - {name: z, content: "echo z; false"}
+  - {name: a, content: `+testkit.Quote("cat <<'END'\n"+testkit.Awkward+"\nEND\n")+`}
+  - {required: true, content: "`+last+`"}
+  - {content: "#!/usr/bin/python3\nprint('last')"}`))
+		doc, _ := owntoml.Parse(out.Get("rendered").Text, 1)
+		container := doc.Get("settings", "bootstrap-containers", "nodeconfig-z")
+		expect(t, container.Get, "{essential: true, mode: once}")
+		program, _ := blob.FromBase64(container.Get("user-data").Text)
+		m := machine.New(t, "container", machine.Options{})
+		m.Write("/user-data", program)
+		equal(t, "what it prints, and its status", m.Run("set +e; /user-data 2>/dev/null; echo $?"), want)
 	}
 }

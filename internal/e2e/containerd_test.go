@@ -116,18 +116,23 @@ runtime:
 		m := al2023Machine(t, release, out)
 		m.CloudInit(stored(out))
 		m.Run("systemctl restart containerd")
-		conn := m.DialCRI()
-		var err error
 		for image, want := range map[string]string{"registry.test/app:1": "/v2/app/manifests/1?ns=registry.test", "other.test/app:1": "/v2/cache/app/manifests/1?ns=other.test"} {
-			testkit.Eventually(t, "the CRI plugin", func() bool {
-				_, err = cri.NewImageServiceClient(conn).PullImage(t.Context(), &cri.PullImageRequest{Image: &cri.ImageSpec{Image: image}})
-				return err == nil || !strings.Contains(err.Error(), "not initialized")
-			})
-			if err != nil {
-				t.Fatalf("containerd %s cannot pull %s: %v", release, image, err)
-			}
+			pull(t, m, image)
 			equal(t, "the mirror's first request", mirror.Asked()[0], want)
 		}
+	}
+}
+
+func pull(t *testing.T, m *machine.Machine, image string) {
+	t.Helper()
+	client := cri.NewImageServiceClient(m.DialCRI())
+	var err error
+	testkit.Eventually(t, "the CRI plugin", func() bool {
+		_, err = client.PullImage(t.Context(), &cri.PullImageRequest{Image: &cri.ImageSpec{Image: image}})
+		return err == nil || !strings.Contains(err.Error(), "not initialized")
+	})
+	if err != nil {
+		t.Fatalf("containerd %s cannot pull %s: %v", m.Containerd, image, err)
 	}
 }
 
@@ -139,9 +144,7 @@ func TestContainerdConfigIsEditedInPlace(t *testing.T) {
 		m := machine.New(t, "edit", machine.Options{Containerd: release})
 		m.StartContainerd()
 		m.Record("systemctl")
-		for name, content := range out.Get("kubeadm_files").Fields {
-			m.Write(name, content.Text)
-		}
+		writeFiles(m, out)
 		m.Run("bash /var/lib/nodeconfig/bootstrap.sh before")
 		pods := expectRuntime(t, dump(t, release, m.Read("/etc/containerd/config.toml")))
 		expect(t, pods.Get, "restrict_oom_score_adj: true")

@@ -19,16 +19,22 @@ const windows = "target: windows\nkubernetes_version: '1.34'\n"
 // runPowerShell runs what lies between the tags with C: on a new folder, and returns that and the bootstrap's parameters.
 func runPowerShell(t *testing.T, userData string) (drive string, parameters value.Value) {
 	t.Helper()
+	drive, cmd := powerShell(t, userData, "Stop")
+	testkit.Output(t, cmd)
+	return drive, testkit.JSON(t, testkit.ReadFile(t, drive+"/parameters.json"))
+}
+
+func powerShell(t *testing.T, userData, onError string) (drive string, cmd *exec.Cmd) {
+	t.Helper()
 	drive = t.TempDir()
 	_, script, _ := strings.Cut(userData, "<powershell>")
 	script, _, _ = strings.Cut(script, "</powershell>")
 	testkit.WriteFile(t, drive+"/Program Files/Amazon/EKS/Start-EKSBootstrap.ps1", testkit.ReadFile(t, "testdata/Start-EKSBootstrap.ps1"))
-	cmd := exec.Command(sandbox.Tool(t, "powershell", "bin", "pwsh"), "-NoProfile", "-NonInteractive", "-Command",
-		"$ErrorActionPreference = 'Stop'; $null = New-PSDrive C FileSystem $env:DRIVE; & $env:SCRIPT")
+	cmd = exec.Command(sandbox.Tool(t, "powershell", "bin", "pwsh"), "-NoProfile", "-NonInteractive", "-Command",
+		"$ErrorActionPreference = '"+onError+"'; $null = New-PSDrive C FileSystem $env:DRIVE; & $env:SCRIPT")
 	cmd.Env = append(os.Environ(), "DRIVE="+drive, "SCRIPT="+testkit.WriteFile(t, drive+"/user-data.ps1", script), "ProgramFiles="+drive+"/Program Files",
 		"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
-	testkit.Output(t, cmd)
-	return drive, testkit.JSON(t, testkit.ReadFile(t, drive+"/parameters.json"))
+	return drive, cmd
 }
 
 // Windows' kubelet cannot run here, but Linux's has the same flags.
@@ -79,4 +85,16 @@ func TestWindowsFragmentFitsTheModulesCall(t *testing.T) {
 	drive, parameters := runPowerShell(t, "<powershell>\n"+out.Get("rendered").Text+`& "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1" -EKSClusterName prod `+out.Get("fragment").Text+" 3>&1\n</powershell>")
 	equal(t, "the order", testkit.ReadFile(t, drive+"/order"), "before\nbootstrap\n")
 	expect(t, parameters.Get, "{ServiceCIDR: 10.0.0.0/16, KubeletExtraArgs: --node-labels=a=b}")
+}
+
+func TestWindowsStopsOnlyAtARequiredScript(t *testing.T) {
+	t.Parallel()
+	const optional = `{content: "exit 3", required: false}, {content: "throw 'a'", required: false}, {content: 'Add-Content C:\order ran', required: true}`
+	for last, want := range map[string]string{"$null": "ran\nbootstrap\n", "exit 3": "ran\n", "throw 'a'": "ran\n", "Get-Item /missing; $null": "ran\n", "/bin/false": "ran\n"} {
+		out := testkit.Outputs(t, testkit.Build(t, windows, testkit.Cluster, "script: ["+optional+", {required: true, content: "+testkit.Quote(last)+"}]"))
+		drive, cmd := powerShell(t, out.Get("rendered").Text, "Continue")
+		log, _ := cmd.CombinedOutput() // the order shows how far it came
+		equal(t, "the order with "+last, testkit.ReadFile(t, drive+"/order"), want)
+		testkit.Contains(t, string(log), "001-script-1 failed", "002-script-2 failed")
+	}
 }

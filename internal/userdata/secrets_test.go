@@ -14,20 +14,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
 )
 
-// A secret is these two words, with awkward text before each.
-const firstWord, secondWord = "Tr0ub4dor", "c0rr3ctH0rs3"
-
-func secrets() *rapid.Generator[string] {
-	marks := rapid.SampledFrom([]string{
-		"", " ", "/", "\n", "\r\n", "\t", `"`, "'", `\`, "$", "$(", "${", "`", "%", "#", ":", ": ", "@", "?", "*", "&", "!", "!!", "|", ">", "<<", "-", "--", "=", ",", ";",
-		"(", ")", "[", "]", "{", "}", "é", "1", "0x", "://",
-	})
-	return rapid.Custom(func(t *rapid.T) string {
-		some := func(label string) string { return strings.Join(rapid.SliceOfN(marks, 0, 2).Draw(t, label), "") }
-		return some("before") + firstWord + some("between") + secondWord + some("after")
-	})
-}
-
 // becomesName is a secret of which a part, unless it is quoted, reads as a key or a flag. Messages need those names.
 var becomesName = regexp.MustCompile(`(?s)\n.*:(\s|$)|(^|\s)['"\\]*-`)
 
@@ -72,7 +58,7 @@ func TestSecretsStayOutOfWhatIsShown(t *testing.T) {
 		t.Run(c.input+"/"+c.target, func(t *testing.T) {
 			config := testkit.Config(t, userdata.Schema(), base[c.target], c.config)
 			testkit.Property(t, func(r *rapid.T) {
-				secret := secrets().Draw(r, "secret")
+				secret := testkit.Secrets().Draw(r, "secret")
 				result := userdata.Build(config.MapStrings(strings.NewReplacer("SECRET", secret).Replace))
 				if c.input == "existing_user_data" && becomesName.MatchString(secret) {
 					r.Skip()
@@ -83,7 +69,7 @@ func TestSecretsStayOutOfWhatIsShown(t *testing.T) {
 						shown += result.Outputs[a.Name].JSON()
 					}
 				}
-				if lower := strings.ToLower(shown); strings.Contains(lower, strings.ToLower(firstWord)) || strings.Contains(lower, strings.ToLower(secondWord)) {
+				if testkit.ShowsSecret(shown) {
 					r.Fatalf("%q in %s shows in %s", secret, c.config, shown)
 				}
 			})

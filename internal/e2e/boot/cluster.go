@@ -49,8 +49,10 @@ type Member struct {
 	Role string
 	// Inputs is HCL for the body of nodeconfig_userdata, and Kubeadm for its kubeadm block.
 	Inputs, Kubeadm string
-	VM              bool
-	Changes         []Change
+	// AtBoot leaves the token and the address out, for Inputs to give.
+	AtBoot  bool
+	VM      bool
+	Changes []Change
 }
 
 // Token is every cluster's.
@@ -65,8 +67,6 @@ cluster {
 }
 kubeadm {
   role              = %q
-  advertise_address = %q
-  token             = "` + Token + `"
   token_ttl         = "0"
   %s
 }
@@ -82,7 +82,10 @@ func (c Cluster) Start(t testing.TB, m Member) *Node {
 	if m.Role != Init {
 		h.Address = NewAddress()
 	}
+	if !m.AtBoot {
+		m.Kubeadm += fmt.Sprintf("\nadvertise_address = %q\ntoken = %q", h.Address, Token)
+	}
 	h.Name = fmt.Sprint(strings.ReplaceAll(m.Role, "_", "-"), "-", h.number())
-	h.UserData = Render(t, fmt.Sprintf(memberFormat, Version, c.Endpoint, c.CA.Cert, m.Role, h.Address, m.Kubeadm, m.Inputs))
+	h.UserData = Render(t, fmt.Sprintf(memberFormat, Version, c.Endpoint, c.CA.Cert, m.Role, m.Kubeadm, m.Inputs))
 	return Start(t, h)
 }

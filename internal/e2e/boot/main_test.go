@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/boot"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 )
 
 func TestMain(m *testing.M) { boot.Main(m) }
@@ -38,6 +39,14 @@ func expectProxy(t *testing.T, n *boot.Node, url string) {
 		environment := fmt.Sprintf(`tr '\0' '\n' </proc/"$(systemctl show --value --property=MainPID %s)"/environ`, unit)
 		expect(t, n, environment+" | grep ^HTTPS_PROXY=", "HTTPS_PROXY="+url)
 	}
+	expectSecret(t, n, "tr0ub4dor")
+}
+
+// expectSecret fails if a log, systemd or a file that any user can read has a text.
+func expectSecret(t *testing.T, n *boot.Node, text string) {
+	t.Helper()
+	const shown = `journalctl --quiet; cat /var/log/*.log; systemctl show; systemctl show '*'; find /etc /run /var/lib/nodeconfig -xdev -type f -perm -o=r -exec cat {} +`
+	expect(t, n, "{ "+shown+"; } 2>/dev/null | { grep -aF "+shell.Quote(text)+" || true; } || true", "")
 }
 
 // long marks a scenario that the default run has no time for.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -22,10 +23,13 @@ type Mirror struct {
 	requests atomic.Int64
 }
 
+// ProxyPassword is in the URL of every proxy.
+const ProxyPassword = "tr0ub4dor$%25"
+
 // StartMirror starts one, with its proxy, until the test ends.
 func StartMirror(t testing.TB) *Mirror {
 	t.Helper()
-	m := &Mirror{Host: "mirror.example.com", Username: "puller", Password: rand.Text()}
+	m := &Mirror{Host: "mirror.example.com", Username: "puller", Password: rand.Text() + "\"'$, \\[\n&é"}
 	server, certificate, err := newTLSServer(m.Host, "127.0.0.1:0", http.HandlerFunc(m.serveImage))
 	must(t, err)
 	m.Certificate, m.address = certificate, server.Listener.Addr().String()
@@ -36,7 +40,7 @@ func StartMirror(t testing.TB) *Mirror {
 	must(t, err)
 	proxy.Start()
 	t.Cleanup(proxy.Close)
-	m.Proxy = proxy.URL
+	m.Proxy = strings.Replace(proxy.URL, "://", "://u:"+ProxyPassword+"@", 1)
 	return m
 }
 

@@ -1,0 +1,150 @@
+//go:build linux
+
+package boot_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/boot"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/nodeadm"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
+)
+
+// pullsByCommand is a mirror, and the same host as a registry, whose password only the node has.
+func pullsByCommand(mirror *boot.Mirror, commands string) string {
+	return fmt.Sprintf(`
+trusted_cas = [%[1]q]
+proxy {
+  https    = %[2]q
+  no_proxy = ["localhost", "127.0.0.1", "192.0.2.0/24", "10.96.0.0/12", "10.244.0.0/16", "registry.k8s.io"]
+}
+runtime {
+  registry_mirror {
+    registry  = "docker.io"
+    endpoints = ["https://%[3]s"]
+    fallback  = false
+  }
+  registry_auth {
+    registry = %[3]q
+    username = %[4]q
+  }
+}
+at_boot = {
+  "runtime.registry_auth[\"%[3]s\"].password" = "cat /root/password"
+  %[5]s
+}`, mirror.Certificate, mirror.Proxy, mirror.Host, mirror.Username, commands)
+}
+
+const workerCommands = `
+"kubeadm.token"             = "cat /root/token"
+"kubeadm.advertise_address" = "ip -o -4 route get 192.0.2.1 | sed -E 's/.* src ([^ ]+).*/\\1/'"
+"kubeadm.node_name"         = "hostname | tr a-z A-Z"
+"labels[\"example.com/rack\"]" = "echo run >>/var/log/runs; echo r7"`
+
+func TestWorkerJoinsWithValuesFromCommands(t *testing.T) {
+	c, mirror := boot.NewCluster(t), boot.StartMirror(t)
+	plane := c.Start(t, boot.Member{Role: boot.Init})
+	// The token comes only later, so that the first attempt fails.
+	n := c.Start(t, boot.Member{Role: boot.Worker, AtBoot: true, Inputs: pullsByCommand(mirror, workerCommands), Changes: []boot.Change{boot.File("/root/password", mirror.Password+"\n")}})
+	n.Await(t, "grep 'kubeadm.token has no value' /var/log/nodeconfig.log")
+	expect(t, n, "ls /etc/kubernetes/kubelet.conf 2>/dev/null || echo alone", "alone")
+	n.Run(t, "echo "+boot.Token+" >/root/token")
+
+	plane.Provisioned(t)
+	kubectl := boot.Admin(t, plane)
+	check := func() {
+		for _, image := range []string{"docker.io/library/busybox:1", mirror.Host + "/busybox:1"} {
+			before := mirror.Requests()
+			kubectl.Pod(t, n, image)
+			if mirror.Requests() == before {
+				t.Errorf("the pull of %s did not have the password", image)
+			}
+		}
+		object := testkit.JSON(t, kubectl.Await(t, "get", "node", n.Name, "--output=json"))
+		equal(t, "the label", object.Get("metadata", "labels", "example.com/rack").Text, "r7")
+		equal(t, "the address", n.Run(t, `grep -o 'node-ip=[0-9.]*' /var/lib/kubelet/kubeadm-flags.env`), "node-ip="+n.Address.String())
+		expect(t, n, "cat /var/log/runs", "run")
+		for _, secret := range []string{mirror.Password[:20], boot.Token, "tr0ub4dor"} {
+			expectSecret(t, n, secret)
+		}
+	}
+	check()
+	boot.Reboot(t, n)
+	check()
+}
+
+const eksCommands = `
+runtime {
+  registry_auth {
+    registry = "a.example.com"
+    username = "u"
+  }
+}
+at_boot = {
+  "labels.rack"                                  = "cat /root/rack"
+  "runtime.registry_auth.a.example.com.password" = "printf 'tr0ub%s' 4dor"
+}`
+
+// withNodeadmFiles has the stand-in write the NodeConfig's flags and containerd settings in each boot.
+func withNodeadmFiles(t *testing.T, e eksNode, inputs string) eksNode {
+	t.Helper()
+	if e.name == "al2023" {
+		spec := nodeadm.Read(t, boot.Render(t, e.inputs+inputs)).Spec
+		e.image = append(slices.Clip(e.image),
+			boot.File("/etc/lab/nodeadm/containerd/config.toml", spec.Get("containerd", "config").Text),
+			boot.File("/etc/lab/nodeadm/eks/kubelet/environment", "NODEADM_KUBELET_ARGS="+strings.Join(spec.Get("kubelet", "flags").Texts(), " ")))
+	}
+	return e
+}
+
+func TestEKSValuesFromCommands(t *testing.T) {
+	inputs := eksCommands + guarded("optional", "false", false) + guarded("required", "true", true)
+	for _, e := range eksNodes(t) {
+		t.Run(e.name, func(t *testing.T) {
+			t.Parallel()
+			e = withNodeadmFiles(t, e, inputs)
+			e.image = append(slices.Clip(e.image), boot.File("/root/rack", "r7\n"))
+			n := e.start(t, inputs)
+			check := func() {
+				settle(t, n)
+				expect(t, n, "systemctl is-active containerd kubelet", "active\nactive")
+				expect(t, n, "cat /run/kubelet-flags", "--node-labels=rack=r7")
+				expect(t, n, "containerd config dump | grep -o tr0ub4dor", "tr0ub4dor")
+				expectSecret(t, n, "tr0ub4dor")
+			}
+			check()
+			n.Run(t, "rm /root/rack")
+			boot.Reboot(t, n)
+			check()
+		})
+	}
+}
+
+func guarded(name, content string, required bool) string {
+	return fmt.Sprintf("\nscript {\n  name = %q\n  content = %q\n  required = %t\n}\n", name, content, required)
+}
+
+// On AL2023 and in a managed group, the kubelet is started whatever has become of the user data.
+func TestEKSKubeletStaysDownAfterAFailure(t *testing.T) {
+	failures := map[string]string{
+		"the required script harden failed": guarded("harden", "false", true),
+		`labels["rack"] has no value`:       `at_boot = { "labels.rack" = "false" }`,
+	}
+	for _, e := range eksNodes(t) {
+		for line, inputs := range failures {
+			t.Run(e.name+"/"+line, func(t *testing.T) {
+				t.Parallel()
+				n := e.start(t, inputs)
+				if len(n.CloudInit(t)) == 0 {
+					t.Error("cloud-init reports no error")
+				}
+				testkit.Contains(t, n.Run(t, "cat /var/log/cloud-init-output.log"), line)
+				n.Await(t, `test -z "$(systemctl list-jobs --no-legend)"`)
+				expect(t, n, "systemctl start kubelet 2>/dev/null || grep -c ^kubelet /var/log/order || true", "0")
+			})
+		}
+	}
+}
