@@ -10,17 +10,14 @@ data "nodeconfig_userdata" "node" {
   bootstrapped_by    = "eks"
 
   bottlerocket {
-    version = "1.54.0"
+    version  = "1.54.0"
+    settings = { kernel = { lockdown = "integrity" } }
+  }
 
-    settings = {
-      bootstrap-containers = {
-        prepare = {
-          source    = "registry.example.com/bootstrap:1" # an image that runs its user data
-          mode      = "once"
-          essential = true
-          user-data = base64encode("#!/bin/bash\necho ready\n")
-        }
-      }
-    }
+  script {
+    name     = "cache"
+    required = true
+    show     = true
+    content  = "mkdir -p /.bottlerocket/rootfs/mnt/cache"
   }
 }

@@ -9,9 +9,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // becomesName is a secret of which a part, unless it is quoted, reads as a key or a flag. Messages need those names.
@@ -75,4 +77,31 @@ func TestSecretsStayOutOfWhatIsShown(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAMaskedChangeChangesThePreview(t *testing.T) {
+	for _, c := range carriers(t) {
+		build := func(secret string) pipeline.Result {
+			return userdata.Build(testkit.Config(t, userdata.Schema(), base[c.target], strings.ReplaceAll(c.config, "SECRET", secret)))
+		}
+		a, b := build("AAAA"), build("BBBB")
+		if a.Outputs != nil && documents(a) != documents(b) && a.Outputs["preview"].Text == b.Outputs["preview"].Text {
+			t.Errorf("on %s, %s changes the output and not the preview", c.target, c.config)
+		}
+	}
+}
+
+// The second rendering's variable has to beat the first one's file.
+func TestAnOverrideReplacesAProxyWithAPassword(t *testing.T) {
+	first := testkit.Outputs(t, testkit.Build(t, base["al2"], `proxy: {https: "http://u:p@old.test", no_proxy: ["*"]}`))
+	second := testkit.Build(t, base["al2"], testkit.Text("existing_user_data", first.Get("rendered").Text), `{overrides: [proxy], proxy: {https: "http://new.test", no_proxy: ["*"]}}`)
+	testkit.Expect(t, second)
+	testkit.Contains(t, testkit.Outputs(t, second).Get("rendered").Text, "zz-nodeconfig_002.conf.nodeconfig.env", `HTTPS_PROXY="http://new.test"`)
+}
+
+func TestDecodeLeavesWhatComesAtBoot(t *testing.T) {
+	out := testkit.Outputs(t, testkit.Build(t, base["al2023"], "{labels: {a: b}, at_boot: {labels.late: echo}}"))
+	decoded := value.MapOf(userdata.Decode(out.Get("rendered").Text, "1.34"))
+	testkit.Contains(t, decoded.Get("settings", "labels").JSON(), `{"a":"b"}`)
+	testkit.Contains(t, strings.Join(decoded.Get("unconverted").Texts(), "\n"), `labels["late"]`, "at_boot")
 }

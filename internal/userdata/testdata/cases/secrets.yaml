@@ -1,0 +1,22 @@
+base:
+  target: al2
+  kubernetes_version: "1.32"
+  bootstrapped_by: eks
+  ignore_checks: [target-ended]
+cases:
+  - name: a proxy's password is in no unit and no trace
+    config: {proxy: {https: "http://u:p@ss@p.test:3128", no_proxy: ["*"]}}
+    rendered: ["{\nexport HTTPS_PROXY", "} 2>/dev/null", 'HTTPS_PROXY="http://u:p@ss@p.test:3128"', "EnvironmentFile=", '!Environment="HTTPS_PROXY']
+    preview: ["http://(sensitive)@p.test:3128", "!ss@"]
+  - name: a password with a line break
+    config: {target: bottlerocket, proxy: {https: "http://deploy:Tr0ub4dor\n@proxy.example.com:3128", no_proxy: ["*"]}}
+    problems: [value-invalid percent-encoded, 'value-invalid "http://(sensitive)@proxy.example.com:3128" is refused']
+  - name: a slash in a password ends the host
+    config: {proxy: {https: "http://deploy:123/abc@p.test:3128", no_proxy: ["*"]}}
+    problems: [value-invalid percent-encoded]
+  - name: a password that reads as an alias
+    config: {existing_user_data: "#cloud-config\npassword: *Tr0ub4dor\n"}
+    problems: ["unreadable unknown anchor '...' referenced. A value that starts with * needs quotes"]
+  - name: a bracket in a password
+    config: {runtime: {registry_auth: [{registry: a.test, username: u, password: "a[b"}]}}
+    rendered: ["function depth(line) { gsub("]
