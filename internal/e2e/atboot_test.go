@@ -68,11 +68,12 @@ func TestAtBootJudgesOutputAsThePlanDoes(t *testing.T) {
 			log, err := m.Command("rm -rf /var/lib/nodeconfig/values; " + atBoot + "fetch").CombinedOutput()
 			// The service range is the one rule on an address that depends on other settings.
 			plan := testkit.Build(t, bareInit, fmt.Sprintf(in.typed, testkit.Quote(text)), "ignore_checks: [kubeadm-combination]")
-			if (err == nil) != (plan.Outputs != nil) {
+			switch {
+			case (err == nil) != (plan.Outputs != nil):
 				t.Errorf("for %s = %q the node says %v, and the plan %v", path, text, err, plan.Problems)
-			} else if err != nil {
+			case err != nil:
 				testkit.Contains(t, string(log), "is not", "has no value")
-			} else {
+			default:
 				docs := func(config string) string {
 					list, _ := yaml.ParseAll(config, 1)
 					return value.ListOf(list...).JSON()
