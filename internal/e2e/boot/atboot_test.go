@@ -143,7 +143,7 @@ func TestEKSKubeletStaysDownAfterAFailure(t *testing.T) {
 				}
 				testkit.Contains(t, n.Run(t, "cat /var/log/cloud-init-output.log"), line)
 				n.Await(t, `test -z "$(systemctl list-jobs --no-legend)"`)
-				expect(t, n, "systemctl start kubelet 2>/dev/null || grep -c ^kubelet /var/log/order || true", "0")
+				expect(t, n, "systemctl start kubelet 2>/dev/null || grep -s ^kubelet /var/log/order || echo never ran", "never ran")
 			})
 		}
 	}

@@ -45,8 +45,10 @@ func expectProxy(t *testing.T, n *boot.Node, url string) {
 // expectSecret fails if a log, systemd or a file that any user can read has a text.
 func expectSecret(t *testing.T, n *boot.Node, text string) {
 	t.Helper()
-	const shown = `journalctl --quiet; cat /var/log/*.log; systemctl show; systemctl show '*'; find /etc /run /var/lib/nodeconfig -xdev -type f -perm -o=r -exec cat {} +`
-	expect(t, n, "{ "+shown+"; } 2>/dev/null | { grep -aF "+shell.Quote(text)+" || true; } || true", "")
+	grep := "grep -aHF " + shell.Quote(text)
+	shown := "{ journalctl --quiet; systemctl show; systemctl show '*'; } | " + grep + "; " + grep + " /var/log/*.log; " +
+		"find /etc /run /var/lib/nodeconfig -xdev -type f -perm -o=r -exec " + grep + " {} +"
+	expect(t, n, "( set +e; "+shown+"; true ) 2>/dev/null", "")
 }
 
 // long marks a scenario that the default run has no time for.
