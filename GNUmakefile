@@ -1,4 +1,4 @@
-VERSION := 0.1.0
+VERSION := 0.2.0
 # The release's settings, so that every build shares one cache.
 export CGO_ENABLED := 0
 export GOFLAGS := -trimpath $(GOFLAGS)

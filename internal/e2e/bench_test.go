@@ -169,7 +169,7 @@ func timed(b *testing.B, body string) (d *cli.Dir, times string) {
 	b.Helper()
 	mirror := b.TempDir()
 	times = mirror + "/times"
-	testkit.WriteFile(b, filepath.Join(mirror, cli.Hosts[0], "nodeconfig/nodeconfig/0.1.0", cli.Platform, "terraform-provider-nodeconfig_v0.1.0"),
+	testkit.WriteFile(b, filepath.Join(mirror, cli.Hosts[0], "nodeconfig/nodeconfig", cli.Version, cli.Platform, "terraform-provider-nodeconfig_v"+cli.Version),
 		"#!/bin/bash\nTIMEFORMAT='%U %S'\n{ time "+os.TempDir()+"/provider/* 2>&3; } 3>&2 2>>"+times+"\n")
 	d = cli.WithMirror(b, "terraform", mirror)
 	d.Write("main.tf", cli.Header+fmt.Sprintf("locals {\n  ca = %q\n  count = 200\n}\n%s\n", blob.Base64(node.SampleCA), body))

@@ -133,6 +133,6 @@ func TestInstallFolder(t *testing.T) {
 		d := cli.New(t, tool)
 		d.Env = append(slices.DeleteFunc(d.Env, func(v string) bool { return strings.HasPrefix(v, "TF_CLI_CONFIG_FILE") }), "HOME="+home)
 		d.Write("main.tf", cli.Header)
-		testkit.Contains(t, d.Must("init"), "nodeconfig/nodeconfig v0.1.0")
+		testkit.Contains(t, d.Must("init"), "nodeconfig/nodeconfig v"+cli.Version)
 	}
 }

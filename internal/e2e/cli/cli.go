@@ -30,6 +30,9 @@ var WithFunctions = All[1:]
 // Hosts are the registries that the two CLIs assume.
 var Hosts = []string{"registry.terraform.io", "registry.opentofu.org"}
 
+// Version is the one under which the tests install the provider.
+const Version = "0.2.0"
+
 // Platform is the name of a mirror's folder for this machine.
 const Platform = runtime.GOOS + "_" + runtime.GOARCH
 
@@ -38,13 +41,13 @@ const Header = "terraform {\n  required_providers {\n    nodeconfig = { source =
 
 // Prepare builds the provider, stripped as a release is, into a mirror, beside the other providers that tests use. It is for sandbox.Main.
 func Prepare(root, work string) error {
-	binary := filepath.Join(work, "provider", "terraform-provider-nodeconfig_v0.1.0")
+	binary := filepath.Join(work, "provider", "terraform-provider-nodeconfig_v"+Version)
 	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, ".")
 	build.Dir, build.Stderr = root, os.Stderr
 	err := build.Run()
 	others, _ := filepath.Glob(root + "/.tools/*-provider/plugins/registry.terraform.io/hashicorp/*")
 	for _, host := range Hosts {
-		version := filepath.Join(work, "mirror", host, "nodeconfig/nodeconfig/0.1.0")
+		version := filepath.Join(work, "mirror", host, "nodeconfig/nodeconfig", Version)
 		err = errors.Join(err, os.MkdirAll(version, 0o755), os.Symlink(filepath.Dir(binary), filepath.Join(version, Platform)))
 		for _, other := range others {
 			platforms, _ := filepath.Glob(other + "/*/" + Platform)
