@@ -45,9 +45,11 @@ func expectProxy(t *testing.T, n *boot.Node, url string) {
 // expectSecret fails if a log, systemd or a file that any user can read has a text.
 func expectSecret(t *testing.T, n *boot.Node, text string) {
 	t.Helper()
+	const asNobody = "setpriv --reuid=65534 --regid=65534 --clear-groups "
 	grep := "grep -aHF " + shell.Quote(text)
 	shown := "{ journalctl --quiet; systemctl show; systemctl show '*'; } | " + grep + "; " + grep + " /var/log/*.log; " +
-		"find /etc /run /var/lib/nodeconfig -xdev -type f -perm -o=r -exec " + grep + " {} +"
+		"find /etc /run /var/lib/nodeconfig -xdev -type f -exec " + asNobody + grep + " {} +"
+	expect(t, n, asNobody+"id -u", "65534")
 	expect(t, n, "( set +e; "+shown+"; true ) 2>/dev/null", "")
 }
 
