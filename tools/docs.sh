@@ -14,4 +14,4 @@ rm -rf "${root:?}/$2"
 go -C "$root/tools" tool tfplugindocs generate --provider-dir "$root" --provider-name nodeconfig \
   --providers-schema "$work/schema.json" --rendered-website-dir "$2" >"$work/log" || { cat "$work/log" && exit 1; }
 cd "$root"
-go run ./internal/docgen "$2/guides"
+go run ./internal/docgen "$2"

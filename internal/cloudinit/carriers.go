@@ -73,7 +73,7 @@ func (d *Document) isTakenForNodeConfig(text string) bool {
 	return doc.Kind == value.Map || err == nil && doc.IsNull()
 }
 
-// Reshapes reports whether the data is written anew even with nothing to add, because its party could not take it.
+// Reshapes reports whether the data is written again even with nothing to add, because its party could not take it.
 func (d *Document) Reshapes() bool {
 	return d.needsRewriting || len(d.Parts) > 0 && d.n.Mode == node.EKS && !d.IsMIME
 }

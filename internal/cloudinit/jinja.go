@@ -107,9 +107,9 @@ func (d *Document) fill(p *Part) {
 		d.n.Problems.Add(problem.ExistingFormat, where, "In this jinja template %s is never closed, so cloud-init would run none of it. Put shell such as ${#list[@]} between {%% raw %%} and {%% endraw %%}.", open)
 		d.n.Set.AddUnreadable()
 	case !slices.Contains([]string{CloudConfig, ShellScript, boothook}, p.kind):
-		d.cannotRead(p.Body, where, "What this jinja template is, is worked out at boot")
+		d.cannotRead(p.Body, where, "The type of this jinja template is worked out at boot")
 	case strings.TrimSpace(t.blocks.String()) != "":
 		d.HasBlocks = true
-		d.cannotRead(t.blocks.String(), where, "What the blocks of this jinja template give is worked out at boot")
+		d.cannotRead(t.blocks.String(), where, "The output of the blocks in this jinja template is worked out at boot")
 	}
 }

@@ -3,6 +3,7 @@
 package cloudinit
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,11 +60,11 @@ type Document struct {
 	Platform
 
 	n *node.Node
-	// repairs are faults that go away when the document is written anew.
+	// repairs are faults that go away when the document is written again.
 	repairs []problem.Problem
 	// refusal is why a program with Go's MIME reader cannot take the document, or nil.
 	refusal *problem.Problem
-	// needsRewriting is true if the party that takes the data would break it as it is.
+	// needsRewriting is true if the program that takes the data would break it as it is.
 	needsRewriting bool
 	// unread has the text that runs and is not followed.
 	unread []unread
@@ -92,19 +93,28 @@ func Sniff(text string) string {
 	return ""
 }
 
-var bottlerocketPattern = regexp.MustCompile(`(?m)^\s*\[*settings[.\]]`)
+var (
+	bottlerocketPattern = regexp.MustCompile(`(?m)^\s*\[*settings[.\]]`)
+	hybridPattern       = regexp.MustCompile(`(?m)^ +hybrid:|"hybrid"\s*:`)
+	// Butane is the YAML from which Ignition's JSON is made.
+	ignitionPattern = regexp.MustCompile(`\A\s*\{[\s\S]*"ignition"\s*:\s*\{|\A(?:\s|---|#.*)*variant: *["']?(?:fcos|flatcar|openshift|r4e|fiot)\b`)
+)
 
 // Describe names the format of a whole document, for a target that takes another.
 func Describe(text string) string {
 	switch kind := Sniff(text); {
 	case mime.Resembles(strings.TrimPrefix(text, blob.BOM)):
 		return "multi-part MIME, which is for AL2023, AL2 or kubeadm"
+	case kind == NodeConfig && hybridPattern.MatchString(text):
+		return "the NodeConfig of an EKS hybrid node, for which the provider has no target"
 	case kind == NodeConfig:
 		return "a NodeConfig, which is for AL2023"
 	case kind != "":
 		return "a script or cloud-config, which is for AL2023, AL2 or kubeadm"
 	case strings.Contains(strings.ToLower(text), "<powershell>"):
 		return "PowerShell, which is for Windows"
+	case ignitionPattern.MatchString(strings.TrimPrefix(text, blob.BOM)):
+		return "an Ignition or Butane config, for which the provider has no target"
 	case bottlerocketPattern.MatchString(text):
 		return "TOML, which is for Bottlerocket"
 	}
@@ -129,7 +139,7 @@ func Read(n *node.Node, text string, at *problem.Path, platform Platform) *Docum
 	for _, p := range d.Parts {
 		switch d.retype(p); {
 		case p.kind == NodeConfig && !d.Nodeadm:
-			d.refuse(p.At.Line(p.Line), "a NodeConfig, which is for AL2023")
+			d.refuse(p.At.Line(p.Line), cmp.Or(Describe(p.text), "a NodeConfig, which is for AL2023"))
 		case p.kind == CloudConfig:
 			configs = append(configs, p)
 		case p.kind == boothook:

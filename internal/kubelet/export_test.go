@@ -29,6 +29,14 @@ func Unresolved() (names []string) {
 			}
 		}
 	}
+	for _, f := range fieldsByPath {
+		if f != Root && meanings[f] == "" {
+			names = append(names, f.Path+" without its row in meanings.tsv")
+		}
+	}
+	if meanings[nil] != "" {
+		names = append(names, "the field that means: "+meanings[nil])
+	}
 	for _, g := range gated {
 		if _, known := Gates().Span(g.gate); !known {
 			names = append(names, g.gate)

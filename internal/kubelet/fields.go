@@ -2,7 +2,6 @@ package kubelet
 
 import (
 	_ "embed"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -120,7 +119,8 @@ func (f *Field) secret() bool { return f == StaticPodURLHeader }
 // Schema describes the kubelet block.
 func Schema() schema.Block {
 	b := Root.block()
-	b.Doc = "Kubelet settings. Every field of KubeletConfiguration is here, in snake case."
+	b.Doc = "Kubelet settings. Every field of KubeletConfiguration is here, in snake case. One that names no first version is in every supported release. " +
+		"A duration is written like `90s` or `2h`."
 	b.Attrs = append(b.Attrs,
 		schema.Passthrough("extra_config", value.MapOf(value.Fields{"eventBurst": value.Int(71)}),
 			"Settings under upstream's keys: an object, YAML or JSON text, or a list of these. They meet the same rules as the typed attributes. A null is unset."),
@@ -131,7 +131,7 @@ func Schema() schema.Block {
 }
 
 func (f *Field) block() schema.Block {
-	b := schema.Block{Name: f.Name.Name, Doc: f.doc(), Repeat: f.isList()}
+	b := schema.Block{Name: f.Name.Name, Doc: f.Doc(), Repeat: f.isList()}
 	for _, c := range f.Children {
 		if c.Children != nil {
 			b.Blocks = append(b.Blocks, c.block())
@@ -141,26 +141,9 @@ func (f *Field) block() schema.Block {
 		if own, ok := samples[c]; ok {
 			sample = own
 		}
-		b.Attrs = append(b.Attrs, schema.Attr{Name: c.Name.Name, Doc: c.doc(), Type: t, Sample: sample, Sensitive: c.secret(), EmptyClears: c == EvictionHard})
+		b.Attrs = append(b.Attrs, schema.Attr{Name: c.Name.Name, Doc: c.Doc(), Type: t, Sample: sample, Sensitive: c.secret(), EmptyClears: c == EvictionHard})
 	}
 	return b
-}
-
-func (f *Field) doc() string {
-	doc := "Upstream's `" + f.Path + "`"
-	if f.Flag != nil {
-		doc += " (`--" + f.Flag.Name + "`)"
-	}
-	switch {
-	case f.Type == "duration":
-		doc += ", a duration such as `90s`"
-	case strings.HasSuffix(f.Type, "quantity"):
-		doc += ", in quantities such as `1Gi`"
-	}
-	if f.Since > Oldest {
-		doc += fmt.Sprintf(". From Kubernetes 1.%d", f.Since)
-	}
-	return doc + "."
 }
 
 func typeOf(name string) (schema.Type, value.Value) {

@@ -75,3 +75,23 @@ func TestTablesEndAtOneVersion(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReferenceFollowsTheRules(t *testing.T) {
+	for _, c := range []struct {
+		field       *kubelet.Field
+		minor       int
+		takes, gate string
+	}{
+		{kubelet.HealthzPort, 34, "a whole number, from 0 to 65535", ""},
+		{kubelet.ImageMaximumGCAge, 29, "a duration, at least 0s", "ImageMaximumGCAge"},
+		{kubelet.ImageMaximumGCAge, 30, "a duration, at least 0s", ""},
+		{kubelet.MemorySwapSwapBehavior, 29, "`LimitedSwap` or `UnlimitedSwap`", "NodeSwap"},
+		{kubelet.MemorySwapSwapBehavior, 30, "`NoSwap` or `LimitedSwap`", ""},
+		{kubelet.KubeReserved, 34, "as keys, `cpu`, `memory`, `ephemeral-storage` or `pid`", ""},
+	} {
+		version := kubelet.Version{Minor: c.minor}
+		if takes, gate := c.field.Takes(version), c.field.GateNeeded(version); takes != c.takes || gate != c.gate {
+			t.Errorf("in %s, %s takes %q and needs %q", version, c.field, takes, gate)
+		}
+	}
+}

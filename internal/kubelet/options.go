@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
@@ -34,15 +35,14 @@ var topologyOptions = map[string]option{
 	"max-allowable-numa-nodes":  {since: 31, beta: 31, stable: 35},
 }
 
-func (c *checker) checkOption(it item, table map[string]option, manager string) bool {
-	var names []string
-	minor := c.Version.Minor
-	for name, o := range table {
-		if o.since <= minor {
-			names = append(names, name)
-		}
+func optionsOf(table map[string]option) lister {
+	return func(version Version) []string {
+		return slices.DeleteFunc(slices.Sorted(maps.Keys(table)), func(name string) bool { return table[name].since > version.Minor })
 	}
-	slices.Sort(names)
+}
+
+func (c *checker) checkOption(it item, table map[string]option, manager string) bool {
+	names, minor := optionsOf(table)(c.Version), c.Version.Minor
 	o, known := table[it.key]
 	switch {
 	case !known && c.Version.IsNewer():

@@ -18,6 +18,7 @@ var (
 		"memory.available", "allocatableMemory.available", "pid.available", "nodefs.available", "nodefs.inodesFree",
 		"imagefs.available", "imagefs.inodesFree", "containerfs.available", "containerfs.inodesFree",
 	}
+	reservable = []string{"cpu", "memory", "ephemeral-storage", "pid"}
 	// Few hosts could give up this much.
 	hugeReservations = map[string]float64{"cpu": 256, "memory": 1 << 40, "ephemeral-storage": 64 << 40, "pid": 1 << 22}
 )
@@ -78,7 +79,7 @@ func checkGracePeriod(c *checker, it item) {
 }
 
 func checkReserved(c *checker, it item) {
-	if !c.hasKey(it, "a resource that can be reserved", "cpu", "memory", "ephemeral-storage", "pid") {
+	if !c.hasKey(it, "a resource that can be reserved", reservable...) {
 		return
 	}
 	switch q, ok := ParseQuantity(it.Text); {
@@ -134,16 +135,20 @@ func checkReservedMemory(c *checker, it item) {
 	}
 }
 
-func checkEnforcement(c *checker, it item) {
+func enforcements(version Version) []string {
 	choices := []string{"pods", "kube-reserved", "system-reserved", "none"}
-	if c.Version.Minor >= compressibleEnforcement {
+	if version.Minor >= compressibleEnforcement {
 		choices = append(choices, "kube-reserved-compressible", "system-reserved-compressible")
 	}
-	each(oneOf(choices...))(c, it)
+	return choices
+}
+
+func checkEnforcement(c *checker, it item) {
+	each(oneOfIn(enforcements)).judge(c, it)
 	names := it.Texts()
 	for i, name := range names {
 		switch {
-		case slices.Contains(names[:i], name) && c.Version.Minor >= compressibleEnforcement:
+		case slices.Contains(names[:i], name) && c.Version.Minor >= uniqueEnforcements:
 			c.bad(it, "has %q twice.", problem.Clip(name))
 		case name == "none" && len(names) > 1:
 			c.bad(it, `has "none" beside other entries. It must stand alone.`)

@@ -3,7 +3,6 @@ package kubelet
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,9 +12,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// rule judges one known value that a source gave: a field, or one key of a map.
-type rule func(*checker, item)
-
 const (
 	second  = int64(time.Second)
 	noLimit = math.MaxInt64
@@ -23,96 +19,117 @@ const (
 
 // rules follows pkg/kubelet/apis/config/validation/validation.go, and the code that later reads each field.
 var rules = map[*Field]rule{
-	Address:                        isIP,
-	AllowedUnsafeSysctls:           each(isNamespacedSysctl),
-	AuthenticationX509ClientCAFile: isPath,
+	Address:                        anIP,
+	AllowedUnsafeSysctls:           each(described(podSysctls, isNamespacedSysctl)),
+	AuthenticationX509ClientCAFile: aPath,
 	AuthorizationMode:              oneOf("AlwaysAllow", "Webhook"),
 	CgroupDriver:                   oneOf("systemd", "cgroupfs"),
-	ClusterDNS:                     each(isIP),
-	ClusterDomain:                  isDomain,
+	ClusterDNS:                     each(anIP),
+	ClusterDomain:                  described("a DNS name", isDomain),
 	ConfigMapAndSecretChangeDetectionStrategy: oneOf("Get", "Cache", "Watch"),
 	ContainerLogMaxFiles:                      between(2, noLimit),
-	ContainerLogMaxSize:                       isLogSize,
+	ContainerLogMaxSize:                       described("a whole quantity such as `10Mi`", isLogSize),
 	ContainerLogMaxWorkers:                    between(1, noLimit),
 	ContainerLogMonitorInterval:               between(3*second, noLimit),
-	ContainerRuntimeEndpoint:                  isSocket,
+	ContainerRuntimeEndpoint:                  aSocket,
 	ContentType:                               oneOf("application/vnd.kubernetes.protobuf", "application/json"),
 	CPUCFSQuotaPeriod:                         between(int64(time.Millisecond), second),
 	CPUManagerPolicy:                          oneOf("none", "static"),
-	CPUManagerPolicyOptions:                   checkCPUOption,
+	CPUManagerPolicyOptions:                   keyed(optionsOf(cpuOptions), checkCPUOption),
 	CPUManagerReconcilePeriod:                 between(1, noLimit),
 	CrashLoopBackOffMaxContainerRestartPeriod: between(second, 300*second),
-	DefaultPodSysctls:                         checkPodSysctl,
-	EnforceNodeAllocatable:                    checkEnforcement,
+	DefaultPodSysctls:                         described("as keys, "+podSysctls, checkPodSysctl),
+	EnforceNodeAllocatable:                    {checkEnforcement, each(oneOfIn(enforcements)).takes},
 	EventBurst:                                between(0, noLimit),
 	EventRecordQPS:                            between(0, noLimit),
-	EvictionHard:                              checkThreshold,
-	EvictionMinimumReclaim:                    checkReclaim,
-	EvictionSoft:                              checkThreshold,
-	EvictionSoftGracePeriod:                   checkGracePeriod,
-	FeatureGates:                              checkGate,
+	EvictionHard:                              keyed(always(signals...), checkThreshold),
+	EvictionMinimumReclaim:                    keyed(always(signals...), checkReclaim),
+	EvictionSoft:                              keyed(always(signals...), checkThreshold),
+	EvictionSoftGracePeriod:                   keyed(always(signals...), checkGracePeriod),
+	FeatureGates:                              described("", checkGate),
 	FileCheckFrequency:                        between(1, noLimit),
 	HairpinMode:                               oneOf("promiscuous-bridge", "hairpin-veth", "none"),
-	HealthzBindAddress:                        isIP,
+	HealthzBindAddress:                        anIP,
 	HealthzPort:                               between(0, 65535),
 	HttpCheckFrequency:                        between(1, noLimit),
 	ImageGCHighThresholdPercent:               between(0, 100),
 	ImageGCLowThresholdPercent:                between(0, 100),
-	ImagePullCredentialsVerificationPolicy:    checkPullPolicy,
-	ImageServiceEndpoint:                      isSocket,
+	ImagePullCredentialsVerificationPolicy:    {checkPullPolicy, pullPolicy.takes},
+	ImageServiceEndpoint:                      aSocket,
 	IptablesDropBit:                           between(0, 31),
 	IptablesMasqueradeBit:                     between(0, 31),
 	KubeAPIBurst:                              between(0, noLimit),
 	KubeAPIQPS:                                between(0, noLimit),
-	KubeReserved:                              checkReserved,
+	KubeReserved:                              keyed(always(reservable...), checkReserved),
 	LoggingFlushFrequency:                     between(1, noLimit),
 	LoggingFormat:                             oneOf("text", "json"),
 	LoggingVerbosity:                          between(0, math.MaxInt32),
-	LoggingVmodule:                            each(isVModule),
+	LoggingVmodule:                            each(described("", isVModule)),
 	MaxOpenFiles:                              between(1, noLimit),
 	MaxParallelImagePulls:                     between(1, noLimit),
 	MaxPods:                                   between(0, noLimit),
-	MemoryManagerPolicy:                       checkMemoryPolicy,
+	MemoryManagerPolicy:                       {checkMemoryPolicy, memoryPolicy.takes},
 	MemoryReservationPolicy:                   oneOf("", "None", "TieredReservation"),
-	MemorySwapSwapBehavior:                    isSwapBehavior,
-	MemoryThrottlingFactor:                    isFraction,
+	MemorySwapSwapBehavior:                    oneOfIn(swapBehaviors),
+	MemoryThrottlingFactor:                    described("more than 0, and at most 1", isFraction),
 	NodeLeaseDurationSeconds:                  between(1, noLimit),
 	NodeStatusMaxImages:                       between(-1, noLimit),
 	NodeStatusUpdateFrequency:                 between(1, noLimit),
 	OOMScoreAdj:                               between(-1000, 1000),
-	PodCIDR:                                   isCIDRs,
-	PodLogsDir:                                isLogDir,
+	PodCIDR:                                   described("a range such as `10.244.0.0/24`, or several with commas between them", isCIDRs),
+	PodLogsDir:                                described("an absolute ASCII path with no trailing slash", isLogDir),
 	PodPidsLimit:                              between(-1, noLimit),
 	PodsPerCore:                               between(0, noLimit),
 	Port:                                      between(1, 65535),
-	PreloadedImagesVerificationAllowlist:      each(isImagePattern),
-	QOSReserved:                               checkQOSReserved,
+	PreloadedImagesVerificationAllowlist:      each(described("an image's name without a tag, or a prefix that ends in `/*`", isImagePattern)),
+	QOSReserved:                               keyed(always("memory"), checkQOSReserved),
 	ReadOnlyPort:                              between(0, 65535),
 	RegistryBurst:                             between(0, noLimit),
 	RegistryPullQPS:                           between(0, noLimit),
-	ReservedMemory:                            checkReservedMemory,
-	ReservedSystemCPUs:                        isCPUSet,
-	ResolvConf:                                isPath,
+	ReservedMemory:                            described("", checkReservedMemory),
+	ReservedSystemCPUs:                        described("a list of CPUs such as `0-1,4`", isCPUSet),
+	ResolvConf:                                aPath,
 	RuntimeRequestTimeout:                     between(1, noLimit),
-	ShowHiddenMetricsForVersion:               isPreviousMinor,
-	ShutdownGracePeriod:                       zeroOrSeconds,
-	ShutdownGracePeriodCriticalPods:           zeroOrSeconds,
-	StaticPodPath:                             isPath,
-	StaticPodURL:                              isURL,
+	ShowHiddenMetricsForVersion:               described("the minor version before the node's own, such as `1.33` on 1.34", isPreviousMinor),
+	ShutdownGracePeriod:                       aShutdownPeriod,
+	ShutdownGracePeriodCriticalPods:           aShutdownPeriod,
+	StaticPodPath:                             aPath,
+	StaticPodURL:                              described("an http or https URL", isURL),
 	SyncFrequency:                             between(1, noLimit),
-	SystemReserved:                            checkReserved,
-	TLSCertFile:                               isPath,
-	TLSCipherSuites:                           each(isCipher),
-	TLSCurvePreferences:                       checkCurves,
+	SystemReserved:                            keyed(always(reservable...), checkReserved),
+	TLSCertFile:                               aPath,
+	TLSCipherSuites:                           each(described("one of Go's names, such as `TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256`", isCipher)),
+	TLSCurvePreferences:                       described("as items, any of "+strings.ReplaceAll(strings.Trim(fmt.Sprint(curves), "[]"), " ", ", "), checkCurves),
 	TLSMinVersion:                             oneOf("", "VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"),
-	TLSPrivateKeyFile:                         isPath,
+	TLSPrivateKeyFile:                         aPath,
 	TopologyManagerPolicy:                     oneOf("none", "best-effort", "restricted", "single-numa-node"),
-	TopologyManagerPolicyOptions:              checkTopologyOption,
+	TopologyManagerPolicyOptions:              keyed(optionsOf(topologyOptions), checkTopologyOption),
 	TopologyManagerScope:                      oneOf("container", "pod"),
-	TracingEndpoint:                           isTracingEndpoint,
+	TracingEndpoint:                           described("a host and port, without `http://`", isTracingEndpoint),
 	TracingSamplingRatePerMillion:             between(0, 1000000),
-	UserNamespacesIdsPerPod:                   isIDCount,
-	VolumePluginDir:                           isPath,
+	UserNamespacesIdsPerPod:                   described("a multiple of 65536, below 2^32", isIDCount),
+	VolumePluginDir:                           aPath,
+}
+
+const podSysctls = "the name of a sysctl that a pod has of its own, such as `net.core.somaxconn`"
+
+// The rules that several fields or checks share.
+var (
+	anIP            = described("an IP address", isIP)
+	aPath           = described("an absolute path", isPath)
+	aSocket         = described("a socket such as `unix:///run/containerd/containerd.sock`", isSocket)
+	aShutdownPeriod = described("`0s`, or at least `1s`", zeroOrSeconds)
+	pullPolicy      = oneOf("", "NeverVerify", "NeverVerifyPreloadedImages", "NeverVerifyAllowlistedImages", "AlwaysVerify")
+	memoryPolicy    = oneOf("None", "Static")
+)
+
+// rule is what the field's values must meet. A duration without a row may not be negative.
+func (f *Field) rule() (r rule, has bool) {
+	r, has = rules[f]
+	if !has && f.Type == "duration" && f != VolumeStatsAggPeriod { // there a negative period switches the statistics off
+		return between(0, noLimit), true
+	}
+	return r, has
 }
 
 // CheckRules judges the merged settings over the target's defaults.
@@ -146,7 +163,7 @@ func (c *checker) checkEntry(e *setting.Entry) {
 	c.checkManaged(e, f)
 	// A map's key can be judged even if a script works out its value.
 	judged := it.Kind == want || f.IsMap() && it.IsUnknown()
-	switch check, hasRule := rules[f]; {
+	switch check, hasRule := f.rule(); {
 	case !judged:
 	case c.losesZero(f, e):
 		c.report(problem.KubeletZero, it, "The kubelet takes %s as unset, and runs with %s. Remove the setting, or give another value.", it, f.DefaultIn(c.Version).Show())
@@ -154,9 +171,7 @@ func (c *checker) checkEntry(e *setting.Entry) {
 	case c.losesFromFile(f, e) && !it.IsFalse():
 		c.report(problem.KubeletZero, it, "This kubelet loses %s from its config file. Give it as --%s.", it, f.Flag.Name)
 	case hasRule:
-		check(c, it)
-	case f.Type == "duration" && f != VolumeStatsAggPeriod: // there a negative period switches the statistics off
-		between(0, noLimit)(c, it)
+		check.judge(c, it)
 	}
 }
 
@@ -170,46 +185,6 @@ func (c *checker) checkEmptyMaps() {
 	}
 }
 
-func each(check rule) rule {
-	return func(c *checker, list item) {
-		for _, v := range list.Items {
-			if it := list; v.IsKnown() {
-				it.Value = v
-				check(c, it)
-			}
-		}
-	}
-}
-
-func between(low, high int64) rule {
-	return func(c *checker, it item) {
-		show := func(n int64) string {
-			if it.field.Type == "duration" {
-				return time.Duration(n).String()
-			}
-			return strconv.FormatInt(n, 10)
-		}
-		switch n, ok := it.number(); {
-		case !ok || low <= n && n <= high:
-		case high != noLimit:
-			c.bad(it, "is out of range: %s must be from %s to %s.", it.name(), show(low), show(high))
-		case low == 1 && it.field.Type == "duration":
-			c.bad(it, "is out of range: %s must be above zero.", it.name())
-		default:
-			c.bad(it, "is out of range: %s must be at least %s.", it.name(), show(low))
-		}
-	}
-}
-
-func oneOf(choices ...string) rule {
-	named := slices.DeleteFunc(slices.Clone(choices), func(s string) bool { return s == "" })
-	return func(c *checker, it item) {
-		if !slices.Contains(choices, it.Text) {
-			c.bad(it, "is not %s.%s", problem.OneOf(named...), problem.Suggest(it.Text, slices.Values(named)))
-		}
-	}
-}
-
 func zeroOrSeconds(c *checker, it item) {
 	if n, ok := it.number(); ok && n != 0 && n < second {
 		c.bad(it, `is out of range: %s must be "0s" or at least 1s.`, it.name())
@@ -217,7 +192,7 @@ func zeroOrSeconds(c *checker, it item) {
 }
 
 func checkPullPolicy(c *checker, it item) {
-	oneOf("", "NeverVerify", "NeverVerifyPreloadedImages", "NeverVerifyAllowlistedImages", "AlwaysVerify")(c, it)
+	pullPolicy.judge(c, it)
 	if it.Text == "" && c.gate("KubeletEnsureSecretPulledImages").IsTrue() && c.Version.Minor >= it.field.Since {
 		c.report(problem.KubeletZero, it, "The kubelet takes %s as unset, and runs with NeverVerifyPreloadedImages. Remove the setting, or give another value.", it)
 	}
@@ -225,7 +200,7 @@ func checkPullPolicy(c *checker, it item) {
 
 func checkMemoryPolicy(c *checker, it item) {
 	if c.gate("MemoryManager").IsTrue() { // otherwise the kubelet never reads it
-		oneOf("None", "Static")(c, it)
+		memoryPolicy.judge(c, it)
 	}
 }
 
@@ -244,12 +219,11 @@ func isIDCount(c *checker, it item) {
 	}
 }
 
-func isSwapBehavior(c *checker, it item) {
-	if c.Version.Minor < noSwapBehavior {
-		oneOf("", "LimitedSwap", "UnlimitedSwap")(c, it)
-	} else {
-		oneOf("", "NoSwap", "LimitedSwap")(c, it)
+func swapBehaviors(version Version) []string {
+	if version.Minor < noSwapBehavior {
+		return []string{"", "LimitedSwap", "UnlimitedSwap"}
 	}
+	return []string{"", "NoSwap", "LimitedSwap"}
 }
 
 func isPreviousMinor(c *checker, it item) {

@@ -32,7 +32,9 @@ const (
 	topologyOptionList = 31
 	// DriverFromRuntime: the kubelet asks the runtime for its cgroup driver (KubeletCgroupDriverFromCRI, cmd/kubelet/app/server.go).
 	DriverFromRuntime = 31
-	// compressibleEnforcement: the -compressible forms exist, and repeats are refused (pkg/kubelet/apis/config/validation/validation.go).
+	// uniqueEnforcements: a repeat in enforceNodeAllocatable is refused (pkg/kubelet/apis/config/validation/validation.go).
+	uniqueEnforcements = 31
+	// compressibleEnforcement: the -compressible forms exist (pkg/kubelet/apis/config/validation/validation.go).
 	compressibleEnforcement = 32
 	// versionedDropIns: a drop-in is merged before the defaults are filled in (cmd/kubelet/app/server.go).
 	// Earlier it is merged into the internal type, which has another name for resolvConf, and gets no defaults afterwards.

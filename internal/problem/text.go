@@ -75,3 +75,12 @@ func (l *List) AddSyntax(at *Path, err *Syntax) {
 	}
 	l.Add(code, at.Line(err.Line), "%s.", err.Message)
 }
+
+// Spans lists words as Markdown code, with a conjunction before the last.
+func Spans(conjunction string, words ...string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return "`" + strings.Join(words, "") + "`"
+	}
+	return "`" + strings.Join(words[:last], "`, `") + "` " + conjunction + " `" + words[last] + "`"
+}

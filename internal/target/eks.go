@@ -93,6 +93,29 @@ var AmazonBase = EKSBase.With(kubelet.Values{
 	kubelet.SystemReservedCgroup: value.Str("/system"),
 })
 
+// AmazonCiphers are set by both images. No rule depends on them.
+var AmazonCiphers = kubelet.Values{kubelet.TLSCipherSuites: value.Strings(append(EKSCiphers, "TLS_RSA_WITH_AES_128_GCM_SHA256", "TLS_RSA_WITH_AES_256_GCM_SHA384")...)}
+
+// EKSCiphers are those that Bottlerocket has too.
+var EKSCiphers = []string{
+	"TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256", "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384", "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305",
+	"TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256", "TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384", "TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305",
+}
+
+// EKSGates has the first Kubernetes version in which nodeadm and Bottlerocket's template turn each gate on.
+var EKSGates = map[string]int{"RotateKubeletServerCertificate": kubelet.Oldest, "DynamicResourceAllocation": 33, "MutableCSINodeAllocatableCount": 34}
+
+// EKSGatesIn is those of one version.
+func EKSGatesIn(version kubelet.Version) kubelet.Values {
+	on := value.Fields{}
+	for gate, first := range EKSGates {
+		if version.Minor >= first {
+			on[gate] = value.Boolean(true)
+		}
+	}
+	return kubelet.Values{kubelet.FeatureGates: value.MapOf(on)}
+}
+
 // AmazonLinux is what the images of AL2 and AL2023 share.
 func AmazonLinux() node.Image {
 	image := node.StockImage()

@@ -35,6 +35,8 @@ type Target struct {
 	// Widen, if not nil, moves apart the least and the most that a configuration with unknown values
 	// can be, where a further value may also take a part away.
 	Widen func(config, least, most value.Value) (value.Value, value.Value)
+	// KubeletDefaults is all that the image sets over upstream's defaults, for the reference. It is nil for a version that has no image.
+	KubeletDefaults func(kubelet.Version) kubelet.Values
 	// Routing is how the parties of the other modes carry settings on this target.
 	Routing Routing
 	// New starts a builder for one node.
@@ -101,7 +103,7 @@ func MIME(parts []mime.Part) Document {
 // Rule is what becomes of a setting. The zero Rule honours it.
 type Rule struct {
 	Code *problem.Code
-	// Why says what happens, and where the setting belongs instead.
+	// Why says what happens, and where the setting belongs instead. Without a Code it is for the docs, and the target does the check.
 	Why string
 	// Fixed is a value that the node has anyway, so asking for it passes.
 	Fixed value.Value

@@ -66,9 +66,12 @@ var needs = kubelet.Values{
 	kubelet.FeatureGates: value.MapOf(value.Fields{"KubeletInUserNamespace": value.Boolean(true)}),
 }
 
+// KubeletDefaults is what a node has over upstream's defaults.
+func KubeletDefaults(kubelet.Version) kubelet.Values { return kubeadm.Profile(false).Base.With(needs) }
+
 func (r *reader) Lower() *settings {
 	profile := kubeadm.Profile(r.controlPlane)
-	profile.Base = profile.Base.With(needs)
+	profile.Base = KubeletDefaults(r.Kubelet.Version)
 	edits, commands := r.runtime.Edit()
 	if commands != "" {
 		commands += "systemctl restart " + r.Image.Runtime + "\n"

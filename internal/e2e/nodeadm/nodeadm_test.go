@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/nodeadm"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/al2023"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 )
 
 // Each row was measured on the real nodeadm.
@@ -26,6 +29,17 @@ func TestReadsAsStrictlyAsNodeadm(t *testing.T) {
 	} {
 		if _, err := nodeadm.Decode(t, text); (err == nil) != takes {
 			t.Errorf("the error is %v for:\n%s", err, text)
+		}
+	}
+}
+
+func TestTheReferenceHasNodeadmsDefaults(t *testing.T) {
+	version := kubelet.Version{Minor: 34}
+	recorded, own := testkit.JSON(t, testkit.ReadFile(t, "kubelet-1.34.json")), al2023.Target().KubeletDefaults(version)
+	for _, f := range kubelet.Root.Leaves() {
+		want, have := recorded.Get(f.Keys()...).Or(f.DefaultOn(nil, version)), f.DefaultOn(own, version)
+		if agrees := have.HasUnknown() || have.IsNull() && (want.IsNull() || f.IsZero(want)) || f.Same(have, want); !agrees {
+			t.Errorf("the reference has %s for %s, and nodeadm %s", have.JSON(), f, want.JSON())
 		}
 	}
 }

@@ -51,15 +51,23 @@ func Target() target.Target {
 	}
 	support[node.EKS]["taint"] = target.Displaced("If the node group has taints too, EKS's flag replaces these. If it has none, add \"may-be-displaced:taint\" to ignore_checks.")
 	return target.Target{
-		Block:     block(),
-		SizeLimit: target.EC2Limit,
-		Support:   support,
-		Outputs:   []schema.Attr{target.Fragment},
-		Image:     image(),
-		Widen:     widen,
-		Routing:   routing,
-		New:       newBuilder,
+		Block:           block(),
+		SizeLimit:       target.EC2Limit,
+		Support:         support,
+		Outputs:         []schema.Attr{target.Fragment},
+		Image:           image(),
+		Widen:           widen,
+		KubeletDefaults: kubeletDefaults,
+		Routing:         routing,
+		New:             newBuilder,
 	}
+}
+
+func kubeletDefaults(version kubelet.Version) kubelet.Values {
+	if version.Minor > lastMinor {
+		return nil
+	}
+	return target.AmazonBase.With(target.AmazonCiphers, kubelet.Values{kubelet.LoggingVerbosity: value.Int(2), kubelet.SingleProcessOOMKill: value.Boolean(true)})
 }
 
 // Karpenter gives its values as flags (karpenter-provider-aws, pkg/providers/amifamily/bootstrap/eksbootstrap.go).
@@ -113,7 +121,7 @@ func block() schema.Block {
 		schema.Text("pause_container_version", "3.10", "The pause image's tag."),
 		schema.Integer("aws_api_retry_attempts", 7, "How often bootstrap.sh retries DescribeCluster."),
 		schema.Boolean("enable_local_outpost", false, "Whether the node joins a local cluster on AWS Outposts."),
-		schema.Text("cluster_id", "sample-id", "The id of that local cluster."),
+		schema.Text("cluster_id", "sample-id", "The id of the local cluster, with `enable_local_outpost`."),
 	}}
 }
 

@@ -34,7 +34,7 @@ func Target() target.Target {
 		karpenter[input] = rule
 	}
 	support[node.Karpenter] = karpenter
-	return target.Target{Block: block(), SizeLimit: target.EC2Limit, Support: support, Image: image(), Routing: routing, New: newBuilder}
+	return target.Target{Block: block(), SizeLimit: target.EC2Limit, Support: support, Image: image(), KubeletDefaults: kubeletDefaults, Routing: routing, New: newBuilder}
 }
 
 // Karpenter adds a NodeConfig, which nodeadm merges key by key (karpenter-provider-aws, pkg/providers/amifamily/bootstrap/nodeadm.go).
@@ -90,12 +90,12 @@ func block() schema.Block {
 			},
 			schema.Passthrough("base_runtime_spec", value.MapOf(value.Fields{"hostname": value.Str("sample")}), "Part of the OCI spec that every container starts from: an object, or YAML or JSON text."),
 			schema.Boolean("enable_outpost", false, "Whether the node joins a local cluster on AWS Outposts."),
-			schema.Text("cluster_id", "sample-id", "The id of that local cluster."),
+			schema.Text("cluster_id", "sample-id", "The id of the local cluster, with `enable_outpost`."),
 		},
 		Blocks: []schema.Block{
 			{Name: "local_storage", Doc: "What to do with the instance's own disks.", Attrs: []schema.Attr{
 				schema.Text("strategy", "RAID0", "`RAID0`, `RAID10` or `Mount`.").Require(),
-				schema.Text("mount_path", "/mnt/sample", "Where they are mounted."),
+				schema.Text("mount_path", "/mnt/sample", "Where the disks are mounted."),
 				schema.Texts("disabled_mounts", "PodLogs", "Folders that stay on the root disk: `Containerd`, `PodLogs`, `SOCI`."),
 			}},
 			{Name: "network", Doc: "The host's DNS.", Attrs: []schema.Attr{
@@ -120,6 +120,8 @@ type builder struct {
 	ownRlimits bool
 	// hasKubeletConfig is true if an existing NodeConfig has kubelet.config.
 	hasKubeletConfig bool
+	// isHybrid is true if one is for an EKS hybrid node.
+	isHybrid bool
 	// configs are the containerd configs of the existing NodeConfigs.
 	configs []value.Cursor
 }

@@ -23,7 +23,7 @@ var (
 )
 
 func (l *lowered) Check() {
-	// What script blocks write can add problems and cannot mend one, or no rule could run while a script is unknown.
+	// What script blocks write can add problems and cannot fix one, or no rule could run while a script is unknown.
 	l.onNode(l.late.certain).checkSettings()
 	if len(l.late.all) > len(l.late.certain) {
 		l.onNode(l.late.all).checkSettings()

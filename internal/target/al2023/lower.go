@@ -43,9 +43,20 @@ var (
 	gracefulBase = base.With(kubelet.Values{kubelet.ShutdownGracePeriod: value.Str("2m30s"), kubelet.ShutdownGracePeriodCriticalPods: value.Str("30s")})
 )
 
+func baseIn(version kubelet.Version) kubelet.Values {
+	if version.Minor >= gracefulShutdown {
+		return gracefulBase
+	}
+	return base
+}
+
+func kubeletDefaults(version kubelet.Version) kubelet.Values {
+	return baseIn(version).With(target.AmazonCiphers, target.EKSGatesIn(version))
+}
+
 func (b *builder) profile() kubelet.Profile {
-	p := kubelet.Profile{
-		Base:               base,
+	return kubelet.Profile{
+		Base:               baseIn(b.Kubelet.Version),
 		ManagedFields:      target.EKSManagedFields,
 		ManagedFlags:       target.EKSManagedFlags,
 		DropIn:             true,
@@ -54,10 +65,6 @@ func (b *builder) profile() kubelet.Profile {
 		SignsInByIAM:       b.Set.Value(key("cluster.enableOutpost")...).Or(value.Boolean(false)).IsFalse(),
 		ReservesByInstance: b.Set.Value(key("kubelet.maxPodsExpression")...).IsNull(),
 	}
-	if b.Kubelet.Version.Minor >= gracefulShutdown {
-		p.Base = gracefulBase
-	}
-	return p
 }
 
 func (l *lowered) newSpec() value.Value {

@@ -102,7 +102,8 @@ func (b *builder) hasNodeConfigPart() bool {
 }
 
 func (b *builder) Found() target.Found {
-	return target.Found{IsOwn: b.hasNodeConfigPart() || len(b.ownCalls) > 0, HasOwnFile: b.lateAt != nil, Rest: b.existing.Rest(nil)}
+	isOwn := (b.hasNodeConfigPart() || len(b.ownCalls) > 0) && !b.isHybrid
+	return target.Found{IsOwn: isOwn, HasOwnFile: b.lateAt != nil, Rest: b.existing.Rest(nil)}
 }
 
 func (b *builder) readNodeConfig(text string, at *problem.Path, line int) (flags []kubelet.Word) {
@@ -113,6 +114,7 @@ func (b *builder) readNodeConfig(text string, at *problem.Path, line int) (flags
 		b.Set.AddUnreadable()
 		return nil
 	}
+	b.refuseHybrid(root)
 	if !shell.IsComputed(text) && (doc.Get("apiVersion").Text != apiVersion || doc.Get("kind").Text != kind) {
 		b.Problems.Add(problem.ExistingFormat, at.Line(line), "nodeadm drops all the user data unless each of its parts has apiVersion: %s and kind: %s.", apiVersion, kind)
 	}
@@ -126,6 +128,23 @@ func (b *builder) readNodeConfig(text string, at *problem.Path, line int) (flags
 		}
 	}}.Walk(nodeConfigShape(), root)
 	return flags
+}
+
+// refuseHybrid gives one error for the NodeConfig of another program of the same name, in place of one for
+// each key that differs (aws/eks-hybrid, api/v1alpha1/nodeconfig_types.go).
+func (b *builder) refuseHybrid(root value.Cursor) {
+	hybrid := root.Attr("spec", "hybrid")
+	if !hybrid.IsKnown() {
+		return
+	}
+	b.isHybrid = true
+	b.Problems.Add(problem.KeyUnknown, hybrid.At(), "This NodeConfig is for an EKS hybrid node, which is not a target: its nodeadm is another program, with other keys and defaults. "+
+		"Give the file to that nodeadm as it is, and try it there with nodeadm config check.")
+	delete(root.Get("spec").Fields, "hybrid")
+	delete(root.Get("spec", "cluster").Fields, "region")
+	if b.Problems.Failed() { // that nodeadm looks the cluster's details up
+		b.Set.AddUnreadable(node.Cluster)
+	}
 }
 
 // decode follows nodeadm/internal/api/bridge/decode.go, and the decoders of k8s.io/apimachinery that it uses.

@@ -17,14 +17,15 @@ const name = "bottlerocket"
 // Target describes Bottlerocket.
 func Target() target.Target {
 	return target.Target{
-		Block:     block(),
-		SizeLimit: target.EC2Limit,
-		Support:   support(),
-		Outputs:   []schema.Attr{target.Fragment},
-		Image:     node.Image{Kernel: node.Kernel{Major: 6, Minor: 1}},
-		Selectors: []pipeline.Selector{releaseSelector},
-		Routing:   routing,
-		New:       newBuilder,
+		Block:           block(),
+		SizeLimit:       target.EC2Limit,
+		Support:         support(),
+		Outputs:         []schema.Attr{target.Fragment},
+		Image:           node.Image{Kernel: node.Kernel{Major: 6, Minor: 1}},
+		Selectors:       []pipeline.Selector{releaseSelector},
+		KubeletDefaults: kubeletDefaults,
+		Routing:         routing,
+		New:             newBuilder,
 	}
 }
 

@@ -64,7 +64,7 @@ func (b *builder) asFragment(text string) (doc value.Value, is bool) {
 	return doc, err == nil && kubernetes.Get("settings").IsNull() && !doc.Get("settings").IsEmpty()
 }
 
-// findFormatFault looks for what the party in bootstrapped_by cannot parse, and rendering anew would mend.
+// findFormatFault looks for what the party in bootstrapped_by cannot parse, and rendering again would fix.
 func (b *builder) findFormatFault(text string, root value.Cursor) {
 	refuse := func(where *problem.Path, why string) { b.unrepairedFault = &problem.Problem{Path: where, Detail: why} }
 	outside := outsideEKSSubset.FindStringIndex(text)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 )
 
 // These are for the test that runs cases over them.
@@ -62,7 +63,7 @@ func unresolvedInKubelet() (names []string) {
 			names = append(names, flag)
 		}
 	}
-	for gate := range templateGates {
+	for gate := range target.EKSGates {
 		if _, known := kubelet.Gates().Span(gate); !known {
 			names = append(names, gate)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -23,9 +24,7 @@ var template = kubelet.Values{
 	kubelet.RuntimeRequestTimeout:          value.Str("15m"),
 	kubelet.SerializeImagePulls:            value.Boolean(false),
 	kubelet.VolumePluginDir:                value.Str("/var/lib/kubelet/plugins/volume/exec"),
-	kubelet.TLSCipherSuites: value.Strings(
-		"TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256", "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384", "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305",
-		"TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256", "TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384", "TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305"),
+	kubelet.TLSCipherSuites:                value.Strings(target.EKSCiphers...),
 }
 
 // unsetMeans has the fields that the kubelet, when they are unset, takes as something other than their zero.
@@ -80,8 +79,13 @@ func zeroOf(f *kubelet.Field) value.Value {
 	return value.Int(0)
 }
 
-// templateGates has the first Kubernetes version whose template turns each gate on.
-var templateGates = map[string]int{"DynamicResourceAllocation": 33, "MutableCSINodeAllocatableCount": 34}
+func kubeletDefaults(version kubelet.Version) kubelet.Values {
+	return profile.Base.With(template, target.EKSGatesIn(version), kubelet.Values{
+		kubelet.FailCgroupV1:       fixed[kubelet.FailCgroupV1],
+		kubelet.KubeReservedCgroup: varying[kubelet.KubeReservedCgroup],
+		kubelet.StaticPodPath:      value.Str(staticPodPath),
+	})
+}
 
 // standaloneChanges are the fixed fields that the template sets otherwise in standalone mode.
 var standaloneChanges = []*kubelet.Field{
@@ -148,7 +152,7 @@ func (l *lowered) checkGate(e *setting.Entry) {
 // gate is a feature gate's value on the node, or null if that is not known.
 func (l *lowered) gate(gate string) value.Value {
 	version := l.Kubelet.Version
-	if first, inTemplate := templateGates[gate]; inTemplate && version.Minor >= first {
+	if first, inTemplate := target.EKSGates[gate]; inTemplate && version.Minor >= first {
 		return value.Boolean(true)
 	}
 	// A gate that is gone left its feature as it last was.

@@ -67,13 +67,16 @@ func kubeletSupport() target.Support {
 	}
 	for f, v := range fixed {
 		advice := cmp.Or(replacements[f], "Remove it, or use AL2023.")
-		own[f.Name.String()] = no("Bottlerocket has no key for this, and fixes it at " + v.JSON() + ". " + advice).Except(v)
+		own[f.Name.String()] = no("Bottlerocket has no key for this, and always sets it to " + v.JSON() + ". " + advice).Except(v)
 	}
 	// A row holds one value, so checkFixed and checkFlag refuse for these.
 	for f, usual := range varying {
-		own[f.Name.String()] = target.Honoured.Except(usual)
+		own[f.Name.String()] = target.Rule{Fixed: usual, Why: "Bottlerocket has no key for this, and only the value that the node has anyway passes. Remove it, or use AL2023."}
 	}
-	own["kubelet.flags"] = target.Honoured.Except(value.Strings("--cloud-provider=external"))
+	own["kubelet.flags"] = target.Rule{
+		Fixed: value.Strings("--cloud-provider=external"),
+		Why:   "Bottlerocket takes no kubelet flags. A flag that stands for a field counts as that field, and one that the node has anyway passes. For the rest, see kubernetes in bottlerocket.settings.",
+	}
 	for _, f := range fields {
 		own[f.Name.String()] = target.Honoured
 	}

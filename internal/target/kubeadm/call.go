@@ -54,7 +54,7 @@ func (b *builder) checkConfigTakesMore() {
 		role.Report(b.Problems, problem.Conflict, "An override cannot change the role of the existing data's kubeadm config or call. Remove those from it.")
 	case b.fixed != nil:
 		for _, e := range b.pendingInConfig() {
-			e.Report(b.Problems, problem.Conflict, "Only kubeadm's own config can carry this, and that is never rewritten here: %s %s. Say it there instead.", b.fixed.at, b.fixed.why)
+			e.Report(b.Problems, problem.Conflict, "Only kubeadm's own config can carry this, and that is never rewritten here: %s %s. Set it there instead.", b.fixed.at, b.fixed.why)
 		}
 	case b.call != nil && uploadsKey && !slices.Contains(b.call.Args(), "--upload-certs"):
 		b.Problems.Add(problem.Conflict, b.call.At(), "certificate_key has no effect unless this call has --upload-certs. Add that.")

@@ -38,7 +38,7 @@ type lowered struct {
 	files []node.File
 	// configFile is the text that kubeadm will read.
 	configFile string
-	// rewritten is the path of that file, if it is the existing data's and is written anew.
+	// rewritten is the path of that file, if it is the existing data's and is written again.
 	rewritten string
 	// needsRuntime is true if the provider's steps configure or restart containerd.
 	needsRuntime bool

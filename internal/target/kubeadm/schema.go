@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
@@ -29,11 +30,12 @@ const (
 // Target describes kubeadm.
 func Target() target.Target {
 	return target.Target{
-		Block:     block(),
-		Support:   map[node.Mode]target.Support{node.Self: target.Linux.With(target.Honoured, "cluster", "ports", name)},
-		Outputs:   outputs(),
-		Image:     image(),
-		Selectors: []pipeline.Selector{pipeline.OneOf([]string{name, "role"}, roleInit, roleControlPlane, roleWorker).OrNull()},
+		Block:           block(),
+		Support:         map[node.Mode]target.Support{node.Self: target.Linux.With(target.Honoured, "cluster", "ports", name)},
+		Outputs:         outputs(),
+		Image:           image(),
+		KubeletDefaults: func(kubelet.Version) kubelet.Values { return base },
+		Selectors:       []pipeline.Selector{pipeline.OneOf([]string{name, "role"}, roleInit, roleControlPlane, roleWorker).OrNull()},
 		New: func(n *node.Node) target.Builder {
 			return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n}}
 		},
@@ -95,7 +97,7 @@ func block() schema.Block {
 			schema.Text("advertise_address", "192.0.2.17", "This node's address: the API server's on a control plane, and the kubelet's `--node-ip` unless a flag gives another."),
 			schema.Text("node_name", "sample", "The Node's name. The default is the host's."),
 			schema.Text("token", "sample.0123456789abcdef", "The bootstrap token, which `init` creates and a join uses.").Secret(),
-			schema.Text("token_ttl", "0", "How long the token lasts; `0` is for ever, and kubeadm's default is `24h`. On a join it says what `init` was given."),
+			schema.Text("token_ttl", "0", "How long the token lasts; `0` is for ever, and kubeadm's default is `24h`. On a join, repeat the value that `init` was given."),
 			schema.Texts("ca_cert_hashes", "sha256:"+strings.Repeat("1", 64), "Hashes by which a join verifies the CA. The default is computed from `cluster.certificate_authority`."),
 			schema.Boolean("unsafe_skip_ca_verification", true, "Joins without verifying the CA, so that anyone who has the token can pose as the cluster."),
 			schema.Text("certificate_key", strings.Repeat("1", 64), "The key under which `init` uploads its certificates for two hours, and a further control plane fetches them. `pki` does not expire.").Secret(),
@@ -111,14 +113,14 @@ func block() schema.Block {
 		},
 		Blocks: []schema.Block{
 			{Name: "pki", Doc: "The cluster's authorities, as PEM. Give every control plane the same.", Attrs: []schema.Attr{
-				pem("ca_cert", "The cluster's CA. The default is `cluster.certificate_authority`."), pem("ca_key", "Its key.").Secret(),
-				pem("front_proxy_ca_cert", "The front proxy's CA."), pem("front_proxy_ca_key", "Its key.").Secret(),
-				pem("etcd_ca_cert", "Local etcd's CA."), pem("etcd_ca_key", "Its key.").Secret(),
+				pem("ca_cert", "The cluster's CA. The default is `cluster.certificate_authority`."), pem("ca_key", "The private key of `ca_cert`.").Secret(),
+				pem("front_proxy_ca_cert", "The front proxy's CA."), pem("front_proxy_ca_key", "The private key of `front_proxy_ca_cert`.").Secret(),
+				pem("etcd_ca_cert", "Local etcd's CA."), pem("etcd_ca_key", "The private key of `etcd_ca_cert`.").Secret(),
 				pem("service_account_key", "The private key that signs service account tokens.").Secret(),
 			}},
 			{Name: "external_etcd", Doc: "An etcd cluster that kubeadm does not run. Give every control plane the same.", Attrs: []schema.Attr{
-				schema.Texts("endpoints", "https://etcd.example.com:2379", "Its members' client URLs.").Require(),
-				pem("ca_cert", "Its CA, as PEM."), pem("client_cert", "The API server's client certificate."), pem("client_key", "Its key.").Secret(),
+				schema.Texts("endpoints", "https://etcd.example.com:2379", "The client URLs of etcd's members.").Require(),
+				pem("ca_cert", "etcd's CA, as PEM."), pem("client_cert", "The API server's client certificate."), pem("client_key", "The private key of `client_cert`.").Secret(),
 			}},
 		},
 	}

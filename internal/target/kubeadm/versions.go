@@ -87,8 +87,8 @@ func (f family) advice(text string, version kubelet.Version) string {
 
 func (b *builder) reportVersion(e *setting.Entry, subject string, span measured.Span) {
 	if version := b.Kubelet.Version; version.Minor < span.First {
-		e.Report(b.Problems, problem.KeyVersion, "%s came with kubeadm 1.%d, and that of %s does not take it. Remove it.", subject, span.First, version)
+		e.Report(b.Problems, problem.KeyVersion, "%s came with kubeadm 1.%d, so the kubeadm of %s refuses it. Remove it.", subject, span.First, version)
 	} else {
-		e.Report(b.Problems, problem.KeyVersion, "%s went after kubeadm 1.%d, and that of %s does not take it. Remove it.", subject, span.Last, version)
+		e.Report(b.Problems, problem.KeyVersion, "%s was removed after kubeadm 1.%d, so the kubeadm of %s refuses it. Remove it.", subject, span.Last, version)
 	}
 }

@@ -49,6 +49,15 @@ var profile = kubelet.Profile{
 	},
 }
 
+// kubeletDefaults leaves open what the Linux images set, since this one's config file is not public.
+func kubeletDefaults(kubelet.Version) kubelet.Values {
+	own := kubelet.Values{}
+	for f := range target.AmazonBase.With(target.AmazonCiphers) {
+		own[f] = kubelet.ByInstance
+	}
+	return own.With(profile.Base)
+}
+
 // Karpenter gives its values as flags (karpenter-provider-aws, pkg/providers/amifamily/bootstrap/windows.go).
 var routing = target.Routing{
 	ModuleInputs: map[node.Mode]map[string]target.Output{
@@ -86,11 +95,12 @@ func Target() target.Target {
 	support[node.Module] = support[node.Module].With(target.Honoured, "cluster.service_cidr").
 		With(no("Use before_kubelet, or give a later script to the module's post_bootstrap_user_data.").Except(value.Str(node.BeforeKubelet)), "script.phase")
 	return target.Target{
-		SizeLimit: target.EC2Limit,
-		Support:   support,
-		Outputs:   []schema.Attr{target.Fragment},
-		Routing:   routing,
-		New:       func(n *node.Node) target.Builder { return &builder{Node: n} },
+		SizeLimit:       target.EC2Limit,
+		Support:         support,
+		Outputs:         []schema.Attr{target.Fragment},
+		KubeletDefaults: kubeletDefaults,
+		Routing:         routing,
+		New:             func(n *node.Node) target.Builder { return &builder{Node: n} },
 		Block: schema.Block{Name: name, Doc: "The other parameters of Start-EKSBootstrap.ps1.", Attrs: []schema.Attr{
 			schema.Texts("kube_proxy_extra_args", "--v=4", "Flags for kube-proxy."),
 			schema.Texts("excluded_snat_cidrs", "10.17.0.0/16", "Ranges that pods reach from their own address."),

@@ -225,7 +225,7 @@ cases:
     config:
       kubelet: {make_iptables_util_chains: false, feature_gates: {MemoryQoS: true}, kube_reserved_cgroup: "", system_reserved_cgroup: /system, flags: [--root-dir=/data]}
       runtime: {discard_unpacked_layers: true}
-    problems: [unsupported fixes it at true, unsupported feature gates, unsupported it is "/runtime", unsupported it is "", unsupported --root-dir, unsupported SOCI]
+    problems: [unsupported always sets it to true, unsupported feature gates, unsupported it is "/runtime", unsupported it is "", unsupported --root-dir, unsupported SOCI]
   - {name: a gate before the template had it, config: {kubernetes_version: "1.33", kubelet: {feature_gates: {MutableCSINodeAllocatableCount: true}}}, problems: [unsupported feature gates]}
   - {name: the system's cgroup beside its reservation, config: {kubelet: {system_reserved: {memory: 1Gi}, system_reserved_cgroup: /system}}, rendered: [system-reserved, "!/system"]}
   - {name: defaults whose keys came later, config: {bottlerocket: {version: 1.40.0}, kubelet: {image_minimum_gc_age: 2m, container_runtime_endpoint: "unix:///run/containerd/containerd.sock"}, runtime: {snapshotter: overlayfs}}, rendered: ["!settings"]}

@@ -53,7 +53,7 @@ cases:
     config: {kubelet: {memory_manager_policy: Static, kube_reserved: {memory: 900Mi}, reserved_memory: [{numa_node: 0, limits: {memory: 1000Mi}}]}}
     rendered: ["[settings.kubernetes.memory-manager-reserved-memory.0]", enabled = true, 'memory = "1000Mi"']
   - {name: a fixed value passes, config: {kubelet: {read_only_port: 0, runtime_request_timeout: 900s, feature_gates: {RotateKubeletServerCertificate: true}}}, rendered: ["!settings"]}
-  - {name: a fixed value changed, config: {kubelet: {serialize_image_pulls: true}}, problems: [unsupported fixes it at false]}
+  - {name: a fixed value changed, config: {kubelet: {serialize_image_pulls: true}}, problems: [unsupported always sets it to false]}
   - {name: no key, config: {kubelet: {pods_per_core: 1, flags: [--node-ip=10.0.0.1]}}, problems: [unsupported no key, unsupported flags]}
   - {name: no such signal, config: {kubelet: {eviction_hard: {allocatableMemory.available: 1Gi}}}, problems: [unsupported allocatableMemory]}
   - {name: a flag becomes a key, config: {kubelet: {flags: [--max-pods=9, --v=4]}}, rendered: [log-level = 4, max-pods = 9]}

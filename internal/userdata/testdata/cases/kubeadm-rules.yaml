@@ -13,7 +13,7 @@ x:
   - &dualStack {pod_cidr: "10.244.0.0/16,fd00:10:244::/104", service_cidr: "10.96.0.0/16,fd00:10:96::/112"}
   - &undivided {controller_manager_extra_args: {allocate-node-cidrs: "false"}}
 cases:
-  - {name: a gate that 1.33 removed, config: {kubernetes_version: 1.33.4, kubeadm: *learner}, problems: [key-version EtcdLearnerMode went after kubeadm 1.32]}
+  - {name: a gate that 1.33 removed, config: {kubernetes_version: 1.33.4, kubeadm: *learner}, problems: [key-version EtcdLearnerMode was removed after kubeadm 1.32]}
   - {name: which 1.32 has, config: {kubernetes_version: 1.32.3, kubeadm: *learner}}
   - name: a gate of Kubernetes
     config: {kubernetes_version: 1.35.0, kubeadm: {extra_config: {<<: *cluster, featureGates: {InPlacePodVerticalScaling: true}}}}
@@ -26,7 +26,7 @@ cases:
   - {name: a misspelt phase, config: {kubeadm: {extra_config: {<<: *init, skipPhases: [addon/kubeproxy]}}}, problems: [value-invalid "addon/kube-proxy"]}
   - name: a phase of the other verb, and one that went
     config: {kubernetes_version: 1.36.3, cluster: *endpoint, kubeadm: {<<: *worker, extra_config: {<<: *join, skipPhases: [addon, control-plane-join/etcd]}}}
-    problems: [value-invalid no join phase, key-version went after kubeadm 1.35]
+    problems: [value-invalid no join phase, key-version was removed after kubeadm 1.35]
   - name: settings of phases that are skipped
     config:
       labels: {a: b}

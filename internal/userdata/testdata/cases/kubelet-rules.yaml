@@ -20,6 +20,8 @@ cases:
   - {name: cpu_manager_policy, config: {kubelet: {cpu_manager_policy: Static}}, problems: ['kubelet-value Did you mean "static"']}
   - {name: cpu_manager_reconcile_period, config: {kubelet: {cpu_manager_reconcile_period: -1s}}, problems: [kubelet-value above zero]}
   - {name: enforce_node_allocatable, config: {kubelet: {enforce_node_allocatable: [pods, none]}}, problems: [kubelet-value must stand alone]}
+  - {name: a repeated enforcement, config: {kubernetes_version: "1.31.4", kubelet: {enforce_node_allocatable: [pods, pods]}}, problems: [kubelet-value twice]}
+  - {name: a repeated enforcement on 1.30, config: {kubernetes_version: "1.30.3", kubelet: {enforce_node_allocatable: [pods, pods]}}}
   - {name: event_burst, config: {kubelet: {event_burst: -1}}, problems: [kubelet-value at least 0]}
   - {name: event_record_qps, config: {kubelet: {event_record_qps: -1}}, problems: [kubelet-value at least 0]}
   - {name: eviction_hard, config: {kubelet: {eviction_hard: {memory.available: 1MB}}}, problems: [kubelet-value neither a percentage]}

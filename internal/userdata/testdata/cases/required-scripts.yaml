@@ -29,3 +29,14 @@ cases:
   - name: a host's script in a container
     config: {target: bottlerocket, script: [{content: "echo a=1 >/etc/sysctl.d/a.conf\nsystemctl restart a\necho a >/.bottlerocket/rootfs/var/a\n"}]}
     problems: [no-effect its own /etc/sysctl.d/a.conf, no-effect no systemd]
+  - name: an override frees the kubelet from a script that was required
+    config:
+      overrides: [script]
+      script: [{name: harden, content: echo new, required: false}]
+      existing_user_data: |
+        #cloud-config
+        write_files:
+          - path: /etc/systemd/system/kubelet.service.d/zz-nodeconfig-script-harden.conf
+            content: "[Service]\nExecStartPre=/usr/bin/test -e /var/lib/nodeconfig/passed/harden\n"
+      ignore_checks: [override-unused]
+    rendered: [rm -f /etc/systemd/system/kubelet.service.d/zz-nodeconfig-script-harden.conf]

@@ -26,7 +26,7 @@ cases:
     problems: [version-newer, kubelet-unchecked GenericWorkload = true]
   - name: a gate of a newer kubeadm
     config: {<<: *kubeadm, kubernetes_version: 1.38.0, kubeadm: {role: init, extra_config: {kind: ClusterConfiguration, featureGates: {Future: true, EtcdLearnerMode: true}}}}
-    problems: [version-newer, key-unchecked Future, key-version went after kubeadm 1.32]
+    problems: [version-newer, key-unchecked Future, key-version was removed after kubeadm 1.32]
 
   - name: a gate that others need
     config: {<<: *kubeadm, kubelet: {feature_gates: {GracefulNodeShutdown: false}}}

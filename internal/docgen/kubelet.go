@@ -1,0 +1,135 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/usernetes"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// image is one kind of node whose defaults a page gives.
+type image struct {
+	name     string
+	defaults func(kubelet.Version) kubelet.Values
+	support  target.Support
+}
+
+var usernetesImage = []image{{defaults: usernetes.KubeletDefaults, support: target.Linux}}
+
+func targetImages() (images []image) {
+	for _, t := range userdata.Targets() {
+		images = append(images, image{t.Block.Name, t.KubeletDefaults, t.Support[node.Self]})
+	}
+	return images
+}
+
+// kubeletEntries pairs each attribute's description with its whole entry.
+func kubeletEntries(images []image) (pairs []string) {
+	for _, f := range kubelet.Root.Leaves() {
+		if f.Children != nil { // a block's line ends in a link
+			continue
+		}
+		entry := f.Doc()
+		for _, fact := range [][2]string{
+			{"Takes", overVersions(f, f.Takes)},
+			{"Default", defaults(f, images)},
+			{"Feature gate to turn on", overVersions(f, func(v kubelet.Version) string { return gate(f, v) })},
+		} {
+			if fact[1] != "" && fact[1] != noGate {
+				entry += "\n  - " + fact[0] + ": " + fact[1] + "."
+			}
+		}
+		pairs = append(pairs, f.Doc(), entry)
+	}
+	return pairs
+}
+
+const noGate = "none"
+
+func gate(f *kubelet.Field, version kubelet.Version) string {
+	if name := f.GateNeeded(version); name != "" {
+		return "`" + name + "`"
+	}
+	return noGate
+}
+
+// overVersions gives a fact for the field's first version, and then each change. A version with no fact is passed over.
+func overVersions(f *kubelet.Field, fact func(kubelet.Version) string) string {
+	var text, last string
+	for minor := f.Since; minor <= kubelet.Newest; minor++ {
+		switch now := fact(kubelet.Version{Minor: minor}); {
+		case now == "" || now == last:
+		case last == "":
+			text, last = now, now
+		default:
+			text, last = fmt.Sprintf("%s; from 1.%d, %s", text, minor, now), now
+		}
+	}
+	return text
+}
+
+// defaults names the images only if they differ.
+func defaults(f *kubelet.Field, images []image) string {
+	var texts []string
+	names := map[string][]string{}
+	for _, i := range images {
+		text := i.defaultOf(f)
+		if text != "" && names[text] == nil {
+			texts = append(texts, text)
+		}
+		names[text] = append(names[text], i.name)
+	}
+	if len(texts) == 1 {
+		return texts[0]
+	}
+	for n, text := range texts {
+		texts[n] = "on " + problem.Spans("and", names[text]...) + ", " + text
+	}
+	return strings.ReplaceAll(strings.Join(texts, ". "), ". on ", ". On ")
+}
+
+func (i image) defaultOf(f *kubelet.Field) string {
+	if rule := i.support.Lookup(f.Name.String()); rule.Code != nil && !rule.Fixed.IsKnown() { // the image has no such setting
+		return ""
+	}
+	return overVersions(f, func(version kubelet.Version) string {
+		own := i.defaults(version)
+		if own == nil {
+			return ""
+		}
+		v := f.DefaultOn(own, version)
+		if f.Type == "bool" {
+			v = v.Or(value.Boolean(false))
+		}
+		return show(v)
+	})
+}
+
+func show(v value.Value) string {
+	var parts []string
+	switch {
+	case v.IsUnknown():
+		return "chosen by the node"
+	case v.IsNull():
+		return "unset"
+	case v.Kind == value.Map && !v.IsEmpty():
+		for _, key := range v.Keys() {
+			if v.Fields[key].IsUnknown() {
+				parts = append(parts, "`"+key+"` by the instance type")
+			} else {
+				parts = append(parts, "`"+key+" = "+v.Fields[key].Text+"`")
+			}
+		}
+		return strings.Join(parts, ", ")
+	case v.Kind == value.List && slices.ContainsFunc(v.Texts(), func(s string) bool { return strings.HasPrefix(s, "TLS_") }):
+		return fmt.Sprintf("%d suites with AES-GCM or ChaCha20", len(v.Items))
+	}
+	return "`" + v.JSON() + "`"
+}
