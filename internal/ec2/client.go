@@ -109,7 +109,7 @@ func (c *Client) call(ctx context.Context, action, subject string, requests func
 	} else if _, refused := errors.AsType[smithy.APIError](err); refused && c.options.RoleARN != "" {
 		action = "sts:AssumeRole on " + c.options.RoleARN
 	} else if ctx.Err() == nil {
-		return explained("No AWS credentials were found. Set them as for the AWS CLI, or set profile in the provider block. The last source said: %v.", err)
+		return explained("No AWS credentials were found. Set them as for the AWS CLI, or set profile in the provider block. The last error was: %v.", err)
 	}
 	answer, answered := errors.AsType[smithy.APIError](err)
 	if _, own := errors.AsType[message](err); err == nil || own {

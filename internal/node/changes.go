@@ -161,7 +161,7 @@ func (n *Node) CheckGenerated(atRisk *problem.Path, changes []Change) {
 		case !c.Replaces:
 			n.Problems.Add(problem.ExistingComputed, c.At, "This changes %s at boot, so conflicts and mistakes in the result cannot be found.", c.Path)
 		case atRisk != nil:
-			n.Problems.Add(problem.Overwritten, c.At, "This writes %s, which can undo %s. Say what the file sets as typed settings instead.", c.Path, atRisk)
+			n.Problems.Add(problem.Overwritten, c.At, "This writes %s, which can undo %s. Use typed settings for what the file sets.", c.Path, atRisk)
 		}
 	}
 }

@@ -118,7 +118,7 @@ func (n *Node) CheckEKSCluster(needed ...string) {
 		}
 	}
 	if missing != nil && n.Mode == Self {
-		n.Problems.Add(problem.ValueMissing, problem.At(Cluster), "With bootstrapped_by = %q the node needs these to join: %s. Set them in the cluster block, or name the party that adds them in bootstrapped_by.", n.Mode, strings.Join(missing, ", "))
+		n.Problems.Add(problem.ValueMissing, problem.At(Cluster), "With bootstrapped_by = %q the node needs these to join: %s. Set them in the cluster block, or set bootstrapped_by to \"eks\", \"karpenter\" or \"module\" if a managed node group, Karpenter or terraform-aws-eks adds them.", n.Mode, strings.Join(missing, ", "))
 	}
 	for _, e := range n.Set.Under(Cluster) {
 		switch text := e.Value.Text; {

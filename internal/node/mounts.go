@@ -13,7 +13,7 @@ import (
 type Mount struct {
 	Dir string
 	At  *problem.Path
-	// Keeps marks the opposite: a command that saves the folder's content, or imports images anew.
+	// Keeps marks the opposite: a command that saves the folder's content, or imports images again.
 	Keeps bool
 }
 

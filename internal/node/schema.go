@@ -45,7 +45,7 @@ func Inputs() schema.Block {
 				schema.Text("value", "yes", "The value."),
 				schema.Text("effect", "NoSchedule", "`NoSchedule`, `PreferNoSchedule` or `NoExecute`. EKS's `NO_SCHEDULE` and its like are accepted.").Require().Identifies(kubelet.PlainEffect),
 			}},
-			{Name: "ports", Doc: "Ports. Each is said once, and reaches every flag, probe and kubeconfig that needs it.", Attrs: []schema.Attr{
+			{Name: "ports", Doc: "Ports. Each is set once, and reaches every flag, probe and kubeconfig that needs it.", Attrs: []schema.Attr{
 				schema.Integer("api_server", 16443, "The port that the API server binds, and the endpoint's port if that names none."),
 				schema.Integer("etcd", 12379, "Local etcd's client port."),
 				schema.Integer("etcd_peer", 12380, "Local etcd's peer port."),
@@ -68,7 +68,7 @@ func Inputs() schema.Block {
 			{Name: "script", Doc: "A script that runs once, as root. The scripts of a phase run in the order written.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("name", "sample", "A name of letters, digits, `.`, `_` and `-`. The default is `script-N`.").Identifies(nil),
 				schema.Text("content", "echo sample\n", "The script: bash unless its first line names an interpreter, and PowerShell on Windows.").Require().Secret(),
-				schema.Text("phase", AfterKubelet, "`before_runtime`, the place to install packages: after `trusted_cas`, and before modules, sysctls and containerd's settings. Or `before_kubelet`, the default, or `after_kubelet`."),
+				schema.Text("phase", AfterKubelet, "When it runs: `before_runtime`, `before_kubelet` (the default) or `after_kubelet`. Install packages in `before_runtime`, which comes after `trusted_cas` and before modules, sysctls and containerd's settings."),
 				schema.Boolean("required", true, "`true`: if it fails, the node does not join. `false`: the failure is logged, and the boot goes on. Unset, [that depends on the target](../guides/targets.md#scripts)."),
 				schema.Boolean("show", true, "The content is no secret, so `preview` has it in full."),
 			}},

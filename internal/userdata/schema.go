@@ -58,11 +58,11 @@ var Schema = sync.OnceValue(func() schema.Block {
 	}
 	text := schema.String
 	b.Attrs = append(b.Attrs, atboot.Schema,
-		schema.Text("target", "al2023", "`al2023`, `bottlerocket`, `al2`, `windows` or `kubeadm`.").Require(),
-		schema.Text("bootstrapped_by", "self", "Who adds the cluster details and starts the node: `self` (the default), `eks` (a managed group on EKS's AMI), `karpenter`, or `module` (terraform-aws-eks writes the bootstrap)."),
-		schema.Boolean("route", true, "Sends a setting that the party in `bootstrapped_by` owns to [that party's own input](../guides/fleets.md#routing), through `karpenter` or `node_group`."),
-		schema.Text("name", "sample", "Begins each message, so that one node group's can be told from another's. It is not rendered."),
-		schema.Text("existing_user_data", "", "User data to merge with: text, base64, or base64 of gzip.").Secret(),
+		schema.Text("target", "al2023", "The kind of node: `al2023`, `bottlerocket`, `al2`, `windows` or `kubeadm`.").Require(),
+		schema.Text("bootstrapped_by", "self", "The mode, which is who adds the cluster details and starts the node: `self` (the default), `eks` (a managed group on EKS's AMI), `karpenter`, or `module` (terraform-aws-eks writes the bootstrap)."),
+		schema.Boolean("route", true, "Karpenter and managed node groups overwrite some settings of the user data. With `true`, those go to the output `karpenter` or `node_group`, [for you to pass on](../guides/fleets.md#routing)."),
+		schema.Text("name", "sample", "A name that is put at the start of each message, to tell node groups apart. It is not rendered."),
+		schema.Text("existing_user_data", "", "User data that you [already have](../guides/existing-user-data.md), to check and merge with: text, base64, or base64 of gzip.").Secret(),
 		schema.Texts("overrides", "labels", "Input paths, or prefixes of them, that may win over the existing data, such as `kubelet.max_pods` or `labels`."),
 		schema.Boolean("allow_merge", true, "`false` makes any node setting together with existing data an error."),
 		schema.Boolean("gzip", true, "Compresses `rendered_base64`."),

@@ -16,7 +16,7 @@ import (
 //go:embed kubelet-flags.sh
 var kubeletFlagsScript string
 
-// systemd reads an EnvironmentFile anew for each command, and a later one beats every other source (man/systemd.exec.xml).
+// systemd reads an EnvironmentFile again for each command, and a later one beats every other source (man/systemd.exec.xml).
 const kubeletFlagsUnit = `[Service]
 EnvironmentFile=-/run/nodeconfig-kubelet.env
 ExecStartPre=/bin/rm -f /run/nodeconfig-kubelet.env

@@ -27,7 +27,7 @@ type Change struct {
 	Path string
 	// From is the command that gives the new content.
 	From Call
-	// Overwrites is true if the file is sure to be written anew, and Fresh if that is with containerd's defaults.
+	// Overwrites is true if the file is sure to be written again, and Fresh if that is with containerd's defaults.
 	Overwrites, Fresh bool
 	// Filtered is true if other commands work on the content on its way.
 	Filtered bool
