@@ -76,6 +76,46 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+// codeBlock is the first block of one language in a page that has a text in it.
+func codeBlock(t *testing.T, page, language, text string) string {
+	t.Helper()
+	for _, m := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(testkit.ReadFile(t, sandbox.Root()+"/"+page), -1) {
+		if strings.Contains(m[1], text) {
+			return m[1]
+		}
+	}
+	t.Fatalf("%s has no %s block with %q", page, language, text)
+	return ""
+}
+
+func TestFirstStepsGoAsTheDocsSay(t *testing.T) {
+	t.Parallel()
+	const guide = "docs/guides/getting-started.md"
+	for _, tool := range cli.Current {
+		d, source := example(t, tool, sandbox.Root()+"/examples/getting-started")
+		d.Must("apply", "-auto-approve")
+		testkit.Contains(t, d.Output("user_data").Text, codeBlock(t, guide, "yaml", "NodeConfig"))
+		d.Write("main.tf", strings.Replace(source, "500Mi", "500MB", 1))
+		testkit.Contains(t, d.Fail("plan"), strings.Join(strings.Fields(codeBlock(t, guide, "text", "500MB")), " "))
+		d.Write("main.tf", codeBlock(t, "README.md", "terraform", "aws_launch_template"))
+		d.Must("init")
+		testkit.Contains(t, d.Must("plan"), "aws_launch_template.gpu will be created")
+		d.Write("main.tf", cli.Header+codeBlock(t, "docs/guides/limits.md", "terraform", "kubeadm"))
+		testkit.Contains(t, d.Must("plan"), "kubelet-value")
+	}
+}
+
+func TestACheckBlockOnlyWarns(t *testing.T) {
+	t.Parallel()
+	const reserved, summary = "node-role.kubernetes.io/gpu", "Reserved node label [label-reserved]"
+	for _, tool := range cli.Current {
+		d, source := example(t, tool, sandbox.Root()+"/examples/check-block")
+		testkit.Contains(t, d.Must("apply", "-auto-approve", "-var", "label="+reserved), "Warning: "+summary)
+		d.Write("main.tf", strings.Replace(source, "(var.label)", `"`+reserved+`"`, 1))
+		testkit.Contains(t, d.Fail("plan"), "Error: "+summary)
+	}
+}
+
 func TestPlanShowsAReadableDiff(t *testing.T) {
 	t.Parallel()
 	for _, tool := range cli.Current {
