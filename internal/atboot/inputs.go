@@ -27,6 +27,8 @@ type input struct {
 	block, name string
 	// registry is that of a registry_auth block.
 	registry string
+	// isUnknown is true if the path has the index of a block whose registry is not known yet.
+	isUnknown bool
 }
 
 // String is the path in its one spelling.
@@ -50,14 +52,19 @@ const (
 var (
 	loginInputs   = []string{"username", "password"}
 	kubeadmInputs = []string{"token", "certificate_key", "advertise_address", "node_name"}
-	loginPath     = regexp.MustCompile(`^runtime\.registry_auth\.(.+)\.(username|password)$`)
+	// The brackets of an IPv6 address are part of a quoted host.
+	quotedLogin = regexp.MustCompile(`^runtime\.registry_auth\["(\[.+)"\]\.(username|password)$`)
+	loginPath   = regexp.MustCompile(`^runtime\.registry_auth\.(.+)\.(username|password)$`)
 )
 
 // parse takes a path in any spelling that overrides takes. config has the blocks that an index can name.
 func parse(key string, config value.Value) (in input, ok bool) {
 	dotted := problem.NewPattern(key).Dotted()
 	block, name, _ := strings.Cut(dotted, ".")
-	m := loginPath.FindStringSubmatch(dotted)
+	m := quotedLogin.FindStringSubmatch(strings.TrimSpace(key))
+	if m == nil {
+		m = loginPath.FindStringSubmatch(dotted)
+	}
 	if m == nil {
 		return input{block: block, name: name}, block == labels && name != "" || block == kubeadm && slices.Contains(kubeadmInputs, name)
 	}
@@ -70,7 +77,8 @@ func parse(key string, config value.Value) (in input, ok bool) {
 		if i < 0 || i >= len(blocks.Items) {
 			return in, false
 		}
-		in.registry = blocks.Items[i].Get("registry").Text
+		registry := blocks.Items[i].Get("registry")
+		in.registry, in.isUnknown = registry.Text, registry.IsUnknown()
 	}
 	return in, true
 }
@@ -82,7 +90,7 @@ func suggest(key string, config value.Value) string {
 		near = append(near, input{block: kubeadm, name: name}.String())
 	}
 	for _, block := range config.Get(runtime, logins).Items {
-		near = append(near, input{runtime, "password", block.Get("registry").Text}.String())
+		near = append(near, input{block: runtime, name: "password", registry: block.Get("registry").Text}.String())
 	}
 	return problem.Suggest(key, slices.Values(near))
 }

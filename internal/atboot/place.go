@@ -36,7 +36,7 @@ func Place(config value.Cursor, problems *problem.List) (value.Cursor, *Commands
 		host := in
 		host.registry = containerd.AuthHost(in.registry)
 		switch {
-		case command.IsUnknown():
+		case command.IsUnknown() || in.isUnknown:
 			c.isOpen = true
 			if ok {
 				c.place(in, value.UnknownValue, command.Path)

@@ -138,6 +138,11 @@ func (n *Node) AddRlimit(name string, soft, hard value.Value, at *problem.Path, 
 // RlimitName turns RLIMIT_NOFILE into nofile.
 func RlimitName(text string) string { return strings.TrimPrefix(strings.ToLower(text), "rlimit_") }
 
+// shownProxies are the variables whose values are known to be a URL or a list of hosts. Any other is masked.
+var shownProxies = map[string]setting.Show{
+	"all_proxy": setting.Proxy, "ftp_proxy": setting.Proxy, "http_proxy": setting.Proxy, "https_proxy": setting.Proxy, "no_proxy": setting.Plain,
+}
+
 // AddVariable adds an environment variable of one service.
 func (n *Node) AddVariable(service, name string, c value.Cursor, rank setting.Rank) {
 	e := setting.Entry{Key: setting.Key{Environment, service, name}, Value: c.Value, At: c.At(), Name: c.Path, Rank: rank}
@@ -145,10 +150,7 @@ func (n *Node) AddVariable(service, name string, c value.Cursor, rank setting.Ra
 		e.Name = problem.At(Environment).Key(service).Key(name)
 	}
 	if IsProxyVariable(name) {
-		e.Show = setting.Proxy
-		if strings.EqualFold(name, "no_proxy") {
-			e.Show = setting.Plain
-		}
+		e.Show = shownProxies[strings.ToLower(name)]
 		e.Same = func(a, b value.Value) bool {
 			return slices.Equal(slices.Sorted(strings.SplitSeq(a.Text, ",")), slices.Sorted(strings.SplitSeq(b.Text, ",")))
 		}

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,10 +15,15 @@ type Remark struct {
 	Text string
 }
 
-// Command is the remark on a command.
+var programName = regexp.MustCompile(`^[\w./\\:+-]+$`)
+
+// Command is the remark on a command. A first word that is no program's name is data, and is not shown.
 func Command(at *problem.Path, program string) Remark {
 	if shell.IsComputed(program) {
 		return Remark{at, "a command that is worked out at boot"}
+	}
+	if !programName.MatchString(program) {
+		return Remark{at, "a statement"}
 	}
 	return Remark{at, "the command " + problem.Clip(program)}
 }

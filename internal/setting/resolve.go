@@ -132,7 +132,12 @@ func (r *resolver) pick(n *node) *Entry {
 			}
 			return existing
 		}
-		if !allowed && input.differs(existing) {
+		switch {
+		case !input.differs(existing):
+		case existing.Value.ComesAtBoot() && !input.Value.ComesAtBoot():
+			input.Report(r.Problems, problem.Conflict, "%s gets %s from a command of at_boot, which would still have to succeed. "+
+				"Remove one of them, or override that command in at_boot.", existing.At, input.Name)
+		case !allowed:
 			r.conflictWithExisting(input, existing)
 		}
 		return input

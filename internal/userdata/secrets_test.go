@@ -1,6 +1,7 @@
 package userdata_test
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -104,4 +105,19 @@ func TestDecodeLeavesWhatComesAtBoot(t *testing.T) {
 	decoded := value.MapOf(userdata.Decode(out.Get("rendered").Text, "1.34"))
 	testkit.Contains(t, decoded.Get("settings", "labels").JSON(), `{"a":"b"}`)
 	testkit.Contains(t, strings.Join(decoded.Get("unconverted").Texts(), "\n"), `labels["late"]`, "at_boot")
+}
+
+// The earlier command would still run, and a node on which it fails would not join.
+func TestAValueCannotOverrideACommand(t *testing.T) {
+	const login = "runtime: {registry_auth: [{registry: a.test, username: u%s}]}"
+	for _, target := range []string{"al2023", "al2", "kubeadm"} {
+		for command, literal := range map[string]string{
+			"at_boot: {labels.a: echo x}": "labels: {a: b}",
+			fmt.Sprintf(login, "") + "\nat_boot: {runtime.registry_auth.a.test.password: cat /p}": fmt.Sprintf(login, ", password: p"),
+		} {
+			first := testkit.Outputs(t, testkit.Build(t, base[target], command)).Get("rendered").Text
+			second := testkit.Build(t, base[target], literal, "overrides: [labels, runtime]", testkit.Text("existing_user_data", first))
+			testkit.Contains(t, fmt.Sprint(second.Problems), "[conflict]", "from a command of at_boot")
+		}
+	}
 }

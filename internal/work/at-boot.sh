@@ -48,7 +48,9 @@ fill() {
   done
 }
 
+# Each rendering names its own commands, since a later one's may need its scripts first.
 for command in "$home"/at_boot/*; do
+  [[ $# == 1 || " $* " == *" ${command##*/} "* ]] || continue
   { read -r _ input && read -r _ what && read -r _ takes && read -r _ refuses; } <"$command"
   out=$home/values/${command##*/}
   if [ -e "$out" ] || { [ "$1" = fetch ] && fetch "$command"; }; then

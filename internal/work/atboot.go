@@ -24,8 +24,10 @@ func (w *Work) AddAtBoot(places ...string) {
 	if len(commands) == 0 {
 		return
 	}
+	fetch := "bash " + atBootPath + " fetch"
 	for _, e := range commands {
 		id := value.Placeholder(e.Leaf()).Text
+		fetch += " " + id
 		w.AddFile(node.CommandsDir+"/"+id, e.Value.Get("content").Text, node.Private)
 		w.First += "rm -f " + node.Home + "/values/" + id + "\n" // an image that was made from a node has its values
 	}
@@ -36,7 +38,7 @@ func (w *Work) AddAtBoot(places ...string) {
 	}
 	// The names put one before the drop-in of AppendKubeletFlags, and the other after that of RunAtStart.
 	hook(image.Kubelet, "zz-nodeconfig-at-boot.conf", "kubelet")
-	fetch := "bash " + atBootPath + " fetch\n"
+	fetch += "\n"
 	if slices.ContainsFunc(commands, func(e *setting.Entry) bool { return strings.HasPrefix(e.Leaf(), "runtime.") }) {
 		hook(image.Runtime, "zz-nodeconfig-values.conf", "runtime")
 		fetch += "if systemctl is-active --quiet " + image.Runtime + "; then systemctl restart " + image.Runtime + "; fi\n"

@@ -139,6 +139,8 @@ func (b *builder) checkVariable(e *setting.Entry) {
 	switch service, text := e.Key[1], e.Value.Text; {
 	case !serviceName.MatchString(service) || strings.HasSuffix(service, ".service"):
 		e.Report(b.Problems, problem.ValueInvalid, `%q is not "default" or a service's name without ".service".`, problem.Clip(service))
+	case !variableName.MatchString(e.Leaf()) && e.Rank == setting.Existing: // it may be the rest of a secret
+		e.Report(b.Problems, problem.ValueInvalid, "A word here is not a variable's name. Put a value with a space in quotes.")
 	case !variableName.MatchString(e.Leaf()):
 		e.Report(b.Problems, problem.ValueInvalid, "%q is not a variable's name.", problem.Clip(e.Leaf()))
 	case !e.IsPending():

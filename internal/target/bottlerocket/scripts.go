@@ -1,9 +1,12 @@
 package bottlerocket
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -38,9 +41,9 @@ func (b *builder) addContainer(entries []*setting.Entry) {
 		essential = essential || e.Value.Get("required").IsTrue()
 	}
 	first := entries[0]
-	id := "nodeconfig-" + strings.NewReplacer("_", "-", ".", "-").Replace(first.Leaf())
+	id := cmp.Or(b.replacedContainer(scripts, first.At), containerID(first.Leaf()))
 	add := func(key string, v value.Value, show setting.Show) {
-		b.Set.Add(setting.Entry{Key: keyOf(containers, id[:min(len(id), longestID)], key), Value: v, At: first.At, Name: first.Name, Rank: setting.Input, Show: show})
+		b.Set.Add(setting.Entry{Key: keyOf(containers, id, key), Value: v, At: first.At, Name: first.Name, Rank: setting.Input, Show: show})
 	}
 	add("mode", value.Str("once"), setting.Plain)
 	add("essential", value.Boolean(essential), setting.Plain)
@@ -50,6 +53,51 @@ func (b *builder) addContainer(entries []*setting.Entry) {
 // longestID is containerd's limit on a container's id, less the "boot." that host-ctr puts before it.
 const longestID = 76 - len("boot.")
 
+const (
+	idPrefix   = "nodeconfig-"
+	scriptsDir = "/tmp/nodeconfig/"
+)
+
+var (
+	separators = regexp.MustCompile(`[._-]+`)
+	scriptCall = regexp.MustCompile(`(?m)^` + scriptsDir + `(\S+) \|\| `)
+)
+
+// containerID has no two separators in a row, and none at its end (containerd, pkg/identifiers/validate.go).
+func containerID(script string) string {
+	id := separators.ReplaceAllString(idPrefix+script, "-")
+	return strings.TrimSuffix(id[:min(len(id), longestID)], "-")
+}
+
+// replacedContainer is the container of an earlier rendering that has some of these scripts, if there is one.
+// It can only be replaced whole.
+func (b *builder) replacedContainer(scripts []node.Script, at *problem.Path) (replaced string) {
+	earlier := b.existing.Get(containers)
+	isNew := func(id string) bool {
+		return slices.ContainsFunc(scripts, func(s node.Script) bool { return containerID(s.Name) == id })
+	}
+	for _, id := range earlier.Keys() {
+		text, _ := blob.FromBase64(earlier.Get(id, "user-data").Text)
+		var held []string
+		for _, call := range scriptCall.FindAllStringSubmatch(text, -1) {
+			held = append(held, containerID(call[1]))
+		}
+		if held == nil {
+			held = []string{id}
+		}
+		switch {
+		case !strings.HasPrefix(id, strings.TrimSuffix(idPrefix, "-")) || !slices.ContainsFunc(held, isNew):
+		case replaced != "" || slices.ContainsFunc(held, func(id string) bool { return !isNew(id) }):
+			b.Problems.Add(problem.Conflict, at, "The bootstrap container %s of existing_user_data runs a script of the same name as one here, and can only be replaced whole. "+
+				"Give each of its scripts a script block, rename the new one, or remove that container.", problem.Clip(id))
+			return ""
+		default:
+			replaced = id
+		}
+	}
+	return replaced
+}
+
 // program is what the default image executes (bottlerocket-bootstrap-container, bootstrap-script.sh).
 func program(scripts []node.Script) string {
 	if len(scripts) == 1 {
@@ -57,7 +105,7 @@ func program(scripts []node.Script) string {
 	}
 	text := "#!/bin/bash\nset -e\n"
 	for _, s := range scripts {
-		file := "/tmp/nodeconfig/" + s.Name
+		file := scriptsDir + s.Name
 		text += shell.WriteFile(file, s.Content, node.Executable) + file + " || { echo 'nodeconfig: the script " + s.Name + " failed.' >&2"
 		if s.Required.IsTrue() {
 			text += " && exit 1"
@@ -67,8 +115,9 @@ func program(scripts []node.Script) string {
 	return text
 }
 
-// hostFolders have files that only the host's own programs read.
-var hostFolders = []string{"/etc/containerd/", "/etc/eks/", "/etc/kubernetes/", "/etc/modules-load.d/", "/etc/sysctl", "/etc/systemd/", "/var/lib/kubelet/"}
+// hostFolders start the paths of files that are meant for the host's own programs.
+var hostFolders = strings.Fields(`/etc/chrony /etc/containerd/ /etc/cron /etc/docker/ /etc/eks/ /etc/fstab /etc/hosts /etc/kubernetes/ /etc/modprobe.d/
+	/etc/modules-load.d/ /etc/pki/ /etc/resolv.conf /etc/security/ /etc/ssh/ /etc/sysctl /etc/systemd/ /etc/udev/ /opt/cni/ /var/lib/kubelet/`)
 
 // readContainerScript warns of a script that was written for a host.
 func (b *builder) readContainerScript(c value.Cursor) string {
@@ -85,8 +134,13 @@ func (b *builder) readContainerScript(c value.Cursor) string {
 	script.Replay(func(w shell.Write) { checkWrite(w.Path, c.Path.Line(w.Line)) }, func(change shell.Change) {
 		checkWrite(change.Path, change.From.Origin(c.Path))
 	}, func(call shell.Call) {
-		if call.Program() == "systemctl" {
-			b.Problems.Add(problem.NoEffect, call.Origin(c.Path), inContainer, "no systemd")
+		switch at := call.Origin(c.Path); {
+		case cloudinit.IsEKSBootstrap(call) && !call.Conditional:
+			b.Problems.Add(problem.ExistingBootstrap, at, "Bottlerocket has no bootstrap.sh, so this call fails and its arguments are lost. Remove it, and move them to cluster, kubelet, labels and taint.")
+		case call.Program() == "systemctl":
+			b.Problems.Add(problem.NoEffect, at, inContainer, "no systemd")
+		case slices.Contains([]string{"yum", "dnf"}, call.Program()):
+			b.Problems.Add(problem.NoEffect, at, "On Bottlerocket a script runs in a container, so these packages never reach the host. Use a DaemonSet. If only the script needs them, ignore this check.")
 		}
 	})
 	return text

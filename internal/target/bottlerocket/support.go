@@ -75,7 +75,7 @@ func kubeletSupport() target.Support {
 	}
 	own["kubelet.flags"] = target.Rule{
 		Fixed: value.Strings("--cloud-provider=external"),
-		Why:   "Bottlerocket takes no kubelet flags. A flag that stands for a field counts as that field, and one that the node has anyway passes. For the rest, see kubernetes in bottlerocket.settings.",
+		Why:   "--node-labels, --register-with-taints and the flags that stand for a field become Bottlerocket's keys. Any other flag passes only if the node has it anyway. Look for its key under kubernetes in bottlerocket.settings.",
 	}
 	for _, f := range fields {
 		own[f.Name.String()] = target.Honoured

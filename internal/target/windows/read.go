@@ -119,7 +119,11 @@ func runsOwnScript(c powershell.Command) bool {
 func (b *builder) Found() target.Found {
 	found := target.Found{IsOwn: b.call != nil || b.head != ""}
 	for _, c := range b.others {
-		found.Rest = append(found.Rest, node.Command(b.at.Line(c.Line), c.Words[0].Text()))
+		var program string
+		if first := c.Words[0]; first.Bare && !strings.Contains(b.script[first.Start:first.End], "$") { // not a string, nor a variable's value
+			program = first.Text()
+		}
+		found.Rest = append(found.Rest, node.Command(b.at.Line(c.Line), program))
 	}
 	for _, tag := range otherTags.FindAllStringSubmatch(b.head+b.tail, -1) {
 		found.Rest = append(found.Rest, node.Remark{At: b.at, Text: "the tag <" + tag[1] + ">"})

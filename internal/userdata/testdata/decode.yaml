@@ -158,3 +158,13 @@
 - name: not user data
   data: userdata.sh
   unconverted: [file()]
+- name: PowerShell's data is not a command
+  target: windows
+  data: |
+    <powershell>
+    $p = 'hunter2'
+    'hunter2' | docker login --password-stdin
+    $p | Out-File a
+    Invoke-WebRequest https://a.test -Headers @{Authorization='Bearer hunter2'}
+    </powershell>
+  unconverted: ["(line 3): a statement", the command docker, "(line 4): a statement", Out-File, Invoke-WebRequest, "(line 5): a statement"]

@@ -109,3 +109,11 @@ cases:
       existing_user_data: "#!/bin/bash\nkubeadm join plane.test:6443 --token $(cat /token) --discovery-token-unsafe-skip-ca-verification\n"
       at_boot: {kubeadm.node_name: hostname}
     problems: [conflict never rewritten]
+  - name: a registry with an IPv6 address
+    config: {runtime: {registry_auth: [{registry: "[fd00::1]:5000", username: u}]}, at_boot: {'runtime.registry_auth["[fd00::1]:5000"].password': cat /p}}
+    rendered: ["[fd00::1]:5000", 'password = "nodeconfig_at_boot_']
+  - name: two logins by their index
+    config:
+      runtime: {registry_auth: [{registry: a.test, username: u}, {registry: b.test, username: u}]}
+      at_boot: {"runtime.registry_auth[0].password": cat /a, "runtime.registry_auth[1].password": cat /b}
+    rendered: [cat /a, cat /b]

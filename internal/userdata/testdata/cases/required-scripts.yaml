@@ -40,3 +40,23 @@ cases:
             content: "[Service]\nExecStartPre=/usr/bin/test -e /var/lib/nodeconfig/passed/harden\n"
       ignore_checks: [override-unused]
     rendered: [rm -f /etc/systemd/system/kubelet.service.d/zz-nodeconfig-script-harden.conf]
+  - name: a container's id has no run of separators
+    config: {target: bottlerocket, script: [{name: _01_-_setup., content: echo}]}
+    rendered: ["[settings.bootstrap-containers.nodeconfig-01-setup]"]
+  - name: AL2's habits in a container
+    config: {target: bottlerocket, script: [{content: "yum install -y nfs-utils\necho '10.0.0.1 a' >>/etc/hosts\n/etc/eks/bootstrap.sh prod --kubelet-extra-args --max-pods=110\n"}]}
+    problems: [no-effect never reach the host, no-effect its own /etc/hosts, existing-bootstrap has no bootstrap.sh]
+  - name: one script of an earlier container cannot be replaced
+    config:
+      target: bottlerocket
+      script: [{name: a, content: echo changed}]
+      overrides: [script]
+      existing_user_data: &pair |
+        [settings.bootstrap-containers.nodeconfig-a]
+        mode = "once"
+        essential = true
+        user-data = "IyEvYmluL2Jhc2gKL3RtcC9ub2RlY29uZmlnL2EgfHwgdHJ1ZQovdG1wL25vZGVjb25maWcvaGFyZGVuIHx8IGV4aXQgMQo="
+    problems: [conflict can only be replaced whole]
+  - name: all scripts of an earlier container can
+    config: {target: bottlerocket, script: [{name: harden, content: echo new, required: true}, {name: a, content: echo}], overrides: [script], existing_user_data: *pair}
+    rendered: ["[settings.bootstrap-containers.nodeconfig-a]", "!nodeconfig-harden"]

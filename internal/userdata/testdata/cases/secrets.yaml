@@ -20,3 +20,11 @@ cases:
   - name: a bracket in a password
     config: {runtime: {registry_auth: [{registry: a.test, username: u, password: "a[b"}]}}
     rendered: ["function depth(line) { gsub("]
+  - name: a variable that only ends like a proxy's
+    config: {target: al2023, al2023: {environment: {default: {AUTH_PROXY: Tr0ub4dor}}}}
+    preview: [AUTH_PROXY, "!Tr0ub4dor"]
+  - name: the rest of a password after a space
+    config:
+      target: al2023
+      existing_user_data: "#cloud-config\nwrite_files:\n- path: /etc/systemd/system/kubelet.service.d/a.conf\n  content: |\n    [Service]\n    Environment=TOKEN=a Tr0ub4dor@b\n"
+    problems: [value-invalid A word here is not a variable's name]
