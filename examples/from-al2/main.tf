@@ -12,12 +12,12 @@ locals {
   old = provider::nodeconfig::decode(file("${path.module}/userdata.sh"), "1.32")
 
   # AL2 looked the cluster's details up, and its successors must be told them.
-  new = { for target in ["al2023", "bottlerocket"] : target => provider::nodeconfig::userdata(
-    local.old.settings, { target = target, kubernetes_version = "1.33", cluster = var.cluster }
-  ) }
+  new = { for target in ["al2023", "bottlerocket"] : target => [
+    local.old.settings, { target = target, kubernetes_version = "1.33", cluster = var.cluster, strict = true }
+  ] }
+  verdicts = { for target, layers in local.new : target => provider::nodeconfig::check(layers) }
 }
 
-# Paste these into the configuration once the list below is dealt with.
 output "settings" {
   value = local.old.settings
 }
@@ -26,6 +26,10 @@ output "left_to_do" {
   value = local.old.unconverted
 }
 
+output "refused" {
+  value = { for target, verdict in local.verdicts : target => verdict.findings[*].message }
+}
+
 output "user_data" {
-  value = { for target, node in local.new : target => node.rendered }
+  value = { for target, layers in local.new : target => provider::nodeconfig::userdata(layers).rendered if local.verdicts[target].ok }
 }

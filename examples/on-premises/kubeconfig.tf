@@ -28,7 +28,7 @@ output "kubeconfig" {
     current-context = "lab"
     contexts        = [{ name = "lab", context = { cluster = "lab", user = "admin" } }]
     clusters = [{ name = "lab", cluster = {
-      server                     = "https://${local.nodes["plane-1"].address}:16443"
+      server                     = "https://${local.endpoint}:16443"
       certificate-authority-data = base64encode(tls_self_signed_cert.ca["kubernetes"].cert_pem)
     } }]
     users = [{ name = "admin", user = {

@@ -12,7 +12,8 @@ locals {
     worker-1 = { role = "worker", address = "192.0.2.12" }
     worker-2 = { role = "worker", address = "192.0.2.13" }
   }
-  token = "${substr(random_password.token.result, 0, 6)}.${substr(random_password.token.result, 6, 16)}"
+  endpoint = local.nodes["plane-1"].address # or a load balancer's name
+  token    = "${substr(random_password.token.result, 0, 6)}.${substr(random_password.token.result, 6, 16)}"
 }
 
 resource "random_password" "token" {
@@ -49,7 +50,7 @@ resource "nodeconfig_userdata" "node" {
 
   cluster {
     name                  = "lab"
-    endpoint              = local.nodes["plane-1"].address # or a load balancer's name
+    endpoint              = local.endpoint
     certificate_authority = tls_self_signed_cert.ca["kubernetes"].cert_pem
     pod_cidr              = "10.244.0.0/16"
   }

@@ -37,27 +37,47 @@ func kubeletEntries(images []image) (pairs []string) {
 			continue
 		}
 		entry := f.Doc()
-		for _, fact := range [][2]string{
-			{"Takes", overVersions(f, f.Takes)},
-			{"Default", defaults(f, images)},
-			{"Feature gate to turn on", overVersions(f, func(v kubelet.Version) string { return gate(f, v) })},
-		} {
-			if fact[1] != "" && fact[1] != noGate {
-				entry += "\n  - " + fact[0] + ": " + fact[1] + "."
-			}
+		if takes := overVersions(f, f.Takes); takes != "" {
+			entry += "\n  - Takes: " + takes + "."
+		}
+		for _, fact := range slices.Concat(defaults(f, images), gateNeeded(f), refusals(f, images)) {
+			entry += "\n  - " + fact + "."
 		}
 		pairs = append(pairs, f.Doc(), entry)
 	}
 	return pairs
 }
 
-const noGate = "none"
-
-func gate(f *kubelet.Field, version kubelet.Version) string {
-	if name := f.GateNeeded(version); name != "" {
-		return "`" + name + "`"
+func gateNeeded(f *kubelet.Field) []string {
+	gate := f.GateNeeded(kubelet.Version{Minor: f.Since})
+	if gate == "" {
+		return nil
 	}
-	return noGate
+	for minor := f.Since; minor <= kubelet.Newest; minor++ {
+		if f.GateNeeded(kubelet.Version{Minor: minor}) == "" {
+			return []string{fmt.Sprintf("Before 1.%d it needs the feature gate `%s`", minor, gate)}
+		}
+	}
+	return []string{"It needs the feature gate `" + gate + "`"}
+}
+
+func refusals(f *kubelet.Field, images []image) (facts []string) {
+	var refuse, pin []string
+	for _, i := range images {
+		switch rule := i.support.Lookup(f.Name.String()); {
+		case rule.Fixed.IsKnown():
+			pin = append(pin, i.name)
+		case rule.Code != nil:
+			refuse = append(refuse, i.name)
+		}
+	}
+	if pin != nil {
+		facts = append(facts, "Cannot be changed on "+problem.Spans("and", pin...))
+	}
+	if refuse != nil {
+		facts = append(facts, "Refused on "+problem.Spans("and", refuse...))
+	}
+	return facts
 }
 
 // overVersions gives a fact for the field's first version, and then each change. A version with no fact is passed over.
@@ -76,7 +96,7 @@ func overVersions(f *kubelet.Field, fact func(kubelet.Version) string) string {
 }
 
 // defaults names the images only if they differ.
-func defaults(f *kubelet.Field, images []image) string {
+func defaults(f *kubelet.Field, images []image) []string {
 	var texts []string
 	names := map[string][]string{}
 	for _, i := range images {
@@ -87,12 +107,12 @@ func defaults(f *kubelet.Field, images []image) string {
 		names[text] = append(names[text], i.name)
 	}
 	if len(texts) == 1 {
-		return texts[0]
+		return []string{"Default: " + texts[0]}
 	}
 	for n, text := range texts {
-		texts[n] = "on " + problem.Spans("and", names[text]...) + ", " + text
+		texts[n] = "Default on " + problem.Spans("and", names[text]...) + ": " + text
 	}
-	return strings.ReplaceAll(strings.Join(texts, ". "), ". on ", ". On ")
+	return texts
 }
 
 func (i image) defaultOf(f *kubelet.Field) string {

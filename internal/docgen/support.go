@@ -80,7 +80,7 @@ func limitsOf(t target.Target, name string) map[limit]target.Rule {
 
 func describe(r target.Rule) limit {
 	// The setting's cell has the fixed value, so that such fields share a row.
-	why := strings.Replace(r.Why, r.Fixed.JSON()+".", "the value shown.", 1)
+	why := strings.Replace(r.Why, r.Fixed.JSON()+".", "that one value.", 1)
 	switch {
 	case r.Why == "":
 		return limit{}
@@ -95,7 +95,7 @@ func exception(r target.Rule) string {
 	case r.Keys != nil:
 		return " (the keys " + problem.Spans("and", r.Keys...) + ")"
 	case r.Fixed.IsKnown():
-		return " (unless " + show(r.Fixed) + ")"
+		return " (only " + show(r.Fixed) + " passes)"
 	case r.Only.IsKnown():
 		return " (if " + show(r.Only) + ")"
 	}

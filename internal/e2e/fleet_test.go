@@ -48,6 +48,7 @@ func TestAuditExample(t *testing.T) {
 	withAWS(t, &cli.Dir{})
 	templates := map[string]string{
 		"audit-al2":    "#!/bin/bash\n/etc/eks/bootstrap.sh prod --kubelet-extra-args '--max-pod=5'\n",
+		"audit-bare":   "#!/bin/bash\ntrue\n",
 		"audit-broken": "\xff\xfe#\x00!\x00",
 		"audit-empty":  "",
 		"audit-toml":   "[settings.kubernetes]\nmax-pod = 5\n[[settings.container-registry.credentials]]\nregistry = \"a.test\"\nusername = \"u\"\npassword = \"hunter2\"\n",
@@ -59,8 +60,11 @@ func TestAuditExample(t *testing.T) {
 	}
 	inExample(t, "audit", func(t *testing.T, d *cli.Dir, _ string) {
 		plan := strings.Join(strings.Fields(d.Must("plan", "-var", "templates="+modes.JSON(), "-var", "kubernetes_version=1.32")), " ")
-		testkit.Contains(t, plan, "TEMPLATE SEVERITY CODE MESSAGE", "audit-al2 error kubelet-flag-unknown", "audit-al2 warning target-ended",
-			"audit-broken error unreadable", "audit-toml error key-unknown", "without changing any real infrastructure", "!hunter2", "!audit-empty error")
+		testkit.Contains(t, plan, "TEMPLATE TARGET SEVERITY CODE MESSAGE", "audit-al2 al2 error kubelet-flag-unknown", "audit-al2 al2 warning target-ended",
+			"audit-bare al2023 error rewritten", "audit-broken al2023 error unreadable", "audit-empty al2023 ok", "audit-toml bottlerocket error key-unknown",
+			"base al2023 ok", "without changing any real infrastructure", "!hunter2")
+		plan = strings.Join(strings.Fields(d.Must("plan", "-var", `templates={audit-al2="self"}`, "-var", `targets={audit-al2="al2023"}`)), " ")
+		testkit.Contains(t, plan, "audit-al2 al2023 error existing-bootstrap")
 	})
 }
 
@@ -87,5 +91,20 @@ func TestFromAL2Example(t *testing.T) {
 		equal(t, "what is left", d.Output("left_to_do").JSON(), `["user_data (line 3): the command yum"]`)
 		testkit.Contains(t, d.Output("user_data").Get("al2023").Text, "maxPods: 58", "example.com/pool=batch", "example.com/batch:NoSchedule", "net.core.somaxconn")
 		testkit.Contains(t, d.Output("user_data").Get("bottlerocket").Text, "net.core.somaxconn", "max-pods = 58", "example.com/pool", "example.com/batch")
+		d.Write("userdata.sh", "#!/bin/bash\n/etc/eks/bootstrap.sh prod --kubelet-extra-args --sync-frequency=5s\n")
+		d.Must("apply", "-auto-approve")
+		testkit.Contains(t, d.Output("refused").JSON(), `"al2023":[]`, "kubelet.sync_frequency")
+		equal(t, "what renders", strings.Join(d.Output("user_data").Keys(), " "), "al2023")
+	})
+}
+
+func TestKarpenterExample(t *testing.T) {
+	t.Parallel()
+	inExample(t, "consumers/karpenter", func(t *testing.T, d *cli.Dir, _ string) {
+		d.Must("apply", "-auto-approve")
+		class, pool := testkit.YAML(t, d.Output("ec2_node_class").Text).Get("spec"), testkit.YAML(t, d.Output("node_pool").Text).Get("spec", "template")
+		expect(t, class.Get, "{kubelet: {maxPods: 58, kubeReserved: {memory: 893Mi}}}")
+		testkit.Contains(t, class.Get("userData").Text, "registryPullQPS: 20", "mirror.example.com")
+		expect(t, pool.Get, "{metadata/labels: {example.com/pool: batch}, spec/taints: [{key: example.com/batch, effect: NoSchedule}]}")
 	})
 }

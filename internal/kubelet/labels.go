@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	keyRule   = "It must be an optional lower-case DNS name and a slash, then at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end."
-	valueRule = "It must be empty, or at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end."
+	orOwnDomain = ", or a domain of your own, which is the only choice in a managed node group's own labels."
+	restricted  = "node-restriction.kubernetes.io"
+	keyRule     = "It must be an optional lower-case DNS name and a slash, then at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end."
+	valueRule   = "It must be empty, or at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end."
 )
 
 // allowedLabels is from k8s.io/kubelet's pkg/apis/well_known_labels.go. Importing it would add all of k8s.io/api to every start.
@@ -67,10 +69,14 @@ func (k *Settings) checkLabels() {
 		switch {
 		case len(content.IsLabelKey(key)) > 0:
 			e.Report(problems, problem.LabelInvalid, "%q is not a label key. %s", problem.Clip(key), keyRule)
+		case isUnder(namespace, restricted) && k.LabelsLater != nil && k.LabelsLater(e):
+		case isUnder(namespace, restricted):
+			e.Report(problems, problem.LabelReserved, "The kubelet exits when asked to give its own node a label under %s, which exists so that a node cannot. "+
+				"Add it with kubectl after the node has joined, or under Karpenter set route = true.", namespace)
 		case namespace == "node-role.kubernetes.io":
-			e.Report(problems, problem.LabelReserved, `The kubelet exits when asked to give its own node the label %q. Use "node.kubernetes.io/role" = %q, or add the role with kubectl after the node has joined.`, key, name)
+			e.Report(problems, problem.LabelReserved, `The kubelet exits when asked to give its own node the label %q. Use "node.kubernetes.io/role" = %q`+orOwnDomain+` Or add the role with kubectl after the node has joined.`, key, name)
 		case IsReservedLabel(key):
-			e.Report(problems, problem.LabelReserved, "The kubelet exits when asked to give its own node a label under %s. Use %q, or a domain of your own.", namespace, "node.kubernetes.io/"+name)
+			e.Report(problems, problem.LabelReserved, "The kubelet exits when asked to give its own node a label under %s. Use %q"+orOwnDomain, namespace, "node.kubernetes.io/"+name)
 		case slices.Contains([]string{"kubernetes.io/os", "kubernetes.io/arch"}, key):
 			e.Report(problems, problem.NoEffect, "The kubelet resets %s to what it runs on, whatever it is given.", key)
 		}

@@ -18,8 +18,10 @@ const (
 
 // Settings is the kubelet's share of one node's merge.
 type Settings struct {
-	Set     *setting.Set
-	Version Version
+	// LabelsLater, if not nil, picks the restricted labels that someone else puts on the Node, so that the kubelet never sees them.
+	LabelsLater func(*setting.Entry) bool
+	Set         *setting.Set
+	Version     Version
 
 	// These are true if the existing data writes the file or folder of --config, of --config-dir, or of a kubeconfig flag.
 	OwnConfig, OwnDropIns, OwnCredentials bool

@@ -72,12 +72,16 @@ func callUserData(layers []value.Value) (value.Fields, error) {
 	}
 	var lines []string
 	for _, p := range result.Problems {
-		if !p.Warning {
-			lines = append(lines, result.Message(p)+" ["+p.Code.ID+"]")
+		switch line := result.Message(p) + " [" + p.Code.ID + "]"; {
+		case p.Warning:
+		case p.Code.Warning:
+			lines = append(lines, "Warning: "+line)
+		default:
+			lines = append(lines, line)
 		}
 	}
 	if slices.ContainsFunc(result.Problems, func(p problem.Problem) bool { return p.Code.Warning && !p.Warning }) {
-		lines = append(lines, "Warnings are errors here. To accept one, put its code in ignore_checks; to read them in findings, set strict = false.")
+		lines = append(lines, "A function cannot print a warning, so it fails on those too. To accept one, put its code in ignore_checks; to read them in findings, set strict = false.")
 	}
 	// The CLI ends the text with a full stop of its own.
 	return nil, errors.New("\n\n" + strings.TrimSuffix(strings.Join(lines, "\n\n"), "."))

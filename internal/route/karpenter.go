@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -16,7 +17,7 @@ import (
 
 // KarpenterOutput is the output under karpenter.
 var KarpenterOutput = schema.Result("karpenter", schema.Dynamic,
-	"With `route` under `karpenter`: `ec2_node_class` (`kubelet`, `userData`, `instanceStorePolicy`) and `node_pool` (`labels`, `taints`), spelt as in the CRDs.").Secret()
+	"With `route` under `karpenter`: `ec2_node_class` (`kubelet`, `userData`, `instanceStorePolicy`) and `node_pool` (`labels`, `taints`), spelt as in the CRDs. Otherwise null.").Secret()
 
 // nodeClassFields is spec.kubelet (pkg/apis/v1/ec2nodeclass.go).
 var nodeClassFields = []*kubelet.Field{
@@ -151,6 +152,12 @@ var wellKnown = func() []string {
 	}
 	return labels
 }()
+
+// InNodePool reports whether a label goes to the NodePool alone. Karpenter keeps one under node-restriction.kubernetes.io
+// out of the user data, and puts it on the Node itself (CreateAMIOptions, pkg/providers/launchtemplate/launchtemplate.go).
+func (r Route) InNodePool(label *setting.Entry) bool {
+	return r.Mode == node.Karpenter && r.Leaves(label)
+}
 
 func (r Routed) checkNodePool() {
 	for _, e := range r.labels {

@@ -15,7 +15,7 @@ import (
 
 // NodeGroupOutput is the output under eks and module.
 var NodeGroupOutput = schema.Result("node_group", schema.Dynamic,
-	"With `route` under `eks` or `module`: terraform-aws-eks's own inputs for one node group, ready for `merge()`.").Secret()
+	"With `route` under `eks` or `module`: terraform-aws-eks's own inputs for one node group, ready for `merge()`. Otherwise null.").Secret()
 
 // nodeGroup has the same keys whatever the settings are, so that they are known while a value is not.
 func (r Routed) nodeGroup(document value.Fields, labels, taints value.Value) value.Value {

@@ -95,7 +95,7 @@ func newReader(config value.Cursor, problems *problem.List) *reader {
 		n.Mode = node.Self
 	}
 	r := &reader{Node: n, target: t, builder: t.New(n), route: route.New(n, t)}
-	n.LeavesToParty = r.route.Leaves
+	n.LeavesToParty, n.Kubelet.LabelsLater = r.route.Leaves, r.route.InNodePool
 	return r
 }
 
@@ -154,7 +154,7 @@ func (r *run) checkSupport() {
 	target.CheckSupport(r.Node, Schema(), support, r.route.Takes, func(name string) (target.Rule, bool) {
 		block, _, _ := strings.Cut(name, ".")
 		if block != r.target.Block.Name && slices.ContainsFunc(Targets(), func(t target.Target) bool { return t.Block.Name == block }) {
-			return target.Unsupported("The " + block + " block is for target = \"" + block + "\". " + replacement(name, r.target.Block.Name) + " If a module serves several targets, make the block dynamic."), true
+			return target.Unsupported("The " + block + " block is for target = \"" + block + "\". " + replacement(name, r.target.Block.Name) + " If a module serves several targets, make the block dynamic, or put it in a layer for that target alone."), true
 		}
 		return target.Honoured, IsControl(name) || r.route.TakesInput(name)
 	})

@@ -72,7 +72,7 @@ var Schema = sync.OnceValue(func() schema.Block {
 		schema.Result("rendered_base64", text, "The document as a launch template takes it.").Secret(),
 		schema.Result("parts", schema.ListOf(schema.Object(map[string]schema.Type{"content_type": text, "filename": text, "merge_type": text, "content": text})),
 			"The document's parts, for `cloudinit_pre_nodeadm` and the like. One `nonsensitive()` unwraps the whole list.").Secret(),
-		schema.Result("preview", text, "The merged settings, for reviewers. Secrets are masked; scripts and files are shown by size and digest. Its last line changes whenever an output does."),
+		schema.Result("preview", text, "The merged settings, for reviewers. Secrets are masked; scripts and files are shown by size and digest. Its last line changes whenever the user data or a routed output does."),
 		schema.Result("effective_kubelet_config", text, "The kubelet's settings from every source as JSON with upstream's keys: flags folded in, no target defaults, secrets masked."),
 		schema.Result("size_bytes", schema.Number, "The size of the bytes that `rendered_base64` encodes."),
 		schema.Result("sha256", text, "The digest of those bytes, in hex."),

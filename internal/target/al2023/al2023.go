@@ -23,7 +23,7 @@ const name = "al2023"
 func Target() target.Target {
 	support := target.EKS(target.Linux.With(target.Honoured, name))
 	support[node.EKS] = support[node.EKS].
-		With(target.Displaced("EKS sets this too. Its part has been seen to come first, so this value should win, but AWS does not promise that."), "kubelet.max_pods", "kubelet.cluster_dns").
+		With(target.Displaced("EKS sets this too. Your value normally wins, but AWS does not promise that. To accept it, list the check in ignore_checks."), "kubelet.max_pods", "kubelet.cluster_dns").
 		With(target.Displaced("If the node group has taints too, only one of the two lists may reach the node. If it has none, add \"may-be-displaced:taint\" to ignore_checks."), "taint").
 		With(target.Overwritten("EKS sets maxPods, which beats the expression. Use kubelet.max_pods, or an AMI id with bootstrapped_by = \"self\"."), name+".max_pods_expression")
 	karpenter := support[node.Karpenter].With(support[node.Karpenter]["kubelet.max_pods"], name+".max_pods_expression").

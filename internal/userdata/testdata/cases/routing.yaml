@@ -198,3 +198,6 @@ cases:
   - name: the keys are known while the version is not
     config: {bootstrapped_by: eks, kubernetes_version: (unknown)}
     node_group: ["cloudinit_pre_nodeadm: (unknown)", "labels: (unknown)", "taints: (unknown)"]
+  - {name: Karpenter sets a restricted label itself, config: {labels: {node-restriction.kubernetes.io/team: a}}, rendered: ["!node-restriction"]}
+  - {name: a node group does not, config: {bootstrapped_by: eks, labels: {node-restriction.kubernetes.io/team: a}}, problems: [label-reserved so that a node cannot]}
+  - {name: nor does Karpenter for a flag, config: {kubelet: {flags: [--node-labels=node-restriction.kubernetes.io/team=a]}}, problems: [label-reserved so that a node cannot]}
