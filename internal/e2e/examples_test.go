@@ -64,7 +64,7 @@ func TestExamples(t *testing.T) {
 				case missing == nil:
 					d.Env = slices.DeleteFunc(d.Env, func(v string) bool { return strings.HasPrefix(v, "TF_VAR_") })
 					testkit.Contains(t, d.Must("test"), "3 passed, 0 failed")
-				case strings.Contains(source, "hashicorp/aws"): // TestLaunchTemplateRoundTrip applies one
+				case strings.Contains(source, "hashicorp/aws"), strings.Contains(source, `check "`): // TestLaunchTemplateRoundTrip and TestACheckBlockOnlyWarns apply one
 					out = d.Must("plan")
 				default:
 					out = d.Must("apply", "-auto-approve")
@@ -122,7 +122,7 @@ func TestPlanShowsAReadableDiff(t *testing.T) {
 		d, _ := example(t, tool, sandbox.Root()+"/examples/resources/nodeconfig_userdata")
 		d.Must("apply", "-auto-approve")
 		plan := strings.Join(strings.Fields(d.Must("plan", "-var", `kubelet={shutdownGracePeriod="4m"}`)), " ")
-		testkit.Contains(t, plan, "~ preview = <<-EOT", `- shutdownGracePeriod: "3m" + shutdownGracePeriod: "4m"`, "~ rendered = (sensitive value)")
+		testkit.Contains(t, plan, "~ preview = <<-EOT", `- shutdownGracePeriod: "3m"`, `+ shutdownGracePeriod: "4m"`, "~ rendered = (sensitive value)")
 	}
 }
 
