@@ -147,7 +147,9 @@ func (v *view) importAdvice() string {
 func (v *view) checkMixedFiles() {
 	var old *problem.Path
 	printed, known := v.isPrinted()
-	if v.own != nil && known && !printed {
+	// The dump from which the provider's edit starts has lost them already, if the file has imports of its own.
+	importsBeforeEdit := v.own != nil && v.template != "" && len(v.own.settings.Set.Value(keyOf(Imports)...).Items) > 0
+	if v.own != nil && known && !printed || importsBeforeEdit {
 		old = v.own.v2At
 	}
 	mainIsV3 := known && (printed || v.own == nil || v.own.declaresV3) && !v.mayBeMajor1() && v.major() != 1

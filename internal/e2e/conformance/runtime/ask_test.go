@@ -121,7 +121,12 @@ func compare(s *sample, dump value.Value) string {
 		if version == "4" {
 			place = place.Or(asked.row.Get("v3"))
 		}
-		if got := dump.Get(keysOf(place.Text)...); !value.Equal(got, asked.value) {
+		got := dump.Get(keysOf(place.Text)...)
+		// containerd config migrate turns bin_dir into a list of one.
+		if dirs := dump.Get(keysOf(place.Text + "s")...); strings.HasSuffix(place.Text, "/bin_dir") && got.Text == "" && len(dirs.Items) == 1 {
+			got = dirs.Items[0]
+		}
+		if !value.Equal(got, asked.value) {
 			return fmt.Sprintf("%s is %s, not %s", asked.row.Get("v2").Or(asked.row.Get("v3")).Text, got.JSON(), asked.value.JSON())
 		}
 	}

@@ -48,3 +48,21 @@ cases:
 
   - {name: AL2's disks on AL2023, config: {al2: {local_disks: raid0}}, problems: [unsupported al2023.local_storage]}
   - {name: AL2023's disks on Bottlerocket, config: {target: bottlerocket, al2023: {local_storage: {strategy: RAID0}}}, problems: [unsupported ephemeral-storage]}
+  - name: an import of version 3 over the host's config of version 2
+    config:
+      <<: *kubeadm
+      runtime: {containerd_version: 2.2, enable_unprivileged_icmp: false}
+      file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 3\n[plugins.\"io.containerd.cri.v1.images\"]\ndiscard_unpacked_layers = true\n"}]
+      existing_user_data: |
+        #cloud-config
+        write_files:
+          - path: /etc/containerd/config.toml
+            content: |
+              version = 2
+              imports = ["/etc/containerd/conf.d/*.toml"]
+              [plugins."io.containerd.grpc.v1.cri"]
+              max_concurrent_downloads = 8
+              [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+              runtime_type = "io.containerd.runc.v2"
+              options = {SystemdCgroup = true}
+    problems: [runtime-version Use one version in every file]
