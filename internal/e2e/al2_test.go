@@ -89,7 +89,7 @@ registerWithTaints: [{key: gpu, effect: NoSchedule}]`, "a: b")
 	pods := expectRuntime(t, dump(t, machine.Containerd16, m.Read("/etc/containerd/config.toml")))
 	expect(t, pods.Get, "containerd/runtimes/runc/options/SystemdCgroup: true")
 	const variables = "/etc/systemd/system/containerd.service.d/zz-nodeconfig.conf.nodeconfig.env"
-	testkit.Contains(t, m.Run(". "+variables+`; echo "$HTTPS_PROXY"; stat -c %a `+variables), "http://u:p%25$x'@p.test:3128\n600")
+	testkit.Contains(t, m.Run("stat -c %a "+variables+"; cat "+variables), "600\n", `HTTPS_PROXY="http://u:p%25$x'@p.test:3128"`)
 	testkit.Contains(t, unitDump(m, "containerd"), "EnvironmentFile: "+variables, "!p.test", "LimitMEMLOCK: 18446744073709551615", "LimitMEMLOCKSoft: 1024")
 }
 
