@@ -17,7 +17,8 @@ check: ## Run what needs only Go, on any OS
 	go test -short $$(go list ./... | grep -v /internal/e2e)
 
 test: tools lint check-generated ## Run everything but the long runs below
-	TF_ACC=1 go test -p 1 -count=1 -timeout 60m -v ./...
+	go test -count=1 -timeout 60m -v $$(go list ./... | grep -v /internal/e2e)
+	TF_ACC=1 go test -p 1 -count=1 -timeout 60m -v ./internal/e2e/...
 
 # QEMU=1 adds an emulated worker, SECOND_PLANE=1 a second control plane, and LONG=1 the slow scenarios. RUN picks tests by name.
 boot: ## Boot real nodes from the provider's output, as root

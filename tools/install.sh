@@ -151,12 +151,21 @@ emulator() {
 # A build of Kubernetes takes minutes, so those are left out unless they are named or the argument is --all.
 # The tools of `make boot` need root, and are installed only by name.
 if [[ ${1:---all} == --all ]]; then
-  all=${1:-}
-  set --
+  built=() fetched=()
   for name in "${!recipes[@]}"; do
-    [[ $name != boot-* ]] || continue
-    [[ -z $all && ${recipes[$name]} == kubernetes\ * ]] || set -- "$@" "$name"
+    case $name:${recipes[$name]%% *} in
+    boot-*) ;;
+    *:kubernetes) [[ -z ${1:-} ]] || built+=("$name") ;;
+    *:conda | *:debs) fetched+=("$name") ;;
+    *) built+=("$name") ;;
+    esac
   done
+  # Side by side, so that the cores are busy while something downloads or links.
+  "$root/tools/install.sh" "${fetched[@]}" &
+  status=0
+  printf '%s\n' "${built[@]}" | xargs -n1 -P2 "$root/tools/install.sh" || status=$?
+  wait $!
+  exit $status
 fi
 mkdir -p "$dir"
 for name in "$@"; do
