@@ -23,6 +23,13 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
 )
 
+// What the variables of `make boot` add.
+var (
+	WithQEMU        = os.Getenv("NODECONFIG_BOOT_QEMU") != ""
+	WithSecondPlane = os.Getenv("NODECONFIG_BOOT_SECOND_PLANE") != ""
+	WithLong        = os.Getenv("NODECONFIG_BOOT_LONG") != ""
+)
+
 // Main runs the tests in the lab if NODECONFIG_BOOT is set, and otherwise runs nothing.
 func Main(m *testing.M) {
 	if os.Getenv("NODECONFIG_BOOT") == "" {

@@ -35,6 +35,16 @@ type container struct {
 	supervisor atomic.Int64
 }
 
+// mount gives /var a file system of its own. On the host's, the kubelet would evict every pod once
+// that is 85% full (kubernetes: pkg/kubelet/eviction/defaults_linux.go). A control plane uses under 1 GiB.
+func (c *container) mount(t testing.TB, root string) {
+	t.Helper()
+	dir := root + "/var"
+	must(t, os.MkdirAll(dir, 0o755))
+	must(t, syscall.Mount("tmpfs", dir, "tmpfs", 0, "size=4g,mode=755"))
+	t.Cleanup(func() { must(t, syscall.Unmount(dir, syscall.MNT_DETACH)) })
+}
+
 func (c *container) changes(testing.TB) []Change {
 	return append(c.identity("host0"), Files("testdata/container"), hostKernelConfig, Chroot(`
 systemctl --quiet disable ssh

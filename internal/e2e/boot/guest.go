@@ -27,6 +27,9 @@ type guest struct {
 
 func (g *guest) key() string { return g.dir + "/key" }
 
+// mount has nothing to do, since start makes a disk image of the folder.
+func (g *guest) mount(testing.TB, string) {}
+
 func (g *guest) changes(t testing.TB) []Change {
 	t.Helper()
 	must(t, run(sandbox.Tool(t, "boot-qemu/bin/ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", g.key()))

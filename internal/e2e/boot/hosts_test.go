@@ -90,7 +90,7 @@ func TestStockHosts(t *testing.T) {
 	usual := kubectl.Await(t, "exec", kubectl.Pod(t, plane, boot.Busybox), "--", "sh", "-c", confinement)
 	for _, host := range stockHosts {
 		t.Run(host.name, func(t *testing.T) {
-			if host.member.VM && !withQEMU {
+			if host.member.VM && !boot.WithQEMU {
 				t.Skip("QEMU=1 runs this")
 			}
 			host.member.Role = boot.Worker

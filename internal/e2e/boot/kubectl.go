@@ -67,6 +67,13 @@ func (k Kubectl) Pod(t testing.TB, n *Node, image string) string {
 		}
 		return err
 	})
-	k.Await(t, "wait", "pod/"+name, "--for=condition=Ready")
+	Await(t, "the pod "+name, func() error {
+		_, err := k.Try("wait", "pod/"+name, "--for=condition=Ready")
+		if err != nil {
+			events, _ := k.Try("events", "--for=pod/"+name)
+			err = fmt.Errorf("%w%s", err, events)
+		}
+		return err
+	})
 	return name
 }

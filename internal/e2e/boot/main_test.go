@@ -4,7 +4,6 @@ package boot_test
 
 import (
 	"fmt"
-	"os"
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/boot"
@@ -12,12 +11,6 @@ import (
 )
 
 func TestMain(m *testing.M) { boot.Main(m) }
-
-// What the variables of `make boot` add.
-var (
-	withQEMU        = os.Getenv("NODECONFIG_BOOT_QEMU") != ""
-	withSecondPlane = os.Getenv("NODECONFIG_BOOT_SECOND_PLANE") != ""
-)
 
 // expect compares what a script prints on a node.
 func expect(t *testing.T, n *boot.Node, script, want string) {
@@ -56,7 +49,7 @@ func expectSecret(t *testing.T, n *boot.Node, text string) {
 // long marks a scenario that the default run has no time for.
 func long(t *testing.T) {
 	t.Helper()
-	if os.Getenv("NODECONFIG_BOOT_LONG") == "" {
+	if !boot.WithLong {
 		t.Skip("LONG=1 runs this")
 	}
 }

@@ -34,6 +34,8 @@ func (h Host) number() int { return int(h.Address.As4()[3]) }
 
 // machine is a container or a guest.
 type machine interface {
+	// mount readies the root folder, which is still empty.
+	mount(t testing.TB, root string)
 	// changes fit the common disk to this kind of machine.
 	changes(t testing.TB) []Change
 	// start boots a root folder. The machine comes back from its reboots, and stops when the test ends.
@@ -60,7 +62,8 @@ func Start(t testing.TB, h Host) *Node {
 		n.machine = &guest{Host: h, dir: n.dir}
 	}
 	root := n.dir + "/root"
-	must(t, run("cp", "-a", "--reflink=auto", scratch("disk"), root))
+	n.machine.mount(t, root)
+	must(t, run("cp", "-aT", "--reflink=auto", scratch("disk"), root))
 	for _, change := range slices.Concat(n.machine.changes(t), h.Changes) {
 		change(t, root)
 	}
@@ -78,7 +81,7 @@ func Start(t testing.TB, h Host) *Node {
 
 // Try runs a bash script as root, and returns its output less the space around it.
 func (n *Node) Try(script string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), patience())
 	defer cancel()
 	cmd, err := n.machine.shell(ctx)
 	if err != nil {

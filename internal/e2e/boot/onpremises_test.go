@@ -20,9 +20,9 @@ var exampleNodes = []struct {
 	name, role, address string
 	vm, wanted          bool
 }{
-	{name: "worker-2", role: "worker", address: "192.0.2.13", vm: true, wanted: withQEMU},
+	{name: "worker-2", role: "worker", address: "192.0.2.13", vm: true, wanted: boot.WithQEMU},
 	{name: "worker-1", role: "worker", address: "192.0.2.12", wanted: true},
-	{name: "plane-2", role: "control_plane", address: "192.0.2.14", wanted: withSecondPlane},
+	{name: "plane-2", role: "control_plane", address: "192.0.2.14", wanted: boot.WithSecondPlane},
 	{name: "plane-1", role: "init", address: "192.0.2.11", wanted: true},
 }
 

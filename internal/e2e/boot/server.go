@@ -45,5 +45,5 @@ func newServer(address string, handler http.Handler) (*httptest.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler, ReadHeaderTimeout: patience}}, nil
+	return &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler, ReadHeaderTimeout: patience()}}, nil
 }
