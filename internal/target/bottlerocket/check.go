@@ -14,6 +14,7 @@ import (
 
 func (l *lowered) Check() {
 	l.CheckHost(l.kubelet)
+	l.reportRefusals()
 	if l.isStandalone() { // it joins no cluster
 		l.CheckEKSCluster()
 	} else {
@@ -39,6 +40,17 @@ func (l *lowered) Check() {
 	}
 	if l.unrepairedFault != nil && l.Unchanged() {
 		l.Problems.Add(problem.ExistingFormat, l.unrepairedFault.Path, "%s", l.unrepairedFault.Detail)
+	}
+}
+
+func (l *lowered) reportRefusals() {
+	for _, r := range l.refusals {
+		kubeletRefuses := func(p problem.Problem) bool {
+			return p.Code == problem.KubeletValue && p.Path.String() == r.from.At.String()
+		}
+		if r.code != problem.ValueInvalid || !slices.ContainsFunc(l.Problems.All(), kubeletRefuses) {
+			r.from.Report(l.Problems, r.code, "%s", r.detail)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package bottlerocket
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -38,6 +39,15 @@ type lowered struct {
 	*builder
 	kubelet *kubelet.Lowered
 	tree    value.Value
+	// refusals wait for the kubelet's checks, whose message for the same value is the clearer one.
+	refusals []refusal
+}
+
+// refusal is Bottlerocket's problem with the key that an input becomes.
+type refusal struct {
+	from   *setting.Entry
+	code   *problem.Code
+	detail string
 }
 
 func (b *builder) Lower() target.Lowered {
@@ -59,7 +69,7 @@ func (l *lowered) put(from *setting.Entry, v value.Value, keys ...string) {
 	for key := range v.Fields {
 		isUnknown := s.Find(key) == nil && len(keys) == 2
 		if isUnknown && !l.release.isPastTable() {
-			l.Problems.AddFor(problem.Unsupported, from.At, from.Name, "Bottlerocket has no key for %q here. Remove it, or use AL2023.", problem.Clip(key))
+			l.entryOf(from, key).Report(l.Problems, problem.Unsupported, "Bottlerocket has no key for %q here. Remove it, or use AL2023.", problem.Clip(key))
 			return
 		}
 	}
@@ -71,8 +81,20 @@ func (l *lowered) put(from *setting.Entry, v value.Value, keys ...string) {
 		l.tree.Put(c.Value, keys...)
 	}, keys...)
 	for _, p := range found.All() {
-		from.Report(l.Problems, p.Code, "This becomes settings.%s. %s", problem.Clip(toml.Dotted(keys)), p.Detail)
+		e := from
+		if steps := p.Path.Steps(); len(steps) > 0 {
+			e = l.entryOf(from, steps[0].Name)
+		}
+		l.refusals = append(l.refusals, refusal{e, p.Code, "This becomes settings." + problem.Clip(toml.Dotted(keys)) + ". " + p.Detail})
 	}
+}
+
+// entryOf is the entry for one key of a kubelet map, which is put whole from its first entry.
+func (l *lowered) entryOf(first *setting.Entry, key string) *setting.Entry {
+	if first.Key[0] != kubelet.Fields {
+		return first
+	}
+	return cmp.Or(l.Set.Get(slices.Concat(kubelet.FieldOf(first).Key(), []string{key})...), first)
 }
 
 func (l *lowered) lowerFields() {
@@ -98,6 +120,7 @@ func (l *lowered) judgeRouted(f *kubelet.Field, key string) {
 	if routed := l.Set.Routed(f.Key()...); len(routed) > 0 {
 		apart := lowered{builder: l.builder, kubelet: l.kubelet}
 		apart.put(routed[0], l.asKey(f, routed), "kubernetes", key)
+		l.refusals = append(l.refusals, apart.refusals...)
 	}
 }
 

@@ -53,6 +53,12 @@ cases:
     config: {kubelet: {memory_manager_policy: Static, kube_reserved: {memory: 900Mi}, reserved_memory: [{numa_node: 0, limits: {memory: 1000Mi}}]}}
     rendered: ["[settings.kubernetes.memory-manager-reserved-memory.0]", enabled = true, 'memory = "1000Mi"']
   - {name: a fixed value passes, config: {kubelet: {read_only_port: 0, runtime_request_timeout: 900s, feature_gates: {RotateKubeletServerCertificate: true}}}, rendered: ["!settings"]}
+  - name: one error for a value that the kubelet refuses too
+    config: {kubelet: {eviction_hard: {memory.available: 500Mi, nodefs.available: 500MB}}}
+    problems: ['kubelet-value eviction_hard["nodefs.available"]']
+  - name: Bottlerocket's error is at its own key
+    config: {kubelet: {eviction_soft: {memory.available: 1Gi, nodefs.available: "1e1%"}, eviction_soft_grace_period: {memory.available: 1m, nodefs.available: 1m}}}
+    problems: ['value-invalid eviction_soft["nodefs.available"]']
   - {name: a fixed value changed, config: {kubelet: {serialize_image_pulls: true}}, problems: [unsupported always sets it to false]}
   - {name: no key, config: {kubelet: {pods_per_core: 1, flags: [--node-ip=10.0.0.1]}}, problems: [unsupported no key, unsupported flags]}
   - {name: no such signal, config: {kubelet: {eviction_hard: {allocatableMemory.available: 1Gi}}}, problems: [unsupported allocatableMemory]}
@@ -135,7 +141,6 @@ cases:
             shutdown-grace-period: 1s1m
     problems:
       - value-invalid This becomes settings.kubernetes.cluster-domain
-      - value-invalid This becomes settings.kubernetes.image-gc
       - value-invalid takes base64
       - value-invalid takes a number of bytes
       - "value-invalid from 1, or -1"
