@@ -54,6 +54,21 @@ func (p *Path) Line(n int) *Path {
 	return p.In("line " + strconv.Itoa(n))
 }
 
+// Position has the numbers of the parts and lines that lead to a place in a text, to sort places by.
+func (p *Path) Position() (numbers []int) {
+	for _, s := range p.all() {
+		unit, dotted, _ := strings.Cut(s.Name, " ")
+		if s.Kind != Note || unit != "part" && unit != "line" {
+			continue
+		}
+		for digits := range strings.SplitSeq(dotted, ".") {
+			n, _ := strconv.Atoi(digits)
+			numbers = append(numbers, n)
+		}
+	}
+	return numbers
+}
+
 func (p *Path) all() []*Path {
 	steps := make([]*Path, 0, 4)
 	for ; p != nil; p = p.parent {

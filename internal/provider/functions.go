@@ -52,7 +52,7 @@ var functions = sync.OnceValue(func() map[string]function {
 		"decode": {
 			summary: "Turns user data into typed settings.",
 			doc: "Returns `target`, which is null if it cannot be told, `settings`, a layer with `cluster`, `kubelet`, `labels`, `taint` and `sysctls`, " +
-				"and `unconverted`, a line for each thing that `settings` lacks, with its place. It never fails on what the data holds.",
+				"and `unconverted`, a line for each thing that `settings` lacks, with its place, in the order of the data. It never fails on what the data holds.",
 			parameters: []schema.Attr{
 				schema.Text("user_data", "", "Text, base64, or base64 of gzip. Null is none."),
 				schema.Text("kubernetes_version", "", "The version of the node that the data is for.").Require(),

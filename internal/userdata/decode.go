@@ -18,7 +18,13 @@ type decoded struct {
 	target.Found
 	// faults are the problems that reading found.
 	faults      []problem.Problem
-	unconverted []string
+	unconverted []remark
+}
+
+// remark is one thing that was not converted.
+type remark struct {
+	at   *problem.Path
+	text string
 }
 
 // Decode turns user data into a layer, and lists what that lacks. version must have passed kubelet.IsVersion.
@@ -35,7 +41,7 @@ func Decode(userData, version string) value.Fields {
 		"taint":   kubelet.TaintList(d.literal(k.Set, kubelet.Taints)),
 	}
 	d.listRest()
-	return value.Fields{"target": name, "settings": value.MapOf(settings), "unconverted": value.Strings(d.unconverted...)}
+	return value.Fields{"target": name, "settings": value.MapOf(settings), "unconverted": value.Strings(d.remarks()...)}
 }
 
 // recognize tries each target, and then each as a fragment of the module's. Data that none claims is
@@ -62,7 +68,16 @@ func recognize(userData, version string) (d *decoded, name value.Value) {
 }
 
 func (d *decoded) note(at *problem.Path, text string) {
-	d.unconverted = append(d.unconverted, strings.TrimPrefix(at.String(), "existing_")+": "+text)
+	d.unconverted = append(d.unconverted, remark{at, text})
+}
+
+// remarks are in the order of the data, so that a user can go through the two side by side.
+func (d *decoded) remarks() (lines []string) {
+	slices.SortStableFunc(d.unconverted, func(a, b remark) int { return slices.Compare(a.at.Position(), b.at.Position()) })
+	for _, r := range d.unconverted {
+		lines = append(lines, strings.TrimPrefix(r.at.String(), "existing_")+": "+r.text)
+	}
+	return slices.Compact(lines)
 }
 
 func (d *decoded) leave(e *setting.Entry, why string) { d.note(e.At, e.Name.String()+" "+why) }
@@ -93,15 +108,14 @@ func (d *decoded) listRest() {
 			d.note(e.At, nameOf(e))
 		}
 	}
-	for _, remark := range d.Rest {
-		d.note(remark.At, remark.Text)
+	for _, rest := range d.Rest {
+		d.note(rest.At, rest.Text)
 	}
 	for _, p := range d.faults {
 		if slices.Contains(losses, p.Code) {
 			d.note(p.Path, p.Detail)
 		}
 	}
-	d.unconverted = slices.Compact(d.unconverted)
 }
 
 // nameOf adds the key of an entry whose input stands for several.

@@ -1,4 +1,4 @@
-# settings has what must be converted; the keys that it leaves out must be empty. unconverted has a piece of each line.
+# settings has what must be converted; the keys that it leaves out must be empty. unconverted has a piece of each line, in order.
 - name: an AL2 script
   target: al2
   data: |
@@ -23,11 +23,11 @@
     taint: [{key: gpu, value: "yes", effect: NoSchedule}]
     sysctls: {vm.max_map_count: "600000", net.core.somaxconn: "4096"}
   unconverted:
-    - 'line 12): kubelet.flags["container-runtime"] is not a flag of the kubelet of 1.32'
-    - "line 12): al2.local_disks"
     - "line 3): the command yum"
     - "line 10): the command jq"
     - "line 10): the command mv, which changes /etc/kubernetes/kubelet/kubelet-config.json"
+    - 'line 12): kubelet.flags["container-runtime"] is not a flag of the kubelet of 1.32'
+    - "line 12): al2.local_disks"
     - "the variable HTTPS_PROXY"
 - name: a flag replaces the defaults of its map
   target: al2
@@ -48,9 +48,9 @@
     /etc/eks/bootstrap.sh prod --use-max-pods false --kubelet-extra-args "--node-labels=a=b,zone=$ZONE $MORE"
   settings: {cluster: {name: prod}, labels: {a: b}}
   unconverted:
+    - "line 2): the command sysctl"
     - 'line 3): labels["zone"] is worked out at boot'
     - "line 3): al2.use_max_pods"
-    - "line 2): the command sysctl"
     - "The value of --node-labels is worked out at boot"
     - "Part of the kubelet's command line is worked out at boot"
 - name: the module's bootstrap_extra_args
@@ -102,12 +102,12 @@
       reserved_memory: [{numa_node: 0, limits: {memory: 1Gi}}]
     taint: [{key: a, effect: NoExecute}]
   unconverted:
-    - "part 1, spec.kubelet.config.maxPod, line 22): kubelet.maxPod is not a field"
-    - kubelet.registry_burst has no effect
     - al2023.local_storage.strategy
     - auth.password
-    - 'file["/etc/motd"]'
+    - "part 1, spec.kubelet.config.maxPod, line 22): kubelet.maxPod is not a field"
+    - kubelet.registry_burst has no effect
     - the cloud-config key packages
+    - 'file["/etc/motd"]'
     - "part 3, line 32): a part that is not read"
 - name: Bottlerocket
   target: bottlerocket
@@ -140,7 +140,7 @@
   settings:
     cluster: {name: prod}
     kubelet: {eviction_hard: {memory.available: 1Gi, nodefs.available: 0%, imagefs.available: 0%}}
-  unconverted: [KubeProxyExtraArgs, "line 2): the command Set-Thing", the tag <persist>]
+  unconverted: [the tag <persist>, "line 2): the command Set-Thing", KubeProxyExtraArgs]
 - name: kubeadm
   target: kubeadm
   data: |
