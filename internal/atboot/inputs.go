@@ -50,7 +50,6 @@ const (
 )
 
 var (
-	loginInputs   = []string{"username", "password"}
 	kubeadmInputs = []string{"token", "certificate_key", "advertise_address", "node_name"}
 	// The brackets of an IPv6 address are part of a quoted host.
 	quotedLogin = regexp.MustCompile(`^runtime\.registry_auth\["(\[.+)"\]\.(username|password)$`)

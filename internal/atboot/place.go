@@ -91,9 +91,7 @@ func (c *Commands) placeAny() {
 	if blocks := c.config.Get(runtime, logins); !blocks.IsUnknown() {
 		items := append(slices.Clone(blocks.Items), value.MapOf(value.Fields{"registry": value.UnknownValue}))
 		for i := range items {
-			for _, name := range loginInputs {
-				items[i] = items[i].Replace(items[i].Get(name).Or(value.UnknownValue), name)
-			}
+			items[i] = mayGet(items[i], containerd.LoginInputs...)
 		}
 		c.config.Value = c.config.Replace(value.ListOf(items...), runtime, logins)
 	}
@@ -121,7 +119,7 @@ func (c *Commands) placeLogin(in input, v value.Value, from *problem.Path) {
 	for i, block := range items {
 		switch registry := block.Get("registry"); {
 		case registry.IsUnknown():
-			items[i], found = block.Replace(block.Get(in.name).Or(value.UnknownValue), in.name), true
+			items[i], found = mayGet(block, in.name), true
 		case containerd.AuthHost(registry.Text) == containerd.AuthHost(in.registry):
 			items[i], found = block.Replace(c.over(block.Get(in.name), v, blocks.Path.Index(i).Attr(in.name), from), in.name), true
 		}
@@ -131,12 +129,20 @@ func (c *Commands) placeLogin(in input, v value.Value, from *problem.Path) {
 		if v.IsUnknown() {
 			added = value.Fields{"registry": v, "username": v, "password": v}
 		}
-		for _, name := range append([]string{"registry"}, loginInputs...) {
+		for _, name := range append([]string{"registry"}, containerd.LoginInputs...) {
 			c.problems.Move(blocks.Path.Index(len(items)).Attr(name), from)
 		}
 		items = append(items, value.MapOf(added))
 	}
 	c.config.Value = c.config.Replace(value.ListOf(items...), runtime, logins)
+}
+
+// mayGet makes those inputs of a block unknown that it leaves unset, since a command may yet give them.
+func mayGet(block value.Value, names ...string) value.Value {
+	for _, name := range names {
+		block = block.Replace(block.Get(name).Or(value.UnknownValue), name)
+	}
+	return block
 }
 
 // over is what an input holds, once at_boot has given it v.

@@ -68,6 +68,9 @@ var (
 // The kernel's fs.nr_open cannot be raised past this.
 const mostOpenFiles = 1073741816
 
+// LoginInputs are what a registry_auth block needs beside its registry.
+var LoginInputs = []string{"username", "password"}
+
 // CheckBlock checks what the runtime block says, on any target.
 func CheckBlock(block value.Cursor, problems *problem.List) {
 	matches := func(c value.Cursor, pattern *regexp.Regexp, what string) {
@@ -86,7 +89,7 @@ func CheckBlock(block value.Cursor, problems *problem.List) {
 	}
 	for auth := range block.Attr("registry_auth").Each() {
 		checkRegistry(auth.Attr("registry"), problems)
-		for _, name := range []string{"username", "password"} {
+		for _, name := range LoginInputs {
 			if c := auth.Attr(name); c.IsNull() {
 				problems.Add(problem.ValueMissing, c.At(), "The registry_auth block for this registry needs a %s.", name)
 			}

@@ -144,7 +144,7 @@ func enforcements(version Version) []string {
 }
 
 func checkEnforcement(c *checker, it item) {
-	each(oneOfIn(enforcements)).judge(c, it)
+	enforced.judge(c, it)
 	names := it.Texts()
 	for i, name := range names {
 		switch {

@@ -39,9 +39,9 @@ var rules = map[*Field]rule{
 	CPUManagerReconcilePeriod:                 between(1, noLimit),
 	CrashLoopBackOffMaxContainerRestartPeriod: between(second, 300*second),
 	DefaultPodSysctls:                         described("as keys, "+podSysctls, checkPodSysctl),
-	EnforceNodeAllocatable:                    {checkEnforcement, each(oneOfIn(enforcements)).takes},
-	EventBurst:                                between(0, noLimit),
-	EventRecordQPS:                            between(0, noLimit),
+	EnforceNodeAllocatable:                    {checkEnforcement, enforced.takes},
+	EventBurst:                                notNegative,
+	EventRecordQPS:                            notNegative,
 	EvictionHard:                              keyed(always(signals...), checkThreshold),
 	EvictionMinimumReclaim:                    keyed(always(signals...), checkReclaim),
 	EvictionSoft:                              keyed(always(signals...), checkThreshold),
@@ -58,8 +58,8 @@ var rules = map[*Field]rule{
 	ImageServiceEndpoint:                      aSocket,
 	IptablesDropBit:                           between(0, 31),
 	IptablesMasqueradeBit:                     between(0, 31),
-	KubeAPIBurst:                              between(0, noLimit),
-	KubeAPIQPS:                                between(0, noLimit),
+	KubeAPIBurst:                              notNegative,
+	KubeAPIQPS:                                notNegative,
 	KubeReserved:                              keyed(always(reservable...), checkReserved),
 	LoggingFlushFrequency:                     between(1, noLimit),
 	LoggingFormat:                             oneOf("text", "json"),
@@ -67,7 +67,7 @@ var rules = map[*Field]rule{
 	LoggingVmodule:                            each(described("", isVModule)),
 	MaxOpenFiles:                              between(1, noLimit),
 	MaxParallelImagePulls:                     between(1, noLimit),
-	MaxPods:                                   between(0, noLimit),
+	MaxPods:                                   notNegative,
 	MemoryManagerPolicy:                       {checkMemoryPolicy, memoryPolicy.takes},
 	MemoryReservationPolicy:                   oneOf("", "None", "TieredReservation"),
 	MemorySwapSwapBehavior:                    oneOfIn(swapBehaviors),
@@ -79,13 +79,13 @@ var rules = map[*Field]rule{
 	PodCIDR:                                   described("a range such as `10.244.0.0/24`, or several with commas between them", isCIDRs),
 	PodLogsDir:                                described("an absolute ASCII path with no trailing slash", isLogDir),
 	PodPidsLimit:                              between(-1, noLimit),
-	PodsPerCore:                               between(0, noLimit),
+	PodsPerCore:                               notNegative,
 	Port:                                      between(1, 65535),
 	PreloadedImagesVerificationAllowlist:      each(described("an image's name without a tag, or a prefix that ends in `/*`", isImagePattern)),
 	QOSReserved:                               keyed(always("memory"), checkQOSReserved),
 	ReadOnlyPort:                              between(0, 65535),
-	RegistryBurst:                             between(0, noLimit),
-	RegistryPullQPS:                           between(0, noLimit),
+	RegistryBurst:                             notNegative,
+	RegistryPullQPS:                           notNegative,
 	ReservedMemory:                            described("", checkReservedMemory),
 	ReservedSystemCPUs:                        described("a list of CPUs such as `0-1,4`", isCPUSet),
 	ResolvConf:                                aPath,
@@ -121,13 +121,15 @@ var (
 	aShutdownPeriod = described("`0s`, or at least `1s`", zeroOrSeconds)
 	pullPolicy      = oneOf("", "NeverVerify", "NeverVerifyPreloadedImages", "NeverVerifyAllowlistedImages", "AlwaysVerify")
 	memoryPolicy    = oneOf("None", "Static")
+	enforced        = each(oneOfIn(enforcements))
+	notNegative     = between(0, noLimit)
 )
 
 // rule is what the field's values must meet. A duration without a row may not be negative.
 func (f *Field) rule() (r rule, has bool) {
 	r, has = rules[f]
 	if !has && f.Type == "duration" && f != VolumeStatsAggPeriod { // there a negative period switches the statistics off
-		return between(0, noLimit), true
+		return notNegative, true
 	}
 	return r, has
 }

@@ -76,7 +76,7 @@ var EKSBase = kubelet.Values{
 	kubelet.CgroupRoot:                     value.Str("/"),
 	kubelet.ClusterDNS:                     kubelet.ByInstance,
 	kubelet.ClusterDomain:                  value.Str("cluster.local"),
-	kubelet.FeatureGates:                   value.MapOf(value.Fields{"RotateKubeletServerCertificate": value.Boolean(true)}),
+	kubelet.FeatureGates:                   OldestEKSGates,
 	kubelet.HairpinMode:                    value.Str("hairpin-veth"),
 	kubelet.KubeReserved:                   value.MapOf(value.Fields{"cpu": kubelet.ByInstance, "memory": kubelet.ByInstance, "ephemeral-storage": value.Str("1Gi")}),
 	kubelet.MaxPods:                        kubelet.ByInstance,
@@ -104,6 +104,9 @@ var EKSCiphers = []string{
 
 // EKSGates has the first Kubernetes version in which nodeadm and Bottlerocket's template turn each gate on.
 var EKSGates = map[string]int{"RotateKubeletServerCertificate": kubelet.Oldest, "DynamicResourceAllocation": 33, "MutableCSINodeAllocatableCount": 34}
+
+// OldestEKSGates are those that are on in every version, and on AL2 and Windows too.
+var OldestEKSGates = EKSGatesIn(kubelet.Version{Minor: kubelet.Oldest})[kubelet.FeatureGates]
 
 // EKSGatesIn is those of one version.
 func EKSGatesIn(version kubelet.Version) kubelet.Values {

@@ -39,7 +39,7 @@ var unsetMeans = kubelet.Values{
 
 // varying are the fixed fields whose value depends on the version or on other settings, each with its usual value.
 var varying = kubelet.Values{
-	kubelet.FeatureGates:         value.MapOf(value.Fields{"RotateKubeletServerCertificate": value.Boolean(true)}),
+	kubelet.FeatureGates:         target.OldestEKSGates,
 	kubelet.KubeReservedCgroup:   value.Str("/runtime"),
 	kubelet.SystemReservedCgroup: value.Str("/system"),
 }

@@ -42,7 +42,7 @@ var profile = kubelet.Profile{
 		kubelet.ClusterDNS:             kubelet.ByInstance,
 		kubelet.EnforceNodeAllocatable: value.Strings(),
 		kubelet.EvictionHard:           value.StringMap(map[string]string{"memory.available": "500Mi", "nodefs.available": "10%", "imagefs.available": "15%"}),
-		kubelet.FeatureGates:           value.MapOf(value.Fields{"RotateKubeletServerCertificate": value.Boolean(true)}),
+		kubelet.FeatureGates:           target.OldestEKSGates,
 		kubelet.ProviderID:             kubelet.ByInstance,
 		kubelet.ResolvConf:             value.Str(""),
 		kubelet.ServerTLSBootstrap:     value.Boolean(true),
