@@ -67,7 +67,7 @@ func TestWorkerJoinsWithValuesFromCommands(t *testing.T) {
 		equal(t, "the label", object.Get("metadata", "labels", "example.com/rack").Text, "r7")
 		equal(t, "the address", n.Run(t, `grep -o 'node-ip=[0-9.]*' /var/lib/kubelet/kubeadm-flags.env`), "node-ip="+n.Address.String())
 		expect(t, n, "cat /var/log/runs", "run")
-		for _, secret := range []string{mirror.Password[:20], boot.Token, "tr0ub4dor"} {
+		for _, secret := range []string{mirror.Password[:20], boot.Token, boot.Secret} {
 			expectSecret(t, n, secret)
 		}
 	}

@@ -119,9 +119,11 @@ file {
 `
 
 // al2Settings reach drop-ins. On AL2023 they are nodeadm's business.
+const al2Proxy = "http://u:" + boot.Secret + "%25@proxy.example.com:3128"
+
 const al2Settings = `
 proxy {
-  https    = "http://u:tr0ub4dor%25@proxy.example.com:3128"
+  https    = "` + al2Proxy + `"
   no_proxy = ["*"]
 }
 runtime {
@@ -151,7 +153,7 @@ func TestEKSScriptsAndUnits(t *testing.T) {
 				expect(t, n, "sysctl -n net.core.somaxconn", "5000")
 				expect(t, n, "stat -c %a /etc/lab/greeting; cat /etc/lab/greeting", "640\nhéllo")
 				if isAL2 {
-					expectProxy(t, n, "http://u:tr0ub4dor%25@proxy.example.com:3128")
+					expectProxy(t, n, al2Proxy)
 					expect(t, n, `awk '/locked memory/ { print $4, $5 }' /proc/"$(pidof containerd)"/limits`, "32768 49152")
 				}
 			}

@@ -32,7 +32,7 @@ func expectProxy(t *testing.T, n *boot.Node, url string) {
 		environment := fmt.Sprintf(`tr '\0' '\n' </proc/"$(systemctl show --value --property=MainPID %s)"/environ`, unit)
 		expect(t, n, environment+" | grep ^HTTPS_PROXY=", "HTTPS_PROXY="+url)
 	}
-	expectSecret(t, n, "tr0ub4dor")
+	expectSecret(t, n, boot.Secret)
 }
 
 // expectSecret fails if a log, systemd or a file that any user can read has a text.

@@ -23,8 +23,8 @@ type Mirror struct {
 	requests atomic.Int64
 }
 
-// ProxyPassword is in the URL of every proxy.
-const ProxyPassword = "tr0ub4dor$%25"
+// Secret is a part of the password of every proxy, to look for on a node.
+const Secret = "tr0ub4dor"
 
 // StartMirror starts one, with its proxy, until the test ends.
 func StartMirror(t testing.TB) *Mirror {
@@ -40,7 +40,7 @@ func StartMirror(t testing.TB) *Mirror {
 	must(t, err)
 	proxy.Start()
 	t.Cleanup(proxy.Close)
-	m.Proxy = strings.Replace(proxy.URL, "://", "://u:"+ProxyPassword+"@", 1)
+	m.Proxy = strings.Replace(proxy.URL, "://", "://u:"+Secret+"$%25@", 1)
 	return m
 }
 
