@@ -62,16 +62,18 @@ follow: ## Take the tables and recorded verdicts from the real programs, with a 
 	$(call record,./internal/e2e/conformance ./internal/e2e/conformance/kubeadm)
 	$(MAKE) check
 
-# $(1) is a package, and $(2) its number of cases unless CASES gives another.
-compare = NODECONFIG_BUILT=1 NODECONFIG_CASES=$(or $(CASES),$(2)) go test $(1) -count=1 -timeout 120m -v >.tools/conformance.log; \
-  status=$$?; grep -vE '^ *(===|--- PASS)' .tools/conformance.log; exit $$status
+# $(1) is a package, and $(2) its number of cases unless CASES gives another. A fault leaves the others to run.
+compare = NODECONFIG_BUILT=1 NODECONFIG_CASES=$(or $(CASES),$(2)) go test $(1) -count=1 -timeout 120m -v >.tools/conformance.log || status=1; \
+  grep -vE '^ *(===|--- PASS)' .tools/conformance.log
 
 conformance: ## Compare the provider with every real containerd, kubeadm and kubelet on generated cases
 	@tools/install.sh --all
 	NODECONFIG_BUILT=1 go test -p 1 -count=1 -timeout 60m ./internal/e2e/measure ./internal/e2e -run 'Measured|OfEveryVersion|Upgrade'
-	$(call compare,./internal/e2e/conformance/runtime,2000)
-	$(call compare,./internal/e2e/conformance/kubeadm,1000)
-	$(call compare,./internal/e2e/conformance,10000)
+	status=0; \
+	$(call compare,./internal/e2e/conformance/runtime,2000); \
+	$(call compare,./internal/e2e/conformance/kubeadm,1000); \
+	$(call compare,./internal/e2e/conformance,10000); \
+	exit $$status
 
 bench: ## Time plans beside cloudinit_config, and single nodes
 	@tools/install.sh terraform tofu cloudinit-provider
