@@ -145,6 +145,9 @@ func (v *view) importAdvice() string {
 
 // containerd 2.2 migrates the files only after it has merged them, by the version of the last (LoadConfig, same file).
 func (v *view) checkMixedFiles() {
+	if from24.has(v.stated()) {
+		return
+	}
 	var old *problem.Path
 	printed, known := v.isPrinted()
 	// The dump from which the provider's edit starts has lost them already, if the file has imports of its own.

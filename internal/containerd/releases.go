@@ -104,12 +104,28 @@ var ignoredKeys = []struct {
 	{enableCDI, from24, `true`},
 }
 
+// isMigrated reports whether containerd finds an entry in a table of config version 2, and so converts it
+// (plugins/cri/runtime/plugin.go).
+func (v *view) isMigrated(e *setting.Entry) bool {
+	for _, f := range append(slices.Clone(v.imported), v.own) {
+		if f == nil || f.settings == v.Settings {
+			continue
+		}
+		if theirs := f.settings.Set.Get(e.Key...); theirs != nil && theirs.At == e.At {
+			return !f.settings.NeedsV3()
+		}
+	}
+	goesIntoDump := e.IsPending() && v.template != ""
+	return !goesIntoDump && !v.NeedsV3()
+}
+
 // checkMinor reports a key that the node's release of containerd may not read.
 func (v *view) checkMinor(e *setting.Entry) {
 	key := patternOf(e)
 	// Every config that containerd 1.7 prints has this.
 	isPrinted := key == enableCDI && e.Value.IsFalse() && !e.IsPending() && v.stated().Minor == 0
-	if isPrinted || e.Value.IsNull() || e.Value.HasUnknown() {
+	becomesBinDirs := key == BinDir && v.isMigrated(e)
+	if isPrinted || becomesBinDirs || e.Value.IsNull() || e.Value.HasUnknown() {
 		return
 	}
 	for _, row := range ignoredKeys {

@@ -227,6 +227,21 @@ cases:
   - name: keys that containerd 2.4 dropped
     config: {<<: *kubeadm, runtime: {containerd_version: 2.4, extra_config: "[plugins.'io.containerd.cri.v1.runtime']\nenable_cdi = false\ncni.bin_dir = '/opt/own'"}}
     problems: [key-version bin_dir, key-version enable_cdi]
+  - name: containerd 2.4 migrates a NodeConfig's bin_dir
+    config:
+      runtime: {containerd_version: 2.4}
+      existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: \"plugins.'io.containerd.grpc.v1.cri'.cni.bin_dir = '/opt/own'\"}}"
+  - name: containerd 2.4 migrates an import's bin_dir
+    config:
+      <<: *kubeadm
+      runtime: {containerd_version: 2.4, max_concurrent_downloads: 2}
+      file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 2\nplugins.'io.containerd.grpc.v1.cri'.cni.bin_dir = '/opt/own'"}]
+  - name: containerd 2.4 ignores bin_dir in an import of version 3
+    config:
+      <<: *kubeadm
+      runtime: {containerd_version: 2.4, max_concurrent_downloads: 2}
+      file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 3\nplugins.'io.containerd.cri.v1.runtime'.cni.bin_dir = '/opt/own'"}]
+    problems: [key-version bin_dir]
   - {name: no version of containerd, config: {runtime: {containerd_version: 1.75}}, problems: [value-unusable minor release]}
   - {name: a snapshotter that needs a prepared host, config: {<<: *kubeadm, runtime: {snapshotter: zfs}}, problems: [key-unchecked Unless the host]}
   - {name: a spec that the host may lack, config: {<<: *kubeadm, runtime: {extra_config: "plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.base_runtime_spec = '/etc/a.json'"}}, problems: [key-unchecked does not write]}
