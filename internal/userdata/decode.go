@@ -18,13 +18,7 @@ type decoded struct {
 	target.Found
 	// faults are the problems that reading found.
 	faults      []problem.Problem
-	unconverted []remark
-}
-
-// remark is one thing that was not converted.
-type remark struct {
-	at   *problem.Path
-	text string
+	unconverted []node.Remark
 }
 
 // Decode turns user data into a layer, and lists what that lacks. version must have passed kubelet.IsVersion.
@@ -68,14 +62,14 @@ func recognize(userData, version string) (d *decoded, name value.Value) {
 }
 
 func (d *decoded) note(at *problem.Path, text string) {
-	d.unconverted = append(d.unconverted, remark{at, text})
+	d.unconverted = append(d.unconverted, node.Remark{At: at, Text: text})
 }
 
 // remarks are in the order of the data, so that a user can go through the two side by side.
 func (d *decoded) remarks() (lines []string) {
-	slices.SortStableFunc(d.unconverted, func(a, b remark) int { return slices.Compare(a.at.Position(), b.at.Position()) })
+	slices.SortStableFunc(d.unconverted, func(a, b node.Remark) int { return slices.Compare(a.At.Position(), b.At.Position()) })
 	for _, r := range d.unconverted {
-		lines = append(lines, strings.TrimPrefix(r.at.String(), "existing_")+": "+r.text)
+		lines = append(lines, strings.TrimPrefix(r.At.String(), "existing_")+": "+r.Text)
 	}
 	return slices.Compact(lines)
 }
@@ -108,9 +102,7 @@ func (d *decoded) listRest() {
 			d.note(e.At, nameOf(e))
 		}
 	}
-	for _, rest := range d.Rest {
-		d.note(rest.At, rest.Text)
-	}
+	d.unconverted = append(d.unconverted, d.Rest...)
 	for _, p := range d.faults {
 		if slices.Contains(losses, p.Code) {
 			d.note(p.Path, p.Detail)
