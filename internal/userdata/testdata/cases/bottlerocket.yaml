@@ -56,6 +56,9 @@ cases:
   - name: one error for a value that the kubelet refuses too
     config: {kubelet: {eviction_hard: {memory.available: 500Mi, nodefs.available: 500MB}}}
     problems: ['kubelet-value eviction_hard["nodefs.available"]']
+  - name: Bottlerocket's error stays if the kubelet's is switched off
+    config: {ignore_checks: [kubelet-value], kubelet: {image_gc_low_threshold_percent: -1}}
+    problems: [value-invalid This becomes settings.kubernetes.image-gc]
   - name: Bottlerocket's error is at its own key
     config: {kubelet: {eviction_soft: {memory.available: 1Gi, nodefs.available: "1e1%"}, eviction_soft_grace_period: {memory.available: 1m, nodefs.available: 1m}}}
     problems: ['value-invalid eviction_soft["nodefs.available"]']
