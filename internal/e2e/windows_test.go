@@ -33,6 +33,7 @@ func powerShell(t *testing.T, userData, onError string) (drive string, cmd *exec
 	cmd = exec.Command(sandbox.Tool(t, "powershell", "bin", "pwsh"), "-NoProfile", "-NonInteractive", "-Command",
 		"$ErrorActionPreference = '"+onError+"'; $null = New-PSDrive C FileSystem $env:DRIVE; & $env:SCRIPT")
 	cmd.Env = append(os.Environ(), "DRIVE="+drive, "SCRIPT="+testkit.WriteFile(t, drive+"/user-data.ps1", script), "ProgramFiles="+drive+"/Program Files",
+		"TMPDIR="+t.TempDir(), // each node has its own, and the scripts' names there are fixed
 		"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
 	return drive, cmd
 }
