@@ -119,3 +119,18 @@ func TestAL2UnderAnotherPartysCall(t *testing.T) {
 		expectKubelet(t, al2Kubelet(t, m), "{podsPerCore: 4, shutdownGracePeriod: 1m0s, registerWithTaints: [{key: a, effect: NoSchedule}]}", "{}")
 	}
 }
+
+func TestTheWordsThatSystemdDropsAreWarnedOf(t *testing.T) {
+	t.Parallel()
+	m := al2Machine(t)
+	const dropIn = "/etc/systemd/system/containerd.service.d/a.conf"
+	for _, words := range []string{`A=a b`, `A=--a=1 --b=2`, `A=a 1B=b`, `A=a B=b`, `"A=a b"`, `A='a b'`, `"A=a \"b c d\""`, `"A=a\\" B=b`} {
+		content := "[Service]\nEnvironment=" + words + "\n"
+		m.Write(dropIn, content)
+		isDropped := strings.Contains(unitDump(m, "containerd"), "Invalid environment assignment")
+		findings := testkit.Build(t, al2, "file: [{path: "+dropIn+", content: "+testkit.Quote(content)+"}]").Findings().JSON()
+		if isDropped != strings.Contains(findings, "not NAME=value") {
+			t.Errorf("systemd drops a word of %s: %t, and the plan says %s", words, isDropped, findings)
+		}
+	}
+}

@@ -44,7 +44,7 @@ func (n *Node) readDropIn(w Written) {
 		return
 	}
 	for _, assignment := range variables(w.Content) {
-		if name, v, _ := strings.Cut(assignment, "="); !shell.IsComputed(assignment) {
+		if name, v, _ := strings.Cut(assignment, "="); !shell.IsComputed(assignment) && systemd.IsAssignment(assignment) {
 			n.AddVariable(service, name, value.Cursor{Value: value.Str(v), Path: w.Origin()}, setting.Existing)
 		}
 	}
@@ -64,6 +64,7 @@ func (n *Node) readDropIn(w Written) {
 // checkEnvironment finds drop-ins outside the merge that beat a variable of the configuration.
 func (n *Node) checkEnvironment() {
 	n.checkExpansions()
+	n.checkStrayWords()
 	if len(n.Set.From(setting.Input, Environment)) == 0 {
 		return
 	}
@@ -92,6 +93,16 @@ func (n *Node) checkVariables(service string, assignments []string, at *problem.
 			} else if e.Value.IsKnown() && !e.Is(value.Str(text)) {
 				e.Report(n.Problems, problem.Overwritten, "%s gives %s its own %s, which can beat this one. Remove one of them.", at, service, name)
 			}
+		}
+	}
+}
+
+// checkStrayWords finds a value that a space cuts short. The word is not shown, since it may be the rest of a password.
+func (n *Node) checkStrayWords() {
+	isStray := func(word string) bool { return word != "" && !shell.IsComputed(word) && !systemd.IsAssignment(word) }
+	for _, c := range n.changes {
+		if n.Image.dropInOf(c.Path) != "" && slices.ContainsFunc(systemd.Variables(c.Content), isStray) {
+			n.Problems.Add(problem.NoEffect, c.At, `An Environment line in %s has a word that is not NAME=value, and systemd drops it. If a value has a space, quote the whole of it, as in Environment="NAME=a b".`, c.Path)
 		}
 	}
 }

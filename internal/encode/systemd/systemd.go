@@ -93,15 +93,29 @@ func Values(unit, key string) iter.Seq[string] {
 	}
 }
 
-// Variables returns what the Environment lines of a unit file set, as NAME=value, in order.
-// An assignment with an escape other than \xNN is left out.
+var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// IsName reports whether systemd takes a text as a variable's name (src/basic/env-util.c).
+func IsName(text string) bool { return variableName.MatchString(text) }
+
+// IsAssignment is false for a word of an Environment line that systemd ignores (src/core/load-fragment.c).
+func IsAssignment(word string) bool {
+	name, _, found := strings.Cut(word, "=")
+	return found && IsName(name)
+}
+
+// keepEscapes gets each backslash through Split, and keeps an escaped quote from ending its word.
+var keepEscapes = strings.NewReplacer(`\\`, `\\\\`, `\"`, `\\\"`, `\'`, `\\\'`, `\`, `\\`)
+
+// Variables returns the words of a unit file's Environment lines, in order. Each should be NAME=value.
+// One with an escape other than \xNN is left out.
 func Variables(unit string) []string {
 	var found []string
 	for rest := range Values(unit, "Environment") {
 		if rest == "" { // it clears the list
 			found = nil
 		}
-		words, _ := Split(strings.ReplaceAll(rest, `\`, `\\`)) // keep the backslashes for unescape
+		words, _ := Split(keepEscapes.Replace(rest))
 		for _, word := range words {
 			if text, ok := unescape(strings.ReplaceAll(word, "%%", "%")); ok {
 				found = append(found, text)

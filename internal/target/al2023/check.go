@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -17,9 +18,8 @@ import (
 
 var (
 	// gates is from nodeadm/internal/api/featuregates.go.
-	gates        = []string{"InstanceIdNodeName", "FastImagePull"}
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	serviceName  = regexp.MustCompile(`^[\w@][\w@:.-]*$`)
+	gates       = []string{"InstanceIdNodeName", "FastImagePull"}
+	serviceName = regexp.MustCompile(`^[\w@][\w@:.-]*$`)
 )
 
 func (l *lowered) Check() {
@@ -139,9 +139,9 @@ func (b *builder) checkVariable(e *setting.Entry) {
 	switch service, text := e.Key[1], e.Value.Text; {
 	case !serviceName.MatchString(service) || strings.HasSuffix(service, ".service"):
 		e.Report(b.Problems, problem.ValueInvalid, `%q is not "default" or a service's name without ".service".`, problem.Clip(service))
-	case !variableName.MatchString(e.Leaf()) && e.Rank == setting.Existing: // it may be the rest of a secret
+	case !systemd.IsName(e.Leaf()) && e.Rank == setting.Existing: // it may be the rest of a secret
 		e.Report(b.Problems, problem.ValueInvalid, "A word here is not a variable's name. Put a value with a space in quotes.")
-	case !variableName.MatchString(e.Leaf()):
+	case !systemd.IsName(e.Leaf()):
 		e.Report(b.Problems, problem.ValueInvalid, "%q is not a variable's name.", problem.Clip(e.Leaf()))
 	case !e.IsPending():
 	case strings.HasSuffix(text, `"`) || strings.ContainsFunc(text, unicode.IsControl):

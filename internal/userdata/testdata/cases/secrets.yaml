@@ -27,4 +27,14 @@ cases:
     config:
       target: al2023
       existing_user_data: "#cloud-config\nwrite_files:\n- path: /etc/systemd/system/kubelet.service.d/a.conf\n  content: |\n    [Service]\n    Environment=TOKEN=a Tr0ub4dor@b\n"
-    problems: [value-invalid A word here is not a variable's name]
+    problems: [no-effect not NAME=value]
+    preview: [TOKEN, "!Tr0ub4dor"]
+  - name: the rest of a password that could be a name
+    config: {existing_user_data: "#!/bin/bash\necho 'Environment=TOKEN=a Tr0ub4dor' >/etc/systemd/system/containerd.service.d/a.conf\n"}
+    problems: [no-effect not NAME=value]
+    preview: [TOKEN, "!Tr0ub4dor"]
+  - name: a value that a space cuts short in a file block
+    config: {file: [{path: /etc/systemd/system/containerd.service.d/a.conf, content: "[Service]\nEnvironment=NO_PROXY=a.test, b.test\n"}]}
+    problems: [no-effect not NAME=value]
+  - name: spaces and escaped quotes in a quoted value
+    config: {file: [{path: /etc/systemd/system/containerd.service.d/a.conf, content: "[Service]\nEnvironment=\"A=a \\\"b c d\\\"\" B='e f'\n"}]}
