@@ -39,7 +39,7 @@ func UserData() Suite {
 
 // Usernetes is the suite of nodeconfig_usernetes_bundle.
 func Usernetes() Suite {
-	return Suite{"nodeconfig_usernetes_bundle", usernetes.Schema(), usernetes.Build, "internal/usernetes/testdata/*.yaml"}
+	return Suite{"nodeconfig_usernetes_bundle", usernetes.Schema(), usernetes.Build, "internal/usernetes/testdata/cases.yaml"}
 }
 
 // Suites lists them all.

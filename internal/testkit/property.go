@@ -2,7 +2,6 @@ package testkit
 
 import (
 	"flag"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -32,24 +31,4 @@ func AnyText() *rapid.Generator[string] {
 		}
 		return text
 	})
-}
-
-// A secret is these two words, with awkward text before each.
-const firstWord, secondWord = "tr0ub4dor", "c0rr3cth0rs3"
-
-// Secrets draws passwords.
-func Secrets() *rapid.Generator[string] {
-	marks := rapid.SampledFrom([]string{
-		"", " ", "/", "\n", "\r\n", "\t", `"`, "'", `\`, "$", "$(", "${", "`", "%", "#", ":", ": ", "@", "?", "*", "&", "!", "!!", "|", ">", "<<", "-", "--", "=", ",", ";",
-		"(", ")", "[", "]", "{", "}", "é", "1", "0x", "://",
-	})
-	return rapid.Custom(func(t *rapid.T) string {
-		some := func(label string) string { return strings.Join(rapid.SliceOfN(marks, 0, 2).Draw(t, label), "") }
-		return some("before") + firstWord + some("between") + secondWord + some("after")
-	})
-}
-
-// ShowsSecret reports whether a text has a part of one.
-func ShowsSecret(text string) bool {
-	return strings.Contains(text, firstWord) || strings.Contains(text, secondWord)
 }

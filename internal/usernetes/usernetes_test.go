@@ -68,3 +68,12 @@ func TestCasesAreTheSameInEveryForm(t *testing.T) {
 	suite := testkit.Usernetes()
 	suite.RunForms(t, suite.Forms()...)
 }
+
+func TestSecretsStayOutOfWhatIsShown(t *testing.T) {
+	const least = "name: alice\nkubernetes_version: 1.34.3\n"
+	suite := testkit.Usernetes()
+	suite.KeepsSecrets(t, suite.Carriers(t, map[string]string{
+		"job":   least,
+		"hosts": least + "shared_dir: /s\nnode: [{hostname: a, host_ip: 192.0.2.2, role: control_plane}, {hostname: b, host_ip: 192.0.2.4}]",
+	}))
+}

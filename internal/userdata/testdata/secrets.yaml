@@ -5,6 +5,8 @@ proxy.https:
   - config: {proxy: {https: "u:SECRET@p.test:3128", no_proxy: ["*"]}}
   - config: {proxy: {https: "http://u:SECRET@p.test:3128", no_proxy: ["*"]}, ignore_checks: [value-invalid]}
   - config: {proxy: {https: "http://SECRET@p.test"}}
+  - {targets: &eks [al2023, al2, bottlerocket, windows], config: {bootstrapped_by: karpenter, route: true, cluster: null, proxy: {https: "http://u:SECRET@p.test"}}}
+  - {targets: *eks, config: {bootstrapped_by: module, route: true, cluster: null, proxy: {https: "http://u:SECRET@p.test"}}}
 file.content:
   - {targets: &linux [al2023, al2, kubeadm], config: {file: [{path: /etc/secret, content: SECRET}]}}
   - {targets: *linux, config: {file: [{path: /etc/containerd/config.toml, content: &toml "version = 2\n[plugins.'io.containerd.grpc.v1.cri'.registry.configs.'a.test'.auth]\npassword = \"SECRET\"\n"}]}}
@@ -44,6 +46,7 @@ existing_user_data:
   - {targets: *linux, config: {existing_user_data: "#cloud-config\nwrite_files:\n  - path: /etc/secret\n    content: \"SECRET\"\nruncmd:\n  - login SECRET\n"}}
   - {targets: *linux, config: {existing_user_data: "#!/bin/bash\nlogin --password SECRET\nexport HTTPS_PROXY=\"http://u:SECRET@p.test\"\n"}}
   - {targets: *linux, config: {existing_user_data: "Content-Type: multipart/mixed; boundary=B\n\n--B\nContent-Type: text/x-shellscript\npassword=SECRET\n--B--\n"}}
+  - {targets: *linux, config: {existing_user_data: "#!/bin/bash\ncat >/etc/systemd/system/kubelet.service.d/a.conf <<'EOF'\n[Service]\nEnvironment=TOKEN=SECRET\nEOF\n"}}
   - targets: [al2, kubeadm]
     config:
       proxy: {https: p.test}
