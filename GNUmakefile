@@ -2,6 +2,9 @@ VERSION := 0.2.0
 # The release's settings, so that every build shares one cache.
 export CGO_ENABLED := 0
 export GOFLAGS := -trimpath $(GOFLAGS)
+# The compiler, the linter and the CLIs trade memory for time. The benchmarks keep the defaults.
+test tools lint conformance: export GOGC := 400
+test tools lint conformance: export GOMEMLIMIT := 5GiB
 
 .PHONY: demo install check test boot tools lint generate check-generated follow conformance bench fuzz
 
@@ -17,8 +20,8 @@ check: ## Run what needs only Go, on any OS
 	go test -short $$(go list ./... | grep -v /internal/e2e)
 
 test: tools lint check-generated ## Run everything but the long runs below
-	go test -count=1 -timeout 60m -v $$(go list ./... | grep -v /internal/e2e)
-	TF_ACC=1 go test -p 1 -count=1 -timeout 60m -v ./internal/e2e/...
+	go test -vet=off -count=1 -timeout 60m -v $$(go list ./... | grep -v /internal/e2e)
+	TF_ACC=1 go test -vet=off -p 1 -count=1 -timeout 60m -v ./internal/e2e/...
 
 # QEMU=1 adds an emulated worker, SECOND_PLANE=1 a second control plane, and LONG=1 the slow scenarios. RUN picks tests by name.
 boot: ## Boot real nodes from the provider's output, as root
@@ -35,7 +38,7 @@ lint:
 	go build ./...
 	go vet ./...
 	.tools/lint/bin/golangci-lint run --timeout 30m
-	cd internal/e2e/karpenter && go vet . && ../../../.tools/lint/bin/golangci-lint run --timeout 30m
+	cd internal/e2e/karpenter && "$(CURDIR)/tools/quick.sh" "$(CURDIR)/.tools/lint/bin/golangci-lint" run --timeout 30m
 	git ls-files -z | xargs -0 grep -lE -m1 '^#!/(usr/)?bin/(env )?(ba)?sh$$' | grep -vE '\.(go|md|tmpl|yaml|txt)$$' | xargs .tools/lint/bin/shellcheck
 	.tools/terraform/bin/terraform fmt -check -recursive examples
 

@@ -11,7 +11,7 @@ terraform -chdir="$work" init >/dev/null
 terraform -chdir="$work" providers schema -json |
   jq '.provider_schemas |= {nodeconfig: (.[] | del(.data_source_schemas.usernetes_bundle))}' >"$work/schema.json"
 rm -rf "${root:?}/$2"
-go -C "$root/tools" tool tfplugindocs generate --provider-dir "$root" --provider-name nodeconfig \
+"$root/tools/quick.sh" go -C "$root/tools" tool tfplugindocs generate --provider-dir "$root" --provider-name nodeconfig \
   --providers-schema "$work/schema.json" --rendered-website-dir "$2" >"$work/log" || { cat "$work/log" && exit 1; }
 cd "$root"
 go run ./internal/docgen "$2"

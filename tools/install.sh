@@ -54,7 +54,7 @@ need() {
 
 conda() {
   need micromamba "see https://mamba.readthedocs.io"
-  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+  micromamba create --quiet --yes --no-pyc --prefix "$1" --override-channels --channel conda-forge "${@:2}"
 }
 
 # The packages are unpacked, not installed, so that no service starts on this host.
@@ -74,12 +74,12 @@ gotool() {
   mkdir -p "$1/module"
   go -C "$1/module" mod init tool 2>/dev/null
   go -C "$1/module" mod edit -require "$2"
-  CGO_ENABLED=0 go -C "$1/module" build -mod=mod -buildvcs=false -tags no_aufs,no_btrfs,no_devmapper,no_zfs -o "$1/bin/" "${2%@*}/$3"
+  "$root/tools/quick.sh" go -C "$1/module" build -mod=mod -buildvcs=false -tags no_aufs,no_btrfs,no_devmapper,no_zfs -o "$1/bin/" "${2%@*}/$3"
   rm -rf "$1/module"
 }
 
 # A module of this checkout. The last word of its recipe changes with its files.
-module() { CGO_ENABLED=0 go -C "$root/$2" build -trimpath -buildvcs=false -o "$1/bin/" .; }
+module() { "$root/tools/quick.sh" go -C "$root/$2" build -buildvcs=false -o "$1/bin/" .; }
 
 # The kubelet and kubeadm of a release that conda-forge lacks. Its go.mod names the staging modules
 # at v0.0.0, so each is replaced by the published one.

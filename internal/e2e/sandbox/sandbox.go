@@ -89,7 +89,7 @@ func outside(prepare func(root, work string) error) error {
 		"AWS_EC2_METADATA_DISABLED=true", "CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1",
 	}
 	for _, v := range os.Environ() {
-		if strings.HasPrefix(v, "NODECONFIG_") || strings.HasPrefix(v, "TF_ACC=") {
+		if name, _, _ := strings.Cut(v, "="); strings.HasPrefix(name, "NODECONFIG_") || name == "TF_ACC" || name == "GOGC" {
 			cmd.Env = append(cmd.Env, v)
 		}
 	}
