@@ -3,8 +3,8 @@ VERSION := 0.2.0
 export CGO_ENABLED := 0
 export GOFLAGS := -trimpath $(GOFLAGS)
 # The compiler, the linter and the CLIs trade memory for time. The benchmarks keep the defaults.
-test tools lint conformance: export GOGC := 400
-test tools lint conformance: export GOMEMLIMIT := 5GiB
+test tools lint: export GOGC := 400
+test tools lint: export GOMEMLIMIT := 5GiB
 
 .PHONY: demo install check test boot tools lint generate check-generated follow conformance bench fuzz
 
