@@ -32,7 +32,6 @@ declare -A recipes=(
   [containerd-2.2]="gotool github.com/containerd/containerd/v2@v2.2.4 cmd/containerd"
   [containerd-2.4]="gotool github.com/containerd/containerd/v2@v2.4.2 cmd/containerd"
   [karpenter]="module internal/e2e/karpenter $(cat "$root"/internal/e2e/karpenter/* | cksum | tr ' ' -)"
-  [release-0.1.0]="release 0.1.0 9b987ebc9c824e84151def1d314dc5c79138c289"
   [boot-host]="debs mmdebstrap systemd-container libsystemd-shared"
   [boot-node]="node_image ${node_packages[*]}"
   [boot-etcd]="debian_etcd trixie"
@@ -94,15 +93,6 @@ kubernetes() {
     -ldflags "-s -w -X $stamp.gitVersion=v$2 -X $stamp.gitMajor=1 -X $stamp.gitMinor=${patch%%.*}" \
     k8s.io/kubernetes/cmd/{kubelet,kubeadm}
   rm -rf "$1/module"
-}
-
-# An earlier release of this provider, from the history, as a filesystem mirror.
-release() {
-  git -C "$root" cat-file -e "$3" 2>/dev/null || { echo "This clone lacks release $2. Run git fetch --unshallow." >&2; exit 1; }
-  mkdir -p "$1/source"
-  git -C "$root" archive "$3" | tar -x -C "$1/source"
-  "$1/source/tools/mirror.sh" "$2" "$1/mirror"
-  rm -rf "$1/source"
 }
 
 # debian_root SUITE TARGET OPTION... makes a Debian system, from the mirror that this host's apt uses.

@@ -14,12 +14,7 @@ import (
 )
 
 // Digest pins the outputs of one case.
-type Digest struct {
-	Case, Sum string
-	// Correction is empty if the first release gives these outputs. Otherwise it is the heading, in the
-	// upgrade guide, of the correction that changed them or let the case pass.
-	Correction string
-}
+type Digest struct{ Case, Sum string }
 
 // Sum is the digest of the outputs in a state, but for findings, whose words may get better.
 func (s Suite) Sum(state value.Value) string {
@@ -29,7 +24,7 @@ func (s Suite) Sum(state value.Value) string {
 			outputs[a.Name] = state.Get(a.Name)
 		}
 	}
-	if preview := outputs["preview"]; preview.IsKnown() { // the first release lacks that line, and it follows from the rest
+	if preview := outputs["preview"]; preview.IsKnown() { // that line follows from the rest
 		preview.Text, _, _ = strings.Cut(preview.Text, userdata.DigestLine)
 		outputs["preview"] = preview
 	}
@@ -54,8 +49,8 @@ func WithoutNulls(v value.Value) value.Value {
 
 func digestFile(cases string) string { return strings.TrimSuffix(cases, ".yaml") + ".digests" }
 
-// Digests reads the digests that stand beside a file of cases.
-func Digests(t testing.TB, cases string) []Digest {
+// readDigests reads the digests that stand beside a file of cases.
+func readDigests(t testing.TB, cases string) []Digest {
 	t.Helper()
 	data, err := os.ReadFile(digestFile(cases))
 	if err != nil && !os.IsNotExist(err) {
@@ -63,9 +58,8 @@ func Digests(t testing.TB, cases string) []Digest {
 	}
 	var digests []Digest
 	for line := range strings.Lines(string(data)) {
-		sum, rest, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		name, correction, _ := strings.Cut(rest, "\t")
-		digests = append(digests, Digest{Case: name, Sum: sum, Correction: correction})
+		sum, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		digests = append(digests, Digest{Case: name, Sum: sum})
 	}
 	return digests
 }
@@ -73,7 +67,7 @@ func Digests(t testing.TB, cases string) []Digest {
 // compareDigests never rewrites a digest. NODECONFIG_UPDATE=1 adds those of new cases.
 func compareDigests(t testing.TB, cases string, rendered []Digest) {
 	t.Helper()
-	pinned := Digests(t, cases)
+	pinned := readDigests(t, cases)
 	find := func(list []Digest, name string) int {
 		return slices.IndexFunc(list, func(d Digest) bool { return d.Case == name })
 	}
@@ -95,7 +89,7 @@ func compareDigests(t testing.TB, cases string, rendered []Digest) {
 	if updating() && len(pinned) > 0 {
 		var text strings.Builder
 		for _, d := range pinned {
-			text.WriteString(strings.TrimSpace(d.Sum+"\t"+d.Case+"\t"+d.Correction) + "\n")
+			text.WriteString(d.Sum + "\t" + d.Case + "\n")
 		}
 		writeTestdata(t, digestFile(cases), text.String())
 	}
