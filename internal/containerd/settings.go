@@ -83,10 +83,13 @@ func (s *Settings) ReadBlock(template string) {
 	for _, limit := range s.Blocks(block.Attr("rlimit"), "name", node.Rlimits) {
 		s.AddRlimit(limit.Get("name").Text, limit.Get("soft"), limit.Get("hard"), limit.At(), setting.Input)
 	}
-	if extra := block.Attr("extra_config"); extra.IsKnown() {
-		s.ReadTOML(extra.Text, extra.Path, 1, setting.Input)
-	} else if extra.IsUnknown() {
+	switch extra := block.Attr("extra_config"); {
+	case extra.IsUnknown():
 		s.Set.AddUnknown(Domain)
+	case extra.Kind == value.Map: // several layers have been merged
+		s.readTree(extra, setting.Input, false)
+	case extra.IsKnown():
+		s.ReadTOML(extra.Text, extra.Path, 1, setting.Input)
 	}
 	s.implyConfigPath()
 	s.implyBinDir()

@@ -25,7 +25,7 @@ kubelet:
   feature_gates: {KubeletInUserNamespace: true}
   cgroup_driver: cgroupfs
   cgroups_per_qos: false
-  enforce_node_allocatable: []
+  extra_config: {enforceNodeAllocatable: []}
   fail_swap_on: false
   make_iptables_util_chains: false
   local_storage_capacity_isolation: false
@@ -145,7 +145,7 @@ func TestKubeadmTwoClustersAndAWorker(t *testing.T) {
 		config(t, sandboxed, initNode, at, trusts, controlPlanePorts(21000), `{gzip: true, labels: {tenant: a}, taint: [{key: tenant, effect: NoSchedule}],
   kubelet: {max_pods: 42, eviction_hard: {memory.available: 150Mi}}, kubeadm: {node_name: a, pki: {ca_key: `+testkit.Quote(ca.Key)+`}},
   script: [{content: "test -e /etc/kubernetes/kubelet.conf && echo after >>/run/order", phase: after_kubelet}, {content: echo before >>/run/order}]}`),
-		config(t, sandboxed, initNode, at, controlPlanePorts(22000), "{labels: {tenant: b}, kubelet: {eviction_hard: {}}, kubeadm: {control_plane_taint: false}}"),
+		config(t, sandboxed, initNode, at, controlPlanePorts(22000), "{labels: {tenant: b}, kubelet: {extra_config: {evictionHard: {}}}, kubeadm: {control_plane_taint: false}}"),
 		config(t, sandboxed, joinNode, at, trusts, "{ports: {api_server: 21001, kubelet: 21017}, kubelet: {healthz_port: 21018, pod_pids_limit: 999}, labels: {pool: gpu}, taint: [{key: gpu, effect: NoExecute}]}"))
 	var machines []*machine.Machine
 	for _, name := range []string{"a", "b", "w"} {

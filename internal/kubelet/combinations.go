@@ -145,7 +145,7 @@ func (c *checker) checkCgroups() {
 	names := enforced.Texts()
 	none := slices.Equal(names, []string{"none"}) && c.Version.Minor >= noneWithoutQOS
 	if perQOS := c.get(CgroupsPerQOS); perQOS.IsFalse() && len(names) > 0 && !none {
-		c.clash(perQOS, enforced, "Set enforce_node_allocatable = [].")
+		c.clash(perQOS, enforced, "Enforce nothing, with extra_config = { enforceNodeAllocatable = [] }.")
 	}
 	cpus := c.get(ReservedSystemCPUs)
 	for _, r := range reservationCgroups {

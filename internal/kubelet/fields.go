@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -121,12 +122,13 @@ func Schema() schema.Block {
 	b := Root.block()
 	b.Doc = "Kubelet settings. Every field of KubeletConfiguration is here, in snake case. One that names no first version is in every supported release. " +
 		"A duration is written like `90s` or `2h`."
+	documents := layer.Documents{Read: ReadDocuments, Headers: []string{"apiVersion", "kind"}, Sets: ListsThatAddUp(nil)}
 	b.Attrs = append(b.Attrs,
 		schema.Passthrough("extra_config", value.MapOf(value.Fields{"eventBurst": value.Int(71)}),
-			"Settings under upstream's keys: an object, YAML or JSON text, or a list of these. They meet the same rules as the typed attributes. A null is unset."),
+			"Settings under upstream's keys: an object, YAML or JSON text, or a list of these. They meet the same rules as the typed attributes. A null is unset.").InLayers(documents),
 		schema.Passthrough("defaults", value.MapOf(value.Fields{"registryBurst": value.Int(17)}),
-			"A baseline in the forms of `extra_config`. It loses, key by key and without a conflict, to every other source. In a list, later items win."),
-		schema.Texts("flags", "--housekeeping-interval=17s", "Command-line flags. They are parsed, and meet the same rules as the typed attributes."))
+			"A baseline in the forms of `extra_config`. It loses, key by key and without a conflict, to every other source. In a list, later items win.").InLayers(documents),
+		schema.Texts("flags", "--housekeeping-interval=17s", "Command-line flags. They are parsed, and meet the same rules as the typed attributes.").InLayers(flagLayers{}))
 	return b
 }
 
@@ -141,7 +143,16 @@ func (f *Field) block() schema.Block {
 		if own, ok := samples[c]; ok {
 			sample = own
 		}
-		b.Attrs = append(b.Attrs, schema.Attr{Name: c.Name.Name, Doc: c.Doc(), Type: t, Sample: sample, Sensitive: c.secret(), EmptyClears: c == EvictionHard})
+		a := schema.Attr{Name: c.Name.Name, Doc: c.Doc(), Type: t, Sample: sample, Sensitive: c.secret(), Aliases: c.aliases()}
+		switch {
+		case slices.Contains(setFields, c):
+			a = a.InLayers(layer.Set{})
+		case c == RegisterWithTaintsEffect:
+			a = a.Identifies(PlainEffect)
+		case slices.Contains(identities, c):
+			a = a.Identifies(nil)
+		}
+		b.Attrs = append(b.Attrs, a)
 	}
 	return b
 }

@@ -60,6 +60,9 @@ var AllFlags = func() map[string]*Flag {
 // In reports whether the kubelet of a minor version has the flag.
 func (f *Flag) In(minor int) bool { return f != nil && f.versions.Has(minor) }
 
+// IsMap reports whether the flag takes pairs of key and value. Repeats of such a flag add up.
+func (f *Flag) IsMap() bool { return f != nil && strings.HasPrefix(f.Type, "map:") }
+
 // Word is one argument of the kubelet's command line, with its origin.
 type Word struct {
 	Text string
@@ -165,16 +168,20 @@ func (k *Settings) readFlagList(c value.Cursor) {
 	if c.HasUnknown() {
 		k.AddUnknown()
 	}
-	var words []Word
+	k.ReadFlags(listWords(c, k.Set.Problems), setting.Input)
+}
+
+// listWords splits the items of kubelet.flags.
+func listWords(c value.Cursor, problems *problem.List) (words []Word) {
 	for item := range c.Each() {
 		if item.IsUnknown() {
 			words = append(words, Word{Text: shell.Computed, At: item.Path, unknown: true})
 			continue
 		}
 		// The user's backslashes are text. Lower finds a way for them, or refuses.
-		words = append(words, Words(strings.ReplaceAll(strings.TrimSpace(item.Text), `\`, `\\`), item.Path, k.Set.Problems)...)
+		words = append(words, Words(strings.ReplaceAll(strings.TrimSpace(item.Text), `\`, `\\`), item.Path, problems)...)
 	}
-	k.ReadFlags(words, setting.Input)
+	return words
 }
 
 // ReadFlags reads a whole command line.

@@ -15,7 +15,7 @@ import (
 
 // parse turns a flag's text into the value that the config file would hold.
 func (s source) parse(flag *Flag, a Arg) value.Value {
-	if shell.IsComputed(a.Value) && !strings.HasPrefix(flag.Type, "map:") {
+	if shell.IsComputed(a.Value) && !flag.IsMap() {
 		return value.UnknownValue
 	}
 	grammar := flag

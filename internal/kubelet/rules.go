@@ -178,9 +178,6 @@ func (c *checker) checkEntry(e *setting.Entry) {
 }
 
 func (c *checker) checkEmptyMaps() {
-	if c.emptyReservation != nil && c.Profile.Base[KubeReserved].IsKnown() {
-		c.Set.Problems.Add(problem.NoEffect, c.emptyReservation, `An empty kube_reserved leaves the target's own reservations. To have none, set cpu, memory and ephemeral-storage to "0".`)
-	}
 	// Even an empty map needs the gate, unless kubeadm drops it on the way.
 	if e := c.emptyTopology; e != nil && (e.FromFlag || !c.Profile.MainFile) {
 		c.needs(item{Value: e.Value, field: FieldOf(e), entry: e}, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)

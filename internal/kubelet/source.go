@@ -28,8 +28,6 @@ type Settings struct {
 	// existingFlags has the names of the flags on the existing command line.
 	existingFlags  map[string]bool
 	computedTaints bool
-	// emptyReservation is where kubeReserved was given as {}.
-	emptyReservation *problem.Path
 	// emptyTopology is an empty map of topology options in the existing data.
 	emptyTopology *setting.Entry
 }
@@ -266,14 +264,12 @@ func (s source) readMap(f *Field, c value.Cursor) {
 	}
 	switch {
 	case !c.IsEmpty():
-	case f == KubeReserved && s.rank == setting.Input:
-		s.emptyReservation = c.At()
 	case f == TopologyManagerPolicyOptions && s.rank == setting.Existing:
 		s.emptyTopology = new(s.entry(f, c, c.Value))
 	case f != EvictionHard:
 	case s.rank != setting.Existing:
 		s.add(s.entry(f, c, value.MapOf(nil)))
 	case !s.Set.Has(setting.Existing, f.key):
-		s.report(problem.NoEffect, f, c, "An empty map in a drop-in leaves the node's eviction signals on. Set kubelet.eviction_hard = {} to clear them.")
+		s.report(problem.NoEffect, f, c, "An empty map in a drop-in leaves the node's eviction signals on. To turn one off, give it \"0%%\" in kubelet.eviction_hard.")
 	}
 }

@@ -52,11 +52,13 @@ func (k *Lowered) Typed(left func(e *setting.Entry, why string)) value.Value {
 		switch why := k.whyNotTyped(f, e); {
 		case why != "":
 			left(e, why)
+		case f.isList() && e.Value.IsEmpty(): // as an attribute it would be unset
+			block.Put(e.Value, append([]string{"extra_config"}, f.Keys()...)...)
 		case !f.IsMap() || len(e.Key) == len(f.key) && e.Value.Kind != value.Map:
 			block.Put(f.withTypedNames(e.Value), f.typedKeys()...)
 		case f != last:
 			last = f
-			block.Put(k.typedMap(f), f.typedKeys()...)
+			block.Put(k.Asked(f, false), f.typedKeys()...)
 		}
 	}
 	var flags []string
@@ -96,13 +98,6 @@ func (k *Lowered) whyNotTyped(f *Field, e *setting.Entry) string {
 		return "has no effect where it is written"
 	}
 	return ""
-}
-
-func (k *Lowered) typedMap(f *Field) value.Value {
-	if f == EvictionHard && len(k.Set.Under(f.key...)) == 1 && k.Set.Get(f.key...) != nil {
-		return value.MapOf(nil)
-	}
-	return k.Asked(f, false)
 }
 
 // typedKeys leads to the field in the kubelet block.

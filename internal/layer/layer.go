@@ -22,6 +22,8 @@ type Merged struct {
 	Config value.Value
 	// Faults are what the CLI would have refused in a block. No check that is off hides one.
 	Faults []problem.Problem
+	// Unused has the advice on each path in unset that names nothing.
+	Unused []problem.Problem
 
 	block schema.Block
 	given value.Value
@@ -30,16 +32,16 @@ type Merged struct {
 // Merge lays the typed inputs of a configuration over the layers in its settings.
 func Merge(block schema.Block, given value.Value) Merged {
 	r := reader{top: block}
-	config := given
-	if settings := given.Get(Input); settings.MayBeSet() {
-		r.readLayers(settings)
-		config = value.MapOf(nil)
-		for _, layer := range append(r.layers, withoutEmptyLists(block, given).Replace(value.Value{}, Input)) {
-			config = mergeBlock(block, config, layer)
-		}
+	hasLayers := given.Get(Input).MayBeSet()
+	config := withoutEmpty(block, given)
+	m := merger{top: block, faults: &r.faults}
+	if hasLayers || config.Get(Unset).MayBeSet() {
+		r.readLayers(given.Get(Input))
+		typed := layer{Value: config.Replace(value.Value{}, Input), subject: "This block"}
+		config = m.fold(append(r.layers, typed))
 	}
-	config = r.require(block, value.Cursor{Value: config}, given.Get(Input).MayBeSet())
-	return Merged{Config: config, Faults: r.faults.All(), block: block, given: given}
+	config = r.require(block, value.Cursor{Value: config}, hasLayers)
+	return Merged{Config: config, Faults: r.faults.All(), Unused: m.unused, block: block, given: given}
 }
 
 // Source is the place in the block as it was written that a problem belongs to: a typed input, or settings.

@@ -24,7 +24,7 @@ func given(t *testing.T, layers, typed string) value.Value {
 	return testkit.Config(t, userdata.Schema(), typed).Replace(settings, layer.Input)
 }
 
-func TestLaterLayersWin(t *testing.T) {
+func TestLayersMerge(t *testing.T) {
 	for _, c := range []struct{ name, layers, typed, want string }{
 		{"key by key", "{kubelet: {max_pods: 1, event_burst: 2, kube_reserved: {cpu: 1, memory: 1Gi}}}, {kubelet: {max_pods: 3, kube_reserved: {cpu: 2}}}", "",
 			"kubelet: {max_pods: 3, event_burst: 2, kube_reserved: {cpu: '2', memory: 1Gi}}"},
@@ -32,12 +32,25 @@ func TestLaterLayersWin(t *testing.T) {
 		{"null is unset", "{labels: {a: x}, kubelet: {max_pods: 1}, taint: [{key: a, effect: NoSchedule}]}, null, {labels: {a: null}, kubelet: {max_pods: null}, taint: null}, {kubelet: null}", "",
 			"{labels: {a: x}, kubelet: {max_pods: 1}, taint: [{key: a, effect: NoSchedule}]}"},
 		{"an empty default takes nothing away", "{labels: {a: x}, script: [{content: a}]}, {labels: {}, script: []}", "", "{labels: {a: x}, script: [{content: a}]}"},
-		{"no thresholds is a setting", "{kubelet: {eviction_hard: {memory.available: 1Gi}}}, {kubelet: {eviction_hard: {}}}", "", "kubelet: {eviction_hard: {}}"},
-		{"a null threshold is not", "{kubelet: {eviction_hard: {}}}, {kubelet: {eviction_hard: {memory.available: null}}}", "", "kubelet: {eviction_hard: {}}"},
+		{"empty is unset", "{kubelet: {eviction_hard: {memory.available: 1Gi}, cluster_dns: [a]}, trusted_cas: [a]}, {kubelet: {eviction_hard: {}, cluster_dns: [null]}, trusted_cas: []}", "",
+			"{kubelet: {eviction_hard: {memory.available: 1Gi}, cluster_dns: [a]}, trusted_cas: [a]}"},
+		{"in a block too", "null", "kubelet: {eviction_hard: {}, cluster_dns: [], kube_reserved: {cpu: null}}", "kubelet: {}"},
 		{"zero and false are values", "{kubelet: {event_burst: 5, fail_swap_on: true}}, {kubelet: {event_burst: 0, fail_swap_on: false}}", "", "kubelet: {event_burst: 0, fail_swap_on: false}"},
-		{"lists replace", "{kernel_modules: [a, b], kubelet: {flags: [--v=1], reserved_memory: [{numa_node: 0}]}}, {kernel_modules: [], kubelet: {flags: [--v=2], reserved_memory: [{numa_node: 1}]}}", "",
-			"{kernel_modules: [], kubelet: {flags: [--v=2], reserved_memory: [{numa_node: 1}]}}"},
-		{"an empty list of structs replaces too", "{kubelet: {reserved_memory: [{numa_node: 0}]}}, {kubelet: {reserved_memory: []}}", "", "kubelet: {reserved_memory: []}"},
+		{"sets add up", "{kernel_modules: [a, b], proxy: {no_proxy: [a]}}, {kernel_modules: [c, a]}", "proxy: {no_proxy: [b]}", "{kernel_modules: [a, b, c], proxy: {no_proxy: [a, b]}}"},
+		{"an ordered list replaces", "{kubelet: {cluster_dns: [a, b]}}, {kubelet: {cluster_dns: [c]}}", "", "kubelet: {cluster_dns: [c]}"},
+		{"flags by name", "{kubelet: {flags: [--v 1 --max_pods=2, --node-ip, a]}}, {kubelet: {flags: [--max-pods=3]}}", "", "kubelet: {flags: [--v=1, --node-ip=a, --max-pods=3]}"},
+		{"a flag's keys", "{kubelet: {flags: ['--node-labels=a=1,b=1', '--register-with-taints=a=1:NoSchedule,a=1:NoExecute']}}, {kubelet: {flags: [--node-labels=b=2, '--register-with-taints=a=2:NoExecute']}}", "",
+			"kubelet: {flags: [--node-labels=a=1, '--register-with-taints=a=1:NoSchedule', --node-labels=b=2, '--register-with-taints=a=2:NoExecute']}"},
+		{"reservations by NUMA node", "{kubelet: {reserved_memory: [{limits: {a: 1}}, {numa_node: 1}]}}, {kubelet: {reserved_memory: [{numa_node: 0, limits: {b: 2}}]}}", "",
+			"kubelet: {reserved_memory: [{numa_node: 0, limits: {a: '1', b: '2'}}, {numa_node: 1}]}"},
+		{"kubeadm's documents by kind", "{kubeadm: {extra_config: [{kind: A, x: 1, z: 1}, {kind: B, x: 1}]}}, {kubeadm: {extra_config: '{kind: A, x: 2}'}}", "",
+			"kubeadm: {extra_config: [{kind: A, z: 1}, {kind: B, x: 1}, {kind: A, x: 2}]}"},
+		{"the same existing data, or none", "{existing_user_data: a}, {existing_user_data: ''}, {existing_user_data: a}", "", "existing_user_data: a"},
+		{"unset", `{labels: {a.b/c: x, d: x}, sysctls: {a: x}, kernel_modules: [a, b], taint: [{key: a, effect: NoSchedule}], file: [{path: /a, mode: x}, {path: /b}], existing_user_data: a},
+			{unset: ['labels["a.b/c"]', sysctls, kernel_modules.a, 'taint["a"]', 'file["/a"].mode', 'file[1]', existing_user_data], existing_user_data: b}`, "",
+			"{labels: {d: x}, kernel_modules: [b], file: [{path: /a}], existing_user_data: b}"},
+		{"unset finds a setting in each of its forms", "{kubelet: {max_pods: 1, flags: [--max-pods=1, --v=1], extra_config: {maxPods: 1, eventBurst: 1}}}", "unset: [kubelet.max_pods]",
+			"kubelet: {flags: [--v=1], extra_config: {eventBurst: 1}}"},
 		{"no typed block is no empty list", "{kubelet: {reserved_memory: [{numa_node: 0}]}}", "kubelet: {reserved_memory: []}", "kubelet: {reserved_memory: [{numa_node: 0}]}"},
 		{"taints by key and effect", "{taint: [{key: a, value: x, effect: NoSchedule}, {key: a, effect: NoExecute}]}, {taint: [{key: b, effect: NoSchedule}, null, {key: a, value: z, effect: NO_SCHEDULE}]}", "",
 			"taint: [{key: a, value: z, effect: NO_SCHEDULE}, {key: a, effect: NoExecute}, {key: b, effect: NoSchedule}]"},
@@ -61,19 +74,31 @@ func TestLaterLayersWin(t *testing.T) {
 		config := given(t, strings.ReplaceAll(c.layers, "\t", " "), c.typed)
 		var merged layer.Merged
 		testkit.Leaves(t, c.name, config, func() { merged = layer.Merge(userdata.Schema(), config) })
-		if want := testkit.Config(t, userdata.Schema(), head, c.want); !value.Equal(merged.Config, want) || merged.Faults != nil {
+		if want := testkit.Config(t, userdata.Schema(), head, c.want); !value.Equal(merged.Config, want) || merged.Faults != nil || merged.Unused != nil {
 			t.Errorf("%s: %v\ngot  %s\nwant %s", c.name, merged.Faults, merged.Config.JSON(), want.JSON())
 		}
 	}
 }
 
+func TestCases(t *testing.T) {
+	suite := testkit.UserData()
+	for _, c := range suite.Load(t, "testdata/cases.yaml") {
+		t.Run(c.Name, func(t *testing.T) { suite.Judge(t, c, suite.Build(c.Config)) })
+	}
+}
+
 func TestAWrongShapeIsNamed(t *testing.T) {
 	for layers, want := range map[string]string{
-		"{kubelet: {max_pod: 1}}":    `key-unknown kubelet.max_pod: Layer 2 has the key "max_pod", which is not an input. Did you mean "max_pods"?`,
-		"{kubelet: {maxPods: null}}": `key-unknown Did you mean "max_pods"?`,
-		"null, {max_pods: 1}":        `key-unknown Layer 3 has the key "max_pods", which is not an input. Did you mean "kubelet.max_pods"?`,
-		"{taints: []}":               `key-unknown Did you mean "taint"?`,
-		"{rendered: a}":              `key-unknown rendered: Layer 2`,
+		"{kubelet: {max_pod: 1}}":                                `key-unknown kubelet.max_pod: Layer 2 has the key "max_pod", which is not an input. Did you mean "max_pods"?`,
+		"{kubelet: {maxPods: null}}":                             `key-unknown Did you mean "max_pods"?`,
+		"null, {max_pods: 1}":                                    `key-unknown Layer 3 has the key "max_pods", which is not an input. Did you mean "kubelet.max_pods"?`,
+		"{unset: [kubelet.max_pod]}":                             `key-unknown unset[0]: Layer 2 unsets "kubelet.max_pod", which is not an input. Did you mean "max_pods"?`,
+		"{existing_user_data: hunter2}, {existing_user_data: b}": "conflict existing_user_data: Layer 3 and an earlier layer",
+		"{runtime: {extra_config: 'a ='}}, {runtime: {extra_config: 'oom_score = 1'}}":                                 "unreadable runtime.extra_config (line 1)",
+		"{kubelet: {flags: [stray]}}, {kubelet: {flags: [--v=1]}}":                                                     "kubelet-flag-syntax kubelet.flags[0]",
+		"{kubelet: {extra_config: [{eventBurst: 1}, {eventBurst: 2}]}}, {kubelet: {extra_config: {registryBurst: 1}}}": "conflict kubelet.event_burst",
+		"{taints: []}":  `key-unknown Did you mean "taint"?`,
+		"{rendered: a}": `key-unknown rendered: Layer 2`,
 		"{taint: [{key: a, effect: NoSchedule, valeu: a}], ignore_checks: [may-be-displaced]}": `key-unknown taint[0].valeu: Layer 2 has the key "valeu", which is not an input. Did you mean "value"?`,
 		"{taint: {gpu: {key: a, effect: NoSchedule}}}":                                         "value-type taint: Layer 2 has an object here, where a list is needed. Put one object in [ ], or take a map's values().",
 		"{taint: [{key: a}]}":                                  "value-missing taint[0].effect: effect must be set.",

@@ -14,7 +14,7 @@ import (
 // Its messages never show a value, since any may be a secret.
 type reader struct {
 	faults problem.List
-	layers []value.Value
+	layers []layer
 	// seen counts the layers, the null ones too, and number is that of the one being read.
 	seen, number int
 	// top is the whole schema.
@@ -42,7 +42,7 @@ func (r *reader) readLayers(v value.Value) {
 	switch {
 	case r.seen == MaxLayers+1:
 		r.faults.Add(problem.InputTooLarge, nil, "There are more than %d layers.", MaxLayers)
-		r.layers = append(r.layers, value.UnknownValue)
+		r.layers = append(r.layers, layer{Value: value.UnknownValue})
 		return
 	case r.seen > MaxLayers || v.IsNull():
 		return
@@ -50,7 +50,8 @@ func (r *reader) readLayers(v value.Value) {
 		r.readLayers(v.Fields[Input])
 	}
 	r.number = number
-	r.layers = append(r.layers, r.readBlock(r.top, value.Cursor{Value: v}))
+	inputs := withoutEmpty(r.top, r.readBlock(r.top, value.Cursor{Value: v}))
+	r.layers = append(r.layers, layer{Value: inputs, subject: "Layer " + strconv.Itoa(number)})
 }
 
 func kindName(k value.Kind) string {

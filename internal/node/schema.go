@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 )
 
@@ -25,12 +26,12 @@ func Inputs() schema.Block {
 	return schema.Block{
 		Attrs: []schema.Attr{
 			schema.Text("kubernetes_version", "1.34.3", "The node's version, from 1.29: `1.34`, `v1.34.3` or EKS's spellings. Where it picks images (`kubeadm` init, Usernetes) it needs the patch number.").Require(),
-			schema.TextMap("labels", "example.com/pool", "sample", "Labels that the node registers with."),
+			schema.TextMap("labels", "example.com/pool", "sample", "Labels that the node registers with.").AlsoIn("kubelet.flags.node-labels"),
 			schema.TextMap("sysctls", "vm.max_map_count", "262144", "Kernel settings for the host."),
-			schema.Texts(Modules, "ip_vs", "Kernel modules that are loaded before the sysctls, and on every boot."),
-			schema.Texts("trusted_cas", SampleCA, "Certificates that the host trusts, each as PEM or base64 of PEM."),
+			schema.Texts(Modules, "ip_vs", "Kernel modules that are loaded before the sysctls, and on every boot.").InLayers(layer.Set{}),
+			schema.Texts("trusted_cas", SampleCA, "Certificates that the host trusts, each as PEM or base64 of PEM.").InLayers(layer.Set{}),
 			schema.Boolean("strict", true, "Turns warnings into errors."),
-			schema.Texts("ignore_checks", "no-effect", "Checks to switch off, as `code` or `code:path`. A value whose check is off is rendered as given."),
+			schema.Texts("ignore_checks", "no-effect", "Checks to switch off, as `code` or `code:path`. A value whose check is off is rendered as given.").InLayers(layer.Set{}),
 		},
 		Blocks: []schema.Block{
 			{Name: "cluster", Doc: "The cluster that the node joins.", Attrs: []schema.Attr{
@@ -57,7 +58,7 @@ func Inputs() schema.Block {
 			{Name: "proxy", Doc: "The proxy for the node's bootstrap, containerd and the kubelet.", Attrs: []schema.Attr{
 				schema.Text("http", "http://proxy.example.com:3128", "The proxy for HTTP.").Secret(),
 				schema.Text("https", "http://proxy.example.com:3128", "The proxy for HTTPS.").Secret(),
-				schema.Texts("no_proxy", "169.254.169.254", "Hosts, domains and ranges that are reached directly."),
+				schema.Texts("no_proxy", "169.254.169.254", "Hosts, domains and ranges that are reached directly.").InLayers(layer.Set{}),
 			}},
 			{Name: "file", Doc: "A file that is written before the kubelet starts.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("path", "/etc/sample.conf", "The absolute path. Missing folders are made.").Require().Identifies(plainPath),

@@ -32,10 +32,7 @@ type Checked interface {
 const MaxInput = 16 << 20
 
 // Build checks a configuration, in which any value may be unknown, and renders it if none is.
-func (t Type) Build(given value.Value) Result { return t.BuildOver(nil, given) }
-
-// BuildOver is Build with other defaults for some inputs.
-func (t Type) BuildOver(defaults value.Fields, given value.Value) Result {
+func (t Type) Build(given value.Value) Result {
 	if size := given.Size(); size > MaxInput {
 		largest := slices.MaxFunc(given.Keys(), func(a, b string) int { return given.Get(a).Size() - given.Get(b).Size() })
 		var problems problem.List
@@ -44,10 +41,7 @@ func (t Type) BuildOver(defaults value.Fields, given value.Value) Result {
 	}
 	merged := layer.Merge(t.Schema(), given)
 	config := t.Schema().Expand(merged.Config)
-	for name, v := range defaults {
-		config = config.Replace(config.Get(name).Or(v), name)
-	}
-	result := t.build(config)
+	result := t.build(config, merged.Unused)
 	result.merged, result.Partial = merged, given.HasUnknown() && config.HasUnknown()
 	result.Problems = slices.Concat(merged.Faults, result.Problems)
 	if t.Named {
@@ -61,8 +55,11 @@ func (t Type) BuildOver(defaults value.Fields, given value.Value) Result {
 	return result
 }
 
-func (t Type) build(config value.Value) Result {
+func (t Type) build(config value.Value, advice []problem.Problem) Result {
 	own := newProblems(value.Cursor{Value: config})
+	for _, p := range advice {
+		own.Add(p.Code, p.Path, "%s", p.Detail)
+	}
 	config = t.withoutInvalid(config, own)
 	var result Result
 	if config.HasUnknown() {

@@ -23,7 +23,7 @@ var Findings = schema.Result("findings",
 	schema.ListOf(schema.Object(map[string]schema.Type{"code": schema.String, "severity": schema.String, "path": schema.String, "message": schema.String})),
 	"The warnings, each with its `code`, its `severity`, the `path` of its input and its whole `message`.")
 
-// Layered adds to a type's schema what Build gives every type: the input settings, and the output findings.
+// Layered adds to a type's schema what Build gives every type: the inputs settings and unset, and the output findings.
 func Layered(b schema.Block) schema.Block {
 	for i, a := range b.Attrs {
 		if a.Required {
@@ -31,8 +31,9 @@ func Layered(b schema.Block) schema.Block {
 		}
 	}
 	settings := schema.Passthrough(layer.Input, value.Value{},
-		"The other inputs as an object, or a list of such [layers](../guides/fleets.md#layers). Later layers win, and typed inputs win over all.")
-	b.Attrs = append(b.Attrs, settings.Secret(), Findings)
+		"The other inputs as an object, or a list of such [layers](../guides/fleets.md#layers). They add up: where two set the same key the later wins, and typed inputs win over all.")
+	unset := schema.Texts(layer.Unset, "labels", "Input paths, as `overrides` spells them, to remove from the earlier layers, such as `sysctls` or `labels[\"a\"]`.")
+	b.Attrs = append(b.Attrs, settings.Secret(), unset, Findings)
 	return b
 }
 

@@ -65,6 +65,7 @@ var (
 	Conflict          = stops("conflict", "Conflicting settings", "Two sources give one setting different values. Remove one, or list the setting in `overrides`.")
 	MergeRefused      = stops("merge-refused", "Merging is switched off", "`allow_merge` is false, and there are both existing user data and node settings.")
 	OverrideUnused    = warns("override-unused", "Override matches nothing", "An entry of `overrides` names no setting that both sides have.")
+	UnsetUnused       = warns("unset-unused", "Nothing to unset", "An entry of `unset` names nothing that an earlier layer sets.")
 	ExistingFormat    = fails("existing-format", "Existing user data would not work", "The node would skip, corrupt or fail on part of the existing data.")
 	ExistingBootstrap = fails("existing-bootstrap", "Existing user data starts the node wrongly", "A bootstrap call that this target or mode must not have, or whose arguments it would not understand.")
 	ExistingShadowed  = warns("existing-shadowed", "Existing user data overrides itself", "One layer of the existing data replaces another. The provider uses what the node would.")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 
@@ -38,7 +37,7 @@ var functions = sync.OnceValue(func() map[string]function {
 		"userdata": {
 			summary: "Checks a node's settings, and renders them.",
 			doc: "Returns the outputs of `nodeconfig_userdata`, or fails with every error at once. A function cannot print a warning, " +
-				"so `strict` is true unless a layer says `false`. The result is sensitive only if an argument is.",
+				"so those are in `findings`. The result is sensitive only if an argument is.",
 			result: schema.Object(outputs),
 			call:   callUserData,
 		},
@@ -63,7 +62,7 @@ var functions = sync.OnceValue(func() map[string]function {
 	}
 })
 
-var layers = schema.Passthrough("layers", value.Value{}, "Objects whose keys are the inputs of `nodeconfig_userdata`, or lists of them. [Later layers win](../guides/fleets.md#layers).")
+var layers = schema.Passthrough("layers", value.Value{}, "Objects whose keys are the inputs of `nodeconfig_userdata`, or lists of them. [They add up](../guides/fleets.md#layers).")
 
 func callUserData(layers []value.Value) (value.Fields, error) {
 	result := userdata.Render(layers...)
@@ -72,16 +71,9 @@ func callUserData(layers []value.Value) (value.Fields, error) {
 	}
 	var lines []string
 	for _, p := range result.Problems {
-		switch line := result.Message(p) + " [" + p.Code.ID + "]"; {
-		case p.Warning:
-		case p.Code.Warning:
-			lines = append(lines, "Warning: "+line)
-		default:
-			lines = append(lines, line)
+		if !p.Warning {
+			lines = append(lines, result.Message(p)+" ["+p.Code.ID+"]")
 		}
-	}
-	if slices.ContainsFunc(result.Problems, func(p problem.Problem) bool { return p.Code.Warning && !p.Warning }) {
-		lines = append(lines, "A function cannot print a warning, so it fails on those too. To accept one, put its code in ignore_checks; to read them in findings, set strict = false.")
 	}
 	// The CLI ends the text with a full stop of its own.
 	return nil, errors.New("\n\n" + strings.TrimSuffix(strings.Join(lines, "\n\n"), "."))

@@ -63,8 +63,18 @@ type Attr struct {
 	Identity func(string) string
 	// Replaces names an attribute that is another form of this one, so that a later layer may change the form.
 	Replaces string
-	// EmptyClears marks a map in which {} is a setting of its own, and so wins over the keys of earlier layers.
-	EmptyClears bool
+	// Layering is nil if a later layer's map is merged key by key, and its other values replace the earlier one.
+	Layering Layering
+	// Aliases are the dotted paths of the other inputs that can hold this setting. unset removes it there too.
+	Aliases []string
+}
+
+// Layering says how an attribute's values in several layers add up. No value that it gets has an unknown part.
+type Layering interface {
+	// Merge lays a later layer's value over an earlier one, and changes neither. clash says why they cannot be merged.
+	Merge(earlier, later value.Value) (merged value.Value, clash string)
+	// Without removes what a dotted path names inside the value. found is false if the value has no such part.
+	Without(v value.Value, path string) (rest value.Value, found bool)
 }
 
 // Text is an optional string attribute.
@@ -132,6 +142,18 @@ func (a Attr) Identifies(plain func(string) string) Attr {
 // InPlaceOf makes the attribute another form of the named one.
 func (a Attr) InPlaceOf(name string) Attr {
 	a.Replaces = name
+	return a
+}
+
+// InLayers gives the attribute its own way to add up.
+func (a Attr) InLayers(layering Layering) Attr {
+	a.Layering = layering
+	return a
+}
+
+// AlsoIn names the other inputs that can hold the attribute's setting.
+func (a Attr) AlsoIn(paths ...string) Attr {
+	a.Aliases = paths
 	return a
 }
 

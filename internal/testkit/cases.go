@@ -109,7 +109,7 @@ func (s Suite) Run(t *testing.T) {
 		var rendered []Digest
 		for _, c := range s.Load(t, file) {
 			result := s.Build(c.Config)
-			t.Run(c.ID(), func(t *testing.T) { s.judge(t, c, result) })
+			t.Run(c.ID(), func(t *testing.T) { s.Judge(t, c, result) })
 			if result.Outputs != nil && !c.Config.HasUnknown() {
 				rendered = append(rendered, Digest{Case: c.Name, Sum: s.Sum(value.Value{Kind: value.Map, Fields: result.Outputs})})
 			}
@@ -118,7 +118,8 @@ func (s Suite) Run(t *testing.T) {
 	}
 }
 
-func (s Suite) judge(t *testing.T, c Case, result pipeline.Result) {
+// Judge fails unless a result is what its case wants.
+func (s Suite) Judge(t *testing.T, c Case, result pipeline.Result) {
 	t.Helper()
 	Expect(t, result, c.Want.Get("problems").Texts()...)
 	for _, a := range s.Block.Attrs {

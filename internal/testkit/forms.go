@@ -54,7 +54,7 @@ func (s Suite) RunForms(t *testing.T, forms ...Form) {
 		t.Run(c.ID(), func(t *testing.T) {
 			t.Parallel()
 			variants := slices.DeleteFunc(Variants(s.Block, c.Config, 1, 50), func(v Variant) bool {
-				return crc32.ChecksumIEEE([]byte(c.Name+v.Name))%every != 0 || v.Config.Get(layer.Input).HasUnknown()
+				return crc32.ChecksumIEEE([]byte(c.Name+v.Name))%every != 0 || v.Config.Get(layer.Input).HasUnknown() || v.Config.Get(layer.Unset).HasUnknown()
 			})
 			for _, v := range append(variants, Variant{"nothing", c.Config}) {
 				want := s.Build(v.Config)

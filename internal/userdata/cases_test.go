@@ -20,8 +20,7 @@ func TestCasesHoldWhileUnknown(t *testing.T) { testkit.UserData().RunUnknown(t) 
 func TestCasesAreTheSameInEveryForm(t *testing.T) {
 	suite := testkit.UserData()
 	function := testkit.Form{Name: "the function", Build: func(config value.Value) pipeline.Result {
-		lenient := value.MapOf(value.Fields{"strict": value.Boolean(false)})
-		return userdata.Render(append([]value.Value{lenient}, testkit.Apart(config)...)...)
+		return userdata.Render(testkit.Apart(config)...)
 	}}
 	suite.RunForms(t, append(suite.Forms(), function)...)
 }
@@ -56,8 +55,8 @@ func TestIgnoreChecksTakesThePathOfAMessage(t *testing.T) {
 }
 
 func TestEveryCodeIsReportedInSomeCase(t *testing.T) {
-	// These belong to other types, whose own tests have them.
-	reported := map[*problem.Code]bool{problem.AWS: true, problem.PortAllocation: true}
+	// These belong to other types and to layers, whose own tests have them.
+	reported := map[*problem.Code]bool{problem.AWS: true, problem.PortAllocation: true, problem.UnsetUnused: true}
 	for _, suite := range testkit.Suites() {
 		for _, c := range suite.Cases(t) {
 			for _, p := range suite.Build(c.Config).Problems {

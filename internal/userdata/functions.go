@@ -11,10 +11,8 @@ func fromLayers(layers []value.Value) value.Value {
 	return value.MapOf(value.Fields{layer.Input: value.ListOf(layers...)})
 }
 
-// Render is the function userdata. A function cannot print a warning, so it is strict unless a layer says otherwise.
-func Render(layers ...value.Value) pipeline.Result {
-	return userData().BuildOver(value.Fields{"strict": value.Boolean(true)}, fromLayers(layers))
-}
+// Render is the function userdata.
+func Render(layers ...value.Value) pipeline.Result { return Build(fromLayers(layers)) }
 
 // Check is the function check. ok is unknown while apply may still find an error.
 func Check(layers ...value.Value) value.Fields {

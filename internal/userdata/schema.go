@@ -36,11 +36,13 @@ var Targets = sync.OnceValue(func() []target.Target {
 // controls steer the pipeline, and say nothing about the node.
 var controls = []string{
 	"target", "kubernetes_version", "bootstrapped_by", "existing_user_data", "overrides", "allow_merge", "size_limit", "strict", "ignore_checks",
-	"name", "route", layer.Input,
+	"name", "route", layer.Input, layer.Unset,
 }
 
 // IsControl reports whether an input steers the pipeline, and so needs no row in a support table.
 func IsControl(name string) bool { return slices.Contains(controls, name) }
+
+var oneDocument = layer.OnlyOne{Fix: `Join them into one document, give one as a script block, or replace the earlier one with unset = ["existing_user_data"].`}
 
 // Schema describes the data source and the resource.
 var Schema = sync.OnceValue(func() schema.Block {
@@ -62,8 +64,8 @@ var Schema = sync.OnceValue(func() schema.Block {
 		schema.Text("bootstrapped_by", "self", "The mode, which is who adds the cluster details and starts the node: `self` (the default), `eks` (a managed group on EKS's AMI), `karpenter`, or `module` (terraform-aws-eks writes the bootstrap)."),
 		schema.Boolean("route", true, "Karpenter and managed node groups overwrite some settings of the user data. With `true`, those go to the output `karpenter` or `node_group`, [for you to pass on](../guides/fleets.md#routing)."),
 		schema.Text("name", "sample", "A name that is put at the start of each message, to tell node groups apart. It is not rendered."),
-		schema.Text("existing_user_data", "", "User data that you [already have](../guides/existing-user-data.md), to check and merge with: text, base64, or base64 of gzip.").Secret(),
-		schema.Texts("overrides", "labels", "Input paths, or prefixes of them, that may win over the existing data, such as `kubelet.max_pods` or `labels`."),
+		schema.Text("existing_user_data", "", "User data that you [already have](../guides/existing-user-data.md), to check and merge with: text, base64, or base64 of gzip.").InLayers(oneDocument).Secret(),
+		schema.Texts("overrides", "labels", "Input paths, or prefixes of them, that may win over the existing data, such as `kubelet.max_pods` or `labels`.").InLayers(layer.Set{}),
 		schema.Boolean("allow_merge", true, "`false` makes any node setting together with existing data an error."),
 		schema.Boolean("gzip", true, "Compresses `rendered_base64`."),
 		schema.Integer("size_limit", 0, "The most bytes, before base64. The default is 16384 on EKS targets and none on `kubeadm`; 0 is none."),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
@@ -43,7 +44,7 @@ var Schema = sync.OnceValue(func() schema.Block {
 	b.Attrs = append(b.Attrs,
 		schema.Text("name", "sample", "The tenant: lower-case letters, digits, `-` and `_`. It names the compose project and the folder.").Require(),
 		schema.Text("node_image", "registry.example.com/node:v1.34.3", "In place of `docker.io/kindest/node` at `kubernetes_version`. It must have that version's kubelet."),
-		schema.Texts("ports_in_use", "22/tcp", "Ports that are taken on the hosts, as in another bundle's `host_ports`. A bare number stands for TCP and UDP."),
+		schema.Texts("ports_in_use", "22/tcp", "Ports that are taken on the hosts, as in another bundle's `host_ports`. A bare number stands for TCP and UDP.").InLayers(layer.Set{}),
 		schema.Integer("job_slots", 2, "For batch jobs: how many may run at once, each on its own ports. The default is 1."),
 		schema.Integer("job_port_step", 1000, "What each further slot adds to every port. The default is 100. With ports from an allocation, make it at least the size of that range, or slots take other tenants' ports."),
 		schema.Text("token", "sample.0123456789abcdef", "A bootstrap token that does not expire, so that workers need no file from the control plane. It needs the CA too.").Secret(),

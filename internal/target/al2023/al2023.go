@@ -8,6 +8,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
@@ -78,6 +79,16 @@ func newBuilder(n *node.Node) target.Builder {
 	return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n, Host: host}}
 }
 
+// specLayers has the lists of an OCI spec whose items have names (opencontainers/runtime-spec, config.md).
+var specLayers = layer.Documents{Read: kubelet.ReadDocuments, Sets: map[string]layer.Set{
+	"env":           {Name: func(item value.Value) string { name, _, _ := strings.Cut(item.Text, "="); return name }},
+	"maskedPaths":   {},
+	"mounts":        layer.By("destination"),
+	"namespaces":    layer.By("type"),
+	"readonlyPaths": {},
+	"rlimits":       layer.By("type"),
+}}
+
 func block() schema.Block {
 	return schema.Block{
 		Name: name, Doc: "The rest of nodeadm's NodeConfig. An older AMI ignores the keys that it does not know.",
@@ -88,7 +99,7 @@ func block() schema.Block {
 				Name: "environment", Doc: "Variables by service name, or `default` for every service and nodeadm itself.", Sensitive: true,
 				Type: schema.MapOf(schema.MapOf(schema.String)), Sample: value.MapOf(value.Fields{"kubelet": value.StringMap(map[string]string{"SAMPLE": "sample"})}),
 			},
-			schema.Passthrough("base_runtime_spec", value.MapOf(value.Fields{"hostname": value.Str("sample")}), "Part of the OCI spec that every container starts from: an object, or YAML or JSON text."),
+			schema.Passthrough("base_runtime_spec", value.MapOf(value.Fields{"hostname": value.Str("sample")}), "Part of the OCI spec that every container starts from: an object, or YAML or JSON text.").InLayers(specLayers),
 			schema.Boolean("enable_outpost", false, "Whether the node joins a local cluster on AWS Outposts."),
 			schema.Text("cluster_id", "sample-id", "The id of the local cluster, with `enable_outpost`."),
 		},
@@ -96,7 +107,7 @@ func block() schema.Block {
 			{Name: "local_storage", Doc: "What to do with the instance's own disks.", Attrs: []schema.Attr{
 				schema.Text("strategy", "RAID0", "`RAID0`, `RAID10` or `Mount`.").Require(),
 				schema.Text("mount_path", "/mnt/sample", "Where the disks are mounted."),
-				schema.Texts("disabled_mounts", "PodLogs", "Folders that stay on the root disk: `Containerd`, `PodLogs`, `SOCI`."),
+				schema.Texts("disabled_mounts", "PodLogs", "Folders that stay on the root disk: `Containerd`, `PodLogs`, `SOCI`.").InLayers(layer.Set{}),
 			}},
 			{Name: "network", Doc: "The host's DNS.", Attrs: []schema.Attr{
 				schema.Texts("nameservers", "192.0.2.53", "Name servers' addresses."),

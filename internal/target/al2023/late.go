@@ -31,8 +31,8 @@ func isLateConfig(file string) bool {
 	return path.Dir(file)+"/" == lateDir && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file)))
 }
 
-// layer is a file that the node lays over or under its user data, and that is not in the merge.
-type layer struct {
+// lateFile is a file that the node lays over or under its user data, and that is not in the merge.
+type lateFile struct {
 	node.Change
 	*builder
 	// flags is its part of the kubelet's command line.
@@ -42,7 +42,7 @@ type layer struct {
 
 type lateFiles struct {
 	// certain are in place whatever the script blocks hold, and all adds those that script blocks write.
-	certain, all []layer
+	certain, all []lateFile
 	// unread are the files in those folders that the node passes over.
 	unread map[string][]node.Change
 }
@@ -61,7 +61,7 @@ func (l *lowered) readLateFiles() lateFiles {
 		case !isLateConfig(c.Path):
 			late.unread[notNodeConfig] = append(late.unread[notNodeConfig], c)
 		case c.Source != node.ExistingData: // the existing data's are in the merge
-			file := l.readLayer(c, (*layer).readNodeConfig)
+			file := l.readLateFile(c, (*lateFile).readNodeConfig)
 			late.all, readsDropIns = append(late.all, file), readsDropIns || file.hasKubeletConfig
 		}
 	}
@@ -70,17 +70,17 @@ func (l *lowered) readLateFiles() lateFiles {
 		case path.Ext(c.Path) != ".conf":
 			late.unread[notDropIn] = append(late.unread[notDropIn], c)
 		case readsDropIns:
-			file := l.readLayer(c, (*layer).readDropIn)
+			file := l.readLateFile(c, (*lateFile).readDropIn)
 			file.under = c.Path < ownDropIn
 			late.all = append(late.all, file)
 		case !l.Set.WaitsForApply():
 			late.unread[noDropIns] = append(late.unread[noDropIns], c)
 		}
 	}
-	late.certain = slices.DeleteFunc(slices.Clone(late.all), func(file layer) bool { return file.Source == node.ScriptBlock })
+	late.certain = slices.DeleteFunc(slices.Clone(late.all), func(file lateFile) bool { return file.Source == node.ScriptBlock })
 	mayRead := len(l.Changes(kubeletDropIns)) > 0 && !readsDropIns && l.Set.WaitsForApply()
 	if mayRead || l.FileMayWrite(lateDir, kubeletDropIns) {
-		unknown := l.readLayer(node.Change{}, nil)
+		unknown := l.readLateFile(node.Change{}, nil)
 		late.certain, late.all = append(late.certain, unknown), append(late.all, unknown)
 	}
 	return late
@@ -94,10 +94,10 @@ func (l *lowered) readsDropIns() bool {
 	return l.hasKubeletConfig || !l.kubelet.Config.IsEmpty() || l.Set.Get(kubelet.Flags, "config-dir") != nil
 }
 
-// readLayer reads one file. Without a reader it stands for files that are not known yet.
-func (l *lowered) readLayer(c node.Change, read func(*layer)) layer {
+// readLateFile reads one file. Without a reader it stands for files that are not known yet.
+func (l *lowered) readLateFile(c node.Change, read func(*lateFile)) lateFile {
 	n := l.Apart()
-	file := layer{Change: c, builder: &builder{Node: n, runtime: &containerd.Settings{Node: n, Host: host}}}
+	file := lateFile{Change: c, builder: &builder{Node: n, runtime: &containerd.Settings{Node: n, Host: host}}}
 	switch {
 	case read == nil:
 		n.Set.AddUnknown()
@@ -108,7 +108,7 @@ func (l *lowered) readLayer(c node.Change, read func(*layer)) layer {
 	return file
 }
 
-func (f *layer) readNodeConfig() {
+func (f *lateFile) readNodeConfig() {
 	at, line := f.Place()
 	words := f.builder.readNodeConfig(f.Content, at, line)
 	f.Kubelet.ReadFlags(words, setting.Existing)
@@ -116,7 +116,7 @@ func (f *layer) readNodeConfig() {
 }
 
 // The kubelet exits on a drop-in that does not say what it is (mergeKubeletConfigurations, kubernetes' cmd/kubelet/app/server.go).
-func (f *layer) readDropIn() {
+func (f *lateFile) readDropIn() {
 	at, line := f.Place()
 	doc, err := yaml.Parse(f.Content, line)
 	if err != nil {
@@ -129,7 +129,7 @@ func (f *layer) readDropIn() {
 }
 
 // onNode is the node with some of those files laid over it. It is for rules, and has nothing to render.
-func (l *lowered) onNode(files []layer) *lowered {
+func (l *lowered) onNode(files []lateFile) *lowered {
 	if len(files) == 0 {
 		return l
 	}
@@ -181,7 +181,7 @@ func (l *lowered) checkLateFiles() {
 }
 
 // checkLateTaints is for routed taints. Karpenter puts them in the config, where a later list replaces them.
-func (l *lowered) checkLateTaints(file layer) {
+func (l *lowered) checkLateTaints(file lateFile) {
 	if l.Mode != node.Karpenter || len(file.Set.Under(kubelet.Taints)) == 0 {
 		return
 	}
@@ -191,7 +191,7 @@ func (l *lowered) checkLateTaints(file layer) {
 }
 
 // checkLateRuntime finds a file that undoes containerd's settings without naming them.
-func (l *lowered) checkLateRuntime(file layer) {
+func (l *lowered) checkLateRuntime(file lateFile) {
 	v2At, v3At := file.runtime.Schemas()
 	other := v3At
 	if l.runtime.NeedsV3() {

@@ -7,6 +7,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -169,19 +170,38 @@ func (b *builder) readProxy() {
 }
 
 func (b *builder) readSettings() {
-	settings := b.Config.Attr(name, "settings")
-	fromText := settings.Kind == value.String
-	if fromText {
-		doc, err := toml.Parse(settings.Text, 1)
-		settings.Value = doc
-		if err != nil {
-			b.Problems.AddSyntax(settings.Path, err)
-		}
+	given := b.Config.Attr(name, "settings")
+	settings, err := settingsTable(given)
+	if err != nil {
+		b.Problems.AddSyntax(given.Path, err)
 	}
-	if len(settings.Fields) == 1 && settings.Get("settings").MayBeSet() {
-		settings = settings.Attr("settings")
+	b.readTree(settings, setting.Input, given.Kind != value.String)
+}
+
+// settingsTable gives each form of the input settings as the one table that it means.
+func settingsTable(c value.Cursor) (table value.Cursor, err *problem.Syntax) {
+	if c.Kind == value.String {
+		c.Value, err = toml.Parse(c.Text, 1)
 	}
-	b.readTree(settings.With(withMirrorList(settings)), setting.Input, !fromText)
+	if len(c.Fields) == 1 && c.Get("settings").MayBeSet() {
+		c = c.Attr("settings")
+	}
+	return c.With(withMirrorList(c)), err
+}
+
+var settingsLayers = layer.Documents{
+	Read: func(v value.Value) ([]value.Value, bool) {
+		table, err := settingsTable(value.Cursor{Value: v})
+		return []value.Value{table.Value}, err == nil && table.Kind == value.Map
+	},
+	Sets: map[string]layer.Set{
+		"allowed-unsafe-sysctls": {},
+		"credentials":            layer.By("registry"),
+		"creds":                  layer.By("registry"),
+		"hosts":                  {Name: func(pair value.Value) string { return strings.Join(pair.Texts(), "") }},
+		"mirrors":                layer.By("registry"),
+		"no-proxy":               {},
+	},
 }
 
 func (b *builder) readRuntime(block value.Cursor) {

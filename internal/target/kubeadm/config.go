@@ -3,7 +3,6 @@ package kubeadm
 import (
 	_ "embed"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -68,14 +67,15 @@ func (api API) Document(kind string, tree value.Value) value.Value {
 
 func (api API) convert(tree value.Value) value.Value {
 	for key, child := range tree.Fields {
-		if key != "extraArgs" && key != "kubeletExtraArgs" || api == v1beta3 {
+		holdsArgs := key == "extraArgs" || key == "kubeletExtraArgs"
+		if !holdsArgs || child.Kind != value.Map || api == v1beta3 {
 			tree.Fields[key] = api.convert(child)
 			continue
 		}
 		list := value.ListOf()
 		for _, flag := range child.Keys() {
 			values := child.Fields[flag].Items // a repeated flag
-			if values == nil {
+			if values == nil && child.Fields[flag].MayBeSet() {
 				values = []value.Value{child.Fields[flag]}
 			}
 			for _, v := range values {
@@ -95,7 +95,7 @@ func KubeletArgs(existing value.Value, d kubelet.Delivery) value.Value {
 	}
 	for _, a := range d.Flags {
 		old := args.Fields[a.Name]
-		if flag := kubelet.AllFlags[a.Name]; flag != nil && strings.HasPrefix(flag.Type, "map:") {
+		if flag := kubelet.AllFlags[a.Name]; flag.IsMap() {
 			a.Value = flag.Merge(append(old.Texts(), old.Text, a.Value))
 		}
 		args.Put(value.Str(a.Value), a.Name)

@@ -8,6 +8,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
@@ -98,18 +99,18 @@ func block() schema.Block {
 			schema.Text("node_name", "sample", "The Node's name. The default is the host's."),
 			schema.Text("token", "sample.0123456789abcdef", "The bootstrap token, which `init` creates and a join uses.").Secret(),
 			schema.Text("token_ttl", "0", "How long the token lasts; `0` is for ever, and kubeadm's default is `24h`. On a join, repeat the value that `init` was given."),
-			schema.Texts("ca_cert_hashes", "sha256:"+strings.Repeat("1", 64), "Hashes by which a join verifies the CA. The default is computed from `cluster.certificate_authority`."),
+			schema.Texts("ca_cert_hashes", "sha256:"+strings.Repeat("1", 64), "Hashes by which a join verifies the CA. The default is computed from `cluster.certificate_authority`.").InLayers(layer.Set{}),
 			schema.Boolean("unsafe_skip_ca_verification", true, "Joins without verifying the CA, so that anyone who has the token can pose as the cluster."),
 			schema.Text("certificate_key", strings.Repeat("1", 64), "The key under which `init` uploads its certificates for two hours, and a further control plane fetches them. `pki` does not expire.").Secret(),
 			schema.Boolean("control_plane_taint", false, "`false` lets ordinary pods run on this control plane."),
 			schema.Boolean(prepareHost, true, "Makes a stock host fit: swap off unless `kubelet.fail_swap_on` is false, `br_netfilter` and its sysctls, containerd's CRI plugin on, and runc's cgroup driver equal to the kubelet's."),
-			schema.Texts("cert_sans", "sample.example.com", "Further names and addresses for the API server's certificate. Only `init` takes them."),
+			schema.Texts("cert_sans", "sample.example.com", "Further names and addresses for the API server's certificate. Only `init` takes them.").InLayers(layer.Set{}),
 			args("api_server_extra_args", "the API server"), args("controller_manager_extra_args", "the controller manager"),
 			args("scheduler_extra_args", "the scheduler"), args("etcd_extra_args", "local etcd"),
 			schema.Passthrough("extra_config", value.MapOf(value.Fields{"kind": value.Str(clusterKind), "imageRepository": value.Str("registry.example.com")}),
-				"More of kubeadm's config: an object, YAML text, or a list of these, each with its `kind`. Keys, conflicts and ports are checked."),
+				"More of kubeadm's config: an object, YAML text, or a list of these, each with its `kind`. Keys, conflicts and ports are checked.").InLayers(configLayers),
 			schema.Passthrough("patches", value.MapOf(value.Fields{"kube-apiserver.yaml": value.Str("metadata: {labels: {sample: x}}\n")}),
-				"kubeadm's patches by file name, such as `kube-apiserver+strategic.yaml`, each as text or as an object. Conflicts and ports are checked."),
+				"kubeadm's patches by file name, such as `kube-apiserver+strategic.yaml`, each as text or as an object. Conflicts and ports are checked.").InLayers(patchLayers{}),
 		},
 		Blocks: []schema.Block{
 			{Name: "pki", Doc: "The cluster's authorities, as PEM. Give every control plane the same.", Attrs: []schema.Attr{

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
@@ -102,8 +103,8 @@ func Target() target.Target {
 		Routing:         routing,
 		New:             func(n *node.Node) target.Builder { return &builder{Node: n} },
 		Block: schema.Block{Name: name, Doc: "The other parameters of Start-EKSBootstrap.ps1.", Attrs: []schema.Attr{
-			schema.Texts("kube_proxy_extra_args", "--v=4", "Flags for kube-proxy."),
-			schema.Texts("excluded_snat_cidrs", "10.17.0.0/16", "Ranges that pods reach from their own address."),
+			schema.Texts("kube_proxy_extra_args", "--v=4", "Flags for kube-proxy.").InLayers(layer.Set{Name: flagName}),
+			schema.Texts("excluded_snat_cidrs", "10.17.0.0/16", "Ranges that pods reach from their own address.").InLayers(layer.Set{}),
 		}},
 	}
 }
@@ -157,4 +158,9 @@ func (b *builder) ReadInputs() {
 	} else if len(args.Items) > 0 {
 		b.Input(args.With(value.Str(strings.Join(args.Texts(), " "))), setting.Masked, name, kubeProxyArgs)
 	}
+}
+
+func flagName(flag value.Value) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(flag.Text, "--"), "=")
+	return name
 }

@@ -48,7 +48,7 @@ cases:
       - '"1m30s"'
       - '"memory.available" = "100Mi"'
       - '"nodefs.available" = "0%"'
-  - {name: cleared eviction, config: {kubelet: {eviction_hard: {}}}, rendered: ['"imagefs.available" = "0%"', '"memory.available" = "0%"']}
+  - {name: cleared eviction, config: {kubelet: {extra_config: {evictionHard: {}}}}, rendered: ['"imagefs.available" = "0%"', '"memory.available" = "0%"']}
   - name: reserved memory
     config: {kubelet: {memory_manager_policy: Static, kube_reserved: {memory: 900Mi}, reserved_memory: [{numa_node: 0, limits: {memory: 1000Mi}}]}}
     rendered: ["[settings.kubernetes.memory-manager-reserved-memory.0]", enabled = true, 'memory = "1000Mi"']

@@ -26,9 +26,10 @@ cases:
   - {name: zero and false are values, config: {kubelet: {event_record_qps: 0, cpu_cfs_quota: false, resolv_conf: ""}}, problems: [kubelet-zero 5 a second], rendered: ["cpuCFSQuota: false", "eventRecordQPS: 0", 'resolvConf: ""']}
   - {name: a useful zero goes by flag, config: {kubelet: {streaming_connection_idle_timeout: 0s}}, rendered: [--streaming-connection-idle-timeout=0s]}
   - {name: a zero that is lost, config: {kubelet: {event_burst: 0}}, problems: [kubelet-zero runs with 100]}
-  - {name: empty eviction map clears, config: {kubelet: {eviction_hard: {}}}, rendered: ['"--eviction-hard="']}
+  - {name: empty eviction map clears, config: {kubelet: {extra_config: {evictionHard: {}}}}, rendered: ['"--eviction-hard="']}
   - {name: a map of nulls does not clear, config: {kubelet: {extra_config: [{evictionHard: {memory.available: null}}]}}, rendered: ["!eviction"]}
-  - {name: empty reservation, config: {kubelet: {kube_reserved: {}}}, problems: [no-effect kube_reserved]}
+  - {name: empty reservation, config: {kubelet: {kube_reserved: {}}}}
+  - {name: an empty attribute is unset, config: {kubelet: {eviction_hard: {}, cluster_dns: []}}, rendered: ["!kubelet"]}
   - {name: did you mean, config: {kubelet: {extra_config: {max_pods: 1}}}, problems: ['kubelet-field-unknown Did you mean "maxPods"']}
   - {name: HCL converts, config: {kubelet: {extra_config: {podsPerCore: "10", systemReserved: {cpu: 1}}}}, rendered: ["podsPerCore: 10", 'cpu: "1"']}
   - {name: text does not convert, config: {kubelet: {extra_config: "\nsystemReserved:\n  cpu: 1\n"}}, problems: [value-type line 3]}

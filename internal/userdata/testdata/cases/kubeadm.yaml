@@ -56,7 +56,7 @@ cases:
   - {name: health port on 1.29, config: {kubernetes_version: 1.29.4, kubelet: {healthz_port: 11248}}, problems: [kubeadm-combination 10248]}
 
   - name: kubelet settings stay on this node
-    config: {kubelet: {max_pods: 9, cgroups_per_qos: false, enforce_node_allocatable: [], eviction_hard: {memory.available: 1Gi}}}
+    config: {kubelet: {max_pods: 9, cgroups_per_qos: false, extra_config: {enforceNodeAllocatable: []}, eviction_hard: {memory.available: 1Gi}}}
     kubeadm_config: [enforce-node-allocatable, "directory: /etc/kubernetes/patches", "!KubeletConfiguration"]
     kubeadm_files: [kubeletconfiguration+merge.json, '"memory.available":"1Gi","nodefs.available":"10%"', '"maxPods":9']
   - {name: a control plane keeps its taint, config: {taint: [{key: a, effect: NoSchedule}]}, kubeadm_config: [node-role.kubernetes.io/control-plane, "key: a"]}

@@ -59,7 +59,7 @@ cases:
   - {name: AL2 in an IPv6 cluster, config: {<<: *al2, cluster: {<<: *cluster, service_cidr: "fd00::/108"}}, rendered: [--ip-family ipv6 --service-ipv6-cidr]}
   - {name: a drop-in on the first AL2, config: {<<: *al2, kubernetes_version: "1.29", cluster: *cluster, kubelet: {kube_reserved: {memory: 1Gi}}}, rendered: [KUBELET_CONFIG_DROPIN_DIR_ALPHA]}
   - {name: AL2's taints under EKS, config: {<<: *al2, bootstrapped_by: eks, taint: [{key: a, effect: NoSchedule}]}, rendered: [registerWithTaints]}
-  - {name: an existing eviction flag is cleared, config: {<<: *al2, existing_user_data: *call, overrides: [kubelet], kubelet: {eviction_hard: {}}}, rendered: ["!memory.available"]}
+  - {name: an existing eviction flag is cleared, config: {<<: *al2, existing_user_data: *call, overrides: [kubelet], kubelet: {extra_config: {evictionHard: {}}}}, rendered: ["!memory.available"]}
   - {name: an AL2 option is replaced, config: {<<: *al2, existing_user_data: *call, overrides: [cluster], cluster: {name: other}}, rendered: [bootstrap.sh other], problems: [kubelet-trap]}
   - {name: an AL2 call gets its name, config: {<<: *al2, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh --use-max-pods false\n", cluster: {name: prod}}, rendered: [bootstrap.sh prod --use-max-pods]}
   - {name: unquoted flags from boot, config: {<<: *al2, labels: {a: b}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh prod --kubelet-extra-args $(cat /flags)\n"}, rendered: ['"$(cat /flags)"']}

@@ -47,7 +47,7 @@ cases:
     problems: [may-be-displaced]
     karpenter: [RAID10, "!instanceStorePolicy"]
   - name: no thresholds become thresholds of nothing
-    config: {kubelet: {eviction_hard: {}}}
+    config: {kubelet: {extra_config: {evictionHard: {}}}}
     karpenter: ["imagefs.available: 0%", "memory.available: 0%", "nodefs.inodesFree: 0%"]
   - name: Karpenter is told what the existing data sets
     config:
@@ -107,7 +107,7 @@ cases:
     config: {kubelet: {eviction_soft: {nodefs.available: 0%}, system_reserved: {memory: Mi}}}
     problems: [value-invalid a signal that is off, value-invalid has a number]
   - name: no DNS address
-    config: {kubelet: {cluster_dns: []}}
+    config: {kubelet: {extra_config: {clusterDNS: []}}}
     problems: [overwritten empty list]
   - name: on Bottlerocket the table of thresholds is whole
     config: {target: bottlerocket, kubelet: {eviction_hard: {memory.available: 500Mi, nodefs.available: 100%}, kube_reserved: {memory: 1Gi}, event_burst: 77}}

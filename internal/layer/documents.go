@@ -1,0 +1,137 @@
+package layer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// Documents is the layering of a passthrough: an object, a text, or a list of these. They are parsed, and merged key by key.
+type Documents struct {
+	// Read lists the objects in a value. ok is false for a value that the input's own reader will refuse.
+	Read func(value.Value) (docs []value.Value, ok bool)
+	// Headers are the keys that say what a document is, and set nothing.
+	Headers []string
+	// Kind, if set, is the header that tells documents apart. Only those of one kind are merged.
+	Kind string
+	// Sets has, by their key, the lists that add up. Any other list replaces the earlier one.
+	Sets map[string]Set
+	// Alias, if not nil, gives another path by which messages name a key.
+	Alias func(keys []string) []string
+}
+
+// Merge gives one object for two. Where a layer has several documents they stay apart, so that a
+// conflict between them is still found, and each key that both layers set moves to the later document.
+func (d Documents) Merge(earlier, later value.Value) (merged value.Value, clash string) {
+	under, ok := d.Read(earlier)
+	if !ok {
+		return earlier, ""
+	}
+	over, ok := d.Read(later)
+	switch {
+	case !ok || len(under) == 0:
+		return later, ""
+	case len(over) == 0:
+		return earlier, ""
+	case len(under) == 1 && len(over) == 1 && d.isSameKind(under[0], over[0]):
+		return d.MergeTree("", under[0], over[0]), ""
+	}
+	for i := range under {
+		for j := range over {
+			if d.isSameKind(under[i], over[j]) {
+				under[i], over[j] = d.moveShared(under[i], over[j], d.Headers)
+			}
+		}
+	}
+	return value.ListOf(slices.Concat(under, over)...), ""
+}
+
+func (d Documents) isSameKind(a, b value.Value) bool {
+	return d.Kind == "" || value.Equal(a.Get(d.Kind), b.Get(d.Kind))
+}
+
+// MergeTree merges two values that stand under one key. It changes neither.
+func (d Documents) MergeTree(key string, earlier, later value.Value) value.Value {
+	set, addsUp := d.Sets[key]
+	switch {
+	case earlier.IsNull():
+		return later
+	case later.IsNull() || later.IsEmpty():
+		return earlier
+	case earlier.Kind != later.Kind:
+		return later
+	case later.Kind == value.List && addsUp:
+		return set.union(earlier, later, func(a, b value.Value) value.Value { return d.MergeTree("", a, b) })
+	case later.Kind != value.Map:
+		return later
+	}
+	merged := earlier.Clone()
+	for name, field := range later.Fields {
+		if field.MayBeSet() {
+			merged.Fields[name] = d.MergeTree(name, earlier.Fields[name], field)
+		}
+	}
+	return merged
+}
+
+// moveShared takes the keys that two maps share out of the earlier one, and merges them into the later one.
+func (d Documents) moveShared(earlier, later value.Value, kept []string) (rest, merged value.Value) {
+	rest, merged = earlier.Clone(), later.Clone()
+	for name, over := range later.Fields {
+		switch under := earlier.Fields[name]; {
+		case under.IsNull() || slices.Contains(kept, name):
+			continue
+		case under.Kind == value.Map && over.Kind == value.Map:
+			rest.Fields[name], merged.Fields[name] = d.moveShared(under, over, nil)
+			if rest.Fields[name].IsEmpty() {
+				delete(rest.Fields, name)
+			}
+		default:
+			merged.Fields[name] = d.MergeTree(name, under, over)
+			delete(rest.Fields, name)
+		}
+	}
+	return rest, merged
+}
+
+// Without removes a key, or an item of a list that adds up, from every document.
+func (d Documents) Without(v value.Value, path string) (rest value.Value, found bool) {
+	docs, _ := d.Read(v)
+	for i, doc := range docs {
+		docs[i] = doc.Clone()
+		found = d.remove(docs[i], nil, path) || found
+	}
+	switch {
+	case !found:
+		return v, false
+	case len(docs) == 1:
+		return docs[0], true
+	}
+	return value.ListOf(docs...), true
+}
+
+// remove changes tree, which stands at keys.
+func (d Documents) remove(tree value.Value, keys []string, path string) (found bool) {
+	isNamed := func(keys []string) bool {
+		isAlias := d.Alias != nil && strings.Join(d.Alias(keys), ".") == path
+		return isAlias || strings.Join(keys, ".") == path
+	}
+	for name, field := range tree.Fields {
+		own := append(slices.Clip(keys), name)
+		isRemoved := d.remove(field, own, path)
+		if set, addsUp := d.Sets[name]; addsUp && field.Kind == value.List {
+			count := len(field.Items)
+			field.Items = slices.DeleteFunc(field.Items, func(item value.Value) bool { return isNamed(append(slices.Clip(own), set.nameOf(item))) })
+			tree.Fields[name], isRemoved = field, len(field.Items) < count
+		}
+		// To some programs an empty list or table is a setting, which nobody has asked for.
+		isEmptied := isRemoved && field.IsEmpty()
+		if isNamed(own) || isEmptied {
+			delete(tree.Fields, name)
+			isRemoved = true
+		}
+		found = found || isRemoved
+	}
+	return found
+}
