@@ -6,7 +6,7 @@ export GOFLAGS := -trimpath $(GOFLAGS)
 test tools lint: export GOGC := 400
 test tools lint: export GOMEMLIMIT := 5GiB
 
-.PHONY: demo install check test boot tools lint generate check-generated follow conformance bench fuzz
+.PHONY: demo install check test boot tools lint generate check-generated follow sysctls conformance bench fuzz
 
 demo: ## Print an example's user data, and one caught mistake
 	@tools/demo.sh $(VERSION)
@@ -64,6 +64,10 @@ follow: ## Take the tables and recorded verdicts from the real programs, with a 
 	$(MAKE) generate
 	$(call record,./internal/e2e/conformance ./internal/e2e/conformance/kubeadm)
 	$(MAKE) check
+
+sysctls: ## Take the table of sysctls from Debian's kernels, as root
+	@tools/install.sh debian boot-qemu boot-kernels
+	tools/sysctls.sh internal/sysctl/table.tsv
 
 # $(1) is a package, and $(2) its number of cases unless CASES gives another. A fault leaves the others to run.
 compare = NODECONFIG_BUILT=1 NODECONFIG_CASES=$(or $(CASES),$(2)) go test $(1) -count=1 -timeout 120m -v >.tools/conformance.log || status=1; \

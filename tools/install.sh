@@ -35,6 +35,7 @@ declare -A recipes=(
   [boot-host]="debs mmdebstrap systemd-container libsystemd-shared"
   [boot-node]="node_image ${node_packages[*]}"
   [boot-etcd]="debian_etcd trixie"
+  [boot-kernels]="kernels bullseye bookworm trixie trixie-backports"
   [boot-qemu]="emulator qemu-system-x86 linux-image-cloud-amd64 tiny-initramfs openssh-client e2fsprogs"
 )
 
@@ -121,6 +122,16 @@ debian_etcd() {
   debian_root "$2" "$1/root" --variant=extract --include=etcd-server
   mv "$1/root/usr/bin/etcd" "$1/bin/"
   rm -rf "$1/root"
+}
+
+# The kernel and modules of each Debian release that is named, for tools/sysctls.sh.
+kernels() {
+  mkdir -p "$1"
+  for suite in "${@:2}"; do
+    # shellcheck disable=SC2016 # mmdebstrap gives its hooks the root as $1
+    debian_root "${suite%-*}" "$1/$suite" --variant=extract --include="linux-image-amd64/$suite" \
+      --setup-hook='sed -i "p; s/ [a-z]* main/ '"$suite"' main/" "$1/etc/apt/sources.list" && sort -uo "$1/etc/apt/sources.list" "$1/etc/apt/sources.list"'
+  done
 }
 
 # QEMU, its guest's kernel, and the programs that go with them. Each runs on the libraries that came with it.
