@@ -20,6 +20,8 @@ type Script struct {
 	Text string
 	// Early is true for a boothook and for bootcmd, which run before any file or script of the provider's is there.
 	Early bool
+	// IsBroken is true if it does not parse.
+	IsBroken bool
 	// runcmd is the cloud-config whose runcmd this is, or nil, and items the place of each of its commands in Text.
 	runcmd *Part
 	items  []shell.Span
@@ -148,6 +150,7 @@ func (d *Document) readShell(text string, line int, s Script) {
 	case err != nil:
 		d.n.Problems.Add(problem.ScriptSyntax, s.At.Line(err.Line), "%s. Conflicts with it cannot be found.", err.Message)
 		d.unread = append(d.unread, unread{text, s.At.Line(line)})
+		s.IsBroken = true
 	case s.Partial:
 		d.n.ReportPartial(s.At.Line(line))
 	}

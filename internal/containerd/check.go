@@ -37,7 +37,7 @@ func (s *Settings) CheckConfig(k *kubelet.Lowered) {
 // combinations are the rules that look at several keys. Any of those may be the image's.
 var combinations = []func(*view){
 	(*view).checkHandlers, (*view).checkDefaultHandler, (*view).checkBinDirs, (*view).checkStreaming,
-	(*view).checkInlineRegistries, (*view).checkConfigPath, (*view).checkHostsFiles, (*view).checkPause,
+	(*view).checkInlineRegistries, (*view).checkConfigPath, (*view).checkHostsFiles, (*view).checkPause, (*view).checkLogins,
 }
 
 func (s *Settings) checkSchemas() {
@@ -45,7 +45,7 @@ func (s *Settings) checkSchemas() {
 	case s.v2At != nil && s.v3At != nil:
 		s.Problems.Add(problem.RuntimeCombination, s.v3At, "This belongs to containerd's config version 3, and %s to version 2. containerd would read only one of them. Use one version throughout.", s.v2At)
 	case s.v3At != nil && s.major() == 1:
-		s.Problems.Add(problem.KeyVersion, s.v3At, "containerd 1 cannot read config version 3.")
+		s.Problems.Add(problem.KeyVersion, s.v3At, "containerd 1 cannot read config version 3.%s", s.otherVersion())
 	}
 }
 
@@ -63,11 +63,15 @@ func (v *view) checkMajor(e *setting.Entry) {
 	fitsHost := v.Host.Config == nil && !e.IsPending()
 	switch major := v.major(); {
 	case major != 0 && value.Int(major).Text != only:
-		e.Report(v.Problems, problem.KeyVersion, "Only containerd %s reads %s, and this node has containerd %d.", only, e.Leaf(), major)
+		var check problem.Check = problem.KeyVersion
+		if v.isAssumed() {
+			check = problem.Flaw{Error: problem.KeyVersion, Warning: problem.RuntimeVersion}
+		}
+		e.Report(v.Problems, check, "Only containerd %s reads %s, and this node has containerd %d.%s", only, e.Leaf(), major, v.otherVersion())
 	case otherSchema != nil && v.Set.Get(e.Key...) == e:
 		e.Report(v.Problems, problem.RuntimeCombination, "%s has no place in the config version that the existing data uses.", e.Leaf())
 	case major == 0 && !fitsHost:
-		e.Report(v.Problems, problem.RuntimeVersion, "Only containerd %s reads %s. Set runtime.containerd_version = %[1]s if the node has that.", only, e.Leaf())
+		e.Report(v.Problems, byVersion, "Only containerd %s reads %s. Set runtime.containerd_version = %[1]s if the node has that.", only, e.Leaf())
 	}
 }
 
@@ -98,9 +102,16 @@ func (v *view) checkDriver(k *kubelet.Lowered) {
 	default:
 		leftFalse = nil
 	}
-	asks := mayAsk && v.major() == 2
+	asks := mayAsk && (v.major() == 2 || v.usesVersion3())
 	if leftFalse != nil && driver.Text == "systemd" && !asks {
-		v.Problems.Add(problem.RuntimeVersion, leftFalse, "This leaves containerd with SystemdCgroup = false, against the kubelet's systemd driver. Pods restart for ever, unless it is containerd 2 with Kubernetes 1.31 or later. Set it to true.")
+		var check problem.Check = byVersion
+		switch {
+		case !mayAsk && v.Host.HasCgroupV2:
+			check = problem.CgroupDriver
+		case !mayAsk: // on cgroup v1 the two drivers get along, more or less
+			check = problem.Flaw{Error: problem.CgroupDriver, Warning: problem.RuntimeVersion}
+		}
+		v.Problems.Add(check, leftFalse, "This leaves containerd with SystemdCgroup = false, against the kubelet's systemd driver. Pods restart for ever, unless it is containerd 2 with Kubernetes 1.31 or later. Set it to true, or runtime.containerd_version = 2 if the node has that.")
 	}
 	differ := systemd.Kind == value.Bool && systemd.IsTrue() != (driver.Text == "systemd")
 	if e := cmp.Or(ownDriver, ownOption); differ && e != nil {
@@ -162,16 +173,14 @@ func (v *view) checkBinDirs() {
 
 // checkStreaming follows getStreamListenerMode in internal/cri/config/streaming.go.
 func (v *view) checkStreaming() {
-	const cert, key = "cri/x509_key_pair_streaming/tls_cert_file", "cri/x509_key_pair_streaming/tls_key_file"
-	const switchKey = "cri/enable_tls_streaming"
-	tls := v.value(switchKey)
-	for _, pair := range [...][2]string{{cert, key}, {key, cert}} {
+	tls := v.value(streamingTLS)
+	for _, pair := range [...][2]string{{streamingCert, streamingKey}, {streamingKey, streamingCert}} {
 		e, other := v.entry(pair[0]), v.value(pair[1])
 		switch {
 		case e == nil || e.Value.Text == "":
 		case tls.IsUnknown():
-			if e.IsPending() && v.isHostsOwn(switchKey) {
-				e.Report(v.Problems, problem.KeyUnchecked, "Unless the host's own config has enable_tls_streaming = true, the CRI plugin will fail to load. Set it here too.")
+			if e.IsPending() && v.isHostsOwn(streamingTLS) {
+				e.Report(v.Problems, byHost, "Unless the host's own config has the other file and enable_tls_streaming = true, the CRI plugin will fail to load. Set both files here.")
 			}
 		case !tls.IsTrue():
 			e.Report(v.Problems, problem.RuntimeCombination, "Without enable_tls_streaming = true, the CRI plugin would fail to load.")

@@ -74,12 +74,12 @@ func (s *Settings) Edit() (files []node.File, commands string) {
 		files = append(files, node.File{Path: prefix + suffix, Content: content, Mode: node.Private})
 	}
 	files = append(files, node.File{Path: program, Content: s.mergeProgram(), Mode: node.Public})
-	write("-v2.toml", v2, s.major() != 2)
+	write("-v2.toml", v2, s.renderedMajor() != 2)
 	merged := editsDir + "/merged.toml"
 	if isTemplate {
 		return files, fmt.Sprintf("(umask 077 && awk -f %s %s-v2.toml %s >%s)\ninstall -m 0600 %[4]s %[3]s\n", program, prefix, shell.Quote(target), merged)
 	}
-	write("-v3.toml", s.withServerPlugins(s.render(true, func(majors string) bool { return majors != "1" })), s.major() != 1)
+	write("-v3.toml", s.withServerPlugins(s.render(true, func(majors string) bool { return majors != "1" })), s.renderedMajor() != 1)
 	if only := s.render(true, func(majors string) bool { return majors == "2" }); !only.IsEmpty() {
 		write("-only-v3.toml", only, false)
 	}

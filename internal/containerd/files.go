@@ -37,8 +37,8 @@ func (s *Settings) readFile(name, text string, at *problem.Path, line int) *file
 	if !ok {
 		return f
 	}
-	if code := s.onMajor2(); code != nil && strings.HasPrefix(text, blob.BOM) {
-		s.Problems.Add(code, f.at, "%s starts with a byte order mark (BOM), on which containerd 2 exits. Save it without one.", name)
+	if check := s.onMajor2(); check != nil && strings.HasPrefix(text, blob.BOM) {
+		s.Problems.Add(check, f.at, "%s starts with a byte order mark (BOM), on which containerd 2 exits. Save it without one.", name)
 	}
 	plugins := root.Attr("plugins")
 	f.namesCRI = slices.ContainsFunc(plugins.Keys(), func(id string) bool { return strings.Contains(id, "cri") })
@@ -47,7 +47,7 @@ func (s *Settings) readFile(name, text string, at *problem.Path, line int) *file
 		root = s.withoutVersion1(root)
 		if table := plugins.Attr(grpcPlugin); table.IsKnown() {
 			f.ignored = true
-			s.Problems.Add(problem.NoEffect, f.at, "%s has no version = 2 at its top, so containerd up to 2.2 ignores its table %s. Add that line.", name, grpcPlugin)
+			s.Problems.Add(problem.Lost, f.at, "%s has no version = 2 at its top, so containerd up to 2.2 ignores its table %s. Add that line.", name, grpcPlugin)
 		}
 	}
 	if !f.ignored && s.major() != 1 {
@@ -63,11 +63,11 @@ func (f *file) checkSchemas() {
 	switch s := f.settings; {
 	case f.v3At == nil:
 	case s.major() == 1:
-		s.Problems.Add(problem.KeyVersion, f.v3At, "containerd 1 cannot read config version 3.")
+		s.Problems.Add(problem.KeyVersion, f.v3At, "containerd 1 cannot read config version 3.%s", s.otherVersion())
 	case f.v2At != nil && f.declaresV3:
-		s.Problems.Add(problem.NoEffect, f.v2At, "This belongs to containerd's config version 2, and is ignored in a file of version 3. Move it to the table %s or %s.", imagesPlugin, runtimePlugin)
+		s.Problems.Add(problem.Lost, f.v2At, "This belongs to containerd's config version 2, and is ignored in a file of version 3. Move it to the table %s or %s.", imagesPlugin, runtimePlugin)
 	case s.major() == 0 && !f.declaresV3:
-		s.Problems.Add(problem.RuntimeVersion, f.v3At, "containerd 1 ignores this table. Set runtime.containerd_version = 2 if the node has that.")
+		s.Problems.Add(byVersion, f.v3At, "containerd 1 ignores this table. Set runtime.containerd_version = 2 if the node has that.")
 	}
 }
 
@@ -75,7 +75,7 @@ func (f *file) checkSchemas() {
 func (s *Settings) checkMigration(table value.Cursor) {
 	for _, key := range []string{"disable_snapshot_annotations", "discard_unpacked_layers", "snapshotter"} {
 		if c := table.Attr(key); c.IsKnown() && table.Get("runtimes").IsNull() {
-			s.Problems.Add(problem.RuntimeVersion, c.At(), "containerd 2 ignores %s in a file of config version 2 that has no handler. Add runc's table, or move the key to runtime.extra_config.", key)
+			s.Problems.Add(lostOnRelease(s.major() == 2), c.At(), "containerd 2 ignores %s in a file of config version 2 that has no handler. Add runc's table, or move the key to runtime.extra_config.", key)
 		}
 	}
 }
@@ -158,7 +158,7 @@ func (v *view) checkReplaced() {
 	}
 	for _, e := range v.Set.From(setting.Existing, Domain) {
 		if kept := v.get(e.Key); kept == nil || !kept.Is(e.Value) {
-			v.Problems.Add(problem.NoEffect, e.At, "%s replaces the config that has this, so it is lost. Keep the settings in one place.", v.own.at)
+			v.Problems.Add(problem.Lost.With(v.own.at), e.Origin(), "%s replaces the config that has this, so it is lost. Keep the settings in one place.", v.own.at)
 			return
 		}
 	}
@@ -178,11 +178,11 @@ func (v *view) checkAppends() {
 		switch {
 		case !generated:
 		case cri.IsKnown() && v.major() == 2:
-			v.Problems.Add(problem.NoEffect, c.At, "On containerd 2 this %s is of config version 3, where the table %s is not read. Use runtime.extra_config.", c.Path, grpcPlugin)
+			v.Problems.Add(problem.Lost, c.At, "On containerd 2 this %s is of config version 3, where the table %s is not read. Use runtime.extra_config.", c.Path, grpcPlugin)
 		case repeatsRunc:
-			v.Problems.Add(problem.HostTrap, c.At, "%s has runc's tables already. containerd exits on a table that comes twice, and ignores one of another config version. Use runtime.extra_config.", c.Path)
+			v.Problems.Add(problem.BreaksPods, c.At, "%s has runc's tables already. containerd exits on a table that comes twice, and ignores one of another config version. Use runtime.extra_config.", c.Path)
 		case cri.IsKnown() && v.major() == 0:
-			v.Problems.Add(problem.RuntimeVersion, c.At, "On containerd 2 this %s is of config version 3, where the table %s is not read. Use runtime.extra_config.", c.Path, grpcPlugin)
+			v.Problems.Add(byVersion, c.At, "On containerd 2 this %s is of config version 3, where the table %s is not read. Use runtime.extra_config, or set runtime.containerd_version = 1 if the node has that.", c.Path, grpcPlugin)
 		}
 	}
 }

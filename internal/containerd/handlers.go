@@ -2,6 +2,7 @@ package containerd
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -35,8 +36,8 @@ func (v *view) optionKey(handler, option string) setting.Key {
 var removedShims = []string{"io.containerd.runc.v1", "io.containerd.runtime.v1.linux"}
 
 func (v *view) checkShim(e *setting.Entry) {
-	if code := v.onMajor2(); code != nil && slices.Contains(removedShims, e.Value.Text) {
-		e.Report(v.Problems, code, "containerd 2 has no shim %s, so this handler's pods could not start. Use %q.", e.Text(), runcShim)
+	if check := v.onMajor2(); check != nil && slices.Contains(removedShims, e.Value.Text) {
+		e.Report(v.Problems, check, "containerd 2 has no shim %s, so this handler's pods could not start. Use %q.%s", e.Text(), runcShim, v.otherVersion())
 	}
 }
 
@@ -46,9 +47,9 @@ func (v *view) checkHandlers() {
 		if shim.IsNull() && !v.set.WaitsForApply(handlerKey(name)...) {
 			v.reportNoShim(name, first)
 		}
-		isUsual := name == "runc" || name == "nvidia"
+		isUsual := name == "runc" || v.toolkitAdds(name)
 		if shim.IsUnknown() && !isUsual && first.IsPending() && v.isHostsOwn("cri/containerd/runtimes/"+name+"/runtime_type") {
-			first.Report(v.Problems, problem.KeyUnchecked, "Unless the host's own config gives the handler %q a runtime_type, its pods cannot start. Set it here too.", problem.Clip(name))
+			first.Report(v.Problems, byHost, "Unless the host's own config gives the handler %q a runtime_type, its pods cannot start. Set it here too.", problem.Clip(name))
 		}
 		if isRunc(shim) && !v.set.Value(handlerKey(name, "runtime_type")...).IsUnknown() {
 			for _, e := range v.under(handlerKey(name, "options")) {
@@ -64,12 +65,12 @@ func (v *view) checkHandlers() {
 }
 
 func (v *view) reportNoShim(name string, e *setting.Entry) {
-	switch code := v.onMajor1(); {
+	switch check := v.onMajor1(); {
 	case v.own == nil && (name == "runc" || name == v.Host.GPUHandler):
 	case name != "runc":
 		e.Report(v.Problems, problem.RuntimeCombination, "The handler %q has no runtime_type, so its pods could not start.", problem.Clip(name))
-	case code != nil:
-		e.Report(v.Problems, code, "On containerd 1 this table replaces runc's own, which leaves it with no runtime_type, so no pod could start. Add runtime_type = %q to it.", runcShim)
+	case check != nil:
+		e.Report(v.Problems, check, "On containerd 1 this table replaces runc's own, which leaves it with no runtime_type, so no pod could start. Add runtime_type = %q to it.", runcShim)
 	}
 }
 
@@ -84,33 +85,44 @@ func (v *view) checkRuncOption(e *setting.Entry) {
 	e.Report(v.Problems, problem.KeyUnknown, "The runc shim has no option %q, and would ignore it.%s", problem.Clip(option), problem.Suggest(option, maps.Keys(runcOptions)))
 }
 
+// toolkitAdds reports whether a script has NVIDIA's toolkit add a handler to the config
+// (NVIDIA/nvidia-container-toolkit, cmd/nvidia-ctk/runtime/configure).
+func (v *view) toolkitAdds(handler string) bool {
+	return strings.HasPrefix(handler, "nvidia") && v.PreparesBeforeKubelet("nvidia-ctk")
+}
+
 // The CRI plugin does not load without its default handler (ValidateRuntimeConfig, internal/cri/config/config.go).
 func (v *view) checkDefaultHandler() {
 	e, name, names := v.entry(DefaultHandler), v.value(DefaultHandler), v.handlers()
-	if !name.IsKnown() || slices.Contains(names, name.Text) || v.set.MaySetUnder(handlerKey(name.Text)...) {
+	if !name.IsKnown() || slices.Contains(names, name.Text) {
+		return
+	}
+	if name.Text == "runc" {
+		v.checkRuncIsKept()
+		return
+	}
+	isUnread := v.edited || v.set.MaySetUnder(handlerKey(name.Text)...)
+	if v.MayChangeMore() || v.toolkitAdds(name.Text) || (isUnread && v.mayDefine(name.Text)) {
 		return
 	}
 	switch {
-	case name.Text == "runc":
-		v.checkRuncIsKept()
-	case v.edited || v.MayChangeMore():
 	case name.Text == v.Host.GPUHandler && v.own == nil:
-		e.Report(v.Problems, problem.HostTrap, "Only the GPU builds of this image have the handler %s, and there it is the default anyway. On any other the CRI plugin would fail to load. Remove this.", e.Text())
-	case v.isWhole():
+		e.Report(v.Problems, byImage, "Only the GPU builds of this image have the handler %s, and there it is the default anyway. On any other the CRI plugin would fail to load. Remove this.", e.Text())
+	case v.isWhole() && !isUnread:
 		e.Report(v.Problems, problem.RuntimeCombination, "There is no handler %s, so the CRI plugin would fail to load. Add a runtime.handler block.%s", e.Text(), problem.Suggest(name.Text, slices.Values(append(names, "runc"))))
-	case name.Text != "nvidia": // NVIDIA's toolkit adds it to a host's config
-		e.Report(v.Problems, problem.KeyUnchecked, "No handler block is named %s. Unless the host's own config has it, the CRI plugin will fail to load.", e.Text())
+	default:
+		e.Report(v.Problems, byHost, "No handler block is named %s. Unless the host's own config has it, the CRI plugin will fail to load. Add a runtime.handler block.", e.Text())
 	}
 }
 
 // On containerd 1 a file's table of handlers replaces the default one.
 func (v *view) checkRuncIsKept() {
-	code := v.onMajor1()
-	if code == nil || v.own == nil || v.own.ignored {
+	check := v.onMajor1()
+	if check == nil || v.own == nil || v.own.ignored || v.set.MaySetUnder(handlerKey("runc")...) {
 		return
 	}
 	if own := v.own.settings.Set.From(setting.Existing, cri("containerd", "runtimes")...); len(own) > 0 && v.isWhole() {
-		own[0].Report(v.Problems, code, "On containerd 1 a file's handlers replace the default one, so there is no runc and the CRI plugin would fail to load. Add runc's table, with runtime_type = %q.", runcShim)
+		own[0].Report(v.Problems, check, "On containerd 1 a file's handlers replace the default one, so there is no runc and the CRI plugin would fail to load. Add runc's table, with runtime_type = %q.", runcShim)
 	}
 }
 
@@ -121,10 +133,10 @@ func (v *view) checkSpecFile(e *setting.Entry) {
 	switch {
 	case len(written) > 0:
 		v.CheckSpecFile(written[0])
-	case file == v.Host.BaseSpec || file == ownSpec || v.MayChangeMore() || v.HasScripts():
+	case file == v.Host.BaseSpec || file == ownSpec || v.MayChangeMore() || v.PreparesBeforeKubelet(path.Base(file)):
 	case v.Host.Config == nil:
-		e.Report(v.Problems, problem.KeyUnchecked, "This user data does not write %s. Unless the host has it, the CRI plugin will fail to load. Add a file block.", e.Text())
+		e.Report(v.Problems, byHost, "This user data does not write %s. Unless the host has it, the CRI plugin will fail to load. Add a file block.", e.Text())
 	default:
-		e.Report(v.Problems, problem.HostTrap, "Neither the stock image nor this user data has %s, and without it the CRI plugin would fail to load. Add a file block.", e.Text())
+		e.Report(v.Problems, byImage, "Neither the stock image nor this user data has %s, and without it the CRI plugin would fail to load. Add a file block.", e.Text())
 	}
 }

@@ -29,6 +29,8 @@ type Host struct {
 	LocalPause string
 	// PauseFromECR is true if a unit pulls the pause image with the node's ECR credentials.
 	PauseFromECR bool
+	// HasCgroupV2 is true if that is certain.
+	HasCgroupV2 bool
 }
 
 // Config has values by their key in the merge, with slashes between its steps.
@@ -57,6 +59,10 @@ const (
 	enableCDI  = "cri/enable_cdi"
 	state      = "state"
 	pauseImage = "cri/sandbox_image"
+
+	streamingCert = "cri/x509_key_pair_streaming/tls_cert_file"
+	streamingKey  = "cri/x509_key_pair_streaming/tls_key_file"
+	streamingTLS  = "cri/enable_tls_streaming"
 )
 
 func keyOf(slashed string) setting.Key {
@@ -88,6 +94,13 @@ var importDirs = []string{"/etc/containerd/conf.d/", "/etc/containerd/config.d/"
 var (
 	// readySnapshotters work on any Linux host (plugins/snapshots).
 	readySnapshotters = []string{"overlayfs", "native"}
-	// preparedSnapshotters need a file system, a device or a module of their own.
-	preparedSnapshotters = []string{"aufs", "blockfile", "btrfs", "devmapper", "erofs", "zfs"}
+	// preparedSnapshotters need a file system, a device or a module of their own. Each has the words of a command that may set that up.
+	preparedSnapshotters = map[string][]string{
+		"aufs":      {"aufs"},
+		"blockfile": {"blockfile", "mkfs"},
+		"btrfs":     {"btrfs"},
+		"devmapper": {"devmapper", "dmsetup", "lvcreate"},
+		"erofs":     {"erofs"},
+		"zfs":       {"zfs", "zpool"},
+	}
 )

@@ -13,6 +13,24 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
+// dockerHub is the name under which containerd looks up Docker Hub's images (distribution/reference, normalize.go).
+const dockerHub = "docker.io"
+
+// IsDockerHubAlias reports whether a registry is Docker Hub under a name that few images or none have.
+func IsDockerHubAlias(registry string) bool {
+	return registry != dockerHub && AuthHost(registry) == AuthHost(dockerHub)
+}
+
+// WithDockerHub repeats under docker.io a mirror that is for Docker Hub under another name, unless docker.io has its own.
+func WithDockerHub(mirrors []value.Cursor) []value.Cursor {
+	isHub := func(mirror value.Cursor) bool { return mirror.Get("registry").Text == dockerHub }
+	alias := slices.IndexFunc(mirrors, func(mirror value.Cursor) bool { return IsDockerHubAlias(mirror.Get("registry").Text) })
+	if alias < 0 || slices.ContainsFunc(mirrors, isHub) {
+		return mirrors
+	}
+	return append(mirrors, mirrors[alias].With(mirrors[alias].Replace(value.Str(dockerHub), "registry")))
+}
+
 func (s *Settings) readMirror(mirror value.Cursor) {
 	registry := mirror.Get("registry")
 	dir := path.Join(s.Image.HostsDir, strings.Replace(registry.Text, "*", "_default", 1))
@@ -24,11 +42,6 @@ func (s *Settings) readMirror(mirror value.Cursor) {
 		e := node.FileEntry(dir+"/ca.pem", node.CleanPEM(ca, s.Problems), node.Public, ca)
 		e.Name, options["ca"] = name, value.Str(e.Leaf())
 		s.Set.Add(e)
-	}
-	for c := range mirror.Attr("endpoints").Each() {
-		if getsSecondV2(c.Text) && mirror.Get("override_path").IsNull() {
-			s.Problems.Add(problem.MirrorTrap, c.At(), "containerd adds a second /v2 to the end of this URL. Set override_path = true.")
-		}
 	}
 	content := value.UnknownValue
 	if !mirror.HasUnknown() {
@@ -48,14 +61,19 @@ func getsSecondV2(endpoint string) bool {
 // (core/remotes/docker/config/hosts.go).
 func hostsFile(endpoints []string, options value.Value, fallback bool) string {
 	var w toml.Writer
-	host := options.Clone()
-	host.Put(value.Strings("pull", "resolve"), "capabilities")
+	host := func(endpoint string) value.Value {
+		table := options.Replace(value.Strings("pull", "resolve"), "capabilities")
+		if getsSecondV2(endpoint) { // its path is the API root already
+			table.Put(options.Get("override_path").Or(value.Boolean(true)), "override_path")
+		}
+		return table
+	}
 	switch last := len(endpoints) - 1; {
 	case last < 0:
 		w.Body(options)
 		w.Table(value.MapOf(nil), "host") // containerd 1.6 refuses a file without it
 	case !fallback:
-		server := host.Clone()
+		server := host(endpoints[last])
 		server.Put(value.Str(EndpointURL(endpoints[last])), "server")
 		w.Body(server)
 		endpoints = endpoints[:last]
@@ -64,7 +82,7 @@ func hostsFile(endpoints []string, options value.Value, fallback bool) string {
 		}
 	}
 	for _, endpoint := range endpoints {
-		w.Table(host, "host", EndpointURL(endpoint))
+		w.Table(host(endpoint), "host", EndpointURL(endpoint))
 	}
 	return w.String()
 }

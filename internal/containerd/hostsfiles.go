@@ -33,13 +33,13 @@ func (v *view) checkHostsFiles() {
 	for mirror := range v.Config.Attr("runtime", "registry_mirror").Each() {
 		for c := range mirror.Attr("endpoints").Each() {
 			if c.IsKnown() {
-				v.checkMirrorHost(mirror.Get("registry"), c)
+				v.checkMirrorHost(mirror.Get("registry"), c, mirror.Get("fallback").IsFalse())
 			}
 		}
 	}
 	for _, c := range v.Last(v.AllChanges()) {
 		isMisnamed := path.Dir(path.Dir(c.Path)) == v.Image.HostsDir && path.Ext(c.Path) == ".toml" && path.Base(c.Path) != "hosts.toml"
-		if isMisnamed && !v.HasScripts() && !v.MayChangeMore() {
+		if isMisnamed && !v.PreparesBeforeKubelet(path.Base(c.Path)) && !v.MayChangeMore() {
 			v.ReportUnread(c, "containerd reads only hosts.toml there. Use a runtime.registry_mirror block.")
 		}
 	}
@@ -66,24 +66,31 @@ func (v *view) checkHostsFile(c node.Change) {
 		}
 	}}.Walk(hostsShape(), value.Cursor{Value: doc, Path: problem.At(path.Base(c.Path))})
 	for _, fault := range faults.All() {
-		v.Problems.Add(problem.MirrorTrap, c.At, "containerd would not take all of %s. %s", c.Path, fault.Message())
+		v.Problems.Add(problem.LostMirror, c.At, "containerd would not take all of %s. %s", c.Path, fault.Message())
 	}
 	if strings.HasPrefix(c.Content, blob.BOM) && v.major() != 1 {
-		v.Problems.Add(problem.MirrorTrap, c.At, "%s starts with a byte order mark (BOM), so containerd 2 would ignore it, and pull from the origin. Save it without one.", c.Path)
+		v.Problems.Add(lostOnRelease(v.major() == 2), c.At, "%s starts with a byte order mark (BOM), so containerd 2 would ignore it, and pull from the origin. Save it without one.", c.Path)
 	}
 	registry := path.Base(path.Dir(c.Path))
 	if registry == AuthHost("docker.io") && len(v.Changes(path.Dir(path.Dir(c.Path))+"/docker.io/")) == 0 && !v.MayChangeMore() {
-		v.Problems.Add(problem.MirrorTrap, c.At, "containerd looks up Docker Hub's images in a folder named docker.io, so it would not read %s for them.", c.Path)
+		v.Problems.Add(problem.LostMirror, c.At, "containerd looks up Docker Hub's images in a folder named docker.io, so it would not read %s for them.", c.Path)
 	}
 	for _, endpoint := range doc.Get("host").Keys() {
-		v.checkMirrorHost(value.Str(registry), value.Cursor{Value: value.Str(endpoint), Path: c.At})
+		v.checkMirrorHost(value.Str(registry), value.Cursor{Value: value.Str(endpoint), Path: c.At}, false)
 		if getsSecondV2(endpoint) && doc.Get("host", endpoint, "override_path").IsNull() {
-			v.Problems.Add(problem.MirrorTrap, c.At, "containerd adds a second /v2 to the end of a URL in %s. Set override_path = true there.", c.Path)
+			v.Problems.Add(problem.LostMirror, c.At, "containerd adds a second /v2 to the end of a URL in %s. Set override_path = true there.", c.Path)
 		}
 	}
 }
 
-// mayBeStaged reports whether a file lies outside /etc, from where a script may take it to its place.
+// mayBeStaged reports whether a file lies outside /etc, and a script names a folder of it, from where it may be taken to its place.
 func (s *Settings) mayBeStaged(c node.Change) bool {
-	return !strings.HasPrefix(c.Path, "/etc/") && (s.HasScripts() || s.Set.WaitsForApply(node.Scripts))
+	if strings.HasPrefix(c.Path, "/etc/") {
+		return false
+	}
+	var folders []string
+	for dir := path.Dir(c.Path); len(dir) > 1; dir = path.Dir(dir) {
+		folders = append(folders, dir)
+	}
+	return s.Set.WaitsForApply(node.Scripts) || s.PreparesBeforeKubelet(folders...)
 }

@@ -88,7 +88,7 @@ func (v *view) checkImports() {
 		v.ReportUnread(c, v.importAdvice())
 	}
 	for _, c := range v.doubtful {
-		v.Problems.Add(problem.RuntimeVersion, c.At, "A stock containerd of this version does not import %s. Unless the host's config does, move its keys to runtime.extra_config.", c.Path)
+		v.Problems.Add(byVersion, c.At, "A stock containerd of this version does not import %s. Unless the host's config does, move its keys to runtime.extra_config.", c.Path)
 	}
 	v.CheckGenerated(slices.DeleteFunc(slices.Concat(v.replacing, v.doubtful), func(c node.Change) bool { return c.Replaces && !strings.Contains(c.Content, "cri") }))
 	v.checkReplacing()
@@ -99,13 +99,12 @@ func (v *view) checkImports() {
 			v.Problems.Add(problem.ExistingComputed, f.at, "This changes %s at boot, so conflicts and mistakes in the result cannot be found.", f.path)
 		}
 		switch {
-		case !v.mayBeMajor1():
 		case v.value(Imports).Items != nil:
-			if f.namesCRI && !f.declaresV3 {
-				v.Problems.Add(problem.RuntimeVersion, f.at, "On containerd 1 %s replaces the whole table of the CRI plugin. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
+			if v.major() == 0 && f.namesCRI && !f.declaresV3 {
+				v.Problems.Add(byVersion, f.at, "On containerd 1 %s replaces the whole table of the CRI plugin. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
 			}
-		default:
-			v.Problems.Add(problem.RuntimeVersion, f.at, "Only from 2.2 does containerd's default config import %s. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
+		case v.mayPrecede22():
+			v.Problems.Add(byVersion, f.at, "Only from 2.2 does containerd's default config import %s. Set runtime.containerd_version to the node's release with its minor number, or move its keys to runtime.extra_config.", f.path)
 		}
 	}
 	v.checkMixedFiles()
@@ -118,13 +117,9 @@ func (v *view) checkShadowed(f *file) {
 	}
 	for _, theirs := range f.settings.Set.Under(Domain) {
 		if e := v.Set.Get(theirs.Key...); e != nil && e.Rank == setting.Existing && e.Value.IsKnown() && !e.Is(theirs.Value) {
-			e.Report(v.Problems, problem.ExistingShadowed, "%s gives this another value in %s, which containerd reads last.", theirs.At, f.path)
+			e.Report(v.Problems, problem.Shadowed.With(theirs.At), "%s gives this another value in %s, which containerd reads last. Remove one of them.", theirs.At, f.path)
 		}
 	}
-}
-
-func (v *view) mayBeMajor1() bool {
-	return v.major() == 0 && (v.Host.Major2From == 0 || v.Kubelet.Version.Minor < v.Host.Major2From)
 }
 
 // checkReplacing reports an import that takes away the image's own CRI settings.
@@ -133,7 +128,7 @@ func (v *view) checkReplacing() {
 		return
 	}
 	c := v.replacing[len(v.replacing)-1]
-	v.Problems.Add(problem.HostTrap, c.At, "On containerd 1 %s replaces the whole table of the CRI plugin, so the image's pause image, config_path and runc options are lost. Move its keys to runtime.extra_config.", c.Path)
+	v.Problems.Add(problem.BreaksPods, c.At, "On containerd 1 %s replaces the whole table of the CRI plugin, so the image's pause image, config_path and runc options are lost. Move its keys to runtime.extra_config.", c.Path)
 }
 
 func (v *view) importAdvice() string {
@@ -155,13 +150,14 @@ func (v *view) checkMixedFiles() {
 	if v.own != nil && known && !printed || importsBeforeEdit {
 		old = v.own.v2At
 	}
-	mainIsV3 := known && (printed || v.own == nil || v.own.declaresV3) && !v.mayBeMajor1() && v.major() != 1
+	mainIsV3 := known && (printed || v.own == nil || v.own.declaresV3) && v.major() == 2
+	lost := lostOnRelease(slices.Equal(v.releases(), []Release{V22}))
 	for _, f := range v.imported {
 		if mainIsV3 && !f.declaresV3 && f.v3At == nil && slices.ContainsFunc(f.settings.Set.Under(Domain), hasMoved) {
-			v.Problems.Add(problem.RuntimeVersion, f.at, "%s is of config version 2 and the main file of version 3, so containerd 2.2 keeps the main file's values. Write it in version 3, or move its keys to runtime.extra_config.", f.path)
+			v.Problems.Add(lost, f.at, "%s is of config version 2 and the main file of version 3, so containerd 2.2 keeps the main file's values. Write it in version 3, or move its keys to runtime.extra_config.", f.path)
 		}
 		if old != nil && f.declaresV3 {
-			v.Problems.Add(problem.RuntimeVersion, f.at, "Under a later file of config version 3, containerd 2.2 ignores the version 2 tables of %s. Use one version in every file.", old)
+			v.Problems.Add(problem.With(lost, old), f.at, "Under a later file of config version 3, containerd 2.2 ignores the version 2 tables of %s. Use one version in every file.", old)
 		}
 		old = cmp.Or(old, f.v2At)
 	}

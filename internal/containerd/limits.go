@@ -83,7 +83,11 @@ func (s *Settings) CheckOwnSpecs() {
 		written := s.Last(s.Changes(e.Value.Text))
 		hasLimit := len(written) > 0 && strings.Contains(written[0].Content, "RLIMIT_NOFILE")
 		if e.Value.Text != ownSpec && !hasLimit && limit.Value.Get("soft").Text != limit.Value.Get("hard").Text {
-			limit.Report(s.Problems, problem.NoEffect, "A handler starts its containers from the spec of %s, so they may not get this soft limit. Put it in that spec's process.rlimits.", e.At)
+			var check problem.Check = problem.SettingLost
+			if len(written) == 0 || !written[0].Replaces { // the spec cannot be read
+				check = problem.Doubt{Code: problem.NoEffect}
+			}
+			limit.Report(s.Problems, check, "A handler starts its containers from the spec of %s, so they may not get this soft limit. Put it in that spec's process.rlimits.", e.At)
 		}
 	}
 }

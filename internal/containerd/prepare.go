@@ -2,6 +2,8 @@ package containerd
 
 import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -22,4 +24,53 @@ func (s *Settings) FollowDriver(by value.Cursor) {
 	}
 	s.Input(by.With(value.Boolean(driver.Text != "cgroupfs")), setting.Plain, handlerKey("runc", "options", "SystemdCgroup")...)
 	s.implied(by.At(), value.Str(runcShim), handlerKey("runc", "runtime_type"))
+}
+
+// CompleteRunc gives runc what a whole config leaves out, and what no pod runs without: the kubelet's cgroup driver, since
+// containerd's default is the other one, and on containerd 1 its shim. completesExisting says that the existing data
+// starts no node by itself, so that its config is completed too.
+func (s *Settings) CompleteRunc(completesExisting bool) {
+	option, shim := handlerKey("runc", "options", "SystemdCgroup"), handlerKey("runc", "runtime_type")
+	driver := s.Set.Given(kubelet.CgroupDriver.Key()...)
+	last := s.Last(s.Changes(s.template))
+	if s.mayWriteMore() || (len(last) > 0 && s.Set.WaitsForApply(Domain)) || driver.IsUnknown() {
+		s.Set.AddUnknown(option...)
+		s.Set.AddUnknown(shim...)
+		return
+	}
+	if len(last) == 0 || !s.canComplete(last[0], completesExisting) {
+		return
+	}
+	// The checks report on this file later.
+	quiet := &Settings{Node: s.ForCall(&problem.List{}), Host: s.Host}
+	f := quiet.readApart(last[0])
+	own := &view{Settings: s, set: f.settings.Set, own: f}
+	handler := s.given(DefaultHandler).Or(f.settings.given(DefaultHandler))
+	kubeletAsks := driver.IsNull() && own.mayGiveDriver() && (s.major() == 2 || own.usesVersion3())
+	usesRunc := handler.Text == "" || handler.Text == "runc"
+	lacksDriver := usesRunc && !kubeletAsks && driver.Text != "cgroupfs" && own.get(own.optionKey("runc", "SystemdCgroup")) == nil
+	losesShim := own.onMajor1() != nil && len(own.handlers()) > 0
+	if lacksDriver {
+		s.supply(last[0].At, value.Boolean(true), option)
+	}
+	if (lacksDriver || losesShim) && own.get(shim) == nil {
+		s.supply(last[0].At, value.Str(runcShim), shim)
+	}
+}
+
+// canComplete reports whether a change gives the whole config, and comes before the provider's edit.
+func (s *Settings) canComplete(c node.Change, completesExisting bool) bool {
+	isDefaults := c.Command != nil && c.Command.Fresh && !c.Command.Filtered
+	isWhole := c.Command == nil && c.Replaces
+	comesFirst := c.Source == node.FileBlock || s.PhaseOf(c.At).Text == node.BeforeRuntime || (c.Source == node.ExistingData && completesExisting)
+	// An import may have what the config lacks.
+	return (isDefaults || isWhole) && comesFirst && len(s.Changes(importDirs...)) == 0
+}
+
+// supply is implied for a key that the existing data may have in a table which containerd ignores.
+func (s *Settings) supply(by *problem.Path, v value.Value, key setting.Key) {
+	if ignored := s.Set.From(setting.Existing, key...); len(ignored) > 0 && ignored[0].Dormant {
+		s.Set.Forget(setting.Existing, key)
+	}
+	s.implied(by, v, key)
 }

@@ -71,6 +71,11 @@ func (v *view) checkConfigPath() {
 	// The transfer service takes the list as one folder's name (internal/cri/server/images/image_pull.go).
 	transfers := v.major() != 1 && !v.edited && pullsLocally(v.set, v.value).IsFalse()
 	bypassed := transfers && len(folders) > 1
+	var passedBy problem.Check = problem.LostMirror
+	if v.major() == 0 {
+		passedBy = problem.Doubt{Code: problem.MirrorTrap}
+	}
+	pathAt := v.entry(ConfigPath).Origin()
 	const transferAdvice = "From containerd 2.1 this node pulls through the transfer service, which takes config_path = %s as one folder, and so never asks the mirror. Set config_path to %s alone."
 	if len(v.mirrors) > 0 {
 		switch at := v.mirrors[0]; {
@@ -79,14 +84,17 @@ func (v *view) checkConfigPath() {
 		case !isRead(v.Image.HostsDir) && v.template != "": // a file that replaces the result has been reported
 			v.Problems.Add(problem.RuntimeCombination, at, "Mirrors are written to %s, and the config in %s has no config_path, so containerd would not read them. Add it there.", v.Image.HostsDir, v.own.at)
 		case bypassed:
-			v.Problems.Add(problem.MirrorTrap, at, transferAdvice, dirs.Show(), v.Image.HostsDir)
+			v.Problems.Add(passedBy, at, transferAdvice, dirs.Show(), v.Image.HostsDir)
 		}
 	}
 	for _, c := range v.hostsFiles() {
-		if dir := path.Dir(path.Dir(c.Path)); !isRead(dir) {
-			v.Problems.Add(problem.MirrorTrap, c.At, "containerd's config_path does not name %s, so it would not read %s. Use a runtime.registry_mirror block.", dir, c.Path)
-		} else if bypassed {
-			v.Problems.Add(problem.MirrorTrap, c.At, transferAdvice, dirs.Show(), dir)
+		switch dir := path.Dir(path.Dir(c.Path)); {
+		case dirs.Text == "" && v.major() == 0 && dir == v.Image.HostsDir:
+			v.Problems.Add(byVersion.With(pathAt), c.At, "Without config_path, containerd 1 does not read %s. Set it to %s, or use a runtime.registry_mirror block.", c.Path, dir)
+		case !isRead(dir):
+			v.Problems.Add(problem.LostMirror.With(pathAt), c.At, "containerd's config_path does not name %s, so it would not read %s. Use a runtime.registry_mirror block.", dir, c.Path)
+		case bypassed:
+			v.Problems.Add(problem.With(passedBy, pathAt), c.At, transferAdvice, dirs.Show(), dir)
 		}
 	}
 }
@@ -94,7 +102,7 @@ func (v *view) checkConfigPath() {
 // checkHostsOwnPath reports a hosts.toml that works only if the host's own config has been prepared for it.
 func (v *view) checkHostsOwnPath() {
 	if files := v.hostsFiles(); v.isHostsOwn(ConfigPath) && len(files) > 0 {
-		v.Problems.Add(problem.MirrorTrap, files[0].At, "A stock containerd does not pull by %s: that takes config_path in the host's own config. Set it in runtime.extra_config, or use a runtime.registry_mirror block.", files[0].Path)
+		v.Problems.Add(problem.Doubt{Code: problem.MirrorTrap}, files[0].At, "A stock containerd does not pull by %s: that takes config_path in the host's own config. Set it in runtime.extra_config, or use a runtime.registry_mirror block.", files[0].Path)
 	}
 }
 
@@ -105,7 +113,7 @@ func (v *view) checkImpliedPath() {
 		return
 	}
 	if own := v.own.settings.Set.Get(implied.Key...); own != nil && own.Value.Text != "" && !own.Is(implied.Value) {
-		own.Report(v.Problems, problem.MirrorTrap, "%s makes config_path %s alone, so this value is lost. Give it in runtime.extra_config to keep it.", implied.At, v.Image.HostsDir)
+		own.Report(v.Problems, problem.LostMirror.With(implied.At), "%s makes config_path %s alone, so this value is lost. Remove it, or give it in runtime.extra_config to keep it.", implied.At, v.Image.HostsDir)
 	}
 }
 
@@ -120,16 +128,20 @@ func (v *view) lacksLogin(host string) bool {
 	return len(v.under(cri("registry", "configs", host)))+len(v.under(cri("registry", "auths"))) == 0
 }
 
-func (v *view) checkMirrorHost(registry value.Value, endpoint value.Cursor) {
+func (v *view) checkMirrorHost(registry value.Value, endpoint value.Cursor, isOnlySource bool) {
 	u, err := url.Parse(EndpointURL(endpoint.Text))
 	if err != nil || registry.IsUnknown() || AuthHost(u.Host) == AuthHost(registry.Text) { // the registry itself is no mirror
 		return
 	}
 	if v.lacksLogin(u.Host) {
-		v.Problems.Add(problem.MirrorTrap, endpoint.Path, "The kubelet gets an ECR token only for an image whose own name is in ECR, so %s would refuse every pull as a mirror. Name the pull-through cache in the pods' images instead.", u.Host)
+		v.Problems.Add(problem.LostMirror, endpoint.Path, "The kubelet gets an ECR token only for an image whose own name is in ECR, so %s would refuse every pull as a mirror. Name the pull-through cache in the pods' images instead.", u.Host)
 	}
 	if v.SOCI.IsTrue() {
-		v.Problems.Add(problem.MirrorTrap, endpoint.Path, "With FastImagePull the soci snapshotter fetches layers from the image's own registry, past this mirror. Remove the gate if every pull must go through the mirror.")
+		var check problem.Check = problem.MirrorTrap
+		if isOnlySource {
+			check = problem.LostMirror
+		}
+		v.Problems.Add(check, endpoint.Path, "With FastImagePull the soci snapshotter fetches layers from the image's own registry, past this mirror. Remove the gate if every pull must go through the mirror.")
 	}
 }
 
@@ -137,10 +149,10 @@ func (v *view) checkMirrorHost(registry value.Value, endpoint value.Cursor) {
 func (v *view) checkPause() {
 	if e := v.entry(pauseImage); e != nil {
 		if host, _, _ := strings.Cut(e.Value.Text, "/"); v.lacksLogin(host) && !v.Host.PauseFromECR && !v.MayRestore("/") {
-			e.Report(v.Problems, problem.HostTrap, "containerd pulls the pause image itself, without the kubelet's ECR credentials, so no pod would start. Use a registry that needs none, such as public.ecr.aws, or remove this.")
+			e.Report(v.Problems, problem.BreaksPods, "containerd pulls the pause image itself, without the kubelet's ECR credentials, so no pod would start. Use a registry that needs none, such as public.ecr.aws, or remove this.")
 		}
 		if name, tag, _ := strings.Cut(e.Value.Text, ":"); name == v.Host.LocalPause && tag != "" && tag != "latest" && !v.MayRestore("/") {
-			e.Report(v.Problems, problem.HostTrap, "The image has %s only with the tag latest, and no registry has it, so no pod would start. Remove this.", name)
+			e.Report(v.Problems, problem.BreaksPods, "The image has %s only with the tag latest, and no registry has it, so no pod would start. Remove this.", name)
 		}
 		return
 	}
@@ -151,8 +163,8 @@ func (v *view) checkPause() {
 	}
 	const advice = "Copy that folder first, use al2023.local_storage, or set runtime.sandbox_image to an image that can be pulled."
 	if e := v.entry(Root); e != nil && e.Value.Text != "" && path.Clean(e.Value.Text) != dir {
-		e.Report(v.Problems, problem.HostTrap, "The image has its only copy of the pause image in %s, so with another root no pod would start. %s", dir, advice)
+		e.Report(v.Problems, problem.BreaksPods, "The image has its only copy of the pause image in %s, so with another root no pod would start. %s", dir, advice)
 	} else if at := v.Hides(dir); at != nil {
-		v.Problems.Add(problem.HostTrap, at, "This hides or empties %s, where the image has its only copy of the pause image, so no pod would start. %s", dir, advice)
+		v.Problems.Add(problem.BreaksPods, at, "This hides or empties %s, where the image has its only copy of the pause image, so no pod would start. %s", dir, advice)
 	}
 }

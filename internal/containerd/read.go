@@ -58,21 +58,29 @@ func (s *Settings) readVersion(c value.Cursor, rank setting.Rank) {
 	}
 }
 
+func pluginIDs(yield func(string) bool) {
+	for _, name := range append([]string{"grpc.v1.cri", "cri.v1.images", "cri.v1.runtime"}, otherPlugins...) {
+		if !yield("io.containerd." + name) {
+			return
+		}
+	}
+}
+
 func (s *Settings) checkPlugin(id string, c value.Cursor) {
 	short, qualified := strings.CutPrefix(id, "io.containerd.")
 	if slices.Contains(otherPlugins, short) || slices.Contains([]string{grpcPlugin, imagesPlugin, runtimePlugin}, id) {
 		return
 	}
-	hint := problem.Suggest(id, func(yield func(string) bool) {
-		for _, name := range append([]string{"grpc.v1.cri", "cri.v1.images", "cri.v1.runtime"}, otherPlugins...) {
-			yield("io.containerd." + name)
-		}
-	})
 	if !qualified {
 		s.Problems.Add(problem.KeyUnknown, c.At(), `%q is not a plugin's full name, so containerd would not load the file. Write it in quotes, as in [plugins."%s"].`, problem.Clip(id), grpcPlugin)
-	} else {
-		s.Problems.Add(problem.KeyUnchecked, c.At(), "containerd has no plugin %q built in, and ignores the settings of one that it lacks.%s", problem.Clip(id), hint)
+		return
 	}
+	// A host that the user made may have another build of containerd, and an image has the stock one.
+	check := problem.IfNew(id, pluginIDs, problem.KeyUnknown, problem.KeyUnchecked)
+	if problem.IsAdvice(check) && s.Host.Config != nil {
+		check = byHost
+	}
+	s.Problems.Add(check, c.At(), "containerd has no plugin %q built in, and ignores the settings of one that it lacks.%s", problem.Clip(id), problem.Suggest(id, pluginIDs))
 }
 
 // entry gives a key its name in the merge, which is the same in every schema.

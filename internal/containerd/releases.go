@@ -50,8 +50,49 @@ func (s *Settings) stated() Release {
 	return ReadRelease(s.Config.Get("runtime", "containerd_version"))
 }
 
-// major is the version of containerd, or zero if it may be either.
-func (s *Settings) major() int64 { return cmp.Or(s.stated().Major, s.Host.Major) }
+// renderedMajor is the version of containerd that the config is written for, or zero for both.
+func (s *Settings) renderedMajor() int64 { return cmp.Or(s.stated().Major, s.Host.Major) }
+
+// major is the version of containerd that the checks judge by: the stated one, or that of a stock image. It is zero if it may be either.
+func (s *Settings) major() int64 {
+	switch {
+	case !s.isAssumed():
+		return s.renderedMajor()
+	case s.Kubelet.Version.Minor >= s.Host.Major2From:
+		return 2
+	}
+	return 1
+}
+
+// isAssumed reports whether the version is taken from today's image, although an older image may have another.
+func (s *Settings) isAssumed() bool { return s.renderedMajor() == 0 && s.Host.Major2From != 0 }
+
+// otherVersion ends a message that holds for the assumed version.
+func (s *Settings) otherVersion() string {
+	if s.isAssumed() {
+		return fmt.Sprintf(" The stock image for Kubernetes %s has containerd %d. If yours has another, set runtime.containerd_version.", s.Kubelet.Version, s.major())
+	}
+	return ""
+}
+
+// lostOnRelease is the check for a setting that some releases lose. isCertain says that the node has one of those.
+func lostOnRelease(isCertain bool) problem.Check {
+	if isCertain {
+		return problem.Flaw{Error: problem.SettingLost, Warning: problem.RuntimeVersion}
+	}
+	return byVersion
+}
+
+// byVersion is the check for what works only on a release that the configuration does not state.
+var byVersion = problem.Doubt{Code: problem.RuntimeVersion}
+
+// mayPrecede22 reports whether the node may have a release before 2.2. A version of 2 may be 2.0, which Terraform cannot tell from it.
+func (v *view) mayPrecede22() bool {
+	if stated := v.stated(); stated.Minor != 0 {
+		return stated.Major == 1 || stated.Minor < 2
+	}
+	return v.major() != 2 || v.Host.Releases == nil
+}
 
 // releases lists those that the node may have.
 func (v *view) releases() []Release {
@@ -138,7 +179,7 @@ func (v *view) checkMinor(e *setting.Entry) {
 		case v.stated().Minor != 0:
 			e.Report(v.Problems, problem.KeyVersion, "containerd %s ignores this key. Remove it, or use another release.", releases[i])
 		default:
-			e.Report(v.Problems, problem.RuntimeVersion, "containerd %s ignores this key. If the node has another release, set runtime.containerd_version to it, with its minor number.", releases[i])
+			e.Report(v.Problems, lostOnRelease(len(releases) == 1), "containerd %s ignores this key. If the node has another release, set runtime.containerd_version to it, with its minor number.", releases[i])
 		}
 	}
 }

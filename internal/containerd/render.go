@@ -13,12 +13,14 @@ func (s *Settings) NeedsV3() bool {
 	if s.v3At != nil || s.v2At != nil {
 		return s.v3At != nil
 	}
-	return s.major() == 2 || slices.ContainsFunc(s.Set.Pending(Domain), func(e *setting.Entry) bool { return criKeyOf(e.Key).majors() == "2" })
+	isOnlyOn2 := func(e *setting.Entry) bool { return criKeyOf(e.Key).majors() == "2" }
+	return s.renderedMajor() == 2 || (s.major() != 1 && slices.ContainsFunc(s.Set.Pending(Domain), isOnlyOn2))
 }
 
-// Render returns the keys that the existing data lacks, in schema version 2 or 3.
+// Render returns the keys that the existing data lacks, in schema version 2 or 3. A key that containerd 1 lacks
+// passes there only while it is off, as it then is anyway.
 func (s *Settings) Render(v3 bool) value.Value {
-	return s.render(v3, func(string) bool { return true })
+	return s.render(v3, func(majors string) bool { return majors != "2" || s.major() != 1 })
 }
 
 func (s *Settings) render(v3 bool, keep func(majors string) bool) value.Value {
@@ -58,7 +60,7 @@ var serverPlugins = []struct{ prefix, plugin, key string }{
 // withServerPlugins repeats the listeners' keys where a dump of version 4 has them, since it ignores the old places.
 // An earlier containerd ignores the new ones.
 func (s *Settings) withServerPlugins(tree value.Value) value.Value {
-	if s.major() == 1 {
+	if s.renderedMajor() == 1 {
 		return tree
 	}
 	for _, e := range s.Set.Pending(Domain) {

@@ -26,16 +26,16 @@ func Schema() schema.Block {
 			schema.Integer("max_container_log_line_size", 32768, "Bytes after which a log line is split; -1 is no limit."),
 			schema.Boolean("enable_unprivileged_ports", true, "Lets pods bind ports under 1024 without a capability."),
 			schema.Boolean("enable_unprivileged_icmp", true, "Lets pods send pings without a capability."),
-			schema.Integer("containerd_version", 2, "The node's version of containerd: `1`, `2`, or a minor release such as `1.7`. Unset renders what works on both."),
+			schema.Integer("containerd_version", 2, "The node's version of containerd: `1`, `2`, or a minor release such as `1.7`. `2` stands for any of them, 2.0 included. Unset renders what works on both."),
 			schema.Text("extra_config", "oom_score = -17\n", "More of `config.toml`, in schema version 2 or 3. Keys and types are checked.").InLayers(configLayers).Secret(),
 		},
 		Blocks: []schema.Block{
 			{Name: "registry_mirror", Doc: "Where the images of one registry come from.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("registry", "docker.io", "The registry's host, or `*` for every registry that has no block of its own.").Require().Identifies(nil),
-				schema.Texts("endpoints", "https://mirror.example.com", "The mirrors' URLs, tried in order; containerd adds `/v2` to each. Without any, the TLS settings apply to the registry itself."),
+				schema.Texts("endpoints", "https://mirror.example.com", "The mirrors' URLs, tried in order; containerd adds `/v2` to one that lacks it. Without any, the TLS settings apply to the registry itself."),
 				schema.Text("ca_pem", node.SampleCA, "The CA of the endpoints, as PEM or base64 of PEM."),
 				schema.Boolean("skip_verify", true, "Accepts any certificate from the endpoints."),
-				schema.Boolean("override_path", true, "Takes each endpoint's path as the API root, without adding `/v2`."),
+				schema.Boolean("override_path", true, "Takes each endpoint's path as the API root, without adding `/v2`. Unset, that holds for a path with `/v2/` inside it."),
 				schema.Boolean("fallback", false, "`false` never pulls from the registry itself."),
 			}},
 			{Name: "registry_auth", Doc: "Credentials for one registry or mirror.", Repeat: true, Attrs: []schema.Attr{
@@ -134,8 +134,6 @@ func checkMirror(mirror value.Cursor, problems *problem.List) {
 	case registry.Text == "*":
 	case strings.Contains(registry.Text, "*"):
 		problems.Add(problem.ValueUnusable, registry.At(), `containerd has no patterns, only "*" alone. Give each registry its own block.`)
-	case registry.Text == "registry-1.docker.io" || registry.Text == "index.docker.io":
-		problems.Add(problem.MirrorTrap, registry.At(), `containerd looks up Docker Hub's images as "docker.io". Write that.`)
 	default:
 		checkRegistry(registry, problems)
 	}

@@ -2,6 +2,7 @@ package containerd
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -69,7 +70,7 @@ func (s *Settings) ReadBlock(template string) {
 			s.Input(c, setting.Plain, cri(strings.Split(key, "/")...)...)
 		}
 	}
-	for _, mirror := range s.Blocks(block.Attr("registry_mirror"), "registry", node.Files) {
+	for _, mirror := range WithDockerHub(s.Blocks(block.Attr("registry_mirror"), "registry", node.Files)) {
 		s.readMirror(mirror)
 	}
 	for _, auth := range s.Blocks(block.Attr("registry_auth"), "registry", cri("registry", "configs")...) {
@@ -93,6 +94,7 @@ func (s *Settings) ReadBlock(template string) {
 	}
 	s.implyConfigPath()
 	s.implyBinDir()
+	s.implyStreamingTLS()
 }
 
 // given is a key's value so far, over the image's.
@@ -117,16 +119,16 @@ func (s *Settings) implyConfigPath() {
 	}
 	own := s.Host.Config[ConfigPath]
 	if own.IsNull() {
-		if mirror != nil {
+		if mirror = cmp.Or(mirror, s.hostsFileWithoutPath()); mirror != nil {
 			s.implied(mirror, hostsDir, key)
-		} else if s.Config.Get("runtime", "registry_mirror").HasUnknown() {
+		} else if s.Config.Get("runtime", "registry_mirror").HasUnknown() || s.mayWriteMore() {
 			s.Set.AddUnknown(key...)
 		}
 		return
 	}
 	// The image names two folders, which only a local pull understands.
 	local := pullsLocally(s.Set, s.given)
-	if s.major() == 1 || local.IsTrue() {
+	if s.renderedMajor() == 1 || local.IsTrue() {
 		return
 	}
 	if local.IsUnknown() || s.MayChangeMore() {
@@ -142,6 +144,31 @@ func (s *Settings) implyConfigPath() {
 	}
 	if mirror != nil {
 		s.implied(mirror, hostsDir, key)
+	}
+}
+
+// mayWriteMore reports whether a file or script block is not known yet.
+func (s *Settings) mayWriteMore() bool {
+	return s.Config.Get("file").HasUnknown() || s.Config.Get("script").HasUnknown()
+}
+
+// hostsFileWithoutPath is a hosts.toml of the configuration, if no config of its own can say where such files are.
+func (s *Settings) hostsFileWithoutPath() *problem.Path {
+	if s.mayWriteMore() || len(s.Changes(append([]string{s.Image.RuntimeConfig}, importDirs...)...)) > 0 {
+		return nil
+	}
+	for _, c := range node.From(s.hostsFiles(), node.FileBlock, node.ScriptBlock) {
+		if path.Dir(path.Dir(c.Path)) == s.Image.HostsDir {
+			return c.At
+		}
+	}
+	return nil
+}
+
+// implyStreamingTLS switches TLS on where the configuration gives the streaming server its key pair.
+func (s *Settings) implyStreamingTLS() {
+	if at := s.askedAt(streamingCert); at != nil && s.given(streamingCert).Text != "" && s.given(streamingKey).Text != "" {
+		s.implied(at, value.Boolean(true), keyOf(streamingTLS))
 	}
 }
 

@@ -68,6 +68,6 @@ func (s *Settings) CheckSpecFile(c node.Change) {
 	}
 	CheckSpec(spec, c.At, s.Problems)
 	if lacks := LacksMounts(spec.Get("mounts")); len(lacks) > 0 {
-		s.Problems.Add(problem.HostTrap, c.At, "Containers start from %s alone, and it does not mount %s. Start from what ctr oci spec prints.", c.Path, strings.Join(lacks, ", "))
+		s.Problems.Add(problem.NodeBroken, c.At, "Containers start from %s alone, and it does not mount %s. Start from what ctr oci spec prints.", c.Path, strings.Join(lacks, ", "))
 	}
 }

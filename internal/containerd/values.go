@@ -107,7 +107,7 @@ func (v *view) checkFolder(e *setting.Entry) {
 		e.Report(v.Problems, problem.RuntimeCombination, "containerd exits if root and state are the same folder.")
 	}
 	if other := map[string]string{Root: state, state: Root}[e.Leaf()]; v.isHostsOwn(other) && value.Equal(e.Value, Defaults[other]) {
-		e.Report(v.Problems, problem.KeyUnchecked, "Unless the host's own config moves %s, both are the same folder and containerd will exit.", other)
+		e.Report(v.Problems, byHost, "Unless the host's own config moves %s, both are the same folder and containerd will exit.", other)
 	}
 	if !path.IsAbs(e.Value.Text) {
 		e.Report(v.Problems, problem.ValueInvalid, "%s is not an absolute path.", e.Text())
@@ -126,7 +126,7 @@ func (v *view) checkDisabled(e *setting.Entry) {
 		case needed.MatchString(id) || id == inUse:
 			e.Report(v.Problems, problem.RuntimeCombination, "Without %s the CRI plugin would fail to load.", problem.Clip(id))
 		case id == "io.containerd.snapshotter.v1."+Defaults[Snapshotter].Text && v.isHostsOwn(Snapshotter):
-			e.Report(v.Problems, problem.KeyUnchecked, "Unless the host's own config has another snapshotter, the CRI plugin will fail to load without %s.", id)
+			e.Report(v.Problems, byHost, "Unless the host's own config has another snapshotter, the CRI plugin will fail to load without %s.", id)
 		case !strings.Contains(id, ".") && v.own == nil:
 			e.Report(v.Problems, problem.ValueInvalid, "containerd exits on %q, which is not a plugin's full name such as io.containerd.snapshotter.v1.zfs.", problem.Clip(id))
 		}
@@ -142,8 +142,8 @@ func (v *view) checkRequired(e *setting.Entry) {
 }
 
 func (v *view) checkOldCgroupKey(e *setting.Entry) {
-	if code := v.onMajor1(); code != nil {
-		e.Report(v.Problems, code, "systemd_cgroup is for a shim that is long gone, and keeps the CRI plugin of containerd 1 from loading. Use SystemdCgroup in the handler's options.")
+	if check := v.onMajor1(); check != nil {
+		e.Report(v.Problems, check, "systemd_cgroup is for a shim that is long gone, and keeps the CRI plugin of containerd 1 from loading. Use SystemdCgroup in the handler's options.")
 	}
 }
 
@@ -157,25 +157,41 @@ func (v *view) checkSnapshotter(e *setting.Entry) {
 	name := e.Value.Text
 	has := slices.Concat(readySnapshotters, v.Host.Snapshotters)
 	proxy := setting.Key{Domain, "proxy_plugins", name}
-	switch {
-	case slices.Contains(has, name), len(v.under(proxy)) > 0, v.set.MaySetUnder(proxy...), v.edited:
-	case slices.Contains(preparedSnapshotters, name):
-		switch {
-		case v.MayChangeMore() || v.HasScripts():
-		case v.Host.Config == nil:
-			e.Report(v.Problems, problem.KeyUnchecked, "The snapshotter %s needs a file system, device or module of its own. Unless the host has that, the CRI plugin will fail to load.", name)
-		default:
-			e.Report(v.Problems, problem.HostTrap, "The snapshotter %s needs a file system, device or module that this image does not set up. Without that the CRI plugin would fail to load.", name)
-		}
+	if slices.Contains(has, name) || len(v.under(proxy)) > 0 || v.set.WaitsForApply(proxy...) || v.MayChangeMore() {
+		return
+	}
+	_, needsDevice := preparedSnapshotters[name]
+	isUnread := v.edited || v.set.MaySetUnder(proxy...)
+	switch meant := problem.Suggest(name, slices.Values(has)); {
+	case needsDevice:
+		v.checkPreparedSnapshotter(e)
+	case meant == "" && isUnread && v.mayDefine(name):
+		return
 	case name == "soci" && v.SOCI.MayBeSet():
-		if v.SOCI.IsTrue() {
-			e.Report(v.Problems, problem.HostTrap, "nodeadm sets soci up only on an instance with 4 CPUs and 7 GiB, and chooses it there itself. On a smaller one the CRI plugin would fail to load. Remove this.")
-		} else if v.SOCI.IsFalse() {
-			e.Report(v.Problems, problem.RuntimeCombination, "This image has soci only with al2023.feature_gates = { FastImagePull = true }, which also chooses it. Set that in place of this.")
-		}
-	case v.isWhole():
-		e.Report(v.Problems, problem.RuntimeCombination, "There is no snapshotter %s, so containerd could not start pods with it. Add it under proxy_plugins in runtime.extra_config.%s", e.Text(), problem.Suggest(name, slices.Values(has)))
-	case e.IsPending() || problem.Suggest(name, slices.Values(has)) != "":
-		e.Report(v.Problems, problem.KeyUnchecked, "containerd has no snapshotter %s of its own. Unless the host's config has it under proxy_plugins, no pod can start.%s", e.Text(), problem.Suggest(name, slices.Values(has)))
+		v.checkSOCI(e)
+	case meant != "" || v.isWhole():
+		e.Report(v.Problems, problem.RuntimeCombination, "There is no snapshotter %s, so containerd could not start pods with it. Add it under proxy_plugins in runtime.extra_config.%s", e.Text(), meant)
+	default:
+		e.Report(v.Problems, byHost, "containerd has no snapshotter %s of its own. Unless the host's config has it under proxy_plugins, no pod can start. Add it there in runtime.extra_config.", e.Text())
+	}
+}
+
+func (v *view) checkPreparedSnapshotter(e *setting.Entry) {
+	name := e.Value.Text
+	switch {
+	case v.PreparesBeforeKubelet(preparedSnapshotters[name]...):
+		return
+	case v.Host.Config == nil:
+		e.Report(v.Problems, byHost, "The snapshotter %s needs a file system, device or module of its own. Unless the host has that, the CRI plugin will fail to load.", name)
+	default:
+		e.Report(v.Problems, byImage, "The snapshotter %s needs a file system, device or module that this image does not set up. Without that the CRI plugin would fail to load.", name)
+	}
+}
+
+func (v *view) checkSOCI(e *setting.Entry) {
+	if v.SOCI.IsTrue() {
+		e.Report(v.Problems, byImage, "nodeadm sets soci up only on an instance with 4 CPUs and 7 GiB, and chooses it there itself. On a smaller one the CRI plugin would fail to load. Remove this.")
+	} else if v.SOCI.IsFalse() {
+		e.Report(v.Problems, problem.RuntimeCombination, "This image has soci only with al2023.feature_gates = { FastImagePull = true }, which also chooses it. Set that in place of this.")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -62,15 +63,44 @@ func (v *view) valueAt(key setting.Key) value.Value {
 	return v.base[strings.Join(key[1:], "/")]
 }
 
-// onMajor2 is the code for what fails on containerd 2 alone, or nil if the node has containerd 1.
-func (s *Settings) onMajor2() *problem.Code {
-	return map[int64]*problem.Code{0: problem.RuntimeVersion, 2: problem.RuntimeCombination}[s.major()]
+// failsOn is the check for what stops one major version of containerd, or nil if the node has the other.
+func (s *Settings) failsOn(major int64) problem.Check {
+	switch s.major() {
+	case 0:
+		return byVersion
+	case major:
+		return problem.RuntimeCombination
+	}
+	return nil
 }
 
-// onMajor1 is the code for what fails on containerd 1 alone, or nil if the node has containerd 2.
-func (v *view) onMajor1() *problem.Code {
-	if v.v3At != nil || v.own != nil && v.own.declaresV3 { // containerd 1 would not read that at all
+func (s *Settings) onMajor2() problem.Check { return s.failsOn(2) }
+
+func (v *view) onMajor1() problem.Check {
+	if v.usesVersion3() { // containerd 1 would not read that at all
 		return nil
 	}
-	return map[int64]*problem.Code{0: problem.RuntimeVersion, 1: problem.RuntimeCombination}[v.major()]
+	return v.failsOn(1)
+}
+
+func (v *view) usesVersion3() bool { return v.v3At != nil || (v.own != nil && v.own.declaresV3) }
+
+// byHost is the check for what works only if a host that the user made has been prepared for it,
+// and byImage for what only an image that is not the stock one has.
+var (
+	byHost  = problem.Doubt{Code: problem.KeyUnchecked}
+	byImage = problem.Doubt{Code: problem.HostTrap}
+)
+
+// mayDefine reports whether a change to the config that cannot be read may add a handler or a snapshotter.
+// One that only prints containerd's defaults, or edits them without the name, does not.
+func (v *view) mayDefine(name string) bool {
+	mayAdd := func(c node.Change) bool {
+		if c.Command == nil {
+			return shell.IsComputed(c.Content) || strings.Contains(c.Content, name)
+		}
+		return !c.Command.Fresh && c.Command.From.Program() != "sed"
+	}
+	changes := v.Changes(append([]string{v.template, v.Image.RuntimeConfig}, importDirs...)...)
+	return v.MayChangeMore() || v.Set.WaitsForApply(Domain) || v.PreparesBeforeKubelet(name) || slices.ContainsFunc(changes, mayAdd)
 }

@@ -52,9 +52,12 @@ func codes() string {
 	table := header("Code", "Kind", "Meaning")
 	for _, code := range problem.Codes {
 		kind := "error"
-		if code.Warning {
+		switch {
+		case code.HasDoubts:
+			kind = "warning, or an error to accept"
+		case code.Warning:
 			kind = "warning"
-		} else if code.Fixed {
+		case code.Fixed:
 			kind = "error, always on"
 		}
 		table += row("`"+code.ID+"`", kind, code.Summary+". "+code.Doc)

@@ -84,8 +84,10 @@ func describe(r target.Rule) limit {
 	switch {
 	case r.Why == "":
 		return limit{}
-	case r.Code != nil && r.Code.Warning:
+	case r.Code != nil && problem.IsAdvice(r.Code):
 		return limit{result: "Warning", why: why}
+	case r.Code == problem.Doubt{Code: problem.Displaced}:
+		return limit{result: "Error, unless accepted", why: why}
 	}
 	return limit{result: "Error", why: why}
 }

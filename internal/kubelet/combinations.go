@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // combinations are the rules that look at several fields. Any of those may be a default.
@@ -16,6 +18,12 @@ var combinations = []func(*checker){
 	(*checker).checkLogging, (*checker).checkEviction, (*checker).checkStaticCPU, (*checker).checkStaticMemory, (*checker).checkTraps,
 	(*checker).checkRates, (*checker).checkRotation,
 }
+
+var (
+	// idleWithoutGate is for a setting that the kubelet takes, and passes over while its gate is off.
+	idleWithoutGate = problem.Flaw{Error: problem.KubeletGateNeeded, Warning: problem.NoEffect}
+	lostToTrap      = problem.Flaw{Error: problem.SettingLost, Warning: problem.KubeletTrap}
+)
 
 // gated lists the fields that must stay zero while a gate is off (pkg/kubelet/apis/config/validation/validation.go).
 var gated = []struct {
@@ -60,16 +68,18 @@ func (c *checker) checkGated() {
 	}
 	switch factor := c.get(MemoryThrottlingFactor); {
 	case factor.entry == nil || !factor.IsKnown():
-	case c.Version.Minor >= memoryQoSByDefault && !factor.field.Same(factor.Value, factor.field.Default()):
+	case factor.field.Same(factor.Value, factor.field.Default()):
+		c.needs(factor, "MemoryQoS", problem.NoEffect)
+	case c.Version.Minor >= memoryQoSByDefault:
 		c.needs(factor, "MemoryQoS", problem.KubeletGateNeeded)
 	default:
-		c.needs(factor, "MemoryQoS", problem.NoEffect)
+		c.needs(factor, "MemoryQoS", idleWithoutGate)
 	}
 	if policy := c.get(MemoryReservationPolicy); policy.Text == "TieredReservation" {
 		c.needs(policy, "MemoryQoS", problem.KubeletGateNeeded)
 	}
 	if policy := c.get(MemoryManagerPolicy); policy.on() && policy.Text != "None" {
-		c.needs(policy, "MemoryManager", problem.NoEffect)
+		c.needs(policy, "MemoryManager", idleWithoutGate)
 	}
 }
 
@@ -105,7 +115,7 @@ func (c *checker) checkRates() {
 		case rate.on() && burst.off():
 			c.clash(burst, rate, "With a rate limit, a burst of 0 lets no request through.")
 		case rate.off() && c.Version.Minor < r.unlimitedSince:
-			c.report(problem.KubeletZero, rate, "In Kubernetes %s, %s means 5 a second, a tenth of the default. For a rate that is unlimited in practice, set 10000.", c.Version, rate)
+			c.report(problem.LostZero, rate, "In Kubernetes %s, %s means 5 a second, a tenth of the default. For a rate that is unlimited in practice, set 10000.", c.Version, rate)
 		}
 	}
 }
@@ -113,7 +123,7 @@ func (c *checker) checkRates() {
 // With rotation the kubelet drops its kubeconfig's credentials, and waits for a certificate (cmd/kubelet/app/server.go).
 func (c *checker) checkRotation() {
 	if rotate := c.get(RotateCertificates); rotate.IsTrue() && c.Profile.SignsInByIAM && c.Set.Value(Flags, "bootstrap-kubeconfig").IsNull() {
-		c.report(problem.KubeletTrap, rotate, "With %s the kubelet stops sending its IAM token, and waits for a client certificate that EKS does not issue, so the node never joins. Remove it. The node's only certificate is rotated by server_tls_bootstrap.", rotate)
+		c.report(problem.NodeBroken, rotate, "With %s the kubelet stops sending its IAM token, and waits for a client certificate that EKS does not issue, so the node never joins. Remove it. The node's only certificate is rotated by server_tls_bootstrap.", rotate)
 	}
 }
 
@@ -166,7 +176,21 @@ func (c *checker) checkCgroups() {
 func (c *checker) checkSwap() {
 	swap, fail := c.get(MemorySwapSwapBehavior), c.get(FailSwapOn)
 	if swap.Text == "LimitedSwap" && fail.IsTrue() {
-		c.report(problem.NoEffect, swap, "With %s the kubelet does not start on a host that has swap. Set fail_swap_on = false.", fail)
+		c.report(problem.Lost.With(fail.entry.Origin()), swap, "With %s the kubelet does not start on a host that has swap. Set fail_swap_on = false.", fail)
+	}
+}
+
+// AllowSwap lets the kubelet start on a host with swap, if the configuration gives swap to pods. Call it once the inputs are read.
+func (k *Settings) AllowSwap() {
+	if k.Set.WaitsForApply(MemorySwapSwapBehavior.key...) {
+		k.Set.AddUnknown(FailSwapOn.key...)
+	}
+	for _, rank := range []setting.Rank{setting.Input, setting.Baseline} {
+		for _, e := range k.Set.From(rank, MemorySwapSwapBehavior.key...) {
+			if k.Set.Given(e.Key...).Text == "LimitedSwap" {
+				k.Read(FailSwapOn, e.Cursor().With(value.Boolean(false)), setting.Baseline)
+			}
+		}
 	}
 }
 
@@ -224,12 +248,15 @@ func (c *checker) checkTraps() {
 	switch n, ok := pods.Int64(); {
 	case !ok || pods.entry == nil || n < 0:
 	case n == 0:
-		c.report(problem.KubeletTrap, pods, "With max_pods = 0 the node joins and runs no pod, not even its network plugin. Use null for the target's default.")
+		c.report(problem.NodeBroken, pods, "With max_pods = 0 the node joins and runs no pod, not even its network plugin. Use null for the target's default.")
 	case c.Profile.ReservesByInstance && c.key(KubeReserved, "memory").byInstance:
 		c.report(problem.ReservedMemory, pods, `Reserved memory follows the instance type's own pod limit, not this one. If %d is higher, the node's daemons have too little. Set kube_reserved = { memory = "%dMi" }, or take both values from nodeconfig_max_pods.%s`, n, ReservedMebibytes(n), c.Profile.ReservedElsewhere)
 	}
 	if register := c.get(RegisterNode); register.IsFalse() {
-		c.report(problem.KubeletTrap, register, "With register_node = false the node joins only if something else creates its Node object, and gets no taints from here.")
+		c.report(problem.Doubt{Code: problem.KubeletTrap}, register, "With register_node = false the node joins only if something else creates its Node object. Remove it.")
+		for _, taint := range c.Set.Under(Taints) {
+			taint.Report(c.Set.Problems, lostToTrap.With(register.entry.Origin()), "With register_node = false the kubelet gives its node no taints. Remove one of them.")
+		}
 	}
 	if once := c.get(RunOnce); once.IsTrue() {
 		c.report(problem.KubeletValue, once, "With run_once the kubelet exits after its static pods, and from 1.32 it refuses to start. Remove it.")

@@ -41,7 +41,7 @@ func (c *checker) checkDependencies() {
 		case u.cause.IsFalse():
 			c.report(problem.KubeletGateNeeded, u.cause, "With %s the kubelet exits, because gates that are on need what it turns off. Remove it, or add %s.", u.cause, u.fix())
 		case c.Version.IsNewer():
-			c.report(problem.KubeletUnchecked, u.cause, "In 1.%d, %s needed gates that are off by default. If it still does, add %s.", Newest, u.cause, u.fix())
+			c.report(problem.Doubt{Code: problem.KubeletUnchecked}, u.cause, "In 1.%d, %s needed gates that are off by default. If it still does, add %s.", Newest, u.cause, u.fix())
 		default:
 			c.report(problem.KubeletGateNeeded, u.cause, "With %s the kubelet exits, because it needs gates that are off. Add %s.", u.cause, u.fix())
 		}

@@ -264,7 +264,7 @@ func (s source) checkExists(name string, flag *Flag, at *problem.Path) {
 	minor, problems := s.Version.Minor, s.Set.Problems
 	switch {
 	case flag == nil && s.Version.IsNewer():
-		problems.Add(problem.KubeletUnchecked, at, "--%s is not a kubelet flag up to 1.%d. It is rendered as given.%s", problem.Clip(name), Newest, problem.Suggest(name, maps.Keys(AllFlags)))
+		problems.Add(s.Version.unlisted(name, maps.Keys(AllFlags), problem.KubeletFlag), at, "--%s is not a kubelet flag up to 1.%d, and the kubelet exits on one that it does not know.%s", problem.Clip(name), Newest, problem.Suggest(name, maps.Keys(AllFlags)))
 	case flag == nil:
 		problems.Add(problem.KubeletFlag, at, "The kubelet exits on --%s, which it does not know.%s", problem.Clip(name), suggestFlag(name))
 	case minor > flag.versions.Last:

@@ -53,7 +53,7 @@ func isURL(c *checker, it item) {
 
 func isPath(c *checker, it item) {
 	if it.Text != "" && !c.Profile.Windows && !path.IsAbs(it.Text) {
-		c.report(problem.KubeletTrap, it, "%s is relative, so it depends on where the target keeps the kubelet's files. Give an absolute path.", it)
+		c.report(problem.Doubt{Code: problem.KubeletTrap}, it, "%s is relative, so it depends on where the target keeps the kubelet's files. Give an absolute path.", it)
 	}
 }
 
@@ -105,7 +105,7 @@ func isImagePattern(c *checker, it item) {
 
 func isCipher(c *checker, it item) {
 	if !slices.Contains(ciphers, it.Text) {
-		c.bad(it, "is not one of Go's cipher suite names, such as TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256.%s", problem.Suggest(it.Text, slices.Values(ciphers)))
+		c.badChoice(it, ciphers, "one of Go's cipher suite names, such as TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/measured"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -43,7 +44,7 @@ func checkGate(c *checker, it item) {
 	state := GateIn(it.key, c.Version)
 	switch span, known := Gates().Span(it.key); {
 	case !known && c.Version.IsNewer():
-		c.report(problem.KubeletUnchecked, it, "%s is not a feature gate up to 1.%d. The kubelet exits on a gate that it does not know.%s", problem.Clip(it.key), Newest, problem.Suggest(it.key, Gates().Names()))
+		c.report(c.Version.unlisted(it.key, Gates().Names(), problem.KubeletGate), it, "%s is not a feature gate up to 1.%d. The kubelet exits on a gate that it does not know.%s", problem.Clip(it.key), Newest, problem.Suggest(it.key, Gates().Names()))
 	case !known:
 		c.report(problem.KubeletGate, it, "The kubelet of %s has no feature gate %q, and exits on it.%s", c.Version, problem.Clip(it.key), problem.Suggest(it.key, Gates().Names()))
 	case c.Version.Minor < span.First:
@@ -53,9 +54,18 @@ func checkGate(c *checker, it item) {
 		c.report(problem.KubeletGate, it, "The feature gate %s is gone from Kubernetes %s, and the kubelet exits on it. Remove it.", it.key, c.Version)
 	case state.isLocked() && it.Kind == value.Bool && it.IsTrue() != state.IsOn():
 		c.report(problem.KubeletGate, it, "In Kubernetes %s the feature gate %s is locked to %t. Remove it.", c.Version, it.key, state.IsOn())
-	case state.isLocked() && c.Version.IsNewer():
+	case state.isLocked() && c.Version.IsNewer() && it.entry.Rank == setting.Existing:
 		c.report(problem.KubeletUnchecked, it, "The feature gate %s was locked in 1.%d, and may be gone from %s. Setting it changes nothing, so remove it.", it.key, Newest, c.Version)
 	}
+}
+
+// NeedsNothing picks a gate that is locked to the value asked for, on a Kubernetes that may have dropped it and would exit on it.
+func (k *Settings) NeedsNothing(e *setting.Entry) bool {
+	if !k.Version.IsNewer() || FieldOf(e) != FeatureGates {
+		return false
+	}
+	state := GateIn(e.Leaf(), k.Version)
+	return state.isLocked() && value.Equal(e.Value, value.Boolean(state.IsOn()))
 }
 
 // gate is the value of a feature gate on the node. One that the version lacks counts as on.
@@ -76,19 +86,20 @@ func (k *Lowered) gateAmong(name string, given func(name string) item) item {
 	return it
 }
 
-// needs reports a setting whose gate is off, with the code for what the kubelet then does.
-func (c *checker) needs(it item, name string, code *problem.Code) {
+// needs reports a setting whose gate is off, with the check for what the kubelet then does.
+func (c *checker) needs(it item, name string, check problem.Check) {
 	gate := c.gate(name)
+	check = problem.With(check, gate.entry.Origin())
 	switch {
 	case !gate.IsFalse():
-	case gate.entry == nil && c.Version.IsNewer():
-		c.report(problem.KubeletUnchecked, it, "%s needed the feature gate %s in 1.%d. If it still does, turn the gate on in kubelet.feature_gates.", it.name(), name, Newest)
+	case gate.entry == nil && c.Version.IsNewer() && !problem.IsAdvice(check):
+		c.report(problem.Doubt{Code: problem.KubeletUnchecked}, it, "%s needed the feature gate %s in 1.%d. If it still does, turn the gate on in kubelet.feature_gates.", it.name(), name, Newest)
 	case it.entry == nil:
-		c.report(code, gate, "With the feature gate %s off, the kubelet refuses %s. Leave the gate on, or change that setting.", name, it)
+		c.report(check, gate, "With the feature gate %s off, the kubelet refuses %s. Leave the gate on, or change that setting.", name, it)
 	case c.Profile.NoGates:
-		c.report(code, it, "%s needs the feature gate %s, which is off in %s, and this target cannot set gates. Remove it.", it, name, c.Version)
+		c.report(check, it, "%s needs the feature gate %s, which is off in %s, and this target cannot set gates. Remove it.", it, name, c.Version)
 	default:
-		c.report(code, it, "%s needs the feature gate %s, which is off. Set kubelet.feature_gates = { %[2]s = true }.", it, name)
+		c.report(check, it, "%s needs the feature gate %s, which is off. Set kubelet.feature_gates = { %[2]s = true }.", it, name)
 	}
 }
 

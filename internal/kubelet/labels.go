@@ -62,7 +62,7 @@ func IsReservedLabel(key string) bool {
 	return isKubernetes && !isKubelets
 }
 
-func (k *Settings) checkLabels() {
+func (k *Lowered) checkLabels() {
 	for _, e := range k.Set.Under(Labels) {
 		key, problems := e.Leaf(), k.Set.Problems
 		namespace, name, _ := strings.Cut(key, "/")
@@ -77,6 +77,8 @@ func (k *Settings) checkLabels() {
 			e.Report(problems, problem.LabelReserved, `The kubelet exits when asked to give its own node the label %q. Use "node.kubernetes.io/role" = %q`+orOwnDomain+` Or add the role with kubectl after the node has joined.`, key, name)
 		case IsReservedLabel(key):
 			e.Report(problems, problem.LabelReserved, "The kubelet exits when asked to give its own node a label under %s. Use %q"+orOwnDomain, namespace, "node.kubernetes.io/"+name)
+		case key == "kubernetes.io/os" && e.Value.IsKnown() && (e.Value.Text == "windows") != k.Profile.Windows:
+			e.Report(problems, problem.Lost, "The kubelet resets %s to what it runs on, which is not %s. Remove it.", key, e.Text())
 		case slices.Contains([]string{"kubernetes.io/os", "kubernetes.io/arch"}, key):
 			e.Report(problems, problem.NoEffect, "The kubelet resets %s to what it runs on, whatever it is given.", key)
 		}

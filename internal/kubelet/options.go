@@ -46,7 +46,7 @@ func (c *checker) checkOption(it item, table map[string]option, manager string) 
 	o, known := table[it.key]
 	switch {
 	case !known && c.Version.IsNewer():
-		c.report(problem.KubeletUnchecked, it, "%q is not an option up to 1.%d.%s", problem.Clip(it.key), Newest, problem.Suggest(it.key, slices.Values(names)))
+		c.report(c.Version.unlisted(it.key, slices.Values(names), problem.KubeletValue), it, "%q is not an option up to 1.%d.%s", problem.Clip(it.key), Newest, problem.Suggest(it.key, slices.Values(names)))
 		return false
 	case !c.hasKey(it, "an option in this version", names...):
 		return false
@@ -96,7 +96,7 @@ func checkTopologyOption(c *checker, it item) {
 	case policy.IsUnknown():
 	case policy.Text == "none":
 		c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
-		c.report(problem.NoEffect, it, "The kubelet reads no topology options with %s.", policy)
+		c.report(problem.Lost.With(policy.entry.Origin()), it, "The kubelet reads no topology options with %s. Set another policy.", policy)
 	case !c.checkOption(it, topologyOptions, "TopologyManager"):
 	case it.key == "max-allowable-numa-nodes":
 		c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)

@@ -19,15 +19,18 @@ var (
 		"imagefs.available", "imagefs.inodesFree", "containerfs.available", "containerfs.inodesFree",
 	}
 	reservable = []string{"cpu", "memory", "ephemeral-storage", "pid"}
-	// Few hosts could give up this much.
-	hugeReservations = map[string]float64{"cpu": 256, "memory": 1 << 40, "ephemeral-storage": 64 << 40, "pid": 1 << 22}
+	// hugeReservations has, by resource, what few hosts could give up, and what none has.
+	hugeReservations = map[string]struct{ few, none float64 }{
+		"cpu": {256, 4096}, "memory": {1 << 40, 64 << 40}, "ephemeral-storage": {64 << 40, 4 << 50}, "pid": {1 << 20, 1 << 22},
+	}
 )
 
 // hasKey reports whether the item's key is allowed and its value can be judged.
 func (c *checker) hasKey(it item, what string, keys ...string) bool {
 	if !slices.Contains(keys, it.key) {
-		c.report(problem.KubeletValue, it, "%q is not %s. The kubelet takes %s.%s", problem.Clip(it.key), what, problem.OneOf(keys...), problem.Suggest(it.key, slices.Values(keys)))
-		return false
+		check := c.Version.unlisted(it.key, slices.Values(keys), problem.KubeletValue)
+		c.report(check, it, "%q is not %s. The kubelet takes %s%s.%s", problem.Clip(it.key), what, problem.OneOf(keys...), c.Version.asFarAsKnown(), problem.Suggest(it.key, slices.Values(keys)))
+		return problem.IsAdvice(check) && it.IsKnown()
 	}
 	return it.IsKnown()
 }
@@ -53,7 +56,7 @@ func checkThreshold(c *checker, it item) {
 	case isQuantity && q.Sign() <= 0:
 		c.bad(it, `is refused: a quantity must be above zero. "0%%" switches the signal off.`)
 	case strings.HasPrefix(it.key, "containerfs"):
-		c.report(problem.NoEffect, it, "The kubelet ignores thresholds for %s, and takes them from nodefs or imagefs.", it.key)
+		c.report(problem.Lost, it, "The kubelet ignores thresholds for %s, and takes them from nodefs or imagefs. Set those instead.", it.key)
 	}
 	c.checkBytes(it, it.Value)
 }
@@ -82,17 +85,20 @@ func checkReserved(c *checker, it item) {
 	if !c.hasKey(it, "a resource that can be reserved", reservable...) {
 		return
 	}
+	huge, isListed := hugeReservations[it.key]
 	switch q, ok := ParseQuantity(it.Text); {
 	case !ok:
 		c.bad(it, notQuantityFormat)
 	case q.Sign() < 0:
 		c.bad(it, "is negative.")
-	case q.AsApproximateFloat64() >= hugeReservations[it.key]:
-		c.report(problem.KubeletTrap, it, "%s is more than most hosts have, and the kubelet exits if it is more than this one has. Check the unit.", it)
+	case isListed && q.AsApproximateFloat64() >= huge.none:
+		c.bad(it, "is more than any host has, so the kubelet would exit. Check the unit.")
+	case isListed && q.AsApproximateFloat64() >= huge.few:
+		c.report(problem.Doubt{Code: problem.KubeletTrap}, it, "%s is more than most hosts have, and the kubelet exits if it is more than this one has. Check the unit.", it)
 	case it.key != "cpu":
 		c.checkBytes(it, it.Value)
-	case c.get(ReservedSystemCPUs).on():
-		c.report(problem.NoEffect, it, "With reserved_system_cpus set, the kubelet ignores %s.", it)
+	case c.get(ReservedSystemCPUs).on() && it.entry.Rank != setting.Baseline && !q.IsZero():
+		c.report(problem.Lost, it, "With reserved_system_cpus set, the kubelet ignores %s. Remove one of them.", it)
 	}
 }
 
@@ -104,7 +110,7 @@ func checkQOSReserved(c *checker, it item) {
 	if _, err := strconv.Atoi(strings.TrimRight(it.Text, "%")); err != nil || !isPercent {
 		c.bad(it, `is not a whole percentage from "0%%" to "100%%".`)
 	}
-	c.needs(it, "QOSReserved", problem.NoEffect)
+	c.needs(it, "QOSReserved", idleWithoutGate)
 }
 
 // checkReservedMemory follows pkg/kubelet/apis/config/validation/validation_reserved_memory.go.
@@ -168,7 +174,7 @@ func (c *checker) checkEviction() {
 		}
 		hard := c.key(EvictionHard, soft.key)
 		if !isOff(hard) && isBelow(soft.Text, hard.Text) {
-			c.report(problem.KubeletTrap, soft, "%s is below %s, so pods are always evicted without grace first.", soft, hard)
+			c.report(lostToTrap.With(hard.entry.Origin()), soft, "%s is below %s, so pods are always evicted without grace first. Raise it, or lower the hard one.", soft, hard)
 		}
 	}
 	if merge := c.get(MergeDefaultEvictionSettings); merge.IsTrue() && c.Profile.Base[EvictionHard].IsKnown() {
@@ -192,7 +198,7 @@ func (c *checker) checkPartialMaps() {
 		usual := c.Profile.Base[f].Or(f.DefaultIn(c.Version))
 		lost := slices.DeleteFunc(slices.Clone(vitalKeys[f]), func(key string) bool { return usual.Get(key).IsNull() || c.key(f, key).MayBeSet() })
 		if len(lost) > 0 {
-			whole.Report(c.Set.Problems, problem.KubeletTrap, "This replaces the node's whole %s, so it has none for %s. Add those, or move this to kubelet.%[1]s, which keeps the others.", f.attr(), strings.Join(lost, ", "))
+			whole.Report(c.Set.Problems, lostToTrap, "This replaces the node's whole %s, so it has none for %s. Add those, or move this to kubelet.%[1]s, which keeps the others.", f.attr(), strings.Join(lost, ", "))
 		}
 	}
 }
@@ -212,7 +218,7 @@ func isBelow(a, b string) bool {
 func (c *checker) checkStaticMemory() {
 	policy, reserved := c.get(MemoryManagerPolicy), c.get(ReservedMemory)
 	if policy.Text == "None" && reserved.on() {
-		c.report(problem.NoEffect, reserved, `reserved_memory applies only with memory_manager_policy = "Static".`)
+		c.report(problem.Lost.With(policy.entry.Origin()), reserved, `reserved_memory applies only with memory_manager_policy = "Static".`)
 	}
 	if policy.Text != "Static" || reserved.HasUnknown() || !c.gate("MemoryManager").IsTrue() {
 		return
@@ -222,7 +228,7 @@ func (c *checker) checkStaticMemory() {
 		for kind, limit := range reservation.Get("limits").Fields {
 			if q, _ := ParseQuantity(limit.Text); kind == "memory" {
 				have.Add(q)
-			} else {
+			} else if !c.Version.IsNewer() { // a later kubelet may reserve them
 				c.clash(reserved, policy, "The static policy needs reserved huge pages to match kube_reserved and system_reserved, which cannot hold any.")
 			}
 		}
@@ -237,7 +243,7 @@ func (c *checker) checkStaticMemory() {
 		switch _, isPercent := parsePercent(it.Text); {
 		case it.IsNull() || isOff(it):
 		case it.byInstance || isPercent:
-			c.report(problem.KubeletTrap, reserved, "The kubelet exits unless reserved_memory equals a sum that includes %s, which depends on the host. Set that to a fixed quantity.%s", it.name(), c.Profile.ReservedElsewhere)
+			c.report(problem.Doubt{Code: problem.KubeletTrap}.With(policy.entry.Origin()), reserved, "The kubelet exits unless reserved_memory equals a sum that includes %s, which depends on the host. Set that to a fixed quantity.%s", it.name(), c.Profile.ReservedElsewhere)
 			return
 		case !ok:
 			return

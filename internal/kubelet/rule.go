@@ -94,7 +94,7 @@ func oneOfIn(choices lister) rule {
 		judge: func(c *checker, it item) {
 			if !slices.Contains(choices(c.Version), it.Text) {
 				named := choices.shown(c.Version)
-				c.bad(it, "is not %s.%s", problem.OneOf(named...), problem.Suggest(it.Text, slices.Values(named)))
+				c.badChoice(it, named, problem.OneOf(named...))
 			}
 		},
 		takes: func(_ *Field, version Version) string { return choices.markdown(version) },

@@ -168,10 +168,10 @@ func (c *checker) checkEntry(e *setting.Entry) {
 	switch check, hasRule := f.rule(); {
 	case !judged:
 	case c.losesZero(f, e):
-		c.report(problem.KubeletZero, it, "The kubelet takes %s as unset, and runs with %s. Remove the setting, or give another value.", it, f.DefaultIn(c.Version).Show())
+		c.report(problem.LostZero, it, "The kubelet takes %s as unset, and runs with %s. Remove the setting, or give another value.", it, f.DefaultIn(c.Version).Show())
 	case !f.IsMap() && c.get(f).IsUnknown(): // a zero that may yet be lost
 	case c.losesFromFile(f, e) && !it.IsFalse():
-		c.report(problem.KubeletZero, it, "This kubelet loses %s from its config file. Give it as --%s.", it, f.Flag.Name)
+		c.report(problem.LostZero, it, "This kubelet loses %s from its config file. Give it as --%s.", it, f.Flag.Name)
 	case hasRule:
 		check.judge(c, it)
 	}
@@ -193,7 +193,7 @@ func zeroOrSeconds(c *checker, it item) {
 func checkPullPolicy(c *checker, it item) {
 	pullPolicy.judge(c, it)
 	if it.Text == "" && c.gate("KubeletEnsureSecretPulledImages").IsTrue() && c.Version.Minor >= it.field.Since {
-		c.report(problem.KubeletZero, it, "The kubelet takes %s as unset, and runs with NeverVerifyPreloadedImages. Remove the setting, or give another value.", it)
+		c.report(problem.LostZero, it, "The kubelet takes %s as unset, and runs with NeverVerifyPreloadedImages. Remove the setting, or give another value.", it)
 	}
 }
 
@@ -235,6 +235,6 @@ var notQuantityFormat = strings.ReplaceAll(notQuantity, "%", "%%")
 
 func (c *checker) checkBytes(it item, v value.Value) {
 	if q, ok := ParseQuantity(v.Text); ok && strings.HasSuffix(v.Text, "m") && q.Sign() > 0 {
-		c.report(problem.QuantityMilli, it, `In %s the suffix m means thousandths of a byte. Write "%sMi" for mebibytes.`, it, strings.TrimSuffix(v.Text, "m"))
+		c.report(problem.Flaw{Error: problem.KubeletValue, Warning: problem.QuantityMilli}, it, `In %s the suffix m means thousandths of a byte. Write "%sMi" for mebibytes.`, it, strings.TrimSuffix(v.Text, "m"))
 	}
 }

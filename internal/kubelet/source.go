@@ -120,7 +120,7 @@ func (k *Settings) ReadExisting(c value.Cursor, mainFile bool) {
 
 // Clear records that a map of the existing data takes the place of the target's own keys.
 func (k *Settings) Clear(f *Field, c value.Cursor) {
-	k.Set.Add(source{rank: setting.Existing}.entry(f, c, value.MapOf(nil)))
+	k.Set.Add(source{Settings: k, rank: setting.Existing}.entry(f, c, value.MapOf(nil)))
 }
 
 // Read reads one field from an attribute or key that stands for it.
@@ -174,7 +174,7 @@ func (s source) field(parent *Field, name string, c value.Cursor) *Field {
 	switch {
 	case c.IsOnlyUnknown():
 	case f == nil && s.Version.IsNewer():
-		s.Set.Problems.Add(problem.KubeletUnchecked, c.At(), "%q is not a kubelet field up to 1.%d. It is rendered as given.%s", problem.Clip(name), Newest, parent.suggest(name))
+		s.Set.Problems.Add(s.Version.unlisted(name, parent.childNames, problem.KubeletField), c.At(), "%q is not a kubelet field up to 1.%d, and the kubelet drops one that it does not know.%s", problem.Clip(name), Newest, parent.suggest(name))
 	case f == nil:
 		s.Set.Problems.AddFor(problem.KubeletField, c.At(), parent.Name.Attr(name), "The kubelet has no field %q, and would drop it.%s", problem.Clip(name), parent.suggest(name))
 	case c.IsNull(), c.IsEmpty() && s.rank != setting.Existing: // a module's default
@@ -190,17 +190,19 @@ func (f *Field) suggest(name string) string {
 	if hint, ok := elsewhere[strings.ReplaceAll(strings.ToLower(name), "_", "")]; ok {
 		return hint
 	}
-	return problem.Suggest(name, func(yield func(string) bool) {
-		for _, child := range f.Children {
-			if !yield(child.upstream()) {
-				return
-			}
-		}
-	})
+	return problem.Suggest(name, f.childNames)
 }
 
-func (s source) report(code *problem.Code, f *Field, c value.Cursor, format string, args ...any) {
-	s.Set.Problems.AddFor(code, c.At(), f.Name, format, args...)
+func (f *Field) childNames(yield func(string) bool) {
+	for _, child := range f.Children {
+		if !yield(child.upstream()) {
+			return
+		}
+	}
+}
+
+func (s source) report(check problem.Check, f *Field, c value.Cursor, format string, args ...any) {
+	s.Set.Problems.AddFor(check, c.At(), f.Name, format, args...)
 }
 
 func (s source) entry(f *Field, c value.Cursor, v value.Value) setting.Entry {
@@ -208,6 +210,9 @@ func (s source) entry(f *Field, c value.Cursor, v value.Value) setting.Entry {
 	if f.secret() {
 		e.Show = setting.Masked
 	}
+	// A config file loses such a zero, so an equal input still needs its flag.
+	isFileZero := s.rank == setting.Existing && !s.flag && slices.Contains(usefulZeros, f) && f.replaces(v)
+	e.Dormant = isFileZero && s.Version.Minor >= versionedDropIns
 	return e
 }
 
@@ -270,6 +275,6 @@ func (s source) readMap(f *Field, c value.Cursor) {
 	case s.rank != setting.Existing:
 		s.add(s.entry(f, c, value.MapOf(nil)))
 	case !s.Set.Has(setting.Existing, f.key):
-		s.report(problem.NoEffect, f, c, "An empty map in a drop-in leaves the node's eviction signals on. To turn one off, give it \"0%%\" in kubelet.eviction_hard.")
+		s.report(problem.Lost, f, c, "An empty map in a drop-in leaves the node's eviction signals on. To turn one off, give it \"0%%\" in kubelet.eviction_hard.")
 	}
 }

@@ -1,6 +1,8 @@
 package kubelet
 
 import (
+	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -83,7 +85,8 @@ func (k *Lowered) keepsZero(f *Field, e *setting.Entry) bool {
 	case e.IsPending():
 		return asFlag
 	case e.IsInPlace():
-		return k.hasOldDropIn()
+		mayBeRepeated := e.Dormant && k.Set.WaitsForApply(f.key...)
+		return k.hasOldDropIn() || mayBeRepeated
 	}
 	return true // the existing data, once known, may have it as a flag
 }
@@ -232,14 +235,36 @@ func (k *Settings) Effective() value.Value {
 
 type checker struct{ *Lowered }
 
-func (c *checker) report(code *problem.Code, it item, format string, args ...any) {
+func (c *checker) report(check problem.Check, it item, format string, args ...any) {
 	if it.entry != nil {
-		it.entry.Report(c.Set.Problems, code, format, args...)
+		it.entry.Report(c.Set.Problems, check, format, args...)
 	}
 }
 
 func (c *checker) bad(it item, format string, args ...any) {
 	c.report(problem.KubeletValue, it, "%s "+format, append([]any{it.Show()}, args...)...)
+}
+
+// unlisted is the check for a name or a value that is not among those known. A newer Kubernetes may have added it.
+func (v Version) unlisted(text string, known iter.Seq[string], failure *problem.Code) problem.Check {
+	if !v.IsNewer() {
+		return failure
+	}
+	return problem.IfNew(text, known, failure, problem.KubeletUnchecked)
+}
+
+// badChoice is bad for a value that is not among some choices.
+func (c *checker) badChoice(it item, choices []string, what string) {
+	check := c.Version.unlisted(it.Text, slices.Values(choices), problem.KubeletValue)
+	c.report(check, it, "%s is not %s%s.%s", it.Show(), what, c.Version.asFarAsKnown(), problem.Suggest(it.Text, slices.Values(choices)))
+}
+
+// asFarAsKnown ends a sentence on what the kubelet takes.
+func (v Version) asFarAsKnown() string {
+	if v.IsNewer() {
+		return fmt.Sprintf(", up to Kubernetes 1.%d", Newest)
+	}
+	return ""
 }
 
 // clash reports two values that the kubelet refuses together, at the first that a source gave.

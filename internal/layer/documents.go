@@ -37,10 +37,13 @@ func (d Documents) Merge(earlier, later value.Value) (merged value.Value, clash 
 	case len(under) == 1 && len(over) == 1 && d.isSameKind(under[0], over[0]):
 		return d.MergeTree("", under[0], over[0]), ""
 	}
-	for i := range under {
-		for j := range over {
-			if d.isSameKind(under[i], over[j]) {
-				under[i], over[j] = d.moveShared(under[i], over[j], d.Headers)
+	// An item goes first to the document that replaces it, and only otherwise to any that has its list.
+	for _, m := range []mover{{Documents: d, onlySharedItems: true}, {Documents: d}} {
+		for i := range under {
+			for j := range over {
+				if d.isSameKind(under[i], over[j]) {
+					under[i], over[j] = m.moveShared(under[i], over[j], d.Headers)
+				}
 			}
 		}
 	}
@@ -75,20 +78,33 @@ func (d Documents) MergeTree(key string, earlier, later value.Value) value.Value
 	return merged
 }
 
+// mover moves keys from an earlier document to a later one.
+type mover struct {
+	Documents
+	// onlySharedItems leaves in the earlier document the items of a set that the later one lacks.
+	onlySharedItems bool
+}
+
 // moveShared takes the keys that two maps share out of the earlier one, and merges them into the later one.
-func (d Documents) moveShared(earlier, later value.Value, kept []string) (rest, merged value.Value) {
+func (m mover) moveShared(earlier, later value.Value, kept []string) (rest, merged value.Value) {
 	rest, merged = earlier.Clone(), later.Clone()
 	for name, over := range later.Fields {
-		switch under := earlier.Fields[name]; {
-		case under.IsNull() || slices.Contains(kept, name):
+		under := earlier.Fields[name]
+		if under.IsNull() || slices.Contains(kept, name) {
 			continue
+		}
+		left := value.ListOf()
+		switch set, addsUp := m.Sets[name]; {
 		case under.Kind == value.Map && over.Kind == value.Map:
-			rest.Fields[name], merged.Fields[name] = d.moveShared(under, over, nil)
-			if rest.Fields[name].IsEmpty() {
-				delete(rest.Fields, name)
-			}
+			left, merged.Fields[name] = m.moveShared(under, over, nil)
+		case addsUp && m.onlySharedItems && under.Kind == value.List:
+			under, left = set.split(under, over)
+			fallthrough
 		default:
-			merged.Fields[name] = d.MergeTree(name, under, over)
+			merged.Fields[name] = m.MergeTree(name, under, over)
+		}
+		rest.Fields[name] = left
+		if left.IsEmpty() {
 			delete(rest.Fields, name)
 		}
 	}

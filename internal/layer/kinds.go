@@ -44,6 +44,23 @@ func (s Set) union(earlier, later value.Value, join func(earlier, later value.Va
 	return all
 }
 
+// split parts a list into the items whose names another list has, and the rest.
+func (s Set) split(list, other value.Value) (shared, rest value.Value) {
+	shared, rest = value.ListOf(), value.ListOf()
+	names := map[string]bool{}
+	for _, item := range other.Items {
+		names[s.nameOf(item)] = true
+	}
+	for _, item := range list.Items {
+		if names[s.nameOf(item)] {
+			shared.Items = append(shared.Items, item)
+		} else {
+			rest.Items = append(rest.Items, item)
+		}
+	}
+	return shared, rest
+}
+
 // Without removes the item of a name.
 func (s Set) Without(list value.Value, name string) (rest value.Value, found bool) {
 	rest = list

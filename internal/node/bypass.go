@@ -23,6 +23,8 @@ type proxy struct {
 	service string
 	// bypass is no_proxy. It is unknown until apply, or if it is worked out at boot.
 	bypass value.Value
+	// These say which requests go to it.
+	forHTTP, forHTTPS bool
 }
 
 // proxyIn finds a proxy among some variables. Go's programs read the name in capitals first.
@@ -38,10 +40,11 @@ func proxyIn(get func(name string) value.Value, at *problem.Path, service string
 		bypass = value.UnknownValue
 	}
 	isSet := func(name string) bool { return either(name).Text != "" && either(name).Text != shell.Computed }
-	if !isSet("http_proxy") && !isSet("https_proxy") {
+	p := proxy{at: at, service: service, bypass: bypass, forHTTP: isSet("http_proxy"), forHTTPS: isSet("https_proxy")}
+	if !p.forHTTP && !p.forHTTPS {
 		return nil
 	}
-	return []proxy{{at, service, bypass}}
+	return []proxy{p}
 }
 
 func (n *Node) noteProxy(c shell.Call, at *problem.Path) {
@@ -50,25 +53,13 @@ func (n *Node) noteProxy(c shell.Call, at *problem.Path) {
 	}
 }
 
-// WithProxy returns a copy of n with a proxy that a target sets in its own way.
-func (n *Node) WithProxy(at *problem.Path, bypass value.Value) *Node {
-	other := *n
-	other.proxies = append(slices.Clip(n.proxies), proxy{at: at, bypass: bypass})
-	return &other
-}
-
-// allProxies lists those of every source. The proxy block stands for the variables that it gives.
+// allProxies lists those of every source.
 func (n *Node) allProxies() []proxy {
 	all := slices.Clone(n.proxies)
-	block := n.Config.Attr("proxy")
-	if block.Get("http").IsKnown() || block.Get("https").IsKnown() {
-		typed := proxy{at: block.At(), bypass: value.Str(strings.Join(block.Get("no_proxy").Texts(), ","))}
-		if block.Get("no_proxy").HasUnknown() {
-			typed.bypass = value.UnknownValue
-		}
-		return append(all, typed)
-	}
-	if n.MayChangeMore() || n.Set.WaitsForApply(Environment) {
+	block := n.Config.Get("proxy")
+	// A file that is not known yet may not undo the proxy block, but it may complete any other proxy.
+	isTyped := block.Get("http").IsKnown() || block.Get("https").IsKnown()
+	if (n.MayChangeMore() && !isTyped) || n.Set.WaitsForApply(Environment) {
 		return all
 	}
 	for _, service := range append(n.Image.Services(), AllServices) {
@@ -93,10 +84,7 @@ func (n *Node) proxyOf(service string) []proxy {
 			set(name, value.Str(text), from)
 		}
 	}
-	for _, e := range n.Set.Under(Environment, AllServices) {
-		variables[e.Leaf()] = e.Value
-	}
-	for _, e := range n.Set.Under(Environment, service) {
+	for _, e := range slices.Concat(n.Set.Under(Environment, AllServices), n.Set.Under(Environment, service)) {
 		set(e.Leaf(), e.Value, e.At)
 	}
 	var files []string
@@ -115,7 +103,7 @@ func (n *Node) proxyOf(service string) []proxy {
 
 // Bypass is something that the node must reach directly.
 type Bypass struct {
-	// Target is a host, an address or a range. Port is empty if it does not matter or is not known.
+	// Target is a host, an address, a range, or a domain after a dot. Port is empty if it does not matter or is not known.
 	Target, Port string
 	// What would otherwise go through the proxy.
 	What string
@@ -123,24 +111,30 @@ type Bypass struct {
 	ByRuntime bool
 }
 
-// CheckBypass warns of each proxy whose no_proxy lacks something.
+// CheckBypass reports each proxy for HTTPS whose no_proxy lacks something. A proxy may be able to reach it.
 func (n *Node) CheckBypass(b Bypass) {
 	if b.Target == "" {
 		return
 	}
 	for _, p := range cmp.Or(n.outer, n).allProxies() {
 		matters := b.ByRuntime || p.service == "" || p.service != n.Image.Runtime
-		if matters && !p.bypass.IsUnknown() && !b.isIn(p.bypass.Text) {
-			n.Problems.Add(problem.ProxyBypass, p.at, "no_proxy lacks %s, so %s would go through the proxy. Add it.", b.Target, b.What)
+		if matters && p.forHTTPS && !p.bypass.IsUnknown() && !b.isIn(p.bypass.Text) {
+			n.Problems.Add(problem.Doubt{Code: problem.ProxyBypass}, p.at, "no_proxy lacks %s, so %s would go through the proxy. Add it.", b.Target, b.What)
 		}
 	}
 }
 
-// isIn matches as kubeadm, the kubelet and containerd do. Of a range it asks for the first address that is used.
+// isIn matches as kubeadm, the kubelet and containerd do. A range must lie in one of the list's.
 func (b Bypass) isIn(list string) bool {
 	host := b.Target
+	if strings.HasPrefix(host, ".") {
+		host = "any" + host
+	}
 	if p, err := netip.ParsePrefix(host); err == nil {
-		host = p.Addr().Next().String()
+		return hasExactly(list, host) || slices.ContainsFunc(strings.Split(list, ","), func(item string) bool {
+			wider, err := netip.ParsePrefix(strings.TrimSpace(item))
+			return err == nil && wider.Bits() <= p.Bits() && wider.Contains(p.Addr())
+		})
 	}
 	ports := []string{b.Port}
 	if b.Port == "" { // any that the list names may be the one
@@ -157,7 +151,18 @@ func (b Bypass) isIn(list string) bool {
 	})
 }
 
-// CheckMetadataBypass is CheckBypass for EC2's metadata service.
+// hasExactly matches an address as the AWS CLI does, which reads no ranges (Python's Lib/urllib/request.py, proxy_bypass_environment).
+func hasExactly(list, host string) bool {
+	return list == "*" || slices.ContainsFunc(strings.Split(list, ","), func(item string) bool { return strings.TrimSpace(item) == host })
+}
+
+// CheckMetadataBypass reports each proxy for plain HTTP that would get the requests to EC2's metadata service.
+// The kubelet signs in with aws eks get-token (amazon-eks-ami, nodeadm/internal/kubelet/kubeconfig.template.yaml).
 func (n *Node) CheckMetadataBypass() {
-	n.CheckBypass(Bypass{Target: "169.254.169.254", What: "requests for the node's credentials"})
+	for _, p := range n.allProxies() {
+		if p.service != n.Image.Runtime && p.forHTTP && !p.bypass.IsUnknown() && !hasExactly(p.bypass.Text, metadataAddress) {
+			n.Problems.Add(problem.Flaw{Error: problem.NodeBroken, Warning: problem.ProxyBypass}, p.at,
+				"no_proxy lacks %s, so requests for the node's credentials would go through the proxy. Add it as an address, since the AWS CLI reads no ranges.", metadataAddress)
+		}
+	}
 }

@@ -40,12 +40,8 @@ func (n *Node) addChange(w Written, source Source) {
 	n.readFstab(w)
 }
 
-// onlyWrite are the commands whose whole effect is followed.
-var onlyWrite = []string{"cat", "mkdir"}
-
 // AddScript adds what a script does to files and to the kernel.
 func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
-	n.runsScripts = n.runsScripts || slices.ContainsFunc(script.Calls, func(c shell.Call) bool { return !slices.Contains(onlyWrite, c.Program()) })
 	step, own := -1, false
 	script.Replay(func(w shell.Write) {
 		written := Written{File: File{w.Path, w.Content, w.Mode}, At: w.In(at), Line: w.Line, Step: w.Step, ByScript: true, Append: w.Append}
@@ -69,6 +65,8 @@ func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
 		}
 	}, func(c shell.Call) {
 		n.noteNames(c)
+		n.noteCommand(c, at)
+		n.noteSysctlLoad(c, source)
 		n.readMountCall(c, at)
 		n.noteProxy(c, at)
 		if reloadsSysctlConf(c) {

@@ -5,10 +5,12 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -156,4 +158,32 @@ func DNSAddress(serviceCIDR string) (string, bool) {
 	bytes[len(bytes)-1] = 10
 	address, _ := netip.AddrFromSlice(bytes)
 	return address.String(), true
+}
+
+// usualDNS has the DNS addresses of the default service ranges of EKS and kubeadm, which are copied from one cluster to another.
+var usualDNS = []string{"10.100.0.10", "172.20.0.10", "10.96.0.10"}
+
+// checkClusterDNS reports a DNS address that no service of this cluster can have. A cache on the node
+// or a server outside the cluster may answer there.
+func (n *Node) checkClusterDNS() {
+	e := n.Set.Get(kubelet.ClusterDNS.Key()...)
+	services := n.peers.Services.Or(n.Set.Value(Cluster, "service_cidr"))
+	ranges, ok := Ranges(services.Text)
+	if e == nil || !ok {
+		return
+	}
+	for _, text := range e.Value.Texts() {
+		address, _ := netip.ParseAddr(text)
+		tenth, _ := DNSAddress(text + "/" + strconv.Itoa(address.BitLen()))
+		isInRange := slices.ContainsFunc(ranges, func(p netip.Prefix) bool { return p.Contains(address) })
+		if isInRange || !address.IsPrivate() || tenth != address.String() {
+			continue
+		}
+		var check problem.Check = problem.KubeletTrap
+		if slices.Contains(usualDNS, text) {
+			check = problem.Doubt{Code: problem.KubeletTrap}
+		}
+		own, _ := DNSAddress(ranges[0].String())
+		e.Report(n.Problems, check, "%s looks like the DNS service of another service range. In %s no service can have it, so pods may resolve nothing. Remove it, or give %s.", text, services.Text, own)
+	}
 }

@@ -22,12 +22,6 @@ func (n *Node) NoteText(content string, at *problem.Path, line int) {
 	n.texts = append(n.texts, text{content, at, line})
 }
 
-// Mentions reports whether a script or a file of any source has some words.
-func (n *Node) Mentions(words string) bool {
-	return slices.ContainsFunc(n.texts, func(t text) bool { return strings.Contains(t.content, words) }) ||
-		slices.ContainsFunc(n.changes, func(c Change) bool { return strings.Contains(c.Content, words) })
-}
-
 // bootstrapVariable finds where a variable is set that AL2's bootstrap.sh takes in place of an option.
 var bootstrapVariable = regexp.MustCompile(`(?m)^[ \t]*(?:export +|Environment=["']?|echo +["']?(?:export +)?)?(KUBELET_EXTRA_ARGS|USE_MAX_PODS|DNS_CLUSTER_IP|SERVICE_IPV4_CIDR|LOCAL_DISKS|CONTAINERD_CONFIG_FILE)=["']?[^\s"']`)
 
@@ -54,7 +48,7 @@ func (n *Node) CheckVariables(isRead func(name string) bool, why string) {
 				return strings.Contains(t.content, "$"+name) || strings.Contains(t.content, "${"+name)
 			}
 			if !slices.ContainsFunc(texts, expands) && !n.MayChangeMore() && !isRead(name) {
-				n.Problems.Add(problem.NoEffect, t.place(m[2]), "Nothing on this node reads %s as it is set here. %s", name, why)
+				n.Problems.Add(problem.Lost, t.place(m[2]), "Nothing on this node reads %s as it is set here. %s", name, why)
 			}
 		}
 	}

@@ -97,12 +97,15 @@ func (n *Node) checkVariables(service string, assignments []string, at *problem.
 	}
 }
 
+// remark is a comment at the end of a line. systemd knows of none there, but it drops these words, so nothing is lost.
+var remark = regexp.MustCompile(`(?m)[ \t]#[^"'\n]*$`)
+
 // checkStrayWords finds a value that a space cuts short. The word is not shown, since it may be the rest of a password.
 func (n *Node) checkStrayWords() {
 	isStray := func(word string) bool { return word != "" && !shell.IsComputed(word) && !systemd.IsAssignment(word) }
 	for _, c := range n.changes {
-		if n.Image.dropInOf(c.Path) != "" && slices.ContainsFunc(systemd.Variables(c.Content), isStray) {
-			n.Problems.Add(problem.NoEffect, c.At, `An Environment line in %s has a word that is not NAME=value, and systemd drops it. If a value has a space, quote the whole of it, as in Environment="NAME=a b".`, c.Path)
+		if n.Image.dropInOf(c.Path) != "" && slices.ContainsFunc(systemd.Variables(remark.ReplaceAllString(c.Content, "")), isStray) {
+			n.Problems.Add(problem.Lost, c.At, `An Environment line in %s has a word that is not NAME=value, and systemd drops it. If a value has a space, quote the whole of it, as in Environment="NAME=a b".`, c.Path)
 		}
 	}
 }
@@ -133,7 +136,7 @@ func (n *Node) checkExpansion(name, text string, at *problem.Path) {
 	case name == "PATH" && namesItself && !hasPrograms:
 		n.Problems.Add(problem.ValueInvalid, at, "$PATH is not expanded here, so the service would find no program. Write the whole list, as in /usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin and then your own folders.")
 	case namesItself:
-		n.Problems.Add(problem.NoEffect, at, "$%s is not expanded here, so it stays as text and the old value is lost. Write the whole value.", name)
+		n.Problems.Add(problem.Lost, at, "$%s is not expanded here, so it stays as text and the old value is lost. Write the whole value.", name)
 	}
 }
 
@@ -156,26 +159,27 @@ var shownProxies = map[string]setting.Show{
 
 // AddVariable adds an environment variable of one service.
 func (n *Node) AddVariable(service, name string, c value.Cursor, rank setting.Rank) {
+	n.Set.Add(variableEntry(service, name, c, rank))
+}
+
+func variableEntry(service, name string, c value.Cursor, rank setting.Rank) setting.Entry {
 	e := setting.Entry{Key: setting.Key{Environment, service, name}, Value: c.Value, At: c.At(), Name: c.Path, Rank: rank}
 	if rank == setting.Existing {
 		e.Name = problem.At(Environment).Key(service).Key(name)
 	}
 	if IsProxyVariable(name) {
 		e.Show = shownProxies[strings.ToLower(name)]
-		e.Same = func(a, b value.Value) bool {
-			return slices.Equal(slices.Sorted(strings.SplitSeq(a.Text, ",")), slices.Sorted(strings.SplitSeq(b.Text, ",")))
-		}
+		e.Same = func(a, b value.Value) bool { return sameItems(a.Text, b.Text) }
 	}
-	n.Set.Add(e)
+	return e
 }
 
-// ReadLinux reads the host inputs of a target that has cloud-init.
+// ReadLinux reads the host inputs of a target that has cloud-init, but for the proxy.
 func (n *Node) ReadLinux() {
 	n.ReadFiles(false)
 	n.ReadScripts(n.readHostScript)
 	n.ReadSysctls()
 	n.readModules()
-	n.readProxy()
 	n.TrustedCAs(setting.Key{Files}, func(name, pem string, from value.Cursor) {
 		n.Set.Add(FileEntry(path.Join(n.Image.Trust.Dir, name+".crt"), value.Str(pem), Public, from))
 	})

@@ -32,6 +32,8 @@ type Image struct {
 	Generated []Place
 	// LimitsInSpec is true where containers take their limits from an OCI spec, not from containerd's unit.
 	LimitsInSpec bool
+	// WritesFilesLate is true where a script writes the file blocks, so that the existing scripts may have run by then.
+	WritesFilesLate bool
 }
 
 // Place is a file, or with a slash at its end a folder.

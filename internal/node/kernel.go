@@ -2,6 +2,7 @@ package node
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -66,19 +67,25 @@ func (r removal) matches(name string) bool {
 	return name == r.name || isPattern && strings.HasPrefix(name, start)
 }
 
-// checkRemoved reports a name that the node's kernel lacks. typed says that the provider would apply it.
-func (n *Node) checkRemoved(table []removal, name string, at, input *problem.Path, typed bool) {
-	for _, r := range table {
-		fix := strings.TrimSpace("Remove it. " + r.instead)
-		switch kernel := n.Image.Kernel; {
-		case !r.matches(name):
-		case kernel == Kernel{} && typed:
-			n.Problems.AddFor(problem.KernelVersion, at, input, "Linux has no %s from %s on, and on such a host the bootstrap stops at it. %s", name, r.in, fix)
-		case kernel != Kernel{} && kernel.isBefore(r.in):
-		case typed:
-			n.Problems.AddFor(problem.KeyVersion, at, input, "Linux has no %s from %s on, and this image has %s or later. %s", name, r.in, kernel, fix)
-		default:
-			n.Problems.AddFor(problem.KernelVersion, at, input, "Linux has no %s from %s on, so this fails there. %s", name, r.in, fix)
-		}
+// oldestInUse is the oldest kernel that a host of the user's own is taken to have: that of AL2 and Debian 11.
+var oldestInUse = Kernel{5, 10}
+
+// checkRemoved reports a name that the node's kernel lacks, and whether the table has it.
+func (n *Node) checkRemoved(table []removal, name string, at, input *problem.Path) (isListed bool) {
+	i := slices.IndexFunc(table, func(r removal) bool { return r.matches(name) })
+	if i < 0 {
+		return false
 	}
+	r := table[i]
+	fix := strings.TrimSpace("Remove it. " + r.instead)
+	gone := problem.Flaw{Error: problem.KeyVersion, Warning: problem.KernelVersion}
+	switch kernel := n.Image.Kernel; {
+	case kernel == Kernel{} && oldestInUse.isBefore(r.in):
+		n.Problems.AddFor(problem.Doubt{Code: problem.KernelVersion}, at, input, "Linux has no %s from %s on, so on such a host this fails. %s", name, r.in, fix)
+	case kernel == Kernel{}:
+		n.Problems.AddFor(gone, at, input, "Linux has no %s from %s on, so this fails. %s", name, r.in, fix)
+	case !kernel.isBefore(r.in):
+		n.Problems.AddFor(gone, at, input, "Linux has no %s from %s on, and this image has %s or later. %s", name, r.in, kernel, fix)
+	}
+	return true
 }

@@ -22,7 +22,7 @@ const (
 // LastKeyWins reads YAML as the node's programs do, for which a repeated key is no fault.
 func (n *Node) LastKeyWins(at *problem.Path) yaml.Options {
 	return yaml.Options{Repeated: func(key string, line int) {
-		n.Problems.Add(problem.ExistingShadowed, at.Line(line), "The key %q is given twice, and only this value counts. Join the two.", problem.Clip(key))
+		n.Problems.Add(problem.Shadowed, at.Line(line), "The key %q is given twice, and only this value counts. Join the two.", problem.Clip(key))
 	}}
 }
 

@@ -33,7 +33,7 @@ func (n *Node) ModuleNames(key ...string) (names []value.Cursor) {
 		case !moduleName.MatchString(c.Text):
 			n.Problems.Add(problem.ValueUnusable, c.At(), "%s is not a module's name, such as ip_vs. Leave out a folder and .ko; options go in a file in /etc/modprobe.d.", c.Show())
 		default:
-			n.checkRemoved(removedModules, sameModule(c.Text), c.At(), c.Path, true)
+			n.checkRemoved(removedModules, sameModule(c.Text), c.At(), c.Path)
 			names = append(names, c)
 		}
 	}

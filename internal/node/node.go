@@ -54,7 +54,8 @@ type Node struct {
 	// named has the paths that commands may read, and installsDocker is true if one names Docker.
 	named          map[string]bool
 	installsDocker bool
-	runsScripts    bool
+	// commands has what the scripts of every source run.
+	commands []command
 	// mounts are the folders that something is mounted on, or that are emptied.
 	mounts      []Mount
 	ownScripts  map[string]ownScript
@@ -63,8 +64,8 @@ type Node struct {
 	sysctlSteps map[string]int
 	// sysctlMaybe has the commands that may set a sysctl, or set it to a computed value.
 	sysctlMaybe map[string]*problem.Path
-	// scriptLoadsSysctls is true if a script block may load sysctl files.
-	scriptLoadsSysctls bool
+	// sysctlLoaders are the commands that load files of sysctls.
+	sysctlLoaders []sysctlLoader
 	// sysctlReloads are the commands that load /etc/sysctl.conf.
 	sysctlReloads []Change
 	// lateSysctls are those of the script blocks, which run after the typed ones are set.
@@ -178,7 +179,9 @@ func (n *Node) CheckHost(k *kubelet.Lowered, listeners ...ports.Listener) {
 	ports.CheckClashes(slices.Concat(listeners, k.Listeners()), n.Problems)
 	n.checkCluster()
 	n.checkSysctls()
+	n.checkClusterDNS()
 	n.checkFiles()
+	n.checkLineEnds()
 	n.checkUnread()
 	n.checkEnvironment()
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -17,6 +18,10 @@ type Peers struct {
 	ChecksForwarding, IsUnsure bool
 	// KubeProxy is kube-proxy's config, as far as the user data has it. It is unknown if the cluster may have none.
 	KubeProxy value.Value
+	// HasIPv6 is true if an address of the node or its cluster is of that family, beside those of the cluster block.
+	HasIPv6 bool
+	// Services is the cluster's service range, where the cluster block need not give it.
+	Services value.Value
 }
 
 // WithPeers returns a copy of n whose checks know of them.
@@ -78,9 +83,22 @@ func (rule proxySysctl) displaces(config value.Value, wanted string) bool {
 	return wanted != rule.sets
 }
 
+// KubeProxyOff yields the keys of kube-proxy's config, each with the value at which it leaves a sysctl of the configuration alone.
+func (n *Node) KubeProxyOff(config value.Value, yield func(dotted string, off value.Cursor)) {
+	lines := n.fileBlockSysctls()
+	for _, e := range n.Set.From(setting.Input, Sysctls) {
+		lines = append(lines, lineOf(e))
+	}
+	for _, line := range lines {
+		if rule, isTaken := byKubeProxy[line.name]; isTaken && rule.field != "mode" && rule.displaces(config, line.value) {
+			yield(rule.field, value.Cursor{Value: value.Str(rule.off).Convert(value.Number).Convert(value.Bool), Path: line.at})
+		}
+	}
+}
+
 func (n *Node) checkKubeProxy(line sysctlLine) {
 	rule, isTaken := byKubeProxy[line.name]
 	if config := n.peers.KubeProxy; isTaken && !config.HasUnknown() && rule.displaces(config, line.value) {
-		n.Problems.AddFor(problem.Displaced, line.at, line.input(), "kube-proxy sets %s when it starts, and this value is lost. Set %s = %s in kube-proxy's config, and then ignore this check, as you can without kube-proxy.", line.name, rule.field, rule.off)
+		n.Problems.AddFor(problem.Doubt{Code: problem.Displaced}, line.at, line.input(), "kube-proxy sets %s when it starts, and this value is lost, unless its config has %s = %s or the cluster runs none.", line.name, rule.field, rule.off)
 	}
 }

@@ -42,7 +42,10 @@ func (n *Node) inOrder(changes []Change) []Change {
 func (n *Node) Last(changes []Change) []Change {
 	byPath := map[string]Change{}
 	for _, c := range n.inOrder(changes) {
-		if !n.MayComeAfterKubelet(c.At) {
+		// What the existing data repeats of a file block is still that block's to answer for.
+		earlier := byPath[c.Path]
+		repeatsBlock := earlier.Source == FileBlock && c.Source == ExistingData && c.Replaces && c.Content == earlier.Content
+		if !n.MayComeAfterKubelet(c.At) && !repeatsBlock {
 			byPath[c.Path] = c
 		}
 	}
@@ -126,20 +129,23 @@ func (n *Node) noteNames(c shell.Call) {
 var DockerConfig = Place{"/etc/docker/daemon.json", "Pods run on containerd, not Docker. Use the runtime block: registry_mirror for mirrors."}
 
 func (n *Node) checkUnread() {
+	bySource := [...][]Change{From(n.changes, ExistingData), From(n.changes, FileBlock, ScriptBlock)}
 	for _, place := range n.Image.Unread {
 		if place == DockerConfig && n.installsDocker {
 			continue
 		}
-		i := slices.IndexFunc(n.changes, func(c Change) bool { return place.holds(c.Path) })
-		if i >= 0 && !n.mayBeRead(n.changes[i], place) {
-			n.ReportUnread(n.changes[i], place.Instead)
+		for _, changes := range bySource {
+			i := slices.IndexFunc(changes, func(c Change) bool { return place.holds(c.Path) })
+			if i >= 0 && !n.mayBeRead(changes[i], place) {
+				n.ReportUnread(changes[i], place.Instead)
+			}
 		}
 	}
 }
 
 // ReportUnread reports a change to a file that nothing reads.
 func (n *Node) ReportUnread(c Change, instead string) {
-	n.Problems.Add(problem.NoEffect, c.At, "Nothing on this node reads %s. %s", strings.ReplaceAll(c.Path, shell.Computed, "*"), instead)
+	n.Problems.Add(problem.Lost, c.At, "Nothing on this node reads %s. %s", strings.ReplaceAll(c.Path, shell.Computed, "*"), instead)
 }
 
 // CheckRegenerated reports the changes that the bootstrap writes over. step is the existing data's last
@@ -149,7 +155,7 @@ func (n *Node) CheckRegenerated(step int) {
 		for _, c := range n.Changes(place.Path) {
 			isLater := n.MayComeAfterKubelet(c.At) || c.Source == ExistingData && c.Step > step
 			if !isLater && !n.mayBeRead(c, place) {
-				n.Problems.Add(problem.NoEffect, c.At, "The node's bootstrap writes %s afterwards, so this is lost. %s", c.Path, place.Instead)
+				n.Problems.Add(problem.Flaw{Error: problem.Overwritten, Warning: problem.NoEffect}, c.At, "The node's bootstrap writes %s afterwards, so this is lost. %s", c.Path, place.Instead)
 			}
 		}
 	}

@@ -30,7 +30,7 @@ func Inputs() schema.Block {
 			schema.TextMap("sysctls", "vm.max_map_count", "262144", "Kernel settings for the host."),
 			schema.Texts(Modules, "ip_vs", "Kernel modules that are loaded before the sysctls, and on every boot.").InLayers(layer.Set{}),
 			schema.Texts("trusted_cas", SampleCA, "Certificates that the host trusts, each as PEM or base64 of PEM.").InLayers(layer.Set{}),
-			schema.Boolean("strict", true, "Turns warnings into errors."),
+			schema.Boolean("strict", true, "Turns warnings into errors. The default is false."),
 			schema.Texts("ignore_checks", "no-effect", "Checks to switch off, as `code` or `code:path`. A value whose check is off is rendered as given.").InLayers(layer.Set{}),
 		},
 		Blocks: []schema.Block{
@@ -58,7 +58,7 @@ func Inputs() schema.Block {
 			{Name: "proxy", Doc: "The proxy for the node's bootstrap, containerd and the kubelet.", Attrs: []schema.Attr{
 				schema.Text("http", "http://proxy.example.com:3128", "The proxy for HTTP.").Secret(),
 				schema.Text("https", "http://proxy.example.com:3128", "The proxy for HTTPS.").Secret(),
-				schema.Texts("no_proxy", "169.254.169.254", "Hosts, domains and ranges that are reached directly.").InLayers(layer.Set{}),
+				schema.Texts("no_proxy", "169.254.169.254", "Hosts, domains and ranges that are reached directly. The provider adds loopback, the metadata address, the service and pod ranges, `.svc` and the cluster's domain.").InLayers(layer.Set{}),
 			}},
 			{Name: "file", Doc: "A file that is written before the kubelet starts.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("path", "/etc/sample.conf", "The absolute path. Missing folders are made.").Require().Identifies(plainPath),

@@ -111,18 +111,27 @@ func (n *Node) ReadScripts(clean func(value.Cursor) string) {
 	}
 }
 
-// A relative path does name a program on the node, if it is one from the root folder or on the PATH.
+// A path may name a program on the node, if it is an absolute one, or if a file of that name is written.
 func (n *Node) checkSlip(c value.Cursor) {
-	if slip := blob.Slip(c.Text); slip != "" && blob.IsPath(strings.TrimSpace(c.Text)) {
-		n.Problems.Add(problem.ScriptSyntax, c.At(), "%s.", slip)
-	} else if slip != "" {
+	slip, text := blob.Slip(c.Text), strings.TrimSpace(c.Text)
+	isWritten := func(file Change) bool {
+		return strings.HasSuffix(file.Path, "/"+strings.TrimLeft(path.Clean(text), "/"))
+	}
+	switch {
+	case slip == "":
+		return
+	case !blob.IsPath(text):
 		n.Problems.Add(problem.ValueInvalid, c.At(), "%s.", slip)
+	case path.IsAbs(text) || slices.ContainsFunc(n.changes, isWritten):
+		n.Problems.Add(problem.ScriptSyntax, c.At(), "%s.", slip)
+	case !n.Set.WaitsForApply(Files):
+		n.Problems.Add(problem.ScriptInvalid, c.At(), "%s.", slip)
 	}
 }
 
 const defaultInterpreter = "#!/bin/bash\n"
 
-// ParseShell gives a Linux script its interpreter line, and warns if it is shell that does not parse.
+// ParseShell gives a Linux script its interpreter line, and reports it if it is shell that does not parse.
 // script is nil for another language.
 func (n *Node) ParseShell(c value.Cursor) (text string, script *shell.Script) {
 	text, line := c.Text, 1
@@ -142,7 +151,7 @@ func (n *Node) ParseShell(c value.Cursor) (text string, script *shell.Script) {
 	case parsed.Partial || err != nil && err.TooLarge:
 		n.ReportPartial(c.Path)
 	case err != nil:
-		n.Problems.Add(problem.ScriptSyntax, c.Path.Line(err.Line), "%s.", err.Message)
+		n.Problems.Add(problem.ScriptInvalid, c.Path.Line(err.Line), "%s.", err.Message)
 	}
 	return text, &parsed
 }
@@ -154,6 +163,8 @@ func (n *Node) readHostScript(c value.Cursor) string {
 		n.AddScript(*script, c.Path, ScriptBlock)
 		n.NoteText(text[max(len(text)-len(c.Text), 0):], c.Path, 1) // less an added first line
 		n.InputCalls = append(n.InputCalls, Calls{script.Calls, c.Path})
+	} else {
+		n.commands = append(n.commands, command{[]string{text}, c.Path})
 	}
 	return text
 }
@@ -162,9 +173,6 @@ func (n *Node) readHostScript(c value.Cursor) string {
 func (n *Node) ReportPartial(at *problem.Path) {
 	n.Problems.Add(problem.ExistingComputed, at, "This script has more brackets, operators, calls, loops or helper scripts than are followed, so conflicts with it may not be found.")
 }
-
-// HasScripts reports whether a script does more than write files, and so may prepare the host in ways that are not followed.
-func (n *Node) HasScripts() bool { return n.runsScripts }
 
 // Calls are the commands of one script.
 type Calls struct {

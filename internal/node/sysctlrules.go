@@ -16,7 +16,7 @@ func (n *Node) checkSysctls() {
 	n.checkForwarding()
 	n.checkReloads()
 	n.checkSysctlFiles()
-	n.checkSysctlNames()
+	n.checkSysctlLines()
 	for _, line := range n.lateSysctls {
 		if n.MayComeBeforeSetup(line.at) {
 			continue
@@ -28,33 +28,10 @@ func (n *Node) checkSysctls() {
 		}
 	}
 	for _, e := range n.Set.Under(Sysctls) {
-		if at := n.sysctlMaybe[e.Leaf()]; at != nil && e.IsPending() {
-			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot. The provider sets it again afterwards.", e.Leaf())
-		} else if at != nil && n.Set.Has(setting.Input, e.Key) {
-			n.Problems.AddFor(problem.ExistingComputed, at, e.Name, "This may give %s another value at boot.", e.Leaf())
-		}
 		want, required := kubelet.RequiredSysctls[e.Leaf()]
 		if required && e.Value.IsKnown() && strings.TrimSpace(e.Value.Text) != want {
 			e.Report(n.Problems, problem.SysctlGuarded, "The kubelet needs %s = %s. With protect_kernel_defaults it exits on %s, and without it it overwrites the value. Remove the setting.", e.Leaf(), want, e.Text())
 		}
-	}
-}
-
-// checkSysctlNames reports, from every source, those that the kernel lacks or that kube-proxy takes.
-func (n *Node) checkSysctlNames() {
-	check := func(line sysctlLine, typed bool) {
-		n.checkRemoved(removedSysctls, line.name, line.at, line.input(), typed)
-		if line.value != "" && !shell.IsComputed(line.value) && !n.MayComeAfterKubelet(line.at) {
-			n.checkKubeProxy(line)
-		}
-	}
-	for _, e := range n.Set.Under(Sysctls) {
-		if e.IsPending() || e.IsInPlace() {
-			check(sysctlLine{e.Leaf(), strings.TrimSpace(e.Value.Text), e.At}, e.IsPending())
-		}
-	}
-	for _, line := range slices.Concat(n.fileBlockSysctls(), n.lateSysctls) {
-		check(line, false)
 	}
 }
 
@@ -66,7 +43,7 @@ var forwarding = map[string]struct{ onlyIPv6 bool }{
 }
 
 func (n *Node) checkForwarding() {
-	isIPv6 := strings.Contains(n.Set.Value(Cluster, "service_cidr").Text+n.Set.Value(Cluster, "pod_cidr").Text, ":")
+	isIPv6 := n.hasIPv6()
 	// isSet says that the kernel is certain to have the value when the node's bootstrap starts.
 	check := func(line sysctlLine, isSet bool) {
 		const fix = "Leave this line of a hardening baseline out."
@@ -75,12 +52,12 @@ func (n *Node) checkForwarding() {
 		case isSet && !rule.onlyIPv6 && n.peers.ChecksForwarding:
 			n.Problems.AddFor(problem.KubeadmRole, line.at, line.input(), "kubeadm's preflight stops on %s = 0, with which the host would not route its pods' traffic. "+fix, line.name)
 		case !n.peers.IsUnsure:
-			n.Problems.AddFor(problem.HostTrap, line.at, line.input(), "With %s = 0 the host does not route its pods' traffic. "+fix, line.name)
+			n.Problems.AddFor(problem.BreaksPods, line.at, line.input(), "With %s = 0 the host does not route its pods' traffic. "+fix, line.name)
 		}
 	}
 	for _, e := range n.Set.Under(Sysctls) {
 		mayBeUndone := e.Dormant || n.sysctlMaybe[e.Leaf()] != nil || n.installsDocker // Docker switches it on
-		check(sysctlLine{e.Leaf(), strings.TrimSpace(e.Value.Text), e.At}, e.IsPending() || !mayBeUndone)
+		check(lineOf(e), e.IsPending() || !mayBeUndone)
 	}
 	// A later script may switch it on again.
 	if n.MayChangeMore() {
@@ -95,59 +72,46 @@ func (n *Node) checkForwarding() {
 	}
 }
 
+func (l sysctlLine) isSame(other sysctlLine) bool {
+	return l.name == other.name && l.at.String() == other.at.String()
+}
+
+// IsOutranked is isOutranked for a sysctl of the existing data.
+func (n *Node) IsOutranked(e *setting.Entry) bool {
+	_, isForwarding := forwarding[e.Leaf()]
+	return isForwarding && lineOf(e).value == "0" && n.isOutranked(lineOf(e))
+}
+
 // isOutranked reports whether a line that switches forwarding off is in a file that is loaded before one that switches it on.
 func (n *Node) isOutranked(off sysctlLine) bool {
 	var offFile, onFile string
-	if !forwarding[off.name].onlyIPv6 {
+	files := slices.Concat(n.Written, n.blockFiles())
+	// The provider loads a file block by its name, and none of the image's or the existing data's after it.
+	own := n.SysctlFilesToLoad()
+	isOwn := func(w Written) bool { return slices.Contains(own, w.File) }
+	hasLine := func(w Written) bool { return slices.ContainsFunc(sysctlsOf(w), off.isSame) }
+	if slices.ContainsFunc(n.blockFiles(), func(w Written) bool { return isOwn(w) && hasLine(w) }) {
+		files = slices.DeleteFunc(files, func(w Written) bool { return !isOwn(w) })
+	} else if !forwarding[off.name].onlyIPv6 {
 		onFile = n.Image.ForwardingFile
 	}
 	look := func(w Written) {
 		for _, line := range sysctlsOf(w) {
 			rule, matters := forwarding[line.name]
-			if line.at.String() == off.at.String() && line.name == off.name {
+			if off.isSame(line) {
 				offFile = w.Path
 			} else if matters && rule == forwarding[off.name] && line.value == "1" {
 				onFile = max(onFile, loadOrder(w.Path))
 			}
 		}
 	}
-	for _, w := range slices.Concat(n.Written, n.blockFiles()) {
+	for _, w := range files {
 		if isSysctlFile(w.Path) {
 			look(w)
 		}
 	}
 	// A later file or script that is not known yet may be that one.
 	return offFile != "" && !n.named[offFile] && (loadOrder(offFile) < onFile || n.MayChangeMore())
-}
-
-// loadOrder sorts as sysctl --system loads: by name, and /etc/sysctl.conf last.
-func loadOrder(file string) string {
-	if file == sysctlConf {
-		return "~"
-	}
-	return file
-}
-
-// blockFiles lists what the file and script blocks write.
-func (n *Node) blockFiles() []Written {
-	var files []Written
-	for _, c := range From(n.changes, FileBlock, ScriptBlock) {
-		files = append(files, Written{File: c.File, At: c.At})
-	}
-	return files
-}
-
-func (n *Node) fileBlockSysctls() []sysctlLine {
-	var lines []sysctlLine
-	// They are loaded in the order of their names, and /etc/sysctl.conf last (procps, src/sysctl.c).
-	place := func(w Written) string { return strings.Replace(w.Path, sysctlConf, "~", 1) }
-	byPlace := func(a, b Written) int { return strings.Compare(place(a), place(b)) }
-	for _, w := range slices.SortedStableFunc(slices.Values(n.blockFiles()), byPlace) {
-		if isSysctlFile(w.Path) {
-			lines = append(lines, sysctlsOf(w)...)
-		}
-	}
-	return lines
 }
 
 // reloadsSysctlConf reports whether a command loads /etc/sysctl.conf after every other file (procps, src/sysctl.c).
@@ -182,16 +146,6 @@ func (n *Node) checkReloads() {
 			if n.isResetByImage(e) && !setAgain && !n.Set.WaitsForApply(Scripts) {
 				e.Report(n.Problems, problem.Overwritten, "%s loads the image's %s last, which sets this back to %s. The provider has loaded the sysctls by then: remove that command, or give it your own file alone.", reload.At, sysctlConf, n.Image.LastSysctls[e.Leaf()])
 			}
-		}
-	}
-}
-
-// The boot reads these files before the user data writes them.
-func (n *Node) checkSysctlFiles() {
-	mayLoad := n.sysctlLoads > 0 || n.scriptLoadsSysctls || n.Set.WaitsForApply(Scripts)
-	for _, c := range From(n.changes, FileBlock) {
-		if isSysctlFile(c.Path) && !mayLoad {
-			n.Problems.Add(problem.NoEffect, c.At, "Nothing loads %s until the node's next boot. Put its lines in sysctls.", c.Path)
 		}
 	}
 }

@@ -42,14 +42,11 @@ func sysctlEntry(name string, c value.Cursor, rank setting.Rank) setting.Entry {
 
 // ReadSysctls reads the sysctls map.
 func (n *Node) ReadSysctls() {
-	roots := []string{"abi", "crypto", "debug", "dev", "fs", "kernel", "net", "sunrpc", "user", "vm"}
 	for name, c := range n.Pairs(n.Config.Attr(Sysctls), Sysctls) {
-		switch root := name[:max(strings.IndexAny(name, "./"), 0)]; {
+		switch {
 		case c.IsUnknown():
 		case len(name) > 256 || !sysctlName.MatchString(name):
 			n.Problems.Add(problem.ValueUnusable, c.At(), "%q is not a sysctl's name, such as vm.max_map_count.", problem.Clip(name))
-		case !slices.Contains(roots, root):
-			n.Problems.Add(problem.ValueInvalid, c.At(), "The kernel has no sysctls under %q.%s", root, problem.Suggest(root, slices.Values(roots)))
 		case strings.ContainsFunc(c.Text, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }):
 			n.Problems.Add(problem.ValueUnusable, c.At(), "A sysctl's value must be one line.")
 		}
@@ -61,14 +58,20 @@ func (n *Node) ReadSysctls() {
 type sysctlLine struct {
 	name, value string
 	at          *problem.Path
+	// mayFail marks a line that says that a kernel may lack its name.
+	mayFail bool
+}
+
+func lineOf(e *setting.Entry) sysctlLine {
+	return sysctlLine{name: e.Leaf(), value: strings.TrimSpace(e.Value.Text), at: e.Origin()}
 }
 
 func (l sysctlLine) input() *problem.Path { return problem.At(Sysctls).Key(l.name) }
 
 func parseSysctl(text string, at *problem.Path) (sysctlLine, bool) {
 	name, v, ok := strings.Cut(text, "=")
-	name = strings.TrimPrefix(strings.TrimSpace(name), "-")
-	return sysctlLine{dotted(name), strings.TrimSpace(v), at}, ok && sysctlName.MatchString(name)
+	name, mayFail := strings.CutPrefix(strings.TrimSpace(name), "-")
+	return sysctlLine{name: dotted(name), value: strings.TrimSpace(v), at: at, mayFail: mayFail}, ok && sysctlName.MatchString(name)
 }
 
 func sysctlsOf(w Written) []sysctlLine {
@@ -93,17 +96,17 @@ const procSys = "/proc/sys/"
 
 func procLine(w Written) (sysctlLine, bool) {
 	name, ok := strings.CutPrefix(w.Path, procSys)
-	return sysctlLine{dotted(name), strings.TrimSpace(w.Content), w.Origin()}, ok
+	return sysctlLine{name: dotted(name), value: strings.TrimSpace(w.Content), at: w.Origin()}, ok
 }
 
 func (n *Node) readLateSysctls(c shell.Call, at *problem.Path) {
-	loads := slices.ContainsFunc(c.Words, func(w shell.Word) bool { return strings.Contains(w.Text, "sysctl") || w.Text == "reboot" })
-	n.scriptLoadsSysctls = n.scriptLoadsSysctls || loads
 	if c.Program() != "sysctl" || c.Conditional {
 		return
 	}
+	mayFail := slices.Contains(c.Args(), "-e") || slices.Contains(c.Args(), "--ignore")
 	for _, arg := range c.Args() {
 		if line, ok := parseSysctl(arg, c.Origin(at)); ok {
+			line.mayFail = mayFail
 			n.lateSysctls = append(n.lateSysctls, line)
 		}
 	}
@@ -142,6 +145,10 @@ func (n *Node) maySetSysctl(name string, at *problem.Path) {
 		n.sysctlMaybe = map[string]*problem.Path{}
 	}
 	n.sysctlMaybe[name] = at
+	// The value so far may not hold, so an equal input still has to be rendered.
+	for _, e := range n.Set.From(setting.Existing, Sysctls, name) {
+		e.Dormant = true
+	}
 }
 
 // SetsSysctl reports whether the existing data may give a sysctl a value of its own.
@@ -157,33 +164,23 @@ const maxLoads = 16
 
 // readSysctlCall adds what a command of the existing data gives the kernel.
 func (n *Node) readSysctlCall(c shell.Call, at *problem.Path) {
-	switch c.Program() {
-	case "sysctl":
-		files := n.readSysctlArguments(c, at)
-		n.loadSysctls(c, files, slices.Contains(c.Args(), "--system"))
-	case "systemctl":
-		n.loadSysctls(c, nil, slices.ContainsFunc(c.Args(), func(a string) bool { return strings.HasPrefix(a, "systemd-sysctl") }))
+	if c.Program() == "sysctl" {
+		n.readSysctlArguments(c, at)
 	}
+	files, all := loadedBy(c)
+	n.loadSysctls(c, files, all)
 }
 
-// readSysctlArguments adds the settings on a command line, and returns the files that it loads.
-func (n *Node) readSysctlArguments(c shell.Call, at *problem.Path) (files []string) {
-	args := c.Args()
-	for _, arg := range args {
-		line, isLine := parseSysctl(arg, c.Origin(at))
-		switch name := strings.TrimPrefix(strings.TrimPrefix(arg, "--load="), "-p"); {
-		case path.IsAbs(name):
-			files = append(files, name)
+// readSysctlArguments adds the settings on a command line.
+func (n *Node) readSysctlArguments(c shell.Call, at *problem.Path) {
+	for _, arg := range c.Args() {
+		switch line, isLine := parseSysctl(arg, c.Origin(at)); {
 		case isLine && c.Conditional:
 			n.maySetSysctl(line.name, line.at)
 		case isLine:
 			n.addSysctlLine(line, true, c.Step)
 		}
 	}
-	if files == nil && (slices.Contains(args, "-p") || slices.Contains(args, "--load")) {
-		return []string{sysctlConf}
-	}
-	return files
 }
 
 // loadSysctls reads again the files that a command loads: those named, or all.

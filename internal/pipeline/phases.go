@@ -26,7 +26,8 @@ type Checker interface {
 // Run takes a node as far as rendering, which its caller does once everything is known and nothing is wrong.
 func Run[L Checker](n *node.Node, r Reader[L]) L {
 	r.Read()
-	n.Set.Resolve(setting.Policy{Overrides: n.Config.Attr("overrides"), NeedsNothing: r.NeedsNothing, LeavesToParty: n.LeavesToParty})
+	needsNothing := func(e *setting.Entry) bool { return n.Kubelet.NeedsNothing(e) || r.NeedsNothing(e) }
+	n.Set.Resolve(setting.Policy{Overrides: n.Config.Attr("overrides"), NeedsNothing: needsNothing, LeavesToParty: n.LeavesToParty})
 	lowered := r.Lower()
 	lowered.Check()
 	return lowered

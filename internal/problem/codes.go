@@ -5,7 +5,8 @@ type Code struct {
 	ID      string
 	Summary string
 	Doc     string
-	Warning bool
+	// Warning marks a code that is never given to a certain failure. HasDoubts marks one that a Doubt may make an error.
+	Warning, HasDoubts bool
 	// Fixed checks cannot be switched off, because there would be nothing to render.
 	Fixed bool
 }
@@ -28,6 +29,10 @@ func warns(id, summary, doc string) *Code {
 	return add(Code{ID: id, Summary: summary, Doc: doc, Warning: true})
 }
 
+func doubts(id, summary, doc string) *Code {
+	return add(Code{ID: id, Summary: summary, Doc: doc, Warning: true, HasDoubts: true})
+}
+
 // Any input.
 var (
 	ValueMissing  = fails("value-missing", "Missing setting", "The node cannot start without this setting.")
@@ -35,29 +40,32 @@ var (
 	ValueInvalid  = fails("value-invalid", "Invalid value", "The value is outside what its setting takes.")
 	ValueUnusable = stops("value-unusable", "Unusable value", "The value cannot be written in the format that has to carry it, or does not select anything that the provider has.")
 	KeyUnknown    = fails("key-unknown", "Unknown key", "A NodeConfig, cloud-config, containerd, Bottlerocket or kubeadm key that its reader would drop or fail on, or a layer's key that is not an input.")
-	KeyUnchecked  = warns("key-unchecked", "Key cannot be checked", "A key that is not in the provider's tables, in a place where other programs add their own.")
+	KeyUnchecked  = doubts("key-unchecked", "Key cannot be checked", "A key that is not in the provider's tables, or that works only on a host that has been prepared for it.")
 	KeyVersion    = fails("key-version", "Key needs another version", "The key does not exist in the given version of Bottlerocket, containerd, kubeadm or Linux.")
-	KernelVersion = warns("kernel-version", "Linux has dropped this", "A sysctl or a module that today's kernels lack.")
+	KernelVersion = doubts("kernel-version", "Linux has dropped this", "A sysctl or a module that only older kernels have, or a number that the measured kernels refuse.")
 	Unreadable    = stops("unreadable", "Unreadable document", "Text that is not valid YAML, JSON, TOML, MIME, shell, PowerShell, base64 or gzip.")
 	InputTooLarge = stops("input-too-large", "Input past a limit", "A document is larger or deeper than the provider reads.")
 	Certificate   = fails("certificate-invalid", "Invalid certificate or key", "Not PEM, not the kind of object needed, or a key that does not belong to its certificate.")
-	NoEffect      = warns("no-effect", "Setting has no effect", "A legal value, or a file, that the node leaves without effect.")
-	ScriptSyntax  = warns("script-syntax", "Script may not run", "A sh or bash script does not parse.")
-	ScriptBlocks  = warns("script-order", "Script is in the wrong phase", "A script that runs before the kubelet tries to start it or waits for it, or a script installs containerd after its settings were applied.")
-	HostTrap      = warns("host-trap", "Setting keeps pods from working", "The node joins, and then probably cannot start pods or route their traffic: forwarding off, the pause image out of reach, or an API server that its probes cannot ask.")
-	ProxyBypass   = warns("proxy-bypass", "Address missing from no_proxy", "Traffic that must stay local would go to the proxy.")
+	SettingLost   = fails("setting-lost", "Setting would have no effect", "A legal value, or a file, that the node would leave without effect.")
+	NoEffect      = doubts("no-effect", "Setting has no effect", "The node does not act on a setting of the existing data, may not act on one of yours, or has no need of it.")
+	ScriptInvalid = fails("script-invalid", "Script would not run", "A script does not parse, has Windows' line ends, is only a path, or waits for a kubelet that starts after it.")
+	ScriptSyntax  = warns("script-syntax", "Script may not run", "A script of the existing data does not parse or cannot be started, or a script is only the path of a file.")
+	ScriptBlocks  = warns("script-order", "Script is in the wrong phase", "A script that runs before the kubelet starts it, or one of the existing data waits for it.")
+	NodeBroken    = fails("node-broken", "Setting keeps the node from working", "The node would not join, or could not start pods or route their traffic: forwarding off, the pause image out of reach, or an API server that its probes cannot ask.")
+	HostTrap      = doubts("host-trap", "Setting may keep pods from working", "Pods run only if the node has something that a stock one lacks.")
+	ProxyBypass   = doubts("proxy-bypass", "Address missing from no_proxy", "Traffic that usually must stay local would go to the proxy.")
 )
 
 // Versions, targets and size.
 var (
 	VersionOld   = fails("version-unsupported", "Unsupported Kubernetes version", "The version is older than 1.29, or the target has no image for it.")
-	VersionNewer = warns("version-newer", "Kubernetes version is newer than the checks", "The newest known rules are applied, and names that they lack are only warned about.")
+	VersionNewer = warns("version-newer", "Kubernetes version is newer than the checks", "The newest known rules are applied, and a name or a value that they lack is only warned about, unless it is a near miss.")
 	TargetEnded  = warns("target-ended", "Target gets no more images", "AWS no longer publishes images of this operating system.")
 	Unsupported  = stops("unsupported", "Target cannot honour this setting", "The target has no way to carry the setting. The message says where it belongs.")
 	Overwritten  = fails("overwritten", "Setting would be overwritten", "EKS, Karpenter, terraform-aws-eks or the node's own bootstrap discards or replaces the setting.")
-	Displaced    = warns("may-be-displaced", "Setting may be displaced", "EKS, Karpenter or kube-proxy may set the same thing, and the provider cannot see whether it will.")
+	Displaced    = doubts("may-be-displaced", "Setting may be displaced", "EKS, Karpenter or kube-proxy may set the same thing, and the provider cannot see whether it will.")
 	SizeLimit    = fails("size-limit", "User data is too large", "The document is over `size_limit`.")
-	SizeHeadroom = warns("size-headroom", "User data leaves little room", "What EKS, Karpenter or the module adds may take the document over EC2's limit.")
+	SizeHeadroom = doubts("size-headroom", "User data leaves little room", "What EKS, Karpenter or the module adds may take the document over EC2's limit.")
 )
 
 // Merging.
@@ -84,10 +92,10 @@ var (
 	KubeletFlag        = fails("kubelet-flag-unknown", "Unknown kubelet flag", "The kubelet of `kubernetes_version` exits on this flag.")
 	KubeletFlagSyntax  = stops("kubelet-flag-syntax", "Malformed kubelet flag", "A stray word, a missing value, or text that cannot survive the node's command line.")
 	KubeletManaged     = fails("kubelet-managed", "Setting belongs to the node's bootstrap", "Changing it keeps the node from joining, or from reading the other settings.")
-	KubeletUnchecked   = warns("kubelet-unchecked", "Kubelet setting cannot be checked", "A name or rule that may have changed in a Kubernetes newer than the provider's tables.")
-	KubeletZero        = warns("kubelet-zero", "Kubelet replaces this value", "The kubelet takes this zero or empty value as unset, and uses its default.")
-	KubeletTrap        = warns("kubelet-trap", "Setting is probably a mistake", "Legal, but rarely meant: no pods, a soft threshold below the hard one, a reservation larger than most hosts.")
-	QuantityMilli      = warns("quantity-milli", "Quantity is a fraction of a byte", "`100m` of memory is a tenth of a byte; `100Mi` was probably meant.")
+	KubeletUnchecked   = doubts("kubelet-unchecked", "Kubelet setting cannot be checked", "A name, value or rule that may have changed in a Kubernetes newer than the provider's tables.")
+	KubeletZero        = warns("kubelet-zero", "Kubelet replaces this value", "The kubelet takes a zero or empty value of the existing data as unset, and uses its default.")
+	KubeletTrap        = doubts("kubelet-trap", "Setting is probably a mistake", "Legal, but rarely meant: a reservation larger than most hosts, another cluster's DNS address, a certificate that nobody approves.")
+	QuantityMilli      = warns("quantity-milli", "Quantity is a fraction of a byte", "The existing data has `100m` of memory, a tenth of a byte; `100Mi` was probably meant.")
 	ReservedMemory     = warns("max-pods-reserved", "Reserved memory does not follow the pod limit", "`max_pods` is set, and `kube_reserved.memory` stays at the instance type's default.")
 	MaxPodsExpression  = fails("max-pods-expression", "Invalid max pods expression", "nodeadm would log the error and use its standard value.")
 	CgroupDriver       = fails("cgroup-driver", "Cgroup drivers differ", "The kubelet and containerd must use the same cgroup driver.")
@@ -101,8 +109,9 @@ var (
 // containerd.
 var (
 	RuntimeCombination = fails("runtime-combination", "Runtime settings do not fit together", "containerd's CRI plugin would fail to load, or could not start pods.")
-	MirrorTrap         = warns("mirror-trap", "Mirror may go unused", "containerd would pull from the origin: it asks the wrong URL, does not read the mirror's file, or has no credentials for it.")
-	RuntimeVersion     = warns("runtime-version", "Setting depends on the containerd version", "The key or file works only with some releases of containerd, and `containerd_version` does not say which the node has.")
+	MirrorUnused       = fails("mirror-unused", "Mirror would go unused", "containerd would pull from the origin: it asks the wrong URL, does not read the mirror's file, or has no credentials for it.")
+	MirrorTrap         = doubts("mirror-trap", "Mirror may go unused", "Some pulls pass the mirror by, or it works only if it answers at an unusual path or needs no login.")
+	RuntimeVersion     = doubts("runtime-version", "Setting depends on the containerd version", "The key or file works only with some releases of containerd, and `containerd_version` does not say which the node has.")
 )
 
 // Ports, kubeadm and Usernetes.
@@ -110,7 +119,7 @@ var (
 	PortRange       = fails("port-range", "Port out of range", "Not 1 to 65535, or under 1024 on a rootless node.")
 	PortClash       = fails("port-clash", "Port used twice", "Two listeners on one node or host have the same port and protocol.")
 	PortExtraArg    = fails("port-extra-arg", "Port set outside the ports block", "An extra argument or patch would move a listener and leave its probes and clients behind.")
-	PortEndpoint    = warns("port-endpoint", "Endpoint and API server ports differ", "The endpoint is the node's own address with another port than the API server binds.")
+	PortEndpoint    = doubts("port-endpoint", "Endpoint and API server ports differ", "The endpoint is the node's own address with another port than the API server binds.")
 	PortShared      = warns("port-shared-range", "Port lies in a shared range", "The kernel or a NodePort service may take the port first.")
 	PortAllocation  = stops("port-allocation", "Ports cannot be allocated", "The range is full, or a change would take ports from a tenant.")
 	NetworkOverlap  = fails("network-overlap", "Address ranges overlap", "Pod, service and node ranges must be apart.")
@@ -122,6 +131,15 @@ var (
 	UsernetesNeeds  = fails("usernetes-needs", "Setting does not work in Usernetes", "A rootless node cannot work with this value.")
 	UsernetesJoin   = warns("usernetes-join", "Workers wait for a file", "Without `token` or `shared_dir`, a worker joins only when the control plane's join file is copied to it.")
 	AWS             = stops("aws", "AWS request failed", "EC2 refused the request, did not find the object, or did not answer in time.")
+)
+
+// The flaws that many rules share.
+var (
+	Lost       = Flaw{Error: SettingLost, Warning: NoEffect}
+	LostZero   = Flaw{Error: SettingLost, Warning: KubeletZero}
+	LostMirror = Flaw{Error: MirrorUnused, Warning: MirrorTrap}
+	Shadowed   = Flaw{Error: Overwritten, Warning: ExistingShadowed}
+	BreaksPods = Flaw{Error: NodeBroken, Warning: HostTrap}
 )
 
 // Lookup finds a code by its ID.

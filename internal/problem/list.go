@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 )
 
 // Problem is one finding.
@@ -13,6 +14,10 @@ type Problem struct {
 	Path    *Path
 	Detail  string
 	Warning bool
+	// Check is what it was reported with, for a caller that reports it again in another place.
+	Check Check
+	// Accept is the entry of ignore_checks that accepts a Doubt. It is empty for any other problem.
+	Accept string
 }
 
 // Summary is the one-line heading. It ends with the code that ignore_checks takes.
@@ -20,17 +25,21 @@ func (p Problem) Summary() string { return p.Code.Summary + " [" + p.Code.ID + "
 
 // Message is the detail with its place, which the CLI cannot show for a value inside a text.
 func (p Problem) Message() string {
-	if p.Path == nil {
-		return p.Detail
+	text := p.Detail
+	if p.Accept != "" {
+		text += " To accept this, add to ignore_checks: " + strconv.Quote(p.Accept)
 	}
-	return p.Path.String() + ": " + p.Detail
+	if p.Path == nil {
+		return text
+	}
+	return p.Path.String() + ": " + text
 }
 
 func (p Problem) String() string { return p.Summary() + " " + p.Message() }
 
 // Equal reports whether two problems read the same.
 func (p Problem) Equal(other Problem) bool {
-	return p.Code == other.Code && p.Detail == other.Detail && p.Path.String() == other.Path.String()
+	return p.Code == other.Code && p.Warning == other.Warning && p.Detail == other.Detail && p.Path.String() == other.Path.String()
 }
 
 // maxPerCode keeps a wrong megabyte of input from becoming a hundred megabytes of messages.
@@ -75,16 +84,17 @@ func (l *List) Move(from, to *Path) {
 func (l *List) Fresh() *List { return &List{Strict: l.Strict, ignored: slices.Clip(l.ignored)} }
 
 // Add records a problem.
-func (l *List) Add(code *Code, at *Path, format string, args ...any) {
-	l.AddFor(code, at, nil, format, args...)
+func (l *List) Add(check Check, at *Path, format string, args ...any) {
+	l.AddFor(check, at, nil, format, args...)
 }
 
 // AddFor records a problem with a setting that has a name of its own beside the place where it was
 // written, so that ignore_checks can use either.
-func (l *List) AddFor(code *Code, at, name *Path, format string, args ...any) {
+func (l *List) AddFor(check Check, at, name *Path, format string, args ...any) {
 	if l.moved != nil {
 		at = cmp.Or(l.moved[at.String()], at)
 	}
+	code, isWarning := check.grade(at)
 	for _, ig := range l.ignored {
 		if ig.covers(code, at, name) {
 			return
@@ -96,7 +106,10 @@ func (l *List) AddFor(code *Code, at, name *Path, format string, args ...any) {
 	if l.count[code] > maxPerCode {
 		return
 	}
-	p := Problem{Code: code, Path: at, Detail: fmt.Sprintf(format, args...), Warning: code.Warning && !l.Strict}
+	p := Problem{Code: code, Path: at, Detail: fmt.Sprintf(format, args...), Warning: isWarning && !l.Strict, Check: check}
+	if _, isDoubt := check.(Doubt); isDoubt && !isWarning {
+		p.Accept = acceptance(code, cmp.Or(name, at))
+	}
 	if slices.ContainsFunc(l.items, p.Equal) {
 		return
 	}

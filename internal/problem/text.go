@@ -24,12 +24,27 @@ var separators = strings.NewReplacer("_", "", "-", "")
 // Suggest returns ` Did you mean "x"?` for the closest candidate, or "" if none is close.
 // Case and separators cost nothing, so max_pods finds maxPods.
 func Suggest(name string, candidates iter.Seq[string]) string {
+	best := closest(name, candidates, max(len(fold(name))/4, 2))
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf(" Did you mean %q?", best)
+}
+
+// NearMiss returns the candidate that a name is a slip of the keys away from, or "". Where the candidates may not be
+// all that there are, this tells a mistake from a name that is new.
+func NearMiss(name string, candidates iter.Seq[string]) string {
+	return closest(name, candidates, min(len(fold(name))/3, 2))
+}
+
+func fold(s string) string { return separators.Replace(strings.ToLower(s)) }
+
+func closest(name string, candidates iter.Seq[string], mostEdits int) string {
 	if len(name) > clipAt {
 		return ""
 	}
-	fold := func(s string) string { return separators.Replace(strings.ToLower(s)) }
 	want := fold(name)
-	best, bestCost := "", max(len(want)/4, 2)+1
+	best, bestCost := "", mostEdits+1
 	for c := range candidates {
 		have := fold(c)
 		if gap := len(have) - len(want); gap > bestCost || -gap > bestCost {
@@ -39,10 +54,16 @@ func Suggest(name string, candidates iter.Seq[string]) string {
 			best, bestCost = c, cost
 		}
 	}
-	if best == "" {
-		return ""
+	return best
+}
+
+// IfNew is the check for a name that the tables lack, on a release that is newer than they are.
+// It is advice, unless the name is a near miss of one that they have.
+func IfNew(name string, known iter.Seq[string], failure, advice *Code) Check {
+	if NearMiss(name, known) != "" {
+		return Flaw{Error: failure, Warning: advice}
 	}
-	return fmt.Sprintf(" Did you mean %q?", best)
+	return advice
 }
 
 // OneOf lists choices as `"a", "b" or "c"`.

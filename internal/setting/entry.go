@@ -6,6 +6,7 @@
 package setting
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -60,6 +61,9 @@ type Entry struct {
 	Required bool
 	// Dormant marks a value that the existing data holds and does not apply. An equal input still has to be rendered.
 	Dormant bool
+
+	// repeatedAt is an input that has the same value as this entry of the existing data, or nil.
+	repeatedAt *problem.Path
 
 	order int
 	state state
@@ -138,9 +142,21 @@ func (e *Entry) Text() string {
 	}
 }
 
-// Report adds a problem at the entry's origin.
-func (e *Entry) Report(problems *problem.List, code *problem.Code, format string, args ...any) {
-	problems.AddFor(code, e.At, e.Name, format, args...)
+// Origin is where the value was asked for: an input that repeats the existing data, or else At. It is nil for a nil entry.
+func (e *Entry) Origin() *problem.Path {
+	if e == nil {
+		return nil
+	}
+	return cmp.Or(e.repeatedAt, e.At)
+}
+
+// Report adds a problem where the entry was written. A flaw of the existing data is lost to an input that repeats it too.
+func (e *Entry) Report(problems *problem.List, check problem.Check, format string, args ...any) {
+	at := e.At
+	if _, isFlaw := check.(problem.Flaw); isFlaw {
+		at = e.Origin()
+	}
+	problems.AddFor(check, at, e.Name, format, args...)
 }
 
 // Is reports whether v means the same as the entry's value.

@@ -130,6 +130,7 @@ func (r *resolver) pick(n *node) *Entry {
 			if input.Show == Masked || input.Show == Whole { // the input knows whether this text is a secret
 				existing.Show = input.Show
 			}
+			existing.repeatedAt = input.At
 			return existing
 		}
 		switch {

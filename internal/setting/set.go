@@ -135,7 +135,7 @@ func (s *Set) Replace(key Key, by *problem.Path, entries ...Entry) {
 }
 
 func (s *Set) shadowed(old *Entry, by *problem.Path) {
-	old.Report(s.Problems, problem.ExistingShadowed, "%s is %s here, but %s replaces it on the node.", old.Name, old.Text(), by)
+	old.Report(s.Problems, problem.Shadowed, "%s is %s here, but %s replaces it on the node.", old.Name, old.Text(), by)
 }
 
 // Has reports whether a source of one rank has given key so far.

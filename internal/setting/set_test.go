@@ -14,9 +14,13 @@ func entry(source string) setting.Entry {
 	rank, rest, _ := strings.Cut(source, " ")
 	name, text, _ := strings.Cut(rest, "=")
 	key := strings.Split(name, "/")
+	at := problem.At(rank)
+	if rank == "existing" || rank == "dormant" {
+		at = problem.At("existing_user_data")
+	}
 	special := map[string]value.Value{"?": value.UnknownValue, "{}": value.MapOf(nil), "[?]": value.ListOf(value.UnknownValue)}
 	return setting.Entry{
-		Key: key, Value: special[text].Or(value.Str(text)), At: problem.At(rank), Name: problem.At(key...), Show: setting.Plain,
+		Key: key, Value: special[text].Or(value.Str(text)), At: at, Name: problem.At(key...), Show: setting.Plain,
 		Rank:     map[string]setting.Rank{"baseline": setting.Baseline, "existing": setting.Existing, "dormant": setting.Existing, "input": setting.Input, "required": setting.Input}[rank],
 		Dormant:  rank == "dormant",
 		Required: rank == "required",

@@ -3,7 +3,6 @@
 package shape
 
 import (
-	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -77,8 +76,8 @@ type Walker struct {
 	Problems *problem.List
 	// Unknown ends the sentence about an unknown key, such as "nodeadm would drop it".
 	Unknown string
-	// Code, if set, is for such a key in place of KeyUnknown.
-	Code *problem.Code
+	// Grade, if set, gives the check for such a key in place of KeyUnknown. known are the keys that its table has.
+	Grade func(key string, known iter.Seq[string]) problem.Check
 	// HCL converts scalars as Terraform does, and takes null as unset.
 	HCL bool
 	// Leaf gets each value that merges whole. s is nil under a key that the table lacks.
@@ -117,7 +116,11 @@ func (w Walker) fields(s *Shape, c value.Cursor) iter.Seq2[string, value.Cursor]
 func (w Walker) child(s *Shape, key string, c value.Cursor) *Shape {
 	child := s.Find(key)
 	if s != nil && child == nil && !c.IsUnknown() {
-		w.Problems.Add(cmp.Or(w.Code, problem.KeyUnknown), c.At(), "There is no key %q here, and %s.%s", problem.Clip(key), w.Unknown, problem.Suggest(key, maps.Keys(s.Children)))
+		var check problem.Check = problem.KeyUnknown
+		if w.Grade != nil {
+			check = w.Grade(key, maps.Keys(s.Children))
+		}
+		w.Problems.Add(check, c.At(), "There is no key %q here, and %s.%s", problem.Clip(key), w.Unknown, problem.Suggest(key, maps.Keys(s.Children)))
 	}
 	return child
 }

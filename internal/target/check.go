@@ -64,7 +64,7 @@ func (r Rule) check(e *setting.Entry, problems *problem.List) {
 	case r.Code == nil || r.passes(e):
 	case r.Code == problem.Unsupported && e.Value.ComesAtBoot(): // at_boot has its own row
 	case r.Keys != nil && !slices.Contains(r.Keys, e.Leaf()):
-	case e.Rank == setting.Existing && e.Value.Kind == value.Map && e.Value.IsEmpty() && r.Code.Warning: // its keys have their own entries
+	case e.Rank == setting.Existing && e.Value.Kind == value.Map && e.Value.IsEmpty() && problem.IsAdvice(r.Code): // its keys have their own entries
 	case e.Value.HasUnknown() && (r.Fixed.IsKnown() || e.Rank == setting.Existing):
 	case r.Code == problem.Unsupported && !asksForRendering(e): // the existing data may carry it already
 	case r.Code != problem.Unsupported && e.Key[0] == kubelet.Fields && kubelet.FieldOf(e) == nil: // max_pods in upstream's keys is no field

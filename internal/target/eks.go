@@ -52,9 +52,13 @@ var EKSListeners = append([]ports.Listener{ports.Fixed(61678, "VPC CNI's metrics
 var Fragment = schema.Result("fragment", schema.String, "With `bootstrapped_by = \"module\"`: what `bootstrap_extra_args` takes.").Secret()
 
 // CheckFragment judges existing data that the module puts in the middle of its bootstrap call. joiner continues a line.
-func CheckFragment(text, joiner string, problems *problem.List) {
+func CheckFragment(n *node.Node, text, joiner string) {
+	var check problem.Check = problem.ExistingFlaw
+	if n.Adds() { // the new settings may come after the break
+		check = problem.ExistingFormat
+	}
 	if strings.Contains(strings.ReplaceAll(blob.Clean(text), joiner+"\n", ""), "\n") {
-		problems.Add(problem.ExistingFlaw, problem.At("existing_user_data"), "The module puts this in the middle of its bootstrap call, which a line break ends. What follows it would be lost. Give it on one line, with trimspace().")
+		n.Problems.Add(check, problem.At("existing_user_data"), "The module puts this in the middle of its bootstrap call, which a line break ends. What follows it would be lost. Give it on one line, with trimspace().")
 	}
 }
 

@@ -52,7 +52,7 @@ func checkKarpenterLabels(n *node.Node, routable func(*setting.Entry) bool) {
 		case slices.Contains(karpenterLabels, key):
 			e.Report(n.Problems, problem.Overwritten, "Karpenter gives every node this label itself, after the user data."+fix)
 		case slices.Contains(instanceLabels, key) || strings.HasPrefix(key, "karpenter.k8s.aws/instance-"):
-			e.Report(n.Problems, problem.Displaced, "Karpenter gives the Node this label from the instance that it chose."+fix)
+			e.Report(n.Problems, problem.Flaw{Error: problem.Overwritten, Warning: problem.Displaced}, "Karpenter gives the Node this label from the instance that it chose."+fix)
 		}
 	}
 }

@@ -102,7 +102,7 @@ func MIME(parts []mime.Part) Document {
 
 // Rule is what becomes of a setting. The zero Rule honours it.
 type Rule struct {
-	Code *problem.Code
+	Code problem.Check
 	// Why says what happens, and where the setting belongs instead. Without a Code it is for the docs, and the target does the check.
 	Why string
 	// Fixed is a value that the node has anyway, so asking for it passes.
@@ -125,6 +125,9 @@ func Overwritten(why string) Rule { return Rule{Code: problem.Overwritten, Why: 
 
 // Displaced is for a setting that someone later in the chain may replace.
 func Displaced(why string) Rule { return Rule{Code: problem.Displaced, Why: why} }
+
+// Doubted is Displaced for a setting whose loss would do harm, so that the user has to say that nobody will replace it.
+func Doubted(why string) Rule { return Rule{Code: problem.Doubt{Code: problem.Displaced}, Why: why} }
 
 // Except lets one value pass.
 func (r Rule) Except(fixed value.Value) Rule {

@@ -44,7 +44,7 @@ func TestIgnoreChecksTakesThePathOfAMessage(t *testing.T) {
 				if p.Code.Fixed {
 					continue
 				}
-				printed, _ := strings.CutSuffix(p.Message(), ": "+p.Detail)
+				printed, _, _ := strings.Cut(p.Message(), ": "+p.Detail)
 				ignored := append(c.Config.Get("ignore_checks").Texts(), p.Code.ID+":"+printed)
 				if slices.ContainsFunc(suite.Build(c.Config.Replace(value.Strings(ignored...), "ignore_checks")).Problems, p.Equal) {
 					t.Errorf("%s: %q does not switch off %s", c.ID(), ignored, p)
@@ -71,7 +71,8 @@ func TestEveryCodeIsReportedInSomeCase(t *testing.T) {
 	}
 }
 
-// The verdicts are those of kubelet 1.34.3, on its own defaults and over nodeadm's.
+// The verdicts are those of kubelet 1.34.3, on its own defaults and over nodeadm's. A setting with which it starts
+// and does not do what was meant is refused too.
 func TestRecordedKubeletVerdicts(t *testing.T) {
 	targets := map[string]string{"al2023": base["al2023"], "upstream": base["kubeadm"]}
 	for line := range strings.Lines(testkit.ReadFile(t, "testdata/kubelet.jsonl")) {

@@ -119,7 +119,7 @@ func TestEachSettingChangesTheOutputOrIsRefused(t *testing.T) {
 			plain := userdata.Build(testkit.Merge(config, in.without.Or(value.MapOf(nil))))
 			// What a passthrough sets is judged by that setting's own row.
 			byContent := strings.Contains(in.name, "register_with_taints") || in.name == "kubelet.extra_config" || in.name == "kubelet.defaults"
-			refused := rule.Code != nil && !rule.Code.Warning && !rule.Only.MayBeSet()
+			refused := rule.Code != nil && !problem.IsAdvice(rule.Code) && rule.Code != problem.Check(problem.Doubt{Code: problem.Displaced}) && !rule.Only.MayBeSet()
 			switch {
 			case result.Outputs == nil || rule.Fixed.MayBeSet() || slices.Contains(describing, in.name) || value.Equal(with, config):
 			case refused && !byContent:
@@ -185,7 +185,7 @@ func full(t *testing.T, config value.Value, support target.Support) value.Value 
 		}
 	}
 	// The rate of 0 is there as a zero that must arrive.
-	return config.Replace(value.Strings(append(config.Get("ignore_checks").Texts(), "kubelet-zero:kubelet.event_record_qps")...), "ignore_checks")
+	return config.Replace(value.Strings(append(config.Get("ignore_checks").Texts(), "setting-lost:kubelet.event_record_qps")...), "ignore_checks")
 }
 
 // The real consumers in internal/e2e show that the text arrives as it was. Here it must read back as the same settings.

@@ -79,6 +79,10 @@ func (d *decoded) leave(e *setting.Entry, why string) { d.note(e.At, e.Name.Stri
 // literal lists the entries of a domain whose values are known, and leaves the others.
 func (d *decoded) literal(set *setting.Set, domain string) []*setting.Entry {
 	return slices.DeleteFunc(set.Under(domain), func(e *setting.Entry) bool {
+		if domain == node.Sysctls && d.IsOutranked(e) {
+			d.leave(e, "is undone by a file that is loaded later")
+			return true
+		}
 		isComputed := e.Value.HasUnknown() || e.Value.ComesAtBoot()
 		if isComputed {
 			d.leave(e, kubelet.NotLiteral)

@@ -59,6 +59,10 @@ func (r *run) countFollowsBounds(given value.Value) bool {
 			return false
 		}
 	}
+	// A script may turn out to load a file of sysctls, which then needs no step of the provider's.
+	if hasUnknownIn(given.Get("script"), "content") && r.HasSysctlFileBlock() {
+		return false
+	}
 	// Whether Karpenter takes a setting can depend on its value.
 	return !hasUnknownIn(given.Get("script"), "phase") && (r.Mode != node.Karpenter || !r.Routes())
 }

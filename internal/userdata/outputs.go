@@ -85,7 +85,11 @@ func (r *run) checkSize(doc target.Document, size int, verb string, given value.
 	case int64(size) > limit:
 		problems.Add(problem.SizeLimit, at, "The user data %s %d bytes, and the limit is %d. The largest pieces, uncompressed: %s. %s", verb, size, limit, r.largest(doc), r.sizeAdvice())
 	case given.IsNull() && r.Mode != node.Self && int64(size) > limit-headroom:
-		problems.Add(problem.SizeHeadroom, at, "The user data %s %d bytes. With the cluster details, which take about %d more, it may pass EC2's limit of %d.", verb, size, headroom, limit)
+		var check problem.Check = problem.Doubt{Code: problem.SizeHeadroom}
+		if !r.Adds() {
+			check = problem.SizeHeadroom
+		}
+		problems.Add(check, at, "The user data %s %d bytes. With the cluster details, which take about %d more, it may pass EC2's limit of %d, and then no node launches. Fetch large files at boot, or set size_limit to the room that is left.", verb, size, headroom, limit)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 )
 
@@ -65,15 +66,22 @@ func (w *Work) addKernel(needed map[string]string) {
 		modules = append(modules, e.Leaf())
 	}
 	lines := w.sysctlLines(needed)
+	files, settings := w.n.SysctlFilesToLoad(), lines
+	for _, f := range files {
+		settings += f.Content
+	}
 	table := sysctlModules
 	if isUsersOwn := w.n.Image.Kernel == (node.Kernel{}); isUsersOwn {
 		table = slices.Concat(table, storageModules)
 	}
 	for _, m := range table {
-		if strings.Contains(lines, m.namePart) && !slices.Contains(modules, m.module) {
+		if strings.Contains(settings, m.namePart) && !slices.Contains(modules, m.module) {
 			w.AddStep("modprobe " + m.module + " || true\n") // it may be built in
 			modules = append(modules, m.module)
 		}
+	}
+	for _, f := range files { // before the sysctls, which beat them at later boots too
+		w.AddStep("sysctl -p " + shell.Quote(f.Path) + "\n")
 	}
 	if lines != "" {
 		file := w.n.FreePath(w.n.Image.SysctlFile)

@@ -45,14 +45,33 @@ func Unchecked(config value.Value) value.Value {
 	return testkit.Merge(config, value.MapOf(value.Fields{"ignore_checks": value.Strings(codes...)}))
 }
 
-// IsListed reports whether a table has a problem. Its columns are a code, a pattern for the message, and a reason.
-func IsListed(table string, p problem.Problem) bool {
+// Reason is why a table lists a problem, or "". Its columns are a code, a pattern for the message, and a reason.
+func Reason(table string, p problem.Problem) string {
 	for line := range strings.Lines(table) {
-		if cells := strings.Split(line, "\t"); cells[0] == p.Code.ID && regexp.MustCompile(cells[1]).MatchString(p.Message()) {
-			return true
+		if cells := strings.Split(strings.TrimSpace(line), "\t"); cells[0] == p.Code.ID && regexp.MustCompile(cells[1]).MatchString(p.Message()) {
+			return cells[0] + ": " + cells[2]
 		}
 	}
-	return false
+	return ""
+}
+
+// Refused judges a sample that the provider refuses, and that works on the test's node. detail is the reason
+// for the first error if the table lists them all, and otherwise the error that it lacks.
+func Refused(table string, errors []problem.Problem) (outcome Outcome, detail string) {
+	for _, p := range errors {
+		if Reason(table, p) == "" {
+			return FalseAlarm, p.String()
+		}
+	}
+	return Stricter, Reason(table, errors[0])
+}
+
+// ExistingAlone takes from a configuration the inputs at some paths, so that the node gets only its existing data.
+func ExistingAlone(config value.Value, inputs ...string) value.Value {
+	for _, input := range inputs {
+		config = config.Replace(value.Value{}, input)
+	}
+	return config
 }
 
 // Dice makes the choices of one sample, which are the same on every run.
@@ -80,4 +99,9 @@ func (d Dice) From(pool value.Value, doubtful int) value.Value {
 		return value.Value{}
 	}
 	return Pick(d, side.Items).Clone()
+}
+
+// WarnsOfExisting reports whether a problem is a warning of a flaw that the existing data has.
+func WarnsOfExisting(problems []problem.Problem) bool {
+	return slices.ContainsFunc(problems, func(p problem.Problem) bool { return p.Warning && !problem.IsAdvice(p.Check) })
 }

@@ -30,8 +30,6 @@ func TestMain(m *testing.M) { sandbox.Main(m, nil) }
 //go:embed stricter.tsv
 var stricterTable string
 
-const warnedOfHost conformance.Outcome = "passed with a warning that the verdict depends on the host, and refused by this one"
-
 func TestConformance(t *testing.T) {
 	first, count := conformance.Samples(180)
 	pools := testkit.YAML(t, poolsText)
@@ -63,7 +61,7 @@ func judgeAll(t *testing.T, name string, first, count uint64, sampleOf func(numb
 			return
 		}
 		outcome, detail := judge(t, s)
-		tally.Add(outcome)
+		tally.Add(outcome, detail)
 		verdicts.Add(s.config, outcome)
 		if outcome.IsFault() {
 			t.Errorf("sample %d, %s 1.%d: %s\n  %s\n  %s over %s %v", number, s.target, s.minor, outcome, detail, s.config.Get("kubelet").JSON(), s.existing.JSON(), s.existingFlags)
@@ -81,35 +79,46 @@ func judge(t *testing.T, s *sample) (outcome conformance.Outcome, detail string)
 		outputs = userdata.Build(conformance.Unchecked(s.config)).Outputs
 	}
 	verdict := ask(t, s, outputs)
-	warned := func(code *problem.Code, text string) bool {
-		return slices.ContainsFunc(result.Problems, func(p problem.Problem) bool { return p.Code == code && strings.Contains(p.Detail, text) })
+	accepted := verdict.Refusal == "" && !verdict.Dropped
+	var difference, existingLoss string
+	if accepted {
+		difference, existingLoss = compare(t, s, verdict, result.Problems)
 	}
-	difference := ""
-	if verdict.Refusal == "" {
-		difference = compare(t, s, verdict, warned)
-	}
-	switch accepted := verdict.Refusal == "" && !verdict.Dropped; {
-	case len(errors) == 0 && !accepted && warned(problem.KubeletTrap, "depends on the host"):
-		return warnedOfHost, ""
-	case len(errors) == 0 && !accepted:
-		return conformance.Missed, verdict.Refusal
-	case len(errors) == 0 && difference != "":
-		return conformance.Lost, difference
-	case len(errors) == 0:
-		return conformance.BothAccept, ""
-	case !accepted || difference != "":
+	switch {
+	case len(errors) > 0 && (!accepted || difference != ""):
 		return conformance.BothRefuse, ""
+	case len(errors) > 0:
+		return conformance.Refused(stricterTable, withoutDropped(errors))
+	case !accepted && failsAlone(t, s, result.Problems):
+		return conformance.ExistingFails, ""
+	case !accepted:
+		return conformance.Missed, verdict.Refusal
+	case difference != "":
+		return conformance.Lost, difference
+	case existingLoss != "":
+		return conformance.ExistingLoses, ""
 	}
-	for _, p := range errors {
-		inDroppedField := slices.ContainsFunc(errors, func(other problem.Problem) bool {
+	return conformance.BothAccept, ""
+}
+
+// withoutDropped leaves out the errors in a field that this kubelet lacks, but for the one that says so.
+func withoutDropped(errors []problem.Problem) []problem.Problem {
+	return slices.DeleteFunc(slices.Clone(errors), func(p problem.Problem) bool {
+		return p.Code != problem.KubeletVersion && slices.ContainsFunc(errors, func(other problem.Problem) bool {
 			field, _, _ := strings.Cut(other.Path.String(), " (")
 			return other.Code == problem.KubeletVersion && strings.HasPrefix(p.Path.String(), field)
 		})
-		if !conformance.IsListed(stricterTable, p) && !inDroppedField {
-			return conformance.FalseAlarm, p.String()
-		}
+	})
+}
+
+// failsAlone reports whether the plan has warned of the existing data, and the kubelet refuses that with nothing added.
+func failsAlone(t *testing.T, s *sample, warnings []problem.Problem) bool {
+	t.Helper()
+	if !conformance.WarnsOfExisting(warnings) {
+		return false
 	}
-	return conformance.Stricter, ""
+	alone := conformance.Unchecked(conformance.ExistingAlone(s.config, "kubelet", "labels", "taint"))
+	return ask(t, s, userdata.Build(alone).Outputs).Refusal != ""
 }
 
 // ask hands the rendered node to its consumers. Flags that nothing can be rendered from go to the kubelet as given.
@@ -148,12 +157,12 @@ func ask(t *testing.T, s *sample, outputs value.Fields) oracle.Verdict {
 // unseen are the fields that the kubelet's log does not show as given: it masks the first, and the oracle sets the second.
 var unseen = []string{"staticPodURLHeader", "logging.verbosity"}
 
-func compare(t *testing.T, s *sample, v oracle.Verdict, warned func(*problem.Code, string) bool) string {
+// compare finds a value that does not hold. One that only the existing data has, and that the plan has warned of, is an existingLoss.
+func compare(t *testing.T, s *sample, v oracle.Verdict, problems []problem.Problem) (difference, existingLoss string) {
 	t.Helper()
 	for _, path := range slices.Sorted(maps.Keys(s.asked)) {
 		f, want, got := kubelet.Lookup(path), s.asked[path], v.Get(path)
-		attr := strings.TrimPrefix(f.Name.String(), "kubelet.") + " = "
-		if slices.Contains(unseen, path) || warned(problem.KubeletZero, attr) || warned(problem.KubeletTrap, attr+want.Show()+" is relative") || want.IsEmpty() && warned(problem.NoEffect, "empty") {
+		if slices.Contains(unseen, path) {
 			continue
 		}
 		// The kubelet fills in its own serving certificate, and keeps --seccomp-default apart from the field.
@@ -167,10 +176,20 @@ func compare(t *testing.T, s *sample, v oracle.Verdict, warned func(*problem.Cod
 			}
 			want = testkit.Merge(base, want)
 		}
-		if !holds(f, want, got) {
-			return fmt.Sprintf("%s is %s, not %s", path, got.JSON(), want.JSON())
+		if holds(f, want, got) {
+			continue
 		}
+		text := fmt.Sprintf("%s is %s, not %s", path, got.JSON(), want.JSON())
+		isWarnedOf := slices.ContainsFunc(problems, func(p problem.Problem) bool { return p.Warning && strings.Contains(p.Path.String(), path) })
+		if s.isTyped[path] || !isWarnedOf {
+			return text, ""
+		}
+		existingLoss = text
 	}
+	return compareRegistration(s, v), existingLoss
+}
+
+func compareRegistration(s *sample, v oracle.Verdict) string {
 	for key, want := range s.labels {
 		if got, ok := v.Labels[key]; !ok || got != want {
 			return fmt.Sprintf("the labels are %v, without %s=%s", v.Labels, key, want)

@@ -30,8 +30,8 @@ type sample struct {
 	// asked has each field's value by upstream's path. For a map it has the keys that were given.
 	asked          map[string]value.Value
 	labels, taints map[string]string
-	// wiped has the maps that the existing data replaces whole.
-	wiped map[string]bool
+	// wiped has the maps that the existing data replaces whole, and isTyped the fields that the configuration sets.
+	wiped, isTyped map[string]bool
 
 	existing             value.Value
 	flags, existingFlags []string
@@ -49,7 +49,7 @@ const doubtful = 9
 func newSample(target string, minor int) *sample {
 	return &sample{
 		target: target, minor: minor, config: value.MapOf(nil), existing: value.MapOf(nil),
-		asked: map[string]value.Value{}, labels: map[string]string{}, taints: map[string]string{}, wiped: map[string]bool{},
+		asked: map[string]value.Value{}, labels: map[string]string{}, taints: map[string]string{}, wiped: map[string]bool{}, isTyped: map[string]bool{},
 	}
 }
 
@@ -137,11 +137,12 @@ func (g *generator) field(t *testing.T, f *kubelet.Field, draw func() value.Valu
 	} else {
 		g.asked[f.Path], g.wiped[f.Path] = v, true
 	}
+	g.isTyped[f.Path] = true
 	text, isFlag := asFlag(f, v)
 	switch route := g.IntN(100); {
 	case route < 25 && isFlag:
 		g.flags = append(g.flags, text)
-	case route < 40:
+	case route < 40 || v.IsEmpty(): // an empty attribute is unset
 		g.config.Put(v, append([]string{"kubelet", "extra_config"}, f.Key()[1:]...)...)
 	case route < 48 && where >= 30:
 		g.config.Put(v, append([]string{"kubelet", "defaults"}, f.Key()[1:]...)...)

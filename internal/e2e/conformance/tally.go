@@ -14,15 +14,17 @@ import (
 // Outcome is how the provider's verdict on a sample compares with the real program's.
 type Outcome string
 
-// The outcomes that every comparison has. The last three are faults.
+// The outcomes that every comparison has. A warning counts as a pass. The last three are faults.
 const (
-	BothAccept  Outcome = "both accept, and the values hold"
-	BothRefuse  Outcome = "both refuse"
-	Stricter    Outcome = "refused on purpose, though the program starts"
-	NotRendered Outcome = "refused by a check that cannot be switched off, so the program was not asked"
-	Missed      Outcome = "FAULT: passed, but the program refuses"
-	FalseAlarm  Outcome = "FAULT: refused, but the program accepts and honours it"
-	Lost        Outcome = "FAULT: passed, but the program's value differs"
+	BothAccept    Outcome = "both accept, and the values hold"
+	BothRefuse    Outcome = "both refuse"
+	Stricter      Outcome = "refused on purpose, though the program starts"
+	NotRendered   Outcome = "refused by a check that cannot be switched off, so the program was not asked"
+	ExistingLoses Outcome = "passed with a warning, and only the existing data loses a setting of its own"
+	ExistingFails Outcome = "passed with a warning, and the existing data fails on this node with nothing added too"
+	Missed        Outcome = "FAULT: passed, but the program refuses"
+	FalseAlarm    Outcome = "FAULT: refused, but the program accepts and honours it"
+	Lost          Outcome = "FAULT: passed, but the program's value differs"
 )
 
 // IsFault reports whether the provider was wrong.
@@ -32,16 +34,22 @@ func (o Outcome) IsFault() bool { return strings.HasPrefix(string(o), "FAULT") }
 type Tally struct {
 	mu     sync.Mutex
 	counts map[Outcome]int
+	// reasons counts the samples that are refused on purpose.
+	reasons map[string]int
 }
 
-// Add counts one.
-func (y *Tally) Add(o Outcome) {
+// Add counts one. detail is the reason for a sample that is refused on purpose.
+func (y *Tally) Add(o Outcome, detail string) {
 	y.mu.Lock()
 	defer y.mu.Unlock()
 	if y.counts == nil {
 		y.counts = map[Outcome]int{Missed: 0, FalseAlarm: 0, Lost: 0}
+		y.reasons = map[string]int{}
 	}
 	y.counts[o]++
+	if o == Stricter {
+		y.reasons[detail]++
+	}
 }
 
 // Count is how many had an outcome, once all are in.
@@ -52,6 +60,9 @@ func (y *Tally) Log(t *testing.T, common ...Outcome) {
 	t.Helper()
 	for _, o := range slices.Sorted(maps.Keys(y.counts)) {
 		t.Logf("%5d  %s", y.counts[o], o)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(y.reasons)) {
+		t.Logf("%5d    refused on purpose by %s", y.reasons[reason], reason)
 	}
 	agreed := y.counts[BothAccept] + y.counts[BothRefuse]
 	for _, o := range append(common, BothAccept, BothRefuse) {

@@ -49,7 +49,7 @@ func Target() target.Target {
 		s["kubelet.cgroup_driver"] = s["kubelet.cgroup_driver"].Except(value.Str("systemd"))
 		support[mode] = s
 	}
-	support[node.EKS]["taint"] = target.Displaced("If the node group has taints too, EKS's flag replaces these. If it has none, add \"may-be-displaced:taint\" to ignore_checks.")
+	support[node.EKS]["taint"] = target.Doubted("If the node group has taints too, EKS's flag replaces these, and a lost taint lets any pod on. Put them on the node group.")
 	return target.Target{
 		Block:           block(),
 		SizeLimit:       target.EC2Limit,
@@ -83,6 +83,7 @@ var routing = target.Routing{
 func image() node.Image {
 	i := target.AmazonLinux()
 	i.Kernel = node.Kernel{Major: 5, Minor: 10}
+	i.WritesFilesLate = true
 	// The kubelet requires this unit, which asks ECR for a password (templates/al2/runtime/sandbox-image.service).
 	i.Proxied = append(i.Proxied, "sandbox-image")
 	i.Unread = append(i.Unread,
@@ -146,6 +147,7 @@ func (b *builder) ReadInputs() {
 	for input, c := range b.Config.Attr(name).Attrs() {
 		b.Input(c.With(c.Convert(value.String)), setting.Plain, name, strings.ReplaceAll(input, "_", "-"))
 	}
+	b.ReadProxy(node.Direct{})
 }
 
 // NeedsNothing picks the labels that come at boot. They cannot go in the call, which makes a unit file of them.

@@ -78,7 +78,7 @@ func (l *lowered) checkOptions() {
 	}
 	guessesDNS := l.Set.Get(node.Cluster, node.CA) != nil && lacks(node.Cluster, "service_cidr") && lacks(kubelet.ClusterDNS.Key()...)
 	if e := l.Set.Get(node.Cluster, "endpoint"); e != nil && guessesDNS {
-		e.Report(l.Problems, problem.KubeletTrap, "Given the endpoint and the CA, bootstrap.sh does not look up the service range, and guesses the DNS address. Set cluster.service_cidr.")
+		e.Report(l.Problems, problem.Doubt{Code: problem.KubeletTrap}, "Given the endpoint and the CA, bootstrap.sh does not look up the service range, and guesses the DNS address. Set cluster.service_cidr.")
 	}
 	if e := l.Set.Get(kubelet.Flags, "config-dir"); e != nil && e.Value.Text != node.KubeletDropIns && l.kubelet.Config.Get("kubeReserved").IsKnown() {
 		e.Report(l.Problems, problem.Conflict, "A partial kube_reserved needs the provider's own --config-dir, to keep bootstrap.sh's other values. Give kube_reserved both cpu and memory.")
@@ -121,11 +121,7 @@ func (l *lowered) checkAdditions() {
 	if c == nil || l.appendsAtStart() {
 		return
 	}
-	flags, hasFlags := c.values[extraArgs]
-	if len(l.flags) > 0 && !hasFlags && c.Sourced != "" {
-		l.Problems.Add(problem.ExistingComputed, c.At(), "This script sources a file that is not in the user data. If that exports KUBELET_EXTRA_ARGS, the new --%s replaces it.", extraArgs)
-	}
-	if shell.IsComputed(flags) && len(l.kubelet.Drop) > 0 {
+	if shell.IsComputed(c.values[extraArgs]) && len(l.kubelet.Drop) > 0 {
 		l.Problems.Add(problem.Conflict, c.At(), "The existing kubelet flags are worked out at boot, so their --%s cannot be taken out. Remove it there.", l.kubelet.Drop[0])
 	}
 }
@@ -149,7 +145,7 @@ func (l *lowered) checkModule() {
 	if l.Mode != node.Module && !isManaged {
 		return
 	}
-	target.CheckFragment(l.fragment, `\`, l.Problems)
+	target.CheckFragment(l.Node, l.fragment, `\`)
 	for _, p := range l.existing.Parts {
 		if !p.IsPlainShell() {
 			l.Problems.Add(problem.ExistingFormat, p.At.Line(p.Line), "The module runs this as bash before its bootstrap.sh call, and would stop at it. Write it as a shell script, or use file and script blocks.")
@@ -161,6 +157,9 @@ func (l *lowered) checkModule() {
 	}
 	for _, s := range l.existing.Scripts {
 		isFollowed := !isManaged || l.before != "" || s.Part != nil && s.Part != l.existing.Parts[len(l.existing.Parts)-1]
+		if s.IsBroken && s.Part != nil && l.before != "" {
+			l.Problems.Add(problem.ScriptInvalid, s.At, "This script does not parse, and the new settings come after it in the same script, so they would never be reached. Correct it.")
+		}
 		for _, c := range s.Calls {
 			if isFollowed && s.Part != nil && c.Program() == "exit" && !c.Conditional && !c.Foreign && !c.Apart {
 				l.Problems.Add(problem.ExistingBootstrap, c.Origin(s.At), "%s comes after this in the same script, and would never be reached. Remove it.", next)

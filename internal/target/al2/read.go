@@ -200,11 +200,13 @@ func (b *builder) appendsAtStart() bool {
 	if c == nil {
 		return b.unseen != nil
 	}
-	flags := c.values[extraArgs]
+	flags, hasFlags := c.values[extraArgs]
+	// A file that is not in the user data may export the flags, and the option would replace those.
+	mayInheritFlags := !hasFlags && c.Sourced != ""
 	_, onLine := c.words[extraArgs]
 	mayHideTaints := b.Kubelet.HasComputedTaints() || kubelet.HidesTaints(c.Script.Text, flags)
 	switch {
-	case len(b.calls) > 0 && !b.editsCall(), c.open && !onLine:
+	case len(b.calls) > 0 && !b.editsCall(), c.open && !onLine, mayInheritFlags:
 		return true
 	case !shell.IsComputed(flags):
 		return false

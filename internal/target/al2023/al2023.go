@@ -25,13 +25,16 @@ func Target() target.Target {
 	support := target.EKS(target.Linux.With(target.Honoured, name))
 	support[node.EKS] = support[node.EKS].
 		With(target.Displaced("EKS sets this too. Your value normally wins, but AWS does not promise that. To accept it, list the check in ignore_checks."), "kubelet.max_pods", "kubelet.cluster_dns").
-		With(target.Displaced("If the node group has taints too, only one of the two lists may reach the node. If it has none, add \"may-be-displaced:taint\" to ignore_checks."), "taint").
+		With(target.Doubted("If the node group has taints too, only one of the two lists may reach the node, and a lost taint lets any pod on. Put them on the node group."), "taint").
 		With(target.Overwritten("EKS sets maxPods, which beats the expression. Use kubelet.max_pods, or an AMI id with bootstrapped_by = \"self\"."), name+".max_pods_expression")
 	karpenter := support[node.Karpenter].With(support[node.Karpenter]["kubelet.max_pods"], name+".max_pods_expression").
 		With(target.Displaced("Karpenter replaces this with RAID0 if the EC2NodeClass has an instanceStorePolicy.").Except(value.Str("RAID0")), name+".local_storage.strategy")
 	for _, input := range []string{"kubelet.max_pods", "kubelet.cluster_dns"} { // Karpenter's are in the config file, which a flag beats
 		rule := karpenter[input]
-		rule.AsFlag = new(target.Displaced("As a flag this beats Karpenter's own value, by which it still schedules. Put it in the EC2NodeClass's spec.kubelet."))
+		rule.AsFlag = &target.Rule{
+			Code: problem.Flaw{Error: problem.Overwritten, Warning: problem.Displaced},
+			Why:  "As a flag this beats Karpenter's own value, by which it still schedules. Put it in the EC2NodeClass's spec.kubelet.",
+		}
 		karpenter[input] = rule
 	}
 	support[node.Karpenter] = karpenter
@@ -73,6 +76,7 @@ var host = containerd.Host{
 	BaseSpec:     "/etc/containerd/base-runtime-spec.json",
 	GPUHandler:   "nvidia",
 	LocalPause:   "localhost/kubernetes/pause",
+	HasCgroupV2:  true,
 }
 
 func newBuilder(n *node.Node) target.Builder {
@@ -152,6 +156,8 @@ func (b *builder) ReadInputs() {
 	b.readBlock(b.Config.Attr(name))
 	b.runtime.SOCI = b.Set.Given(name, "featureGates", "FastImagePull").Or(value.Boolean(false))
 	b.runtime.ReadBlock("")
+	b.Kubelet.AllowSwap()
+	b.ReadProxy(node.Direct{})
 }
 
 func (b *builder) readBlock(block value.Cursor) {

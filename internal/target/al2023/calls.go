@@ -63,6 +63,10 @@ func (b *builder) checkKubeletCalls() {
 	existing = slices.DeleteFunc(existing, func(c cloudinit.Call) bool { return c.Script.Part == nil || len(runs) > 0 && runs[0].Step < c.Step })
 	input = slices.DeleteFunc(input, func(c cloudinit.Call) bool { return b.MayComeAfterKubelet(c.At()) })
 	for _, call := range slices.Concat(existing, input) {
-		b.Problems.Add(problem.ScriptBlocks, call.At(), `On AL2023 the kubelet starts only when every script has ended, so this script finds none, and waiting for it keeps the node from joining. Use a script block with phase = "after_kubelet".`)
+		var check problem.Check = problem.Flaw{Error: problem.ScriptInvalid, Warning: problem.ScriptBlocks}
+		if slices.Contains(call.Args(), "start") { // it only starts the kubelet early
+			check = problem.ScriptBlocks
+		}
+		b.Problems.Add(check, call.At(), `On AL2023 the kubelet starts only when every script has ended, so this script finds none, and waiting for it keeps the node from joining. Use a script block with phase = "after_kubelet".`)
 	}
 }

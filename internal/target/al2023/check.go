@@ -13,7 +13,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 var (
@@ -155,7 +154,7 @@ func (b *builder) checkVariable(e *setting.Entry) {
 func (b *builder) checkServiceVariables(e *setting.Entry) {
 	for _, service := range b.Image.Services() {
 		own := b.Set.Get(node.Environment, service, e.Leaf())
-		if own != nil && own.Rank == setting.Existing && !value.Equal(own.Value, e.Value) {
+		if own != nil && own.Rank == setting.Existing && e.Rank == setting.Input && !e.Is(own.Value) {
 			e.Report(b.Problems, problem.Overwritten, "%s gives %s its own %s, which beats this one. Remove one of them.", own.At, service, e.Leaf())
 		}
 	}

@@ -46,7 +46,7 @@ func (b *builder) checkExpression(e *setting.Entry) {
 	case v.fault != "":
 		e.Report(b.Problems, problem.MaxPodsExpression, "nodeadm would log this and use its standard limit: %s", v.fault)
 	case limit != nil && limit.Value.IsKnown() && limit.Value.Text != e.Value.Text:
-		e.Report(b.Problems, problem.NoEffect, "%s beats the expression, which then sets only the reserved memory.", limit.At)
+		e.Report(b.Problems, problem.Lost.With(limit.Origin()), "%s beats the expression, which then sets only the reserved memory. Remove one of them.", limit.At)
 	case v.small > smallCap && v.large > largeCap && b.Set.Value(slices.Concat(kubelet.KubeReserved.Key(), []string{"memory"})...).IsNull():
 		e.Report(b.Problems, problem.KubeletTrap, "This max_pods_expression has no cap. On a t3.small it gives %d pods, for which nodeadm reserves %d of its 2048 MiB. Cap it, as in n < %[3]d ? n : %[3]d.", v.small, kubelet.ReservedMebibytes(v.small), smallCap)
 	}

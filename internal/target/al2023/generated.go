@@ -72,7 +72,5 @@ func (b *builder) checkTemplate() {
 		b.Problems.Add(problem.ExistingFormat, v3At, "No table here is one of version 3's, so nodeadm would label its version 2 template as version 3, and containerd would ignore it. Remove the version key.")
 	case v2At != nil && namesV3(text):
 		b.Problems.Add(problem.ExistingFormat, b.configs[0].At(), "A comment names a table of config version 3, so nodeadm would pick that template, and containerd would ignore these tables. Remove the comment.")
-	case v3At != nil && b.Kubelet.Version.Minor < containerd2Images && b.Config.Get("runtime", "containerd_version").IsNull():
-		b.Problems.Add(problem.RuntimeVersion, v3At, "The images for Kubernetes 1.29 have containerd 1.7, on which nodeadm refuses config version 3. Set runtime.containerd_version = 2 if yours has that.")
 	}
 }

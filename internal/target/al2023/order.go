@@ -18,15 +18,18 @@ func (l *lowered) checkOrder() {
 		}
 	}
 	// Under eks the parts may go to the module, or the whole document to a launch template.
-	code := map[node.Mode]*problem.Code{node.Module: problem.Overwritten, node.EKS: problem.Displaced}[l.Mode]
-	if code != nil && l.Routes() {
-		code = problem.Overwritten
+	check := map[node.Mode]problem.Check{node.Module: problem.Overwritten, node.EKS: problem.Displaced}[l.Mode]
+	if check != nil && l.Routes() {
+		check = problem.Overwritten
 	}
-	if code == nil || len(l.existing.Parts) < 2 || len(l.existing.Parts)+len(l.work.Before)+3 <= inOrder || l.Set.WaitsForApply() {
+	if check == nil || len(l.existing.Parts) < 2 || len(l.existing.Parts)+len(l.work.Before)+3 <= inOrder || l.Set.WaitsForApply() {
 		return
 	}
 	if late, early, found := swapped(l.Render().Parts); found {
-		l.Problems.Add(code, problem.At("existing_user_data"), "terraform-aws-eks sorts parts by their number as text, so it would put part %d before part %d, and they depend on their order. Join some parts, so that there are at most %d.", late+1, early+1, inOrder)
+		if isOwn := late >= len(l.existing.Parts); isOwn && check == problem.Displaced {
+			check = problem.Doubt{Code: problem.Displaced}.With(l.Set.Pending()[0].At)
+		}
+		l.Problems.Add(check, problem.At("existing_user_data"), "terraform-aws-eks sorts parts by their number as text, so it would put part %d before part %d, and they depend on their order. Join some parts, so that there are at most %d.", late+1, early+1, inOrder)
 	}
 }
 

@@ -20,7 +20,7 @@ func (l *lowered) Check() {
 	} else {
 		l.CheckEKSCluster("name", "endpoint", node.CA)
 	}
-	l.withProxy().CheckMetadataBypass()
+	l.checkLogins()
 	for _, e := range l.Set.Under(name) {
 		l.checkMode(e)
 		l.checkEntry(e)
@@ -48,22 +48,10 @@ func (l *lowered) reportRefusals() {
 		kubeletRefuses := func(p problem.Problem) bool {
 			return p.Code == problem.KubeletValue && p.Path.String() == r.from.At.String()
 		}
-		if r.code != problem.ValueInvalid || !slices.ContainsFunc(l.Problems.All(), kubeletRefuses) {
-			r.from.Report(l.Problems, r.code, "%s", r.detail)
+		if r.check != problem.ValueInvalid || !slices.ContainsFunc(l.Problems.All(), kubeletRefuses) {
+			r.from.Report(l.Problems, r.check, "%s", r.detail)
 		}
 	}
-}
-
-// withProxy adds a proxy that the settings give, and the proxy block does not.
-func (b *builder) withProxy() *node.Node {
-	e, bypass := b.Set.Get(name, "network", "https-proxy"), b.valueOf("network", "no-proxy")
-	if e == nil || e.Value.Text == "" || b.Config.Get("proxy", "https").MayBeSet() {
-		return b.Node
-	}
-	if bypass.HasUnknown() {
-		return b.WithProxy(e.At, value.UnknownValue)
-	}
-	return b.WithProxy(e.At, value.Str(strings.Join(bypass.Texts(), ",")))
 }
 
 // at reports whether keys begin with a pattern, in which "*" is any key.
@@ -99,7 +87,7 @@ func (b *builder) checkMode(e *setting.Entry) {
 	case b.Mode == node.Karpenter && at(keys, "kubernetes", "*") && slices.Contains(karpenterDrops, keys[1]):
 		e.Report(b.Problems, problem.Overwritten, dropped)
 	case b.Mode == node.EKS && at(keys, "network", "hosts"):
-		e.Report(b.Problems, problem.Displaced, "This is an array of mixed types, which EKS's TOML parser may refuse. Set it with apiclient in bootstrap-commands.")
+		e.Report(b.Problems, problem.Doubt{Code: problem.Displaced}, "This is an array of mixed types, which EKS's TOML parser may refuse. Set it with apiclient in bootstrap-commands.")
 	}
 }
 
@@ -186,7 +174,7 @@ func (b *builder) checkCredentialProvider(enabled *setting.Entry, id string) {
 		enabled.Report(b.Problems, problem.ValueMissing, "The kubelet exits on a credential provider whose image-patterns is empty. Add a pattern, or set enabled = false.")
 	}
 	if id != "ecr-credential-provider" {
-		enabled.Report(b.Problems, problem.KeyUnchecked, "The kubelet exits unless it finds a program named %q, and Bottlerocket comes only with ecr-credential-provider.", problem.Clip(id))
+		enabled.Report(b.Problems, problem.Doubt{Code: problem.KeyUnchecked}, "The kubelet exits unless it finds a program named %q, and Bottlerocket comes only with ecr-credential-provider.", problem.Clip(id))
 	}
 }
 
@@ -224,7 +212,7 @@ func (l *lowered) checkField(e *setting.Entry) {
 	case kubelet.UserNamespacesIdsPerPod:
 		n, _ := e.Value.Int64()
 		if l.release.before(idsPerPod) || l.Kubelet.Version.Minor < idsPerPodMinor {
-			e.Report(l.Problems, problem.NoEffect, "Bottlerocket takes this key, but applies it only from release %s with Kubernetes 1.%d.", idsPerPod, idsPerPodMinor)
+			e.Report(l.Problems, problem.Lost, "Bottlerocket takes this key, but applies it only from release %s with Kubernetes 1.%d.", idsPerPod, idsPerPodMinor)
 		} else if n&(n-1) != 0 {
 			e.Report(l.Problems, problem.KubeletValue, "Bottlerocket takes only a power of two here.")
 		}

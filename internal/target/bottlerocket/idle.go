@@ -1,6 +1,7 @@
 package bottlerocket
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -20,6 +21,47 @@ type idleRule struct {
 	// holds is true only if it is certain that the setting does nothing.
 	holds func(b *builder, e *setting.Entry) bool
 	why   string
+}
+
+// idleChecks has the rules that do not show a loss: a key that nothing needs any more, and a value that only some releases drop.
+var idleChecks = map[string]problem.Check{
+	"bootstrap-commands/*/mode":            problem.NoEffect,
+	"container-runtime/*":                  problem.Doubt{Code: problem.NoEffect},
+	"kubernetes/pod-infra-container-image": problem.NoEffect,
+	"oci-hooks/log4j-hotpatch-enabled":     problem.NoEffect,
+}
+
+// partners has the key that switches a setting on, for those that can only be meant to be on. A * stands for the setting's own name.
+var partners = []struct {
+	path, partner string
+	value         value.Value
+}{
+	{"cloudformation/stack-name", "cloudformation/should-signal", value.Boolean(true)},
+	{"image-verifier-plugins/*/*", "image-verifier-plugins/enabled", value.Boolean(true)},
+	{"kernel/modules/*/autoload", "kernel/modules/*/allowed", value.Boolean(true)},
+	{nvidia + "mig", nvidia + "device-partitioning-strategy", value.Str("mig")},
+	{nvidia + "mps", nvidia + "device-sharing-strategy", value.Str("mps")},
+	{nvidia + "time-slicing", nvidia + "device-sharing-strategy", value.Str("time-slicing")},
+	{"pki/*/data", "pki/*/trusted", value.Boolean(true)},
+}
+
+// implyPartners switches on what the configuration sets, unless a source says otherwise.
+func (b *builder) implyPartners() {
+	inputs := b.Set.From(setting.Input, name)
+	for _, rule := range partners {
+		for _, e := range inputs {
+			if !at(e.Key[1:], strings.Split(rule.path, "/")...) || (e.Leaf() == "autoload" && !e.Value.IsTrue()) {
+				continue
+			}
+			key := keyOf(strings.Split(rule.partner, "/")...)
+			if own := slices.Index(key, "*"); own >= 0 {
+				key[own] = e.Key[own]
+			}
+			if b.Set.Given(key...).IsNull() {
+				b.Set.Add(setting.Entry{Key: key, Value: rule.value, At: e.At, Name: e.Name, Rank: setting.Baseline, Show: setting.Plain})
+			}
+		}
+	}
 }
 
 const nvidia = "kubelet-device-plugins/nvidia/"
@@ -76,7 +118,7 @@ func (b *builder) checkIdle() {
 		pattern := strings.Split(rule.path, "/")
 		for _, e := range entries {
 			if at(e.Key[1:], pattern...) && rule.holds(b, e) {
-				e.Report(b.Problems, problem.NoEffect, "%s", rule.why)
+				e.Report(b.Problems, cmp.Or(idleChecks[rule.path], problem.Check(problem.Lost)), "%s", rule.why)
 			}
 		}
 	}
@@ -142,11 +184,11 @@ func (l *lowered) checkIdleField(e *setting.Entry) {
 		minors, isListed := optionMinors[e.Leaf()]
 		isLeftOut := version.Minor < minors.first || minors.last < version.Minor && version.Minor <= lastTemplate
 		if isListed && isLeftOut && e.Value.Text != "false" {
-			e.Report(l.Problems, problem.NoEffect, "Bottlerocket takes %s, but its variants for Kubernetes %s do not pass it to the kubelet.", e.Leaf(), version)
+			e.Report(l.Problems, problem.Lost, "Bottlerocket takes %s, but its variants for Kubernetes %s do not pass it to the kubelet.", e.Leaf(), version)
 		}
 	case kubelet.ServerTLSBootstrap:
 		if e.Value.IsTrue() && l.valueOf("kubernetes", "server-certificate").Text != "" {
-			e.Report(l.Problems, problem.NoEffect, "With server-certificate set, the kubelet serves that and asks for no other. Remove one of them.")
+			e.Report(l.Problems, problem.Lost.With(l.Set.Get(name, "kubernetes", "server-certificate").Origin()), "With server-certificate set, the kubelet serves that and asks for no other. Remove one of them.")
 		}
 	}
 }

@@ -46,7 +46,7 @@ type lowered struct {
 // refusal is Bottlerocket's problem with the key that an input becomes.
 type refusal struct {
 	from   *setting.Entry
-	code   *problem.Code
+	check  problem.Check
 	detail string
 }
 
@@ -85,7 +85,7 @@ func (l *lowered) put(from *setting.Entry, v value.Value, keys ...string) {
 		if steps := p.Path.Steps(); len(steps) > 0 {
 			e = l.entryOf(from, steps[0].Name)
 		}
-		l.refusals = append(l.refusals, refusal{e, p.Code, "This becomes settings." + problem.Clip(toml.Dotted(keys)) + ". " + p.Detail})
+		l.refusals = append(l.refusals, refusal{e, p.Check, "This becomes settings." + problem.Clip(toml.Dotted(keys)) + ". " + p.Detail})
 	}
 }
 

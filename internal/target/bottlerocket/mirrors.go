@@ -42,6 +42,9 @@ func isBare(root string) bool { return root == "" || root == "/" }
 func (b *builder) readMirror(mirror value.Cursor) {
 	endpoints := mirror.Get("endpoints").Clone()
 	for i, endpoint := range endpoints.Items {
+		if _, root := splitEndpoint(endpoint.Text); root == "/" && b.release.before(hostsFiles) {
+			endpoint.Text = strings.TrimSuffix(endpoint.Text, "/")
+		}
 		if endpoint.IsKnown() {
 			endpoints.Items[i] = asEndpoint(endpoint.Text, mirror.Get("override_path"))
 		}
@@ -81,14 +84,10 @@ func (b *builder) checkOverridePath(endpoint value.Cursor, overridePath value.Va
 
 // checkOwnMirror judges a mirror that is written in Bottlerocket's terms, and so is rendered as it is.
 func (b *builder) checkOwnMirror(mirror value.Cursor) {
-	registry := mirror.Attr("registry")
-	if registry.Text != "docker.io" && containerd.AuthHost(registry.Text) == containerd.AuthHost("docker.io") {
-		b.Problems.Add(problem.MirrorTrap, registry.At(), `containerd looks up Docker Hub's images as "docker.io". Write that.`)
-	}
 	for c := range mirror.Attr("endpoint").Each() {
 		_, root := splitEndpoint(c.Text)
 		if !isBare(root) && !hasV2(root) {
-			b.Problems.Add(problem.MirrorTrap, c.At(), "Bottlerocket takes this path as the API root, and adds no /v2 to it. Unless the mirror answers there, add /v2 where it has it.")
+			b.Problems.Add(problem.Doubt{Code: problem.MirrorTrap}, c.At(), "Bottlerocket takes this path as the API root, and adds no /v2 to it. Unless the mirror answers there, add /v2 where it has it.")
 		}
 	}
 }
@@ -98,16 +97,19 @@ func (b *builder) checkMirror(e *setting.Entry) {
 	if privateECR.MatchString(e.Leaf()) {
 		e.Report(b.Problems, problem.Overwritten, "Bottlerocket pulls from private ECR directly, and ignores a mirror for it.")
 	}
+	if containerd.IsDockerHubAlias(e.Leaf()) && b.valueOf("container-registry", "mirrors", "docker.io").IsNull() {
+		e.Report(b.Problems, problem.LostMirror, `containerd looks up Docker Hub's images as "docker.io". Write that.`)
+	}
 	for _, endpoint := range e.Value.Get("endpoint").Texts() {
 		host, root := splitEndpoint(endpoint)
 		if root == "/" && b.release.before(hostsFiles) {
-			e.Report(b.Problems, problem.MirrorTrap, "This release takes the slash at the end of %s/ as the API root, and adds no /v2. Remove the slash.", problem.Clip(host))
+			e.Report(b.Problems, problem.LostMirror, "This release takes the slash at the end of %s/ as the API root, and adds no /v2. Remove the slash.", problem.Clip(host))
 		}
 		// The kubelet picks a credential provider by the image's name, and not by the mirror's.
 		isECR := privateECR.MatchString(host) || dualStackECR.MatchString(host)
 		if isECR && b.valueOf("container-registry", "credentials", host).IsNull() {
-			e.Report(b.Problems, problem.MirrorTrap, "%s is private ECR, and the kubelet's credential provider gives a mirror no token, so every pull goes on to the origin. "+
-				"Name that registry in the images themselves, or add a runtime.registry_auth block for it.", problem.Clip(host))
+			e.Report(b.Problems, problem.LostMirror, "%s is private ECR, and the kubelet's credential provider gives a mirror no token, so every pull goes on to the origin. "+
+				"Name that registry in the images themselves.", problem.Clip(host))
 		}
 	}
 }

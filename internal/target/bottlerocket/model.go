@@ -3,6 +3,7 @@ package bottlerocket
 import (
 	_ "embed"
 	"fmt"
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -39,19 +40,13 @@ func (m model) walk(s *shape.Shape, c value.Cursor, hcl bool, leaf func([]string
 		delete(rest.Fields, "kubernetes")
 		c = c.With(rest)
 	}
-	if !m.release.isPastTable() {
-		w.Walk(s, c, keys...)
-		return
-	}
-	w.Problems = m.problems.Fresh()
-	w.Unknown = fmt.Sprintf("the keys are known only up to release %s. Unless %s has it, %s", lastInTable, m.release, stopsBoot)
-	w.Walk(s, c, keys...)
-	for _, p := range w.Problems.All() {
-		if p.Code == problem.KeyUnknown {
-			p.Code = problem.KeyUnchecked
+	if m.release.isPastTable() {
+		w.Unknown = fmt.Sprintf("the keys are known only up to release %s. Unless %s has it, %s", lastInTable, m.release, stopsBoot)
+		w.Grade = func(key string, known iter.Seq[string]) problem.Check {
+			return problem.IfNew(key, known, problem.KeyUnknown, problem.KeyUnchecked)
 		}
-		m.problems.Add(p.Code, p.Path, "%s", p.Detail)
 	}
+	w.Walk(s, c, keys...)
 }
 
 // checkValue judges a value by its row: the release that has the key, and its grammar.
@@ -63,6 +58,8 @@ func (m model) checkValue(s *shape.Shape, c value.Cursor) {
 	switch {
 	case m.release.before(s.Cells[0]):
 		m.problems.Add(problem.KeyVersion, c.At(), "This key came with Bottlerocket %s. On %s it is unknown, and %s.", since, m.release, stopsBoot)
+	case isUncertain && m.release == release{}:
+		m.problems.Add(problem.Doubt{Code: problem.KeyUnchecked}, c.At(), "This key came with Bottlerocket %s. On an older one, %s. Set bottlerocket.version to your AMI's release.", since, stopsBoot)
 	case isUncertain:
 		m.problems.Add(problem.KeyUnchecked, c.At(), "This key came with Bottlerocket %s, and its first release is not known here. On an older one, %s.", since, stopsBoot)
 	}

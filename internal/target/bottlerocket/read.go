@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -148,25 +149,31 @@ func (b *builder) ReadInputs() {
 		b.addInput(c.With(value.Boolean(true)), "kernel", "modules", c.Text, "autoload")
 	}
 	b.readRuntime(b.Config.Attr("runtime"))
-	b.readProxy()
 	b.TrustedCAs(setting.Key{name, "pki"}, func(id, pem string, from value.Cursor) {
 		b.addChecked(from.With(value.Str(blob.Base64(pem))), setting.Digest, "pki", id, "data")
 		b.addInput(from.With(value.Boolean(true)), "pki", id, "trusted")
 	})
 	b.readScripts()
 	b.readSettings()
+	b.implyPartners()
+	b.readProxy()
 }
 
+// Bottlerocket adds loopback, the API server and the cluster's domain to no-proxy by itself (bottlerocket-core-kit, packages/release/proxy-env).
 func (b *builder) readProxy() {
-	b.addInput(b.Proxy()["https_proxy"], proxyKey...)
-	list := b.Config.Attr("proxy", "no_proxy")
-	switch {
-	case list.HasUnknown():
-		b.addChecked(list.With(value.UnknownValue), setting.Plain, "network", "no-proxy")
-	case list.MayBeSet():
-		hosts := strings.FieldsFunc(strings.Join(list.Texts(), ","), func(r rune) bool { return r == ',' })
-		b.addChecked(list.With(value.Strings(hosts...)), setting.Plain, "network", "no-proxy")
+	urls, bypass := b.Proxy(node.Direct{AddsOwn: true})
+	b.addInput(urls["https_proxy"], proxyKey...)
+	if bypass.IsNull() {
+		return
 	}
+	hosts := bypass.Value
+	if bypass.IsKnown() {
+		hosts = value.Strings(strings.FieldsFunc(bypass.Text, func(r rune) bool { return r == ',' })...)
+	}
+	b.Set.Add(setting.Entry{
+		Key: keyOf("network", "no-proxy"), Value: hosts, At: bypass.At(), Name: bypass.Path, Rank: bypass.Rank, Show: setting.Plain,
+		Same: func(_, other value.Value) bool { return bypass.Matches(strings.Join(other.Texts(), ",")) },
+	})
 }
 
 func (b *builder) readSettings() {
@@ -211,7 +218,7 @@ func (b *builder) readRuntime(block value.Cursor) {
 			b.addInput(c, "container-runtime", key)
 		}
 	}
-	for _, mirror := range b.Blocks(block.Attr("registry_mirror"), "registry", name, "container-registry", "mirrors") {
+	for _, mirror := range containerd.WithDockerHub(b.Blocks(block.Attr("registry_mirror"), "registry", name, "container-registry", "mirrors")) {
 		b.readMirror(mirror)
 	}
 	for _, auth := range b.Blocks(block.Attr("registry_auth"), "registry", name, "container-registry", "credentials") {

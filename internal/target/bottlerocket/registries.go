@@ -67,3 +67,22 @@ func (b *builder) readAuth(auth value.Cursor) {
 	}
 	b.addRegistry("credentials", auth.With(item), problem.At("runtime", "registry_auth"), setting.Input)
 }
+
+func (b *builder) checkLogins() {
+	logins := containerd.Logins{Entries: map[string]*setting.Entry{}, Mirrors: map[string]*problem.Path{}}
+	for _, e := range b.Set.Under(name, "container-registry", "credentials") {
+		logins.Entries[e.Leaf()] = e
+		decoded, _ := blob.FromBase64(e.Value.Get("auth").Text) // the model refuses a line break in the other keys
+		user, password, _ := strings.Cut(decoded, ":")
+		containerd.CheckCredential(e, user, b.Problems)
+		containerd.CheckCredential(e, password, b.Problems)
+	}
+	for _, e := range b.Set.Under(name, "container-registry", "mirrors") {
+		for _, endpoint := range e.Value.Get("endpoint").Texts() {
+			logins.AddMirror(endpoint, e.At)
+		}
+	}
+	if !b.Set.WaitsForApply(name, "container-registry") {
+		logins.CheckPorts(b.Problems)
+	}
+}

@@ -119,7 +119,7 @@ func program(scripts []node.Script) string {
 var hostFolders = strings.Fields(`/etc/chrony /etc/containerd/ /etc/cron /etc/docker/ /etc/eks/ /etc/fstab /etc/hosts /etc/kubernetes/ /etc/modprobe.d/
 	/etc/modules-load.d/ /etc/pki/ /etc/resolv.conf /etc/security/ /etc/ssh/ /etc/sysctl /etc/systemd/ /etc/udev/ /opt/cni/ /var/lib/kubelet/`)
 
-// readContainerScript warns of a script that was written for a host.
+// readContainerScript reports a script that was written for a host.
 func (b *builder) readContainerScript(c value.Cursor) string {
 	text, script := b.ParseShell(c)
 	if script == nil {
@@ -128,7 +128,7 @@ func (b *builder) readContainerScript(c value.Cursor) string {
 	const inContainer = "On Bottlerocket a script runs in a container, which has %s. Use typed settings, bottlerocket.settings or apiclient."
 	checkWrite := func(file string, at *problem.Path) {
 		if slices.ContainsFunc(hostFolders, func(folder string) bool { return strings.HasPrefix(file, folder) }) {
-			b.Problems.Add(problem.NoEffect, at, inContainer, "its own "+problem.Clip(file))
+			b.Problems.Add(problem.SettingLost, at, inContainer, "its own "+problem.Clip(file))
 		}
 	}
 	script.Replay(func(w shell.Write) { checkWrite(w.Path, c.Path.Line(w.Line)) }, func(change shell.Change) {
@@ -138,7 +138,7 @@ func (b *builder) readContainerScript(c value.Cursor) string {
 		case cloudinit.IsEKSBootstrap(call) && !call.Conditional:
 			b.Problems.Add(problem.ExistingBootstrap, at, "Bottlerocket has no bootstrap.sh, so this call fails and its arguments are lost. Remove it, and move them to cluster, kubelet, labels and taint.")
 		case call.Program() == "systemctl":
-			b.Problems.Add(problem.NoEffect, at, inContainer, "no systemd")
+			b.Problems.Add(problem.SettingLost, at, inContainer, "no systemd")
 		case slices.Contains([]string{"yum", "dnf"}, call.Program()):
 			b.Problems.Add(problem.NoEffect, at, "On Bottlerocket a script runs in a container, so these packages never reach the host. Use a DaemonSet. If only the script needs them, ignore this check.")
 		}

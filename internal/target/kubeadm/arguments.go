@@ -44,7 +44,8 @@ func (b *builder) checkRepeats() {
 		return
 	}
 	if e.Value.Text != "" && e.Value.Text != domain.Text {
-		e.Report(b.Problems, problem.KubeletTrap, "This is for one kubelet, and the cluster's DNS serves %s. Set networking.dnsDomain in a ClusterConfiguration of kubeadm.extra_config instead.", domain.Show())
+		lost := problem.Flaw{Error: problem.NodeBroken, Warning: problem.KubeletTrap}.With(b.Set.Get(key(clusterKind, "networking.dnsDomain")...).Origin())
+		e.Report(b.Problems, lost, "The cluster's DNS serves %s, so this node's pods would not find services by name. Give networking.dnsDomain of the ClusterConfiguration the same value.", domain.Show())
 	}
 }
 

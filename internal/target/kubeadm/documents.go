@@ -1,6 +1,7 @@
 package kubeadm
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -36,11 +37,16 @@ func (b *builder) readDocument(doc value.Cursor, rank setting.Rank, hcl bool) {
 	body := doc.Clone()
 	delete(body.Fields, "kind")
 	delete(body.Fields, "apiVersion")
-	var code *problem.Code
-	if rank == setting.Existing && !b.readable() { // what is filled in may put the key in another place
-		code = problem.KeyUnchecked
+	grade := func(key string, known iter.Seq[string]) problem.Check {
+		switch {
+		case rank == setting.Existing && !b.readable(): // what is filled in may put the key in another place
+			return problem.KeyUnchecked
+		case b.Kubelet.Version.IsNewer():
+			return problem.IfNew(key, known, problem.KeyUnknown, problem.KeyUnchecked)
+		}
+		return problem.KeyUnknown
 	}
-	shape.Walker{Problems: b.Problems, Code: code, Unknown: "kubeadm would ignore it", HCL: hcl, Leaf: func(keys []string, s *shape.Shape, c value.Cursor) {
+	shape.Walker{Problems: b.Problems, Grade: grade, Unknown: "kubeadm would ignore it", HCL: hcl, Leaf: func(keys []string, s *shape.Shape, c value.Cursor) {
 		if c.IsKnown() {
 			b.readKey(keys, s, c, rank, hcl)
 		}

@@ -92,7 +92,10 @@ func (b *builder) peers() node.Peers {
 	ignored := b.ignoredChecks()
 	isIgnored := namesCheck(ignored, everyCheck) || namesCheck(ignored, "FileContent--proc-sys-net-ipv4-ip_forward") || b.skips("preflight")
 	mayBeIgnored := b.config != nil && !b.readable() || b.callIsFilledIn() || b.unseen != nil || b.call != nil && b.config == nil && configOf(b.call.Call) != ""
-	p := node.Peers{KubeProxy: setting.Tree(b.Set.Under(name, proxyKind), 2)}
+	p := node.Peers{KubeProxy: setting.Tree(b.Set.Under(name, proxyKind), 2), HasIPv6: b.hasIPv6(), Services: b.Set.Value(key(clusterKind, "networking.serviceSubnet")...)}
+	if b.role == roleInit && b.readable() {
+		p.Services = p.Services.Or(value.Str(defaultServices.String()))
+	}
 	p.IsUnsure = b.Set.WaitsForApply(b.ignoredKey()...) || b.Set.WaitsForApply(key(b.nodeKind(), "skipPhases")...) || slices.ContainsFunc(b.addresses(), value.Value.IsUnknown)
 	p.ChecksForwarding = !p.IsUnsure && !isIgnored && !mayBeIgnored && !slices.ContainsFunc(b.addresses(), isIPv6)
 	if b.skips("addon/kube-proxy") || b.Set.MaySetUnder(name, proxyKind) || b.Set.WaitsForApply(key(b.nodeKind(), "skipPhases")...) || b.Set.Value(key(clusterKind, "proxy.disabled")...).IsTrue() {
@@ -104,8 +107,12 @@ func (b *builder) peers() node.Peers {
 // CheckServingCertificate reports a request that no controller of a kubeadm cluster approves (kubernetes, pkg/controller/certificates/approver).
 func CheckServingCertificate(n *node.Node) {
 	e := n.Set.Get(kubelet.ServerTLSBootstrap.Key()...)
-	if e != nil && e.Value.IsTrue() && !n.MayChangeMore() && !n.Mentions("certificate approve") && !n.Mentions("-approver") {
-		e.Report(n.Problems, problem.KubeletTrap, "Nothing in a kubeadm cluster will approve the kubelet's request for a serving certificate, and until then kubectl logs and exec fail. Run an approver such as kubelet-csr-approver and ignore this check, or remove the setting.")
+	if e == nil || !e.Value.IsTrue() || n.MayChangeMore() {
+		return
+	}
+	approves := n.RunsCommandWith("certificate", "approve") || n.RunsCommandWith("-approver") || n.AnyFileContains("-approver") || n.AnyFileContains("certificate approve")
+	if !approves {
+		e.Report(n.Problems, problem.Doubt{Code: problem.KubeletTrap}, "Nothing in a kubeadm cluster will approve the kubelet's request for a serving certificate, and until then kubectl logs and exec fail. Remove the setting, or run an approver such as kubelet-csr-approver.")
 	}
 }
 
@@ -119,6 +126,6 @@ func (b *builder) checkAnonymous() {
 		return p.target == "kube-apiserver" && slices.ContainsFunc(p.docs, func(doc value.Cursor) bool { return strings.Contains(doc.JSON(), "Probe") })
 	}
 	if on, err := strconv.ParseBool(e.Value.Text); err == nil && !on && !slices.ContainsFunc(b.podPatches, changesProbes) {
-		e.Report(b.Problems, problem.HostTrap, "With anonymous auth off the API server's probes get 401, so its pod is never ready, and no node can join by a token. Remove this, and limit anonymous requests with an authentication-config.")
+		e.Report(b.Problems, problem.BreaksPods, "With anonymous auth off the API server's probes get 401, so its pod is never ready, and no node can join by a token. Remove this, and limit anonymous requests with an authentication-config.")
 	}
 }

@@ -44,11 +44,19 @@ func (b *builder) ReadInputs() {
 	b.runtime.ImplySpec()
 	b.readPrepareHost(block.Attr(prepareHost))
 	b.findRuntimeDefaults()
+	b.runtime.CompleteRunc(!b.startsItself() && !b.hasBootstrap())
+	b.Kubelet.AllowSwap()
 	if b.role == noRole {
 		b.Set.AddUnreadable(name)
 		b.findPorts()
-		return
+	} else {
+		b.readForRole(block)
 	}
+	b.ReadProxy(b.direct())
+}
+
+// readForRole reads the inputs whose place in kubeadm's config depends on the role.
+func (b *builder) readForRole(block value.Cursor) {
 	if address := block.Attr("advertise_address"); address.MayBeSet() {
 		b.Set.Add(setting.Entry{Key: setting.Key{kubelet.Flags, "node-ip"}, Value: address.Value, At: address.At(), Name: address.Path, Rank: setting.Baseline, Show: setting.Plain})
 	}
@@ -158,6 +166,10 @@ func (b *builder) readInit(block value.Cursor) {
 		}
 	}
 	b.readVersion()
+	if b.fixed == nil {
+		b.implyDomain()
+		b.implyKubeProxy()
+	}
 }
 
 func (b *builder) readVersion() {

@@ -40,8 +40,6 @@ type lowered struct {
 	configFile string
 	// rewritten is the path of that file, if it is the existing data's and is written again.
 	rewritten string
-	// needsRuntime is true if the provider's steps configure or restart containerd.
-	needsRuntime bool
 }
 
 func (b *builder) Lower() target.Lowered {
@@ -90,10 +88,10 @@ func (l *lowered) setupFiles() []node.File {
 	edits, edit := l.runtime.Edit()
 	spec, fitSpec := l.runtime.Spec()
 	files, commands := slices.Concat(edits, spec), l.lowerHost()+fitSpec+edit
-	l.needsRuntime = commands != "" || l.work.Restart
+	needsRuntime := commands != "" || l.work.Restart
 	switch runtime := l.Image.Runtime; {
-	case !l.needsRuntime:
-	case l.runtimeIsLate:
+	case !needsRuntime:
+	case l.runtimeIsLate || l.installsLate():
 		l.work.RunAtStart(runtime, commands)
 		commands = fmt.Sprintf("systemctl daemon-reload\nif systemctl is-active --quiet %s; then systemctl restart %[1]s; fi\n", runtime)
 	default:

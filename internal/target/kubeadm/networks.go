@@ -31,7 +31,7 @@ func (b *builder) checkEndpoint(e *setting.Entry) {
 	case isURL || isUntidy:
 		e.Report(b.Problems, problem.ValueInvalid, "kubeadm refuses %s. Write it as %s.", e.Text(), net.JoinHostPort(strings.ToLower(host), cmp.Or(port, bind.Text, "6443")))
 	case isOwn && differs:
-		e.Report(b.Problems, problem.PortEndpoint, "This is the node's own address with port %s, but the API server binds %s. Unless a load balancer runs on this host, take the port out of the endpoint, or set ports.api_server = %[1]s.", port, bind.Text)
+		e.Report(b.Problems, problem.Doubt{Code: problem.PortEndpoint}, "This is the node's own address with port %s, but the API server binds %s. Unless a load balancer runs on this host, take the port out of the endpoint, or set ports.api_server = %[1]s.", port, bind.Text)
 	}
 	b.CheckBypass(node.Bypass{Target: host, Port: cmp.Or(port, bind.Text), What: "requests to the API server"})
 }
@@ -148,6 +148,6 @@ func (b *builder) checkNodeMask(e *setting.Entry, pods netip.Prefix) {
 	case isRefused && isKnown(general):
 		e.Report(b.Problems, problem.ValueInvalid, "kubeadm does not read node-cidr-mask-size, and refuses %s for nodes of /%d. Use %s in its place.", pods, assumed, flag)
 	case mask == bits && allocates.Text != "false":
-		e.Report(b.Problems, problem.HostTrap, "Each node gets a /%d of the pod range, so %s holds one node, and a second gets no addresses for its pods. Make the range larger, such as a /%d.", mask, pods, max(mask-8, 0))
+		e.Report(b.Problems, problem.Doubt{Code: problem.HostTrap}, "Each node gets a /%d of the pod range, so %s holds one node, and a second gets no addresses for its pods. Make the range larger, such as a /%d.", mask, pods, max(mask-8, 0))
 	}
 }

@@ -1,6 +1,7 @@
 package kubeadm
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -17,7 +18,11 @@ func (b *builder) checkPhases(e *setting.Entry) {
 
 // skips reports whether kubeadm is certain to leave a phase out. A call's flag replaces the config's list (cmd/init.go).
 func (b *builder) skips(phase string) bool {
-	skipped := b.Set.Value(key(b.nodeKind(), "skipPhases")...).Texts()
+	return b.isSkippedBy(b.Set.Value(key(b.nodeKind(), "skipPhases")...).Texts(), phase)
+}
+
+// isSkippedBy is skips for the config's own list.
+func (b *builder) isSkippedBy(skipped []string, phase string) bool {
 	if b.call != nil && listFlag(b.call.Call, "skip-phases") != nil {
 		skipped = listFlag(b.call.Call, "skip-phases")
 	}
@@ -39,6 +44,12 @@ var appliedBy = []struct {
 	{roleInit, "addon/kube-proxy", []setting.Key{{name, proxyKind}}},
 }
 
+// runsPhase reports whether a script runs a phase by itself, or all of the group that it is in.
+func (b *builder) runsPhase(phase string) bool {
+	parent, _, _ := strings.Cut(phase, "/")
+	return b.RunsCommandWith("kubeadm", "phase", path.Base(phase)) || b.RunsCommandWith("kubeadm", "phase", parent, "all")
+}
+
 // checkSkipped reports new settings that wait for a phase which does not run.
 func (b *builder) checkSkipped() {
 	own := b.Set.Get(key(b.nodeKind(), "skipPhases")...)
@@ -47,18 +58,18 @@ func (b *builder) checkSkipped() {
 	if own != nil && own.IsPending() && hasLiteralCall && slices.ContainsFunc(own.Value.Texts(), stillRuns) {
 		own.Report(b.Problems, problem.Overwritten, "The --skip-phases of %s replaces this list. Remove one of them.", b.call.At())
 	}
-	// A script may run the phase later.
-	if b.HasScripts() || b.MayChangeMore() {
+	if b.MayChangeMore() {
 		return
 	}
 	for _, row := range appliedBy {
-		if row.role != noRole && row.role != b.role || !b.skips(row.phase) {
+		isForRole := row.role == noRole || row.role == b.role
+		if !isForRole || !b.skips(row.phase) || b.runsPhase(row.phase) {
 			continue
 		}
 		for _, k := range row.keys {
 			for _, e := range b.Set.Pending(k...) {
 				if e.Rank == setting.Input {
-					e.Report(b.Problems, problem.NoEffect, "kubeadm applies this in the phase %s, which is skipped. Remove one of them.", row.phase)
+					e.Report(b.Problems, problem.SettingLost, "kubeadm applies this in the phase %s, which is skipped. Remove one of them.", row.phase)
 				}
 			}
 		}

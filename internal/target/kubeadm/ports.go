@@ -117,14 +117,15 @@ func (b *builder) otherPort(s service) value.Cursor {
 
 // readPorts adds the flags and patches that move each service.
 func (b *builder) readPorts() {
+	if b.role == roleWorker { // it runs none of them, and may share a layer with the control planes
+		return
+	}
 	for _, s := range services[1:] { // the API server's port has a field
 		c := b.Config.Attr("ports", s.input)
 		switch {
 		case c.IsNull():
 		case c.IsUnknown():
 			b.addUnknownPort(s)
-		case b.role == roleWorker:
-			b.Problems.Add(problem.NoEffect, c.At(), "A worker runs no %s. Of the ports, it uses only api_server and kubelet.", s.purpose)
 		case s.isEtcd():
 			b.readEtcdPort(s, c)
 		default:

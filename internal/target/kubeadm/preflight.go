@@ -34,6 +34,9 @@ func (l *lowered) preflightExceptions() []string {
 	if l.role != roleInit && slices.ContainsFunc(l.Set.Pending(node.Files), isManifest) {
 		names = append(names, "DirAvailable--etc-kubernetes-manifests")
 	}
+	if l.exceptsCgroupV1() {
+		names = append(names, systemVerification)
+	}
 	return names
 }
 
@@ -73,20 +76,36 @@ func (b *builder) checkIgnored(e *setting.Entry) {
 		// Lists outlive the checks that they name, so only a near miss is a mistake. Short names are all near each other.
 		meant := problem.Suggest(name, slices.Values(preflightChecks))
 		if meant != "" && len(name) > 5 && !namesCheck(preflightChecks, name) {
-			e.Report(b.Problems, problem.NoEffect, "kubeadm has no preflight check %q, so this ignores nothing.%s", problem.Clip(name), meant)
+			e.Report(b.Problems, problem.Lost, "kubeadm has no preflight check %q, so this ignores nothing.%s", problem.Clip(name), meant)
 		}
 	}
 }
 
-// From 1.35 kubeadm's own check fails on such a host too, whatever the kubelet is told (CHANGELOG-1.35.md).
-func (b *builder) checkCgroupV1() {
+// From 1.35 this check fails on a host with cgroup v1, whatever the kubelet is told (CHANGELOG-1.35.md).
+const systemVerification = "SystemVerification"
+
+// stopsOnCgroupV1 returns the setting that lets the kubelet run on cgroup v1, if kubeadm's preflight would still stop there.
+func (b *builder) stopsOnCgroupV1() *setting.Entry {
 	e := b.Set.Get(kubelet.FailCgroupV1.Key()...)
-	mayBeIgnored := b.Set.MaySetUnder(name) || !b.readable() || b.callIsFilledIn()
-	if e == nil || !e.Value.IsFalse() || b.Kubelet.Version.Minor < kubelet.RefusesCgroupV1 || mayBeIgnored {
-		return
+	if e == nil || !e.Value.IsFalse() || b.Kubelet.Version.Minor < kubelet.RefusesCgroupV1 {
+		return nil
 	}
 	ignored := b.ignoredChecks()
-	if !namesCheck(ignored, "SystemVerification") && !namesCheck(ignored, everyCheck) && !b.skips("preflight") {
-		e.Report(b.Problems, problem.KubeletTrap, `On a host with cgroup v1, kubeadm's check SystemVerification still fails. Add it to nodeRegistration.ignorePreflightErrors of the %s, in kubeadm.extra_config or in the existing config. Or remove this if the host has cgroup v2.`, b.nodeKind())
+	if namesCheck(ignored, systemVerification) || namesCheck(ignored, everyCheck) || b.skips("preflight") {
+		return nil
+	}
+	return e
+}
+
+// exceptsCgroupV1 reports whether the config that the provider writes has kubeadm pass over that check.
+func (b *builder) exceptsCgroupV1() bool {
+	e := b.stopsOnCgroupV1()
+	return e != nil && e.IsPending() && !b.kubeletIsBeside()
+}
+
+func (b *builder) checkCgroupV1() {
+	mayBeIgnored := b.Set.MaySetUnder(name) || !b.readable() || b.callIsFilledIn()
+	if e := b.stopsOnCgroupV1(); e != nil && !mayBeIgnored && !b.exceptsCgroupV1() {
+		e.Report(b.Problems, problem.Doubt{Code: problem.KubeletTrap}, `On a host with cgroup v1, kubeadm's check SystemVerification still fails. Add it to nodeRegistration.ignorePreflightErrors of the %s, in kubeadm.extra_config or in the existing config. Or remove this if the host has cgroup v2.`, b.nodeKind())
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 )
 
 // reached is the last step of the existing data that has run when the provider's steps do.
@@ -73,17 +72,14 @@ func (b *builder) findRuntimeDefaults() {
 func (l *lowered) checkRuntime() {
 	l.runtime.CheckConfig(l.kubelet)
 	l.runtime.CheckOwnSpecs()
-	l.checkLateInstall()
 	if l.FirstNew(containerd.Domain) != nil { // otherwise the config is the host's own business
 		l.runtime.CheckGenerated(node.After(l.Changes(l.Image.RuntimeConfig), l.configured()))
 	}
 }
 
-// checkLateInstall reports a script that installs containerd only after the provider's steps have needed it.
-func (l *lowered) checkLateInstall() {
-	earlier, blocks := l.existing.Calls(l.Node, installsRuntime)
-	mayBeEarly := func(c cloudinit.Call) bool { return l.MayComeBeforeSetup(c.At()) }
-	if l.needsRuntime && len(earlier) == 0 && len(blocks) > 0 && !l.MayChangeMore() && !slices.ContainsFunc(blocks, mayBeEarly) {
-		l.Problems.Add(problem.ScriptBlocks, blocks[0].At(), `This installs containerd after its settings are applied, so on a host without it the boot stops before this runs. Give the script phase = %q.`, node.BeforeRuntime)
-	}
+// installsLate reports whether a script block installs containerd only after the provider's steps, which then cannot count on it.
+func (b *builder) installsLate() bool {
+	earlier, blocks := b.existing.Calls(b.Node, installsRuntime)
+	mayBeEarly := func(c cloudinit.Call) bool { return b.MayComeBeforeSetup(c.At()) }
+	return len(earlier) == 0 && len(blocks) > 0 && !slices.ContainsFunc(blocks, mayBeEarly)
 }

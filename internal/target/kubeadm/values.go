@@ -75,7 +75,17 @@ func emptyOr(test func(string) bool, what string) valueRule {
 }
 
 func oneOf(choices ...string) valueRule {
-	return emptyOr(func(text string) bool { return slices.Contains(choices, text) }, problem.OneOf(choices...))
+	return func(b *builder, e *setting.Entry) {
+		switch text := e.Value.Text; {
+		case text == "" || slices.Contains(choices, text):
+			return
+		case b.Kubelet.Version.IsNewer():
+			check := problem.IfNew(text, slices.Values(choices), problem.ValueInvalid, problem.KeyUnchecked)
+			e.Report(b.Problems, check, "%s is not %s, which is all that Kubernetes takes up to 1.%d.", e.Value.Show(), problem.OneOf(choices...), kubelet.Newest)
+		default:
+			b.refuse(e, problem.OneOf(choices...))
+		}
+	}
 }
 
 func isDuration(text string) bool {

@@ -72,7 +72,7 @@ func (b *builder) checkName(e *setting.Entry, f family, text string) {
 	version := b.Kubelet.Version
 	switch span, known := releases().Span(f.prefix + text); {
 	case !known && version.IsNewer():
-		e.Report(b.Problems, problem.KeyUnchecked, "kubeadm has no %s %q up to 1.%d, and stops on one that it does not know.%s", f.noun, problem.Clip(text), kubelet.Newest, f.advice(text, version))
+		e.Report(b.Problems, problem.IfNew(text, slices.Values(f.in(version)), f.unknown, problem.KeyUnchecked), "kubeadm has no %s %q up to 1.%d, and stops on one that it does not know.%s", f.noun, problem.Clip(text), kubelet.Newest, f.advice(text, version))
 	case !known:
 		e.Report(b.Problems, f.unknown, "kubeadm has no %s %q, and would refuse it.%s", f.noun, problem.Clip(text), f.advice(text, version))
 	case !span.Has(version.Minor):

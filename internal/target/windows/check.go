@@ -61,7 +61,7 @@ func (l *lowered) checkCall() {
 	if l.exit != nil && (l.Mode != node.Self || l.call != nil && l.end < l.call.Start) {
 		l.Problems.Add(problem.ExistingBootstrap, l.exit, "The bootstrap call comes after this in the same script, and would never be reached. Remove it.")
 	}
-	target.CheckFragment(l.fragment, "`", l.Problems)
+	target.CheckFragment(l.Node, l.fragment, "`")
 	switch c := l.call; {
 	case c == nil:
 	case l.Mode != node.Self && l.fragment == "":

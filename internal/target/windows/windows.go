@@ -133,7 +133,7 @@ func (b *builder) ReadInputs() {
 	b.ReadScripts(func(c value.Cursor) string {
 		commands, err := powershell.Parse(c.Text, 1)
 		if err != nil {
-			b.Problems.Add(problem.ScriptSyntax, c.Path.Line(err.Line), "%s.", err.Message)
+			b.Problems.Add(problem.ScriptInvalid, c.Path.Line(err.Line), "%s.", err.Message)
 		}
 		if text := strings.TrimSpace(c.Text); strings.HasPrefix(text, "#!") && !strings.Contains(text, "pwsh") || strings.HasPrefix(strings.ToLower(text), "<powershell>") {
 			b.Problems.Add(problem.ValueInvalid, c.At(), "On Windows a script is plain PowerShell, without a #! line or <powershell> tags.")

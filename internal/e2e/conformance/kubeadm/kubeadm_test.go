@@ -5,7 +5,6 @@ package kubeadm_test
 
 import (
 	_ "embed"
-	"slices"
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/conformance"
@@ -30,7 +29,7 @@ func TestKubeadmConformance(t *testing.T) {
 			return
 		}
 		outcome, detail := judge(t, s)
-		tally.Add(outcome)
+		tally.Add(outcome, detail)
 		verdicts.Add(s.config, outcome)
 		if outcome.IsFault() {
 			t.Errorf("sample %d, %s %s: %s\n  %s\n  %s %s %v", number, s.role, s.version, outcome, detail, s.asked.JSON(), problem.Clip(s.inputs.JSON()), s.flags)
@@ -40,7 +39,7 @@ func TestKubeadmConformance(t *testing.T) {
 	verdicts.Save(t, "kubeadm")
 }
 
-// A warning counts for nothing here: what kubeadm refuses must be an error.
+// A warning counts as a pass: what kubeadm refuses must be an error.
 func judge(t *testing.T, s *sample) (outcome conformance.Outcome, detail string) {
 	t.Helper()
 	result := userdata.Build(s.config)
@@ -52,14 +51,11 @@ func judge(t *testing.T, s *sample) (outcome conformance.Outcome, detail string)
 		return conformance.NotRendered, ""
 	}
 	v := ask(t, s, outputs)
-	unlisted := slices.IndexFunc(errors, func(p problem.Problem) bool { return !conformance.IsListed(stricterTable, p) })
 	switch {
 	case len(errors) > 0 && v != verdict{}:
 		return conformance.BothRefuse, ""
-	case unlisted >= 0:
-		return conformance.FalseAlarm, errors[unlisted].String()
 	case len(errors) > 0:
-		return conformance.Stricter, ""
+		return conformance.Refused(stricterTable, errors)
 	case v.refusal != "":
 		return conformance.Missed, v.refusal
 	case v.difference != "":

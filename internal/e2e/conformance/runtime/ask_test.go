@@ -31,8 +31,18 @@ import (
 // verdict is what became of a sample on its node.
 type verdict struct {
 	// refusal says why no pod would run, and difference which setting does not hold.
-	refusal, difference  string
+	refusal, difference string
+	// existingLoss is a difference in a setting that only the existing data has.
+	existingLoss         string
 	pulled, ranContainer bool
+}
+
+func (v *verdict) note(difference string, isExisting bool) {
+	if isExisting {
+		v.existingLoss = cmp.Or(v.existingLoss, difference)
+	} else {
+		v.difference = cmp.Or(v.difference, difference)
+	}
 }
 
 func ask(t *testing.T, s *sample, outputs value.Value) verdict {
@@ -49,9 +59,13 @@ func ask(t *testing.T, s *sample, outputs value.Value) verdict {
 	if fault != nil {
 		t.Fatal(fault)
 	}
-	v := verdict{refusal: checkHandlers(dump), difference: compare(s, dump)}
+	v := verdict{refusal: checkHandlers(dump)}
+	for _, asked := range s.asked {
+		v.note(compare(s, asked, dump), asked.isExisting)
+	}
 	if v.refusal == "" && s.mirrored {
-		v.pulled, v.difference = true, cmp.Or(v.difference, pull(t, s, conn))
+		v.pulled = true
+		v.note(pull(t, s, conn), s.mirrorIsExisting)
 	}
 	if v.refusal == "" && s.spec.IsKnown() {
 		v.ranContainer = true
@@ -111,24 +125,22 @@ func checkHandlers(dump value.Value) string {
 	return ""
 }
 
-func compare(s *sample, dump value.Value) string {
+func compare(s *sample, asked setting, dump value.Value) string {
+	if slices.Contains(asked.row.Get("always").Texts(), s.release.String()) {
+		return ""
+	}
 	version := dump.Get("version").Text
-	for _, asked := range s.asked {
-		if slices.Contains(asked.row.Get("always").Texts(), s.release.String()) {
-			continue
-		}
-		place := asked.row.Get("v" + version)
-		if version == "4" {
-			place = place.Or(asked.row.Get("v3"))
-		}
-		got := dump.Get(keysOf(place.Text)...)
-		// containerd config migrate turns bin_dir into a list of one.
-		if dirs := dump.Get(keysOf(place.Text + "s")...); strings.HasSuffix(place.Text, "/bin_dir") && got.Text == "" && len(dirs.Items) == 1 {
-			got = dirs.Items[0]
-		}
-		if !value.Equal(got, asked.value) {
-			return fmt.Sprintf("%s is %s, not %s", asked.row.Get("v2").Or(asked.row.Get("v3")).Text, got.JSON(), asked.value.JSON())
-		}
+	place := asked.row.Get("v" + version)
+	if version == "4" {
+		place = place.Or(asked.row.Get("v3"))
+	}
+	got := dump.Get(keysOf(place.Text)...)
+	// containerd config migrate turns bin_dir into a list of one.
+	if dirs := dump.Get(keysOf(place.Text + "s")...); strings.HasSuffix(place.Text, "/bin_dir") && got.Text == "" && len(dirs.Items) == 1 {
+		got = dirs.Items[0]
+	}
+	if !value.Equal(got, asked.value) {
+		return fmt.Sprintf("%s is %s, not %s", asked.row.Get("v2").Or(asked.row.Get("v3")).Text, got.JSON(), asked.value.JSON())
 	}
 	return ""
 }

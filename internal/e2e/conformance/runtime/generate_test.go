@@ -57,12 +57,16 @@ type sample struct {
 	// spec is what AL2023's OCI spec must have.
 	spec value.Value
 	// mirrored says that pulls from the origin must go to the mirror, and only that they must never go on to the origin.
-	mirrored, only bool
-	origin, mirror *registry.Registry
+	mirrored, only   bool
+	mirrorIsExisting bool
+	origin, mirror   *registry.Registry
 }
 
 // setting is a row of the pool with one of its values.
-type setting struct{ row, value value.Value }
+type setting struct {
+	row, value value.Value
+	isExisting bool
+}
 
 var tables = map[string]string{"cri": "io.containerd.grpc.v1.cri", "images": "io.containerd.cri.v1.images", "pods": "io.containerd.cri.v1.runtime"}
 
@@ -136,7 +140,7 @@ func (g *generator) take(column string, count int) []setting {
 			continue
 		}
 		if v := g.From(row.Get("values"), 14); v.IsKnown() {
-			taken = append(taken, setting{row, v})
+			taken = append(taken, setting{row: row, value: v})
 			g.rows[i] = value.Value{}
 		}
 	}
@@ -157,9 +161,9 @@ func (g *generator) addTyped() {
 	}
 	if g.Chance(25) {
 		g.config.Put(value.ListOf(value.StringMap(map[string]string{"name": "crun", "binary": "/usr/bin/crun"})), "runtime", "handler")
-		g.asked = append(g.asked, setting{value.StringMap(map[string]string{
+		g.asked = append(g.asked, setting{row: value.StringMap(map[string]string{
 			"v2": "cri/containerd/runtimes/crun/options/BinaryName", "v3": "pods/containerd/runtimes/crun/options/BinaryName",
-		}), value.Str("/usr/bin/crun")})
+		}), value: value.Str("/usr/bin/crun")})
 	}
 }
 
@@ -209,7 +213,7 @@ func (g *generator) file(t *testing.T, whole bool) string {
 func (g *generator) addFiles(t *testing.T) {
 	t.Helper()
 	if g.Chance(map[string]int{"kubeadm": 50, "al2023": 10, "al2": 10}[g.target]) {
-		g.write("/etc/containerd/config.toml", g.file(t, true))
+		g.writeConfig(t, "/etc/containerd/config.toml", true)
 		if g.target == "kubeadm" && g.config.Get("file").IsKnown() {
 			g.base = slices.Clone(g.asked)
 		}
@@ -219,12 +223,27 @@ func (g *generator) addFiles(t *testing.T) {
 		if g.target != "kubeadm" && g.Chance(map[string]int{"al2": 80, "al2023": 20}[g.target]) {
 			dir = "config.d"
 		}
-		g.write("/etc/containerd/"+dir+"/50-own.toml", g.file(t, false))
+		g.writeConfig(t, "/etc/containerd/"+dir+"/50-own.toml", false)
+	}
+}
+
+func (g *generator) writeConfig(t *testing.T, name string, whole bool) {
+	t.Helper()
+	first := len(g.asked)
+	if g.write(name, g.file(t, whole)) {
+		g.markExisting(first)
+	}
+}
+
+// markExisting says of the settings from a place on that they are the existing data's.
+func (g *generator) markExisting(first int) {
+	for i := range g.asked[first:] {
+		g.asked[first+i].isExisting = true
 	}
 }
 
 // write puts a file on the node from one of its three sources.
-func (g *generator) write(name, content string) {
+func (g *generator) write(name, content string) (isExisting bool) {
 	if g.Chance(10) {
 		content = "\r\n" + strings.ReplaceAll(content, "\n", "\r\n")
 	}
@@ -235,6 +254,7 @@ func (g *generator) write(name, content string) {
 			file.Put(value.Str(blob.BOM+content), "content")
 		}
 		g.config.Put(value.ListOf(append(g.config.Get("file").Items, file)...), "file")
+		return false
 	case 1:
 		config := value.MapOf(value.Fields{"write_files": value.ListOf(file)})
 		if slices.ContainsFunc(g.parts, func(p mime.Part) bool { return p.Type == "text/cloud-config" }) {
@@ -245,6 +265,7 @@ func (g *generator) write(name, content string) {
 		script := fmt.Sprintf("#!/bin/bash\nmkdir -p %s\ncat >%s <<'END'\n%s\nEND\n", path.Dir(name), name, strings.ReplaceAll(content, "\r", ""))
 		g.parts = append(g.parts, mime.Part{Type: "text/x-shellscript", Body: script})
 	}
+	return true
 }
 
 func (g *generator) addMirror(t *testing.T) {
@@ -252,7 +273,7 @@ func (g *generator) addMirror(t *testing.T) {
 	g.mirrored = true
 	endpoint := "http://" + g.mirror.Address
 	if g.target != "usernetes" && g.Chance(20) {
-		g.write("/etc/containerd/certs.d/"+g.origin.Address+"/hosts.toml", fmt.Sprintf("[host.%q]\ncapabilities = ['pull', 'resolve']\n", endpoint))
+		g.mirrorIsExisting = g.write("/etc/containerd/certs.d/"+g.origin.Address+"/hosts.toml", fmt.Sprintf("[host.%q]\ncapabilities = ['pull', 'resolve']\n", endpoint))
 		return
 	}
 	g.only = g.Chance(50)
@@ -263,7 +284,9 @@ func (g *generator) addMirror(t *testing.T) {
 func (g *generator) addNodeConfig() {
 	containerd := value.MapOf(nil)
 	if g.Chance(30) {
+		first := len(g.asked)
 		config, _ := g.tree()
+		g.markExisting(first)
 		containerd.Put(value.Str(toml.Write(config)), "config")
 	}
 	if g.Chance(40) {

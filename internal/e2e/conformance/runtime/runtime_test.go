@@ -6,7 +6,6 @@ package runtime_test
 import (
 	_ "embed"
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/conformance"
@@ -22,8 +21,6 @@ func TestMain(m *testing.M) { sandbox.Main(m, nil) }
 var stricterTable string
 
 const (
-	warned     conformance.Outcome = "passed with a warning, and this node fails or loses a setting"
-	warnedOnly conformance.Outcome = "passed with a warning, and this node works"
 	// These count what was asked beside the config.
 	pulls      conformance.Outcome = "(samples with a pull)"
 	containers conformance.Outcome = "(samples with a container)"
@@ -37,14 +34,14 @@ func TestContainerdConformance(t *testing.T) {
 			t.Run(fmt.Sprint(number), func(t *testing.T) {
 				t.Parallel()
 				s := generate(t, number)
-				outcome, v, problems := judge(t, s)
+				outcome, reason, v, problems := judge(t, s)
 				if outcome.IsFault() {
 					delete(s.config.Fields, "cluster")
-					t.Errorf("%s on containerd %s: %s\n%s%s\n%v\n%s", s.target, s.release, outcome, v.refusal, v.difference, problems, s.config.JSON())
+					t.Errorf("%s on containerd %s: %s\n%s%s%s\n%v\n%s", s.target, s.release, outcome, v.refusal, v.difference, v.existingLoss, problems, s.config.JSON())
 				}
 				for name, holds := range map[conformance.Outcome]bool{outcome: true, pulls: v.pulled, containers: v.ranContainer} {
 					if holds {
-						tally.Add(name)
+						tally.Add(name, reason)
 					}
 				}
 			})
@@ -56,7 +53,7 @@ func TestContainerdConformance(t *testing.T) {
 	}
 }
 
-func judge(t *testing.T, s *sample) (outcome conformance.Outcome, v verdict, problems []problem.Problem) {
+func judge(t *testing.T, s *sample) (outcome conformance.Outcome, reason string, v verdict, problems []problem.Problem) {
 	t.Helper()
 	suite := testkit.UserData()
 	if s.target == "usernetes" {
@@ -69,28 +66,33 @@ func judge(t *testing.T, s *sample) (outcome conformance.Outcome, v verdict, pro
 		outputs = suite.Build(conformance.Unchecked(config)).Outputs
 	}
 	if outputs == nil {
-		return conformance.NotRendered, v, errors
+		return conformance.NotRendered, "", v, errors
 	}
 	v = ask(t, s, value.MapOf(outputs))
-	works := v.refusal == "" && v.difference == ""
-	isUnlisted := func(p problem.Problem) bool { return !conformance.IsListed(stricterTable, p) }
+	isWarned := conformance.WarnsOfExisting(result.Problems)
 	switch {
-	case len(errors) > 0 && !works:
+	case len(errors) > 0 && v.refusal+v.difference+v.existingLoss != "":
 		outcome = conformance.BothRefuse
-	case slices.ContainsFunc(errors, isUnlisted):
-		outcome = conformance.FalseAlarm
 	case len(errors) > 0:
-		outcome = conformance.Stricter
-	case len(result.Problems) > 0 && works:
-		outcome = warnedOnly
-	case len(result.Problems) > 0:
-		outcome = warned
-	case works:
-		outcome = conformance.BothAccept
+		outcome, reason = conformance.Refused(stricterTable, errors)
+	case v.refusal != "" && isWarned && failsAlone(t, s, config):
+		outcome = conformance.ExistingFails
 	case v.refusal != "":
 		outcome = conformance.Missed
-	default:
+	case v.difference != "" || (v.existingLoss != "" && !isWarned):
 		outcome = conformance.Lost
+	case v.existingLoss != "":
+		outcome = conformance.ExistingLoses
+	default:
+		outcome = conformance.BothAccept
 	}
-	return outcome, v, result.Problems
+	return outcome, reason, v, result.Problems
+}
+
+// failsAlone reports whether a node with the same containerd fails on the existing data with nothing added.
+func failsAlone(t *testing.T, s *sample, config value.Value) bool {
+	t.Helper()
+	alone := conformance.Unchecked(conformance.ExistingAlone(config, "runtime", "file", "al2023"))
+	bare := &sample{target: s.target, release: s.release, minor: s.minor}
+	return ask(t, bare, testkit.Outputs(t, testkit.UserData().Build(alone))).refusal != ""
 }

@@ -153,9 +153,9 @@ cases:
     rendered: ["enableOutpost: true", "id: abc", InstanceIdNodeName, "containerd:\n        A: b", "strategy: RAID0", a.test, maxPodsExpression]
   - {name: CEL has no min, config: {al2023: {max_pods_expression: "min(max_pods, 110)"}}, problems: [max-pods-expression]}
   - {name: CEL gives no number, config: {al2023: {max_pods_expression: "max_pods > 1"}}, problems: [max-pods-expression whole number]}
-  - {name: a pod limit beats the expression, config: {kubelet: {max_pods: 9}, al2023: {max_pods_expression: max_pods}}, problems: [no-effect beats]}
+  - {name: a pod limit beats the expression, config: {kubelet: {max_pods: 9}, al2023: {max_pods_expression: max_pods}}, problems: [setting-lost beats]}
   - {name: bad NodeConfig values, config: {al2023: {enable_outpost: true, feature_gates: {FastImagePul: true}, local_storage: {strategy: raid0}, environment: {a.service: {A: b}, b: {A: 'x"'}}}}, problems: [value-missing cluster_id, key-unknown FastImagePull, value-invalid RAID0, value-invalid .service, value-unusable double quote]}
-  - {name: waiting for the kubelet, config: {script: [{content: systemctl restart kubelet}]}, problems: [script-order after_kubelet]}
+  - {name: waiting for the kubelet, config: {script: [{content: systemctl restart kubelet}]}, problems: [script-invalid after_kubelet]}
   - {name: after the kubelet, config: {script: [{content: systemctl restart kubelet, phase: after_kubelet}]}, rendered: [After=cloud-final.service nodeadm-run.service, --no-block]}
 
   - name: containerd's own limits are not the containers'
@@ -171,11 +171,11 @@ cases:
   - {name: a sysctl that is loaded, config: {sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/sh\necho vm.swappiness=1 >/etc/sysctl.d/a.conf\nsysctl --system\n"}, unchanged: true}
   - {name: a sysctl's override, config: {overrides: [sysctls], sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/sh\nsysctl -w vm.swappiness=2\n"}, rendered: [vm.swappiness=2, sysctl -p]}
   - {name: a module for the next boot, config: {sysctls: {net.bridge.bridge-nf-call-iptables: 1}}, rendered: [br_netfilter, modprobe br_netfilter]}
-  - {name: in its own file, config: {sysctls: {net.netfilter.nf_conntrack_max: 1}}, problems: [may-be-displaced kube-proxy], rendered: [/etc/modules-load.d/nodeconfig.conf]}
+  - {name: in its own file, config: {sysctls: {net.netfilter.nf_conntrack_max: 1}, ignore_checks: [may-be-displaced]}, rendered: [/etc/modules-load.d/nodeconfig.conf]}
   - {name: a NodeConfig in a file block, config: {kubelet: {event_burst: 7}, file: [{path: /etc/eks/nodeadm.d/a.yaml, content: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {kubelet: {config: {eventBurst: 8}}}"}]}, problems: [overwritten event_burst]}
   - {name: version 3 without its tables, config: {existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'version = 3'}}"}, problems: [existing-format Remove the version]}
   - {name: version 3 in a comment, config: {existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'version = 2 # io.containerd.cri.v1.images'}}"}, problems: [existing-format comment]}
-  - {name: version 3 on an old image, config: {kubernetes_version: "1.29", existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'plugins.\"io.containerd.cri.v1.images\".snapshotter = \"native\"'}}"}, problems: [runtime-version 1.7]}
+  - {name: version 3 on an old image, config: {kubernetes_version: "1.29", existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'plugins.\"io.containerd.cri.v1.images\".snapshotter = \"native\"'}}"}, problems: [key-version set runtime.containerd_version]}
   - {name: a misspelt field is one problem, config: {bootstrapped_by: eks, kubelet: {extra_config: {max_pods: 5}}}, problems: [kubelet-field-unknown]}
   - {name: a comment before the first line, config: {existing_user_data: "---\n#cloud-config\n"}, problems: [unreadable very first]}
   - {name: a path, config: {existing_user_data: ./data.sh}, problems: [unreadable file()]}

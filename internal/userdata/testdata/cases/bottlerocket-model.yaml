@@ -112,7 +112,7 @@ cases:
   - name: a trust policy under both names
     config: {existing_user_data: "settings.image-verifier-plugins.a.trustpolicy = 'e30='", bottlerocket: {settings: {image-verifier-plugins: {enabled: true, a: {trust-policy: e30=}}}}}
     problems: [value-invalid another name]
-  - {name: a verifier that is off and misnamed, config: {bottlerocket: {settings: {image-verifier-plugins: {a_b: {trustpolicy: e30=}}}}}, problems: [value-invalid The name, no-effect no image is verified]}
+  - {name: a verifier that is off and misnamed, config: {bottlerocket: {settings: {image-verifier-plugins: {enabled: false, a_b: {trustpolicy: e30=}}}}}, problems: [value-invalid The name, setting-lost no image is verified]}
   - {name: a memory policy in lower case, config: {existing_user_data: "settings.kubernetes.memory-manager-policy = 'none'"}, unchanged: true}
   - name: the keys of 1.64
     config:
@@ -125,7 +125,7 @@ cases:
     rendered: ['count = "2"', defer+madvise, excluded-settings]
   - name: the NVIDIA switches
     config: {bottlerocket: {settings: {kubelet-device-plugins: {nvidia: {enabled: false}}, kubelet-dra-drivers: {nvidia: {enabled: true}}}}}
-    problems: [key-unchecked have settings.kubelet-device-plugins, key-unchecked have settings.kubelet-dra-drivers, key-unchecked first release]
+    problems: [key-unchecked have settings.kubelet-device-plugins, key-unchecked have settings.kubelet-dra-drivers, key-unchecked Set bottlerocket.version]
   - {name: huge pages before 1.64, config: {bottlerocket: {version: 1.63.0, settings: {kernel: {hugepages: {transparent: {enabled: never}}}}}}, problems: [key-version 1.64.0]}
   - name: values newer than their key
     config: {bottlerocket: {version: 1.39.0, settings: {kubelet-device-plugins: {nvidia: {device-list-strategy: cdi-cri, device-sharing-strategy: mps}}}}}
@@ -144,7 +144,7 @@ cases:
   # Settings that do nothing.
   - name: boot parameters with no reboot
     config: {bottlerocket: {settings: "[boot]\nkernel-parameters.quiet = []"}, existing_user_data: "settings.boot.init.splash = []"}
-    problems: [no-effect quiet, no-effect splash]
+    problems: [setting-lost quiet, no-effect splash]
   - name: a reboot by command
     config: {bottlerocket: {settings: {boot: {kernel-parameters: {quiet: []}}, bootstrap-commands: {a: {mode: once, commands: [[apiclient, reboot]]}}}}}
     rendered: [quiet]
@@ -153,28 +153,40 @@ cases:
       bottlerocket:
         settings:
           bootstrap-commands: {a: {mode: once}}
-          cloudformation: {stack-name: a}
+          cloudformation: {stack-name: a, should-signal: false}
           container-runtime: {enable-unprivileged-icmp: false}
           container-runtime-plugins: {soci-snapshotter: {pull-mode: parallel-pull-unpack}}
-          kernel: {modules: {ip_vs: {autoload: true}}}
-          kubelet-device-plugins: {nvidia: {mig: {profile: {a100.40gb: "2"}}, mps: {replicas: 2}, time-slicing: {replicas: 2}}}
+          kernel: {modules: {ip_vs: {autoload: true, allowed: false}}}
+          kubelet-device-plugins: {nvidia: {device-partitioning-strategy: none, device-sharing-strategy: none, mig: {profile: {a100.40gb: "2"}}, mps: {replicas: 2}, time-slicing: {replicas: 2}}}
           kubernetes: {hostname-override: a, hostname-override-source: instance-id, static-pods-enabled: false, static-pods: {a: {enabled: true, manifest: e30=}}}
           oci-hooks: {log4j-hotpatch-enabled: true}
           pki: {a: {data: CA_BASE64}}
     problems:
       - no-effect no commands
-      - no-effect should-signal
+      - setting-lost should-signal
       - no-effect do not pass false
-      - no-effect SOCI
-      - no-effect blocks this module
-      - no-effect = "mig"
-      - no-effect = "mps"
-      - no-effect = "time-slicing"
-      - no-effect names the node
-      - no-effect switched off
+      - setting-lost SOCI
+      - setting-lost blocks this module
+      - setting-lost = "mig"
+      - setting-lost = "mps"
+      - setting-lost = "time-slicing"
+      - setting-lost names the node
+      - setting-lost switched off
       - no-effect hot patch
-      - no-effect does not trust
       - key-unchecked NVIDIA
+  - name: switches that are left unset are turned on
+    config:
+      bottlerocket:
+        settings:
+          cloudformation: {stack-name: a, logical-resource-id: b}
+          image-verifier-plugins: {notation: {trustpolicy: e30=}}
+          kernel: {modules: {ip_vs: {autoload: true}, sctp: {autoload: false}}}
+          kubelet-device-plugins: {nvidia: {mig: {profile: {a100.40gb: "2"}}, time-slicing: {replicas: 2}}}
+          pki: {a: {data: CA_BASE64}}
+    problems: [key-unchecked NVIDIA]
+    rendered: [should-signal = true, enabled = true, "ip_vs]\nallowed = true", "sctp]\nautoload", 'partitioning-strategy = "mig"', 'sharing-strategy = "time-slicing"', trusted = true]
+  - {name: MPS is turned on too, config: {bottlerocket: {settings: {kubelet-device-plugins: {nvidia: {mps: {replicas: 2}}}}}}, problems: [key-unchecked NVIDIA], rendered: ['sharing-strategy = "mps"']}
+  - {name: existing data keeps its switch off, config: {existing_user_data: "[settings.pki.a]\ndata = 'CA_BASE64'\n"}, problems: [no-effect does not trust], unchanged: true}
   - name: settings with their switch
     config:
       runtime: {snapshotter: soci}
@@ -185,21 +197,21 @@ cases:
           kernel: {modules: {ip_vs: {autoload: true, allowed: true}}}
           oci-hooks: {log4j-hotpatch-enabled: false}
     rendered: [autoload]
-  - {name: a signal to no stack, config: {bottlerocket: {settings: {cloudformation: {should-signal: true}}}}, problems: [no-effect needs both]}
+  - {name: a signal to no stack, config: {bottlerocket: {settings: {cloudformation: {should-signal: true}}}}, problems: [setting-lost needs both]}
   - name: what containerd 1 does not read
     config: {runtime: {containerd_version: 1, enable_unprivileged_ports: false}, bottlerocket: {settings: {container-runtime: {concurrent-download-chunk-size: 8mib, max-concurrent-unpacks: 2}}}}
-    problems: [no-effect containerd 2.1, no-effect containerd 2.2]
+    problems: [setting-lost containerd 2.1, setting-lost containerd 2.2]
   - {name: a pause image, config: {existing_user_data: &pause "settings.kubernetes.pod-infra-container-image = 'a.test/pause:3'"}, problems: [no-effect built in]}
   - {name: a pause image before it was built in, config: {existing_user_data: *pause, bottlerocket: {version: 1.20.0}}, unchanged: true}
   - name: a certificate beside a request for one
     config: {kubelet: {server_tls_bootstrap: true}, bottlerocket: {settings: {kubernetes: {server-certificate: CA_BASE64, server-key: CA_BASE64}}}}
-    problems: [no-effect asks for no other]
+    problems: [setting-lost asks for no other]
   - name: a CPU option that the template leaves out
     config: {kubernetes_version: "1.33", kubelet: {cpu_manager_policy: static, cpu_manager_policy_options: {distribute-cpus-across-numa: "true"}}}
-    problems: [no-effect distribute-cpus-across-numa]
+    problems: [setting-lost distribute-cpus-across-numa]
   - name: topology options that the template leaves out
     config: {kubernetes_version: "1.36", kubelet: &topology {topology_manager_policy: restricted, topology_manager_policy_options: {prefer-closest-numa-nodes: "true", max-allowable-numa-nodes: "16"}}}
-    problems: [no-effect takes prefer-closest, no-effect takes max-allowable]
+    problems: [setting-lost takes prefer-closest, setting-lost takes max-allowable]
   - {name: topology options that the template has, config: {kubernetes_version: "1.35", kubelet: *topology}, rendered: [max-allowable-numa-nodes = 16]}
 
   # Values that the node has anyway.
@@ -244,11 +256,12 @@ cases:
   - {name: override_path, config: {runtime: {registry_mirror: [{registry: docker.io, endpoints: [a.test/v2/hub, b.test/root], override_path: true}]}}, rendered: ['["https://a.test/v2/hub", "https://b.test/root"]']}
   - {name: override_path with no path, config: {runtime: {registry_mirror: [{registry: docker.io, endpoints: [a.test], override_path: true}]}}, problems: [unsupported has no path]}
   - {name: override_path off beside an API root, config: {runtime: {registry_mirror: [{registry: docker.io, endpoints: [a.test/v2/hub], override_path: false}]}}, problems: [mirror-trap second /v2]}
-  - {name: a lone slash on an older release, config: {bottlerocket: {version: 1.40.0}, runtime: {registry_mirror: [{registry: docker.io, endpoints: [a.test/]}]}}, problems: [mirror-trap Remove the slash]}
+  - {name: a lone slash on an older release, config: {bottlerocket: {version: 1.40.0}, runtime: {registry_mirror: [{registry: docker.io, endpoints: [a.test/]}]}}, rendered: ['"https://a.test"']}
+  - {name: and in Bottlerocket's own terms, config: {bottlerocket: {version: 1.40.0, settings: {container-registry: {mirrors: [{registry: docker.io, endpoint: ["https://a.test/"]}]}}}}, problems: [mirror-unused Remove the slash]}
   - name: mirrors in Bottlerocket's own terms
     config: {existing_user_data: "[[settings.container-registry.mirrors]]\nregistry = 'registry-1.docker.io'\nendpoint = ['https://a.test/hub']\n"}
     problems: [mirror-trap adds no /v2, mirror-trap Docker Hub]
     unchanged: true
-  - {name: private ECR as a mirror, config: {runtime: {registry_mirror: &ecr [{registry: docker.io, endpoints: [111122223333.dkr.ecr.eu-west-1.amazonaws.com/v2/hub]}]}}, problems: [mirror-trap private ECR]}
+  - {name: private ECR as a mirror, config: {runtime: {registry_mirror: &ecr [{registry: docker.io, endpoints: [111122223333.dkr.ecr.eu-west-1.amazonaws.com/v2/hub]}]}}, problems: [mirror-unused private ECR]}
   - {name: private ECR as an existing mirror, config: {existing_user_data: "[settings.container-registry.mirrors]\n'quay.io' = ['111122223333.dkr-ecr.eu-west-1.on.aws/v2/quay']\n"}, problems: [mirror-trap private ECR]}
   - {name: private ECR with a login, config: {runtime: {registry_mirror: *ecr, registry_auth: [{registry: 111122223333.dkr.ecr.eu-west-1.amazonaws.com, username: AWS, password: p}]}}, rendered: [credentials]}

@@ -21,6 +21,7 @@ cases:
     rendered: ["[settings.kubernetes]", api-server, 'cluster-certificate = "CA_BASE64"', 'cluster-dns-ip = "fd00:1::a"', cluster-name]
   - name: grammar
     config:
+      ignore_checks: [setting-lost]
       kubelet:
         cluster_dns: [10.0.0.1]
         container_log_max_size: "1048576"
@@ -35,7 +36,6 @@ cases:
         shutdown_grace_period: 30s1m
         eviction_hard: {nodefs.available: 100%}
         system_reserved: {memory: 1E3}
-    problems: [kubelet-zero 5 a second]
     rendered:
       - 'cluster-dns-ip = "10.0.0.1"'
       - 'container-log-max-size = "1Mi"'
@@ -166,5 +166,5 @@ cases:
       - value-invalid version-lock
       - kubelet-value image_gc_low
       - may-be-displaced network.hosts
-      - no-effect authentication-mode
+      - setting-lost authentication-mode
       - no-effect pause image

@@ -23,9 +23,9 @@ cases:
   - {name: another target's block, config: {bottlerocket: {version: 1.54.0}}, problems: [unsupported bottlerocket.version]}
   - {name: control plane port, config: {ports: {api_server: 1}}, problems: [unsupported ports.api_server]}
 
-  - {name: zero and false are values, config: {kubelet: {event_record_qps: 0, cpu_cfs_quota: false, resolv_conf: ""}}, problems: [kubelet-zero 5 a second], rendered: ["cpuCFSQuota: false", "eventRecordQPS: 0", 'resolvConf: ""']}
+  - {name: zero and false are values, config: {kubelet: {event_record_qps: 0, cpu_cfs_quota: false, resolv_conf: ""}, ignore_checks: [setting-lost]}, rendered: ["cpuCFSQuota: false", "eventRecordQPS: 0", 'resolvConf: ""']}
   - {name: a useful zero goes by flag, config: {kubelet: {streaming_connection_idle_timeout: 0s}}, rendered: [--streaming-connection-idle-timeout=0s]}
-  - {name: a zero that is lost, config: {kubelet: {event_burst: 0}}, problems: [kubelet-zero runs with 100]}
+  - {name: a zero that is lost, config: {kubelet: {event_burst: 0}}, problems: [setting-lost runs with 100]}
   - {name: empty eviction map clears, config: {kubelet: {extra_config: {evictionHard: {}}}}, rendered: ['"--eviction-hard="']}
   - {name: a map of nulls does not clear, config: {kubelet: {extra_config: [{evictionHard: {memory.available: null}}]}}, rendered: ["!eviction"]}
   - {name: empty reservation, config: {kubelet: {kube_reserved: {}}}}
@@ -47,7 +47,7 @@ cases:
   - {name: the bootstrap's own flag, config: {kubelet: {flags: [--kubeconfig=/x]}}, problems: [kubelet-managed]}
   - {name: pod limit without memory, config: {kubelet: {max_pods: 110}}, problems: [max-pods-reserved 1465Mi]}
   - {name: pod limit with memory, config: {kubelet: {max_pods: 110, kube_reserved: {memory: 1465Mi}}}}
-  - {name: millibytes, config: {kubelet: {system_reserved: {memory: 100m}}}, problems: [quantity-milli 100Mi]}
+  - {name: millibytes, config: {kubelet: {system_reserved: {memory: 100m}}}, problems: [kubelet-value 100Mi]}
 
   - {name: equal values agree, config: {kubelet: {sync_frequency: 60s, system_reserved: {memory: 1Gi}, flags: [--sync-frequency=1m, --system-reserved=memory=1024Mi]}}}
   - {name: flag against field, config: {kubelet: {pods_per_core: 1, flags: [--pods-per-core=2]}}, problems: ["conflict kubelet.flags[0]: kubelet.pods_per_core is 2 here, and 1 in kubelet.pods_per_core"]}
@@ -64,7 +64,7 @@ cases:
     config: {taint: [{key: a, effect: NoSchedule}], kubelet: {register_with_taints: [{key: b, effect: NoSchedule}], flags: ["--register-with-taints=c=d:NoExecute"]}}
     rendered: ["--register-with-taints=a:NoSchedule,b:NoSchedule,c=d:NoExecute", "!registerWithTaints"]
 
-  - {name: strict, config: {strict: true, kubelet: {event_burst: 0}}, problems: [kubelet-zero]}
+  - {name: strict, config: {strict: true, kubelet: {event_burst: 0}}, problems: [setting-lost]}
   - {name: ignored check is rendered as given, config: {ignore_checks: [kubelet-field-unknown], kubelet: {extra_config: {vendorKey: 1}}}, rendered: ["vendorKey: 1"]}
   - {name: ignored by path, config: {ignore_checks: ['label-reserved:labels["k8s.io/a"]'], labels: {k8s.io/a: a, k8s.io/b: b}}, problems: [label-reserved k8s.io/b]}
   - {name: misspelt check, config: {ignore_checks: [label-reserve]}, problems: [value-unusable Did you mean]}
@@ -87,11 +87,11 @@ cases:
   - {name: file twice, config: {file: [{path: /a, content: a}, {path: //a, content: b}]}, problems: [conflict]}
   - {name: file under a file, config: {file: [{path: /a, content: a}, {path: /a/b, content: b}]}, problems: [conflict folder]}
   - {name: scripts in the order written, config: {script: [{name: z, content: echo 1}, {name: a, content: echo 2}]}, rendered: [001-z, "#!/bin/bash\necho 1", 002-a]}
-  - {name: script that does not parse, config: {script: [{content: "true\nif"}]}, problems: [script-syntax line 2]}
+  - {name: script that does not parse, config: {script: [{content: "true\nif"}]}, problems: [script-invalid line 2]}
   - {name: same script name, config: {script: [{name: a, content: a}, {name: a, content: a}]}, problems: [conflict Two scripts]}
   - {name: guarded sysctl, config: {sysctls: {vm.overcommit_memory: 0}}, problems: [sysctl-guarded]}
   - {name: misspelt sysctl, config: {sysctls: {kernal.pid_max: 1}}, problems: ['value-invalid "kernel"']}
-  - {name: proxy without metadata bypass, config: {proxy: {https: "http://p:3128"}}, problems: [proxy-bypass 169.254.169.254]}
+  - {name: proxy without metadata bypass, config: {proxy: {https: "http://p:3128"}}, rendered: ['NO_PROXY: "localhost,127.0.0.1,169.254.169.254,172.20.0.0/16,.svc,.cluster.local"']}
   - name: secrets stay out of the preview
     config:
       proxy: {https: "http://u:SECRET@p:3128", no_proxy: [169.254.0.0/16]}
@@ -119,14 +119,14 @@ cases:
   - {name: credentials in a mirror, config: {runtime: {registry_mirror: [{registry: docker.io, endpoints: ["https://u:SECRET@a.test"]}]}}, problems: [value-invalid registry_auth]}
   - {name: rlimit keeps the image's, config: {runtime: {rlimit: [{name: RLIMIT_MEMLOCK, soft: -1, hard: -1}]}}, rendered: [RLIMIT_NOFILE, "9223372036854775807", RLIMIT_MEMLOCK]}
   - {name: soft above hard, config: {runtime: {rlimit: [{name: nofile, soft: 2, hard: 1}]}}, problems: [value-invalid above the hard]}
-  - {name: mirrors that go unused, config: {runtime: {registry_mirror: [{registry: registry-1.docker.io, endpoints: [m.test/v2/hub]}, {registry: "*.a.test", endpoints: [m.test/v2/]}]}}, problems: [mirror-trap docker.io, mirror-trap override_path, value-unusable patterns]}
+  - {name: mirrors that go unused, config: {runtime: {registry_mirror: [{registry: registry-1.docker.io, endpoints: [m.test/v2/hub]}, {registry: "*.a.test", endpoints: [m.test/v2/]}]}}, problems: [value-unusable patterns]}
   - {name: a log level, config: {runtime: {extra_config: "debug.level = 'info.'"}}, problems: [value-invalid]}
   - name: the same mirror with its default server
     config:
       runtime: {registry_mirror: [{registry: docker.io, endpoints: [m.test]}]}
       existing_user_data: "#!/bin/sh\ncat >/etc/containerd/certs.d/docker.io/hosts.toml <<E\nserver = 'https://registry-1.docker.io'\n[host.'https://m.test']\ncapabilities = ['pull', 'resolve']\nE\n"
     rendered: [registry-1.docker.io, "!write_files"]
-  - {name: a file that undoes a mirror, config: {runtime: &mirror {registry_mirror: [{registry: quay.io, endpoints: [m.test]}]}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten registry_mirror, runtime-version SystemdCgroup]}
+  - {name: a file that undoes a mirror, config: {runtime: &mirror {registry_mirror: [{registry: quay.io, endpoints: [m.test]}]}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten registry_mirror, mirror-unused transfer service]}
   - {name: a file that keeps the mirrors' folder, config: {runtime: *mirror, file: [{path: /etc/containerd/config.toml, content: "version = 2\n[plugins.'io.containerd.grpc.v1.cri']\nregistry.config_path = '/etc/containerd/certs.d'\ncontainerd.runtimes.runc = {runtime_type = 'io.containerd.runc.v2', options.SystemdCgroup = true}"}]}}
   - {name: a script that starts containerd's config afresh, config: {runtime: {snapshotter: a}, existing_user_data: "#!/bin/sh\ncontainerd config default | sed s/a/b/ | sudo tee /etc/containerd/config.toml"}, problems: [overwritten line 2]}
   - {name: a script block that replaces a mirror's file, config: {runtime: *mirror, script: [{content: "echo >/etc/containerd/certs.d/quay.io/hosts.toml"}]}, problems: [overwritten writes first]}
@@ -145,14 +145,14 @@ cases:
     preview: [(worked out at boot)]
   - {name: a drop-in with other keys, config: {kubelet: {pods_per_core: 2, event_burst: 9}, file: &dropIn [{path: /etc/kubernetes/kubelet/config.json.d/99-a.conf, content: '{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration", "eventBurst": 9}'}]}}
   - {name: a drop-in with another value, config: {kubelet: {event_burst: 8}, file: *dropIn}, problems: [overwritten 99-a.conf]}
-  - {name: a file that undoes the runtime, config: {runtime: {snapshotter: native}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten, runtime-version SystemdCgroup]}
+  - {name: a file that undoes the runtime, config: {runtime: {snapshotter: native}, file: [{path: /etc/containerd/config.toml, content: ""}]}, problems: [overwritten]}
   - {name: a negative period counts as none, config: {kubelet: {feature_gates: {GracefulNodeShutdown: false}, shutdown_grace_period: 0s, shutdown_grace_period_critical_pods: -1s, extra_config: {shutdownGracePeriodByPodPriority: [{priority: 0, shutdownGracePeriodSeconds: 30}]}}}, problems: [kubelet-value at least 1s]}
   - {name: a reclaim over 100 percent, config: {kubelet: {eviction_minimum_reclaim: {nodefs.available: 101%}}}}
   - {name: topology options in one flag, config: {kubelet: {flags: [&pairs "--topology-manager-policy-options=prefer-closest-numa-nodes=true,max-allowable-numa-nodes=8"], topology_manager_policy: restricted}}}
   - {name: which 1.30 does not split, config: {kubernetes_version: "1.30", kubelet: {flags: [*pairs]}}, problems: [kubelet-flag-syntax one key=value]}
-  - {name: a memory policy without its gate, config: {kubernetes_version: "1.30", kubelet: {memory_manager_policy: static, feature_gates: {MemoryManager: false}}}, problems: [no-effect MemoryManager]}
+  - {name: a memory policy without its gate, config: {kubernetes_version: "1.30", kubelet: {memory_manager_policy: static, feature_gates: {MemoryManager: false}}}, problems: [kubelet-gate-needed MemoryManager]}
   - {name: an empty list for a newer kubelet, config: {kubernetes_version: "1.31", kubelet: {preloaded_images_verification_allowlist: []}}, rendered: ["!preloaded"]}
-  - {name: an empty pull policy, config: {kubelet: {image_pull_credentials_verification_policy: "", feature_gates: {KubeletEnsureSecretPulledImages: true}}}, problems: [kubelet-zero NeverVerifyPreloadedImages]}
+  - {name: an empty pull policy, config: {kubelet: {image_pull_credentials_verification_policy: "", feature_gates: {KubeletEnsureSecretPulledImages: true}}}, problems: [setting-lost NeverVerifyPreloadedImages]}
   - name: an empty map of topology options needs their gate
     config: {kubelet: {feature_gates: {TopologyManagerPolicyOptions: false}}, existing_user_data: "--- {apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {kubelet: {config: {topologyManagerPolicyOptions: {}}}}}"}
     problems: [kubelet-gate-needed TopologyManagerPolicyOptions]
@@ -161,7 +161,8 @@ cases:
     problems: [kubelet-gate-needed TopologyManagerPolicyOptions]
 
   - {name: a taint that the API server refuses, config: {taint: [{key: a, effect: Never}]}, problems: [taint-invalid effect]}
-  - {name: swap that the kubelet refuses, config: {kubelet: {memory_swap: {swap_behavior: LimitedSwap}}}, problems: [no-effect fail_swap_on]}
+  - {name: swap that the kubelet refuses, config: {kubelet: {fail_swap_on: true, memory_swap: {swap_behavior: LimitedSwap}}}, problems: [setting-lost fail_swap_on]}
+  - {name: swap for pods lets the kubelet start with swap, config: {kubelet: {memory_swap: {swap_behavior: LimitedSwap}}}, rendered: ["failSwapOn: false"]}
   - {name: little room for the cluster details, config: {bootstrapped_by: eks, cluster: null, trusted_cas: [CA_PEM], file: [{path: /a, content: &large "CA_PEM CA_PEM CA_PEM CA_PEM CA_PEM CA_PEM CA_PEM"}, {path: /b, content: *large}, {path: /c, content: *large}, {path: /d, content: CA_PEM}]}, problems: [size-headroom]}
   - {name: a key that an image may add, config: {existing_user_data: "#cloud-config\nvendor_module: 1\n"}, problems: [key-unchecked]}
   - {name: a message's path with its line, config: {ignore_checks: ["key-unchecked:existing_user_data.vendor_module (line 2)"], existing_user_data: "#cloud-config\nvendor_module: 1\n"}}

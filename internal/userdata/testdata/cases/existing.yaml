@@ -179,7 +179,7 @@ cases:
     problems: [no-effect /var/lib/kubelet/config.yaml]
   - name: a file block that kubeadm writes over
     config: {target: kubeadm, kubernetes_version: "1.34.3", cluster: {certificate_authority: CA_BASE64, endpoint: "192.0.2.10:6443"}, file: [{content: "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nmaxPods: 60\n", path: /var/lib/kubelet/config.yaml}], kubeadm: {role: worker, token: abcdef.0123456789abcdef, token_ttl: "0"}}
-    problems: [no-effect /var/lib/kubelet/config.yaml]
+    problems: [overwritten /var/lib/kubelet/config.yaml]
   - name: a part after the closing boundary
     config:
       bootstrapped_by: eks

@@ -27,8 +27,7 @@ cases:
   - {name: forwarding off in existing data, config: {existing_user_data: "#!/bin/bash\necho 0 >/proc/sys/net/ipv4/ip_forward\n"}, problems: [kubeadm-combination ip_forward]}
   - name: forwarding off with its check ignored
     config: {sysctls: {net.ipv4.ip_forward: 0}, kubeadm: {extra_config: {kind: InitConfiguration, nodeRegistration: {ignorePreflightErrors: [all]}}}}
-    problems: [host-trap ip_forward]
-    rendered: ["!ip_forward = 1"]
+    problems: [node-broken ip_forward]
 
   - {name: the module behind a sysctl, config: {sysctls: {net.ipv4.vs.conn_reuse_mode: 0, sunrpc.tcp_slot_table_entries: 128}}, rendered: [modprobe ip_vs, modprobe sunrpc, sysctl -p]}
   - {name: the module of a file system, config: {sysctls: {fs.xfs.xfssyncd_centisecs: 100}}, rendered: [modprobe xfs]}
@@ -45,13 +44,13 @@ cases:
     unchanged: true
   - {name: a module that it loads only once, config: {kernel_modules: [dummy], existing_user_data: "#!/bin/bash\nmodprobe dummy\n"}, rendered: [modules-load.d]}
 
-  - {name: a removed sysctl, config: {sysctls: {net.ipv4.tcp_tw_recycle: 0}}, problems: [kernel-version tcp_tw_recycle]}
+  - {name: a removed sysctl, config: {sysctls: {net.ipv4.tcp_tw_recycle: 0}}, problems: [key-version tcp_tw_recycle]}
   - {name: a removed sysctl on AL2023, config: {<<: *al2023, sysctls: {kernel.sched_migration_cost_ns: 1}}, problems: [key-version /sys/kernel/debug]}
   - {name: which AL2 still has, config: {<<: *al2, sysctls: {kernel.sched_migration_cost_ns: 1}}}
   - {name: a removed sysctl on Bottlerocket, config: {<<: *bottlerocket, sysctls: {fs.may_detach_mounts: 1}}, problems: [key-version RHEL 7]}
-  - {name: a removed sysctl in a script, config: {<<: *al2023, script: [{content: sysctl -w net.ipv4.netfilter.ip_conntrack_max=1}]}, problems: [kernel-version successor]}
+  - {name: a removed sysctl in a script, config: {<<: *al2023, script: [{content: sysctl -w net.ipv4.netfilter.ip_conntrack_max=1}]}, problems: [key-version successor]}
   - {name: a removed sysctl in existing data, config: {<<: *al2023, existing_user_data: "#!/bin/bash\nsysctl -w net.ipv4.tcp_tw_recycle=0\n"}, problems: [kernel-version tcp_tw_recycle]}
-  - {name: a removed module, config: {kernel_modules: [nf_conntrack_ipv4]}, problems: [kernel-version part of nf_conntrack]}
+  - {name: a removed module, config: {kernel_modules: [nf_conntrack_ipv4]}, problems: [key-version part of nf_conntrack]}
 
   - {name: kube-proxy's limit, config: {<<: *worker, sysctls: {net.netfilter.nf_conntrack_max: 1048576}}, problems: [may-be-displaced kube-proxy]}
   - name: kube-proxy's timeouts
@@ -69,16 +68,16 @@ cases:
   - {name: which it leaves by default, config: {sysctls: *underIPVS}}
   - {name: no kube-proxy, config: {sysctls: {net.nf_conntrack_max: 1048576}, kubeadm: {extra_config: {kind: InitConfiguration, skipPhases: [addon/kube-proxy]}}}}
 
-  - {name: the node's own address, config: {cluster: {endpoint: api.example.com}, kubeadm: {advertise_address: 192.0.2.11}, proxy: *proxy}, problems: [proxy-bypass no_proxy lacks 192.0.2.11]}
-  - {name: which is the endpoint too, config: {cluster: {endpoint: 192.0.2.11}, kubeadm: {advertise_address: 192.0.2.11}, proxy: *proxy}, problems: [proxy-bypass no_proxy lacks 192.0.2.11]}
+  - {name: the node's own address, config: {cluster: {endpoint: api.example.com}, kubeadm: {advertise_address: 192.0.2.11}, proxy: *proxy}, rendered: [",192.0.2.11"]}
+  - {name: which is the endpoint too, config: {cluster: {endpoint: 192.0.2.11}, kubeadm: {advertise_address: 192.0.2.11}, proxy: *proxy}, rendered: [",192.0.2.11"]}
   - name: its own address in a flag
     config: {kubeadm: null, existing_user_data: "#!/bin/bash\nexport https_proxy=http://proxy.test:3128 no_proxy=10.96.0.0/12\nkubeadm init --apiserver-advertise-address 192.0.2.11\n"}
     problems: [proxy-bypass no_proxy lacks 192.0.2.11]
   - name: a port and a range in no_proxy
     config: {cluster: {endpoint: "k8s.test:6443", pod_cidr: 10.244.0.0/16}, kubeadm: {advertise_address: 10.0.0.1}, proxy: {<<: *proxy, no_proxy: ["k8s.test:6443", 10.0.0.0/8]}}
 
-  - {name: anonymous auth off, config: {kubeadm: {api_server_extra_args: {anonymous-auth: "false"}}}, problems: [host-trap anonymous]}
-  - {name: the same in extra_config, config: {kubeadm: {extra_config: {kind: ClusterConfiguration, apiServer: {extraArgs: [{name: anonymous-auth, value: "False"}]}}}}, problems: [host-trap anonymous]}
+  - {name: anonymous auth off, config: {kubeadm: {api_server_extra_args: {anonymous-auth: "false"}}}, problems: [node-broken anonymous]}
+  - {name: the same in extra_config, config: {kubeadm: {extra_config: {kind: ClusterConfiguration, apiServer: {extraArgs: [{name: anonymous-auth, value: "False"}]}}}}, problems: [node-broken anonymous]}
   - name: the same with other probes
     config: {kubeadm: {api_server_extra_args: {anonymous-auth: "false"}, patches: {kube-apiserver+json.json: '[{"op": "remove", "path": "/spec/containers/0/readinessProbe"}]'}}}
   - {name: a serving certificate, config: {<<: *worker, kubelet: {server_tls_bootstrap: true}}, problems: [kubelet-trap approve]}
@@ -92,7 +91,7 @@ cases:
     config: {runtime: {<<: *nofile, extra_config: "[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc]\nbase_runtime_spec = '/etc/spec.json'"}}
     problems: [no-effect process.rlimits, key-unchecked /etc/spec.json]
 
-  - {name: an install that comes too late, config: {runtime: {max_concurrent_downloads: 5}, script: [{content: *install}]}, problems: [script-order before_runtime]}
+  - {name: an install that comes too late, config: {runtime: {max_concurrent_downloads: 5}, script: [{content: *install}]}, kubeadm_files: [zz-nodeconfig-config.conf, before-containerd]}
   - {name: which needs nothing before it, config: {script: [{content: *install}]}}
   - name: an install before the runtime
     config:

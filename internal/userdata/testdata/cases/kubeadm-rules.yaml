@@ -35,16 +35,16 @@ cases:
         token: abcdef.0123456789abcdef
         certificate_key: abababababababababababababababababababababababababababababababab
         extra_config: [{<<: *init, skipPhases: [kubelet-start, mark-control-plane, bootstrap-token, upload-certs, addon]}, {kind: KubeProxyConfiguration, mode: ipvs}]
-    problems: [no-effect kubelet-start, no-effect mark-control-plane, no-effect bootstrap-token, no-effect upload-certs, no-effect addon/kube-proxy]
+    problems: [setting-lost kubelet-start, setting-lost mark-control-plane, setting-lost bootstrap-token, setting-lost upload-certs, setting-lost addon/kube-proxy]
   - name: a worker's taint without its phase
     config: {cluster: *endpoint, taint: [{key: a, effect: NoSchedule}], kubeadm: {<<: *worker, extra_config: {<<: *join, skipPhases: [kubelet-start]}}}
-    problems: [no-effect kubelet-start]
+    problems: [setting-lost kubelet-start]
   - name: a control plane's taint without its phase
     config:
       cluster: *endpoint
       taint: [{key: a, effect: NoSchedule}]
       kubeadm: {<<: *worker, role: control_plane, certificate_key: abababababababababababababababababababababababababababababababab, extra_config: {<<: *join, skipPhases: [control-plane-join]}}
-    problems: [kubeadm-expiring, no-effect mark-control-plane]
+    problems: [kubeadm-expiring, setting-lost mark-control-plane]
   - name: a flag that replaces the phases
     config:
       kubeadm: {extra_config: {<<: *init, skipPhases: [addon/kube-proxy]}}
@@ -63,7 +63,7 @@ cases:
   - {name: a moved port beside all in capitals, config: {ports: {kubelet: 11250}, kubeadm: {extra_config: {<<: *init, nodeRegistration: {ignorePreflightErrors: [ALL]}}}}, kubeadm_config: ["!Port-10250"]}
   - name: a misspelt check, and old ones
     config: {kubeadm: {extra_config: {<<: *init, nodeRegistration: {ignorePreflightErrors: [IsDockerSystemdCheck, NumCPUs, Port-6443, Service-Docker, mem]}}}}
-    problems: [no-effect "NumCPU"]
+    problems: [setting-lost "NumCPU"]
 
   - name: tokens that kubeadm refuses
     config:

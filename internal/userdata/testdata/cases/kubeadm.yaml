@@ -85,7 +85,7 @@ cases:
     kubeadm_config: [external, etcd/ca.crt, e.test]
     listening_ports: ["!etcd"]
   - {name: ranges, config: {cluster: {pod_cidr: 10.100.0.0/16}}, problems: [network-overlap 10.96.0.0/12]}
-  - {name: proxy, config: {cluster: {endpoint: cp.test, service_cidr: 10.96.0.0/16}, proxy: {https: "p:1", no_proxy: [.test]}}, problems: [proxy-bypass 10.96.0.0/16], kubeadm_files: [containerd.service.d, export HTTPS_PROXY]}
+  - {name: proxy, config: {cluster: {endpoint: cp.test, service_cidr: 10.96.0.0/16}, proxy: {https: "p:1", no_proxy: [.test]}}, kubeadm_files: [containerd.service.d, ",10.96.0.0/16,", export HTTPS_PROXY]}
 
   - name: audit logs
     config:
@@ -141,13 +141,13 @@ cases:
       cluster: {service_cidr: 10.1.0.0/16, pod_cidr: 10.2.0.0/16}
       kubelet: {flags: [--hostname-override=b], cluster_domain: corp.test}
       kubeadm: {node_name: a, advertise_address: 192.0.2.1, api_server_extra_args: {service-cluster-ip-range: 10.3.0.0/16, advertise-address: 192.0.2.2}, controller_manager_extra_args: {cluster-cidr: 10.4.0.0/16}}
-    problems: [overwritten service_cidr, overwritten pod_cidr, overwritten node_name, may-be-displaced advertise_address, kubelet-trap dnsDomain]
+    problems: [overwritten service_cidr, overwritten pod_cidr, overwritten node_name, may-be-displaced advertise_address]
   - {name: a patch with a whole command, config: {ports: {api_server: 1443}, kubeadm: {patches: {kube-apiserver.yaml: {spec: {containers: [{name: kube-apiserver, command: [kube-apiserver]}]}}}}}, problems: [overwritten ports.api_server]}
   - {name: a patch as a file, config: {file: [{path: /etc/kubernetes/patches/kubeletconfiguration0.yaml, content: a}]}, problems: [kubeadm-combination kubeadm.patches]}
   - {name: a file that the pod cannot see, config: {kubeadm: {api_server_extra_args: {audit-policy-file: /etc/a/b.yaml, oidc-ca-file: /etc/kubernetes/pki/c.crt}}}, problems: [kubeadm-combination audit-policy-file]}
   - {name: a file that it can, config: {kubeadm: {api_server_extra_args: {audit-policy-file: /etc/a/b.yaml}, extra_config: {kind: ClusterConfiguration, apiServer: {extraVolumes: [{name: a, hostPath: /a, mountPath: /etc/a/}]}}}}}
   - {name: two IP families, config: {kubeadm: {advertise_address: "2001:db8::1"}}, problems: [kubeadm-combination IP family]}
-  - {name: the default range is judged, config: {kubeadm: {advertise_address: 10.100.0.5}, proxy: {https: "p:1"}}, problems: [network-overlap 10.96.0.0/12, proxy-bypass 10.96.0.0/12, proxy-bypass 10.100.0.5]}
+  - {name: the default range is judged, config: {kubeadm: {advertise_address: 10.100.0.5}, proxy: {https: "p:1"}}, problems: [network-overlap 10.96.0.0/12]}
   - {name: each family has its own mask, config: {cluster: {pod_cidr: "10.244.0.0/25,fd00::/112"}, kubeadm: {controller_manager_extra_args: {node-cidr-mask-size-ipv4: 27}}}, problems: [value-invalid fd00::/112]}
   - {name: names in upper case, config: {cluster: {endpoint: CP.test}, kubeadm: {node_name: A-1}}, kubeadm_config: ["name: a-1", "cp.test:6443"]}
   - name: values that kubeadm refuses

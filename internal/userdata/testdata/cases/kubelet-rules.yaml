@@ -78,18 +78,18 @@ cases:
   - {name: user_namespaces.ids_per_pod, config: {kubelet: {user_namespaces: {ids_per_pod: 1000}}}, problems: [kubelet-value multiple of 65536]}
   - {name: volume_plugin_dir, config: {kubelet: {volume_plugin_dir: plugins}}, problems: [kubelet-trap is relative]}
   - {name: image_minimum_gc_age, config: {kubelet: {image_minimum_gc_age: -1s}}, problems: [kubelet-value at least 0s]}
-  - {name: cluster_domain, config: {kubelet: {cluster_domain: a_b}}, problems: [kubelet-value is not a DNS name, kubelet-trap the cluster's DNS]}
+  - {name: cluster_domain, config: {kubelet: {cluster_domain: a_b}}, problems: [kubelet-value is not a DNS name, node-broken The cluster's DNS]}
   - {name: cpu_cfs_quota_period, config: {kubelet: {cpu_cfs_quota_period: 2s}}, problems: [kubelet-value from 1ms to 1s, kubelet-gate-needed CustomCPUCFSQuotaPeriod]}
   - {name: cpu_manager_policy_options, config: {kubelet: {cpu_manager_policy_options: {full-pcpus-only: "yes"}}}, problems: ['kubelet-value is not "true"', kubelet-combination Options need]}
   - {name: crash_loop_back_off, config: {kubelet: {crash_loop_back_off: {max_container_restart_period: 1h}}}, problems: [kubelet-value from 1s to 5m0s, kubelet-gate-needed KubeletCrashLoopBackOffMax]}
-  - {name: eviction_soft, config: {kubelet: {eviction_soft: {memory.available: "0"}}}, problems: [kubelet-value must be above zero, kubelet-combination no grace period, kubelet-trap is below]}
+  - {name: eviction_soft, config: {kubelet: {eviction_soft: {memory.available: "0"}}}, problems: [kubelet-value must be above zero, kubelet-combination no grace period, setting-lost is below]}
   - {name: feature_gates, config: {kubelet: {feature_gates: {Nope: true}}}, problems: [kubelet-gate no feature gate]}
   - {name: image_pull_credentials_verification_policy, config: {kubelet: {image_pull_credentials_verification_policy: Never}}, problems: ['kubelet-value is not "NeverVerify"', kubelet-gate-needed KubeletEnsureSecretPulledImages]}
   - {name: memory_reservation_policy, config: {kubernetes_version: 1.36.0, kubelet: {memory_reservation_policy: Tiered}}, problems: ['kubelet-value is not "None"']}
-  - {name: memory_throttling_factor, config: {kubelet: {memory_throttling_factor: 2}}, problems: [kubelet-value at most 1, no-effect MemoryQoS]}
+  - {name: memory_throttling_factor, config: {kubelet: {memory_throttling_factor: 2}}, problems: [kubelet-value at most 1, kubelet-gate-needed MemoryQoS]}
   - {name: preloaded_images_verification_allowlist, config: {kubelet: {preloaded_images_verification_allowlist: ["a:1"]}}, problems: [kubelet-value without tag, kubelet-gate-needed, kubelet-combination NeverVerifyAllowlistedImages]}
-  - {name: qos_reserved, config: {kubelet: {qos_reserved: {memory: 1Gi}}}, problems: [kubelet-value whole percentage, no-effect QOSReserved]}
-  - {name: reserved_memory, config: {kubelet: {reserved_memory: [{numa_node: 0, limits: {cpu: "1"}}]}}, problems: [kubelet-value on a NUMA node, no-effect applies only]}
+  - {name: qos_reserved, config: {kubelet: {qos_reserved: {memory: 1Gi}}}, problems: [kubelet-value whole percentage, kubelet-gate-needed QOSReserved]}
+  - {name: reserved_memory, config: {kubelet: {reserved_memory: [{numa_node: 0, limits: {cpu: "1"}}]}}, problems: [kubelet-value on a NUMA node, setting-lost applies only]}
   - {name: static_pod_path, config: {kubelet: {static_pod_path: pods}}, problems: [kubelet-trap is relative, kubelet-managed]}
   - {name: tls files, config: {kubelet: {tls_cert_file: a.crt, tls_private_key_file: a.key}}, problems: [kubelet-trap a.crt, kubelet-trap a.key]}
   - {name: tls_cipher_suites, config: {kubelet: {tls_cipher_suites: [AES128]}}, problems: [kubelet-value cipher suite names, kubelet-combination HTTP/2 needs]}
@@ -148,4 +148,4 @@ cases:
       - kubelet-gate-needed text.info_buffer_size
       - kubelet-gate-needed json.info_buffer_size
   - {name: tiered memory without its gate, config: {kubernetes_version: 1.36.0, kubelet: {feature_gates: {MemoryQoS: false}, memory_reservation_policy: TieredReservation}}, problems: [kubelet-gate-needed MemoryQoS]}
-  - {name: the memory manager without its gate, config: {kubernetes_version: 1.29.4, kubelet: {feature_gates: {MemoryManager: false}, memory_manager_policy: Static}}, problems: [no-effect MemoryManager]}
+  - {name: the memory manager without its gate, config: {kubernetes_version: 1.29.4, kubelet: {feature_gates: {MemoryManager: false}, memory_manager_policy: Static}}, problems: [kubelet-gate-needed MemoryManager]}

@@ -24,12 +24,12 @@ x:
       handler: [{name: crun, binary: /usr/bin/crun}]
   - &call "#!/bin/bash\n/etc/eks/bootstrap.sh prod --kubelet-extra-args '--node-labels=a=1 --eviction-hard=memory.available<1Gi'\necho $?\n"
 cases:
-  - {name: every host input on AL2023, config: {<<: [*al2023, *host]}, rendered: [nodeconfig-after-kubelet.service, update-ca-trust, modprobe br_netfilter], problems: [may-be-displaced kube-proxy]}
+  - {name: every host input on AL2023, config: {<<: [*al2023, *host], ignore_checks: [may-be-displaced]}, rendered: [nodeconfig-after-kubelet.service, update-ca-trust, modprobe br_netfilter]}
   - {name: every host input on AL2, config: {<<: [*al2, *host], cluster: *cluster}, rendered: [LimitMEMLOCK, try-restart, /etc/eks/bootstrap.sh prod, systemctl start nodeconfig-after-kubelet]}
   - {name: every host input on AL2 under EKS, config: {<<: [*al2, *host], bootstrapped_by: eks}, rendered: [nodeconfig-after-kubelet.service]}
   - {name: every host input beside an AL2 call, config: {<<: [*al2, *host], existing_user_data: *call}, rendered: [nodeconfig_status, /etc/eks/bootstrap.sh prod], problems: [kubelet-trap]}
-  - {name: every host input on a control plane, config: {<<: [*kubeadm, *host], kubeadm: *init}, rendered: [update-ca-certificates, containerd config dump], problems: [may-be-displaced kube-proxy]}
-  - {name: every host input on a worker, config: {<<: [*kubeadm, *host], kubeadm: *worker, cluster: *join}, kubeadm_config: [JoinConfiguration, CA_HASH], problems: [may-be-displaced kube-proxy]}
+  - {name: every host input on a control plane, config: {<<: [*kubeadm, *host], kubeadm: *init}, rendered: [update-ca-certificates, containerd config dump], kubeadm_config: ["maxPerCore: 0"]}
+  - {name: every host input on a worker, config: {<<: [*kubeadm, *host], kubeadm: *worker, cluster: *join, ignore_checks: [may-be-displaced]}, kubeadm_config: [JoinConfiguration, CA_HASH]}
   - {name: files and scripts on Windows, config: {<<: *windows, cluster: *cluster, script: *scripts, file: [{path: 'C:\a\b.conf', content: a}], windows: {excluded_snat_cidrs: [], kube_proxy_extra_args: [--v=4]}}, rendered: [Write-NodeConfigFile, 001-first, Start-EKSBootstrap, 002-last]}
 
   - {name: a script outside ASCII, config: {<<: *al2023, script: [{content: "echo caf\u00e9"}]}, rendered: [base64 -d]}
@@ -74,7 +74,7 @@ cases:
         system_reserved: {memory: "+1Gi"}
         topology_manager_policy: restricted
         topology_manager_policy_options: {prefer-closest-numa-nodes: "true", max-allowable-numa-nodes: "9"}
-    problems: [no-effect max-allowable-numa-nodes]
+      ignore_checks: [setting-lost]
     rendered: ['container-log-max-size = "1.5k"', static-pods-enabled = false, max-allowable-numa-nodes = 9]
 
   - {name: a further control plane, config: {<<: *kubeadm, cluster: *join, kubeadm: {<<: *worker, role: control_plane, pki: *pki}, ports: {etcd_metrics: 12381}}, kubeadm_config: ["controlPlane: {}"]}

@@ -28,7 +28,7 @@ cases:
     problems: [unsupported no image]
   - name: a host's script in a container
     config: {target: bottlerocket, script: [{content: "echo a=1 >/etc/sysctl.d/a.conf\nsystemctl restart a\necho a >/.bottlerocket/rootfs/var/a\n"}]}
-    problems: [no-effect its own /etc/sysctl.d/a.conf, no-effect no systemd]
+    problems: [setting-lost its own /etc/sysctl.d/a.conf, setting-lost no systemd]
   - name: an override frees the kubelet from a script that was required
     config:
       overrides: [script]
@@ -45,7 +45,7 @@ cases:
     rendered: ["[settings.bootstrap-containers.nodeconfig-01-setup]"]
   - name: AL2's habits in a container
     config: {target: bottlerocket, script: [{content: "yum install -y nfs-utils\necho '10.0.0.1 a' >>/etc/hosts\n/etc/eks/bootstrap.sh prod --kubelet-extra-args --max-pods=110\n"}]}
-    problems: [no-effect never reach the host, no-effect its own /etc/hosts, existing-bootstrap has no bootstrap.sh]
+    problems: [no-effect never reach the host, setting-lost its own /etc/hosts, existing-bootstrap has no bootstrap.sh]
   - name: one script of an earlier container cannot be replaced
     config:
       target: bottlerocket

@@ -102,7 +102,7 @@ cases:
     problems: [value-invalid There are 101]
   - name: thresholds that an EC2NodeClass refuses
     config: {kubelet: {eviction_hard: {memory.available: 5.125%, containerfs.available: 5%}, eviction_soft_grace_period: {nodefs.available: 1m}}}
-    problems: [no-effect, value-invalid two decimals, value-invalid only the signals, value-invalid whose signal is not]
+    problems: [setting-lost, value-invalid two decimals, value-invalid only the signals, value-invalid whose signal is not]
   - name: what only the kubelet lets pass
     config: {kubelet: {eviction_soft: {nodefs.available: 0%}, system_reserved: {memory: Mi}}}
     problems: [value-invalid a signal that is off, value-invalid has a number]

@@ -80,7 +80,7 @@ cases:
   - {name: soci with its gate, config: {runtime: {snapshotter: soci}, al2023: {feature_gates: {FastImagePull: true}}}, problems: [host-trap smaller]}
   - {name: a snapshotter that is plugged in, config: {runtime: {snapshotter: stargz, extra_config: "proxy_plugins.stargz = {type = 'snapshot', address = '/run/s.sock'}"}}}
   - {name: a snapshotter that needs a device, config: {runtime: {snapshotter: devmapper}}, problems: [host-trap devmapper]}
-  - {name: a snapshotter that a host may have, config: {<<: *kubeadm, runtime: {snapshotter: overlay}}, problems: [key-unchecked overlayfs]}
+  - {name: a snapshotter that a host may have, config: {<<: *kubeadm, runtime: {snapshotter: overlay}}, problems: [runtime-combination overlayfs]}
   - {name: the GPU handler as the default, config: {runtime: {default_handler: nvidia}}, problems: [host-trap GPU]}
   - {name: a default handler that nothing defines, config: {runtime: {default_handler: crun}}, problems: [runtime-combination no handler]}
   - {name: a shim that containerd 2 lacks, config: {runtime: {containerd_version: 2, handler: [{name: old, type: io.containerd.runc.v1}]}}, problems: [runtime-combination no shim]}
@@ -95,7 +95,7 @@ cases:
 
   - {name: a mirror on the image's own way of pulling, config: {runtime: {registry_mirror: *mirror}}, rendered: ["!config_path"]}
   - {name: a mirror with layers kept, config: {runtime: {registry_mirror: *mirror, discard_unpacked_layers: false}}, rendered: ['config_path = "/etc/containerd/certs.d"']}
-  - {name: a mirror that two folders would bypass, config: {<<: *kubeadm, runtime: {containerd_version: 2, registry_mirror: *mirror, extra_config: *twoFolders}}, problems: [mirror-trap config_path]}
+  - {name: a mirror that two folders would bypass, config: {<<: *kubeadm, runtime: {containerd_version: 2, registry_mirror: *mirror, extra_config: *twoFolders}}, problems: [mirror-unused config_path]}
   - {name: two folders with a local pull, config: {<<: *kubeadm, runtime: {containerd_version: 2, registry_mirror: *mirror, extra_config: *twoFolders, discard_unpacked_layers: true}}}
   - name: an existing mirror that two folders bypass
     config:
@@ -116,30 +116,31 @@ cases:
         echo '[host."https://mirror.test"]' >/etc/containerd/certs.d/docker.io/hosts.toml
         --B--
     problems: [mirror-trap config_path]
-  - {name: private ECR as a mirror, config: {runtime: {registry_mirror: *ecr}}, problems: [mirror-trap ECR]}
+  - {name: private ECR as a mirror, config: {runtime: {registry_mirror: *ecr}}, problems: [mirror-unused ECR]}
   - {name: private ECR with a password, config: {runtime: {registry_mirror: *ecr, registry_auth: [{registry: 111122223333.dkr.ecr.us-west-2.amazonaws.com, username: AWS, password: p}]}}}
   - {name: a mirror beside soci, config: {runtime: {registry_mirror: *mirror}, al2023: {feature_gates: {FastImagePull: true}}}, problems: [mirror-trap FastImagePull]}
-  - {name: a misspelt hosts file, config: {file: [{path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']\nskipverify = true"}]}, problems: [mirror-trap skip_verify]}
-  - {name: a hosts file in another folder, config: {file: [{path: /etc/containerd/hosts.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, problems: [mirror-trap hosts.d]}
-  - {name: a hosts file that a stock host does not use, config: {<<: *kubeadm, file: [&hosts {path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, problems: [mirror-trap stock]}
-  - {name: a hosts file with a byte order mark, config: {file: [{path: /etc/containerd/certs.d/a.test/hosts.toml, content_base64: 77u/W2hvc3QuJ2h0dHBzOi8vbS50ZXN0J10=}]}, problems: [mirror-trap BOM]}
-  - {name: a hosts file with an API root, config: {file: [{<<: *hosts, content: "[host.'https://m.test/v2/hub']"}]}, problems: [mirror-trap override_path]}
-  - {name: a hosts file under Docker Hub's host name, config: {file: [{<<: *hosts, path: /etc/containerd/certs.d/registry-1.docker.io/hosts.toml}]}, problems: [mirror-trap named docker.io]}
-  - {name: a hosts file by another name, config: {file: [{<<: *hosts, path: /etc/containerd/certs.d/a.test/host.toml}]}, problems: [no-effect only hosts.toml]}
+  - {name: a misspelt hosts file, config: {file: [{path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']\nskipverify = true"}]}, problems: [mirror-unused skip_verify]}
+  - {name: a hosts file in another folder, config: {file: [{path: /etc/containerd/hosts.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, problems: [mirror-unused hosts.d]}
+  - {name: a hosts file that a stock host does not use, config: {<<: *kubeadm, file: [&hosts {path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, kubeadm_files: ['config_path = "/etc/containerd/certs.d"']}
+  - {name: and in another folder, config: {<<: *kubeadm, file: [{path: /etc/docker/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, problems: [mirror-trap stock]}
+  - {name: a hosts file with a byte order mark, config: {file: [{path: /etc/containerd/certs.d/a.test/hosts.toml, content_base64: 77u/W2hvc3QuJ2h0dHBzOi8vbS50ZXN0J10=}]}, problems: [setting-lost BOM]}
+  - {name: a hosts file with an API root, config: {file: [{<<: *hosts, content: "[host.'https://m.test/v2/hub']"}]}, problems: [mirror-unused override_path]}
+  - {name: a hosts file under Docker Hub's host name, config: {file: [{<<: *hosts, path: /etc/containerd/certs.d/registry-1.docker.io/hosts.toml}]}, problems: [mirror-unused named docker.io]}
+  - {name: a hosts file by another name, config: {file: [{<<: *hosts, path: /etc/containerd/certs.d/a.test/host.toml}]}, problems: [setting-lost only hosts.toml]}
   - {name: a hosts file that a script puts in place, config: {file: [{<<: *hosts, path: /opt/stage/hosts.toml}], script: [{content: cp /opt/stage/hosts.toml /etc/containerd/certs.d/a.test/}]}}
   - {name: a registry's own host is no mirror, config: {file: [{<<: *hosts, content: "[host.'https://a.test']"}], al2023: {feature_gates: {FastImagePull: true}}}}
   - {name: inline mirrors, config: {runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri'.registry.mirrors.'a.test']\nendpoint = ['https://m.test']"}}, problems: [runtime-combination inline]}
 
-  - {name: a pause image in private ECR, config: {runtime: {sandbox_image: &pause "111122223333.dkr.ecr.us-west-2.amazonaws.com/pause:3.10"}}, problems: [host-trap ECR]}
+  - {name: a pause image in private ECR, config: {runtime: {sandbox_image: &pause "111122223333.dkr.ecr.us-west-2.amazonaws.com/pause:3.10"}}, problems: [node-broken ECR]}
   - {name: which AL2 pulls ahead, config: {<<: *al2, runtime: {sandbox_image: *pause}}}
-  - {name: a root without the pause image, config: {runtime: {extra_config: &root "root = '/mnt/data/containerd'"}}, problems: [host-trap pause]}
+  - {name: a root without the pause image, config: {runtime: {extra_config: &root "root = '/mnt/data/containerd'"}}, problems: [node-broken pause]}
   - {name: a root that gets a copy, config: {runtime: {extra_config: *root}, script: [{content: "cp -a /var/lib/containerd /mnt/data/"}]}}
   - {name: a disk over the pause image, config: {existing_user_data: "#cloud-config\nmounts: [[/dev/xvdb, /var/lib/containerd, xfs]]"}, problems: [host-trap /var/lib/containerd]}
-  - {name: a disk over its parent, config: {script: [{content: "mount /dev/xvdb /var/lib"}]}, problems: [host-trap /var/lib/containerd]}
-  - {name: a disk and a pull of something else, config: {script: [{content: "mount /dev/xvdb /var/lib/containerd; ctr images pull a.test/b:1; tar -xf a.tar -C /"}]}, problems: [host-trap /var/lib/containerd]}
+  - {name: a disk over its parent, config: {script: [{content: "mount /dev/xvdb /var/lib"}]}, problems: [node-broken /var/lib/containerd]}
+  - {name: a disk and a pull of something else, config: {script: [{content: "mount /dev/xvdb /var/lib/containerd; ctr images pull a.test/b:1; tar -xf a.tar -C /"}]}, problems: [node-broken /var/lib/containerd]}
   - {name: mounts that hide nothing, config: {script: [{content: "mount -o remount,nodev /var; mount --make-rshared /var/lib; mount --bind /var/lib /var/lib"}]}}
   - {name: a copy by relative paths, config: {script: [{content: "cd /var/lib; mv containerd old; mount /dev/xvdb /var/lib/containerd; cp -a old/. containerd/"}]}}
-  - {name: a tag that the local pause image lacks, config: {runtime: {sandbox_image: "localhost/kubernetes/pause:3.10"}}, problems: [host-trap latest]}
+  - {name: a tag that the local pause image lacks, config: {runtime: {sandbox_image: "localhost/kubernetes/pause:3.10"}}, problems: [node-broken latest]}
   - {name: a disk and another pause image, config: {script: [{content: "mount /dev/xvdb /var/lib/containerd"}], runtime: {sandbox_image: "registry.k8s.io/pause:3.10"}}}
 
   - {name: one more mount, config: {al2023: {base_runtime_spec: {mounts: [{destination: /etc/ca, source: /etc/pki, type: bind, options: [rbind, ro]}]}}}, rendered: [/dev/pts, /etc/ca]}
@@ -150,40 +151,43 @@ cases:
   - {name: a misspelt key deep in the spec, config: {al2023: {base_runtime_spec: {linux: {sysctls: {a: b}}}}}, problems: [key-unknown sysctls]}
   - name: a spec file with limits alone
     config: {<<: *al2, runtime: {extra_config: "plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.base_runtime_spec = '/etc/spec.json'"}, file: [{path: /etc/spec.json, content: '{"process": {"rlimits": []}}'}]}
-    problems: [host-trap /proc]
+    problems: [node-broken /proc]
 
   - {name: an import with another value, config: {runtime: {max_concurrent_downloads: 8}, file: [&import {path: /etc/containerd/conf.d/a.toml, content: *twoPulls}]}, problems: [overwritten a.toml]}
   - {name: an import with the same value, config: {runtime: {max_concurrent_downloads: 2}, file: [*import]}}
   - {name: an import is checked, config: {runtime: &migrated {max_concurrent_downloads: 2}, file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 3\r\n\r\n[metrics]\r\naddress = '1338'\r\n"}]}, problems: [value-invalid metrics.address]}
-  - {name: an import with a byte order mark, config: {runtime: *migrated, file: [{path: /etc/containerd/conf.d/a.toml, content_base64: 77u/dmVyc2lvbiA9IDM=}]}, problems: [runtime-version BOM]}
-  - {name: an import of version 2 over a migrated config, config: {runtime: *migrated, file: [{<<: *import, content: *twoPullsV2}]}, problems: [runtime-version main file]}
-  - {name: conf.d beside nodeadm's own config, config: {file: [*import]}, problems: [no-effect no imports]}
-  - {name: conf.d beside a config of version 3, config: {runtime: {containerd_version: 2, snapshotter: native}, file: [*import]}, problems: [no-effect no imports]}
+  - {name: an import with a byte order mark, config: {runtime: *migrated, file: [{path: /etc/containerd/conf.d/a.toml, content_base64: 77u/dmVyc2lvbiA9IDM=}]}, problems: [runtime-combination BOM]}
+  - {name: an import of version 2 over a migrated config, config: {runtime: *migrated, file: [{<<: *import, content: *twoPullsV2}]}, problems: [setting-lost main file]}
+  - {name: conf.d beside nodeadm's own config, config: {file: [*import]}, problems: [setting-lost no imports]}
+  - {name: conf.d beside a config of version 3, config: {runtime: {containerd_version: 2, snapshotter: native}, file: [*import]}, problems: [setting-lost no imports]}
   - name: conf.d by name
     config: {runtime: {containerd_version: 2, snapshotter: native, extra_config: "imports = ['/etc/containerd/conf.d/*.toml']"}, file: [*import]}
   - {name: conf.d on a host with containerd 1, config: {<<: *kubeadm, runtime: {containerd_version: 1}, file: [{<<: *import, content: *twoPullsV2}]}, problems: [runtime-version stock]}
   - name: an import that replaces AL2's CRI table
     config: {<<: *al2, file: [{path: /etc/containerd/config.d/a.toml, content: *twoPullsV2}]}
-    problems: [host-trap whole table, runtime-version SystemdCgroup]
+    problems: [node-broken whole table, cgroup-driver SystemdCgroup]
   - name: a file in place of an existing NodeConfig's config
     config:
       existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'oom_score = 1'}}"
       file: [{path: /etc/containerd/config.toml, content: &whole "version = 2\n[plugins.'io.containerd.grpc.v1.cri']\nregistry.config_path = '/etc/hosts.d'\ncontainerd.runtimes.runc = {runtime_type = 'io.containerd.runc.v2', options.systemdCgroup = true}"}]
-    problems: [no-effect is lost]
-  - {name: a mirror takes the place of a file's folder, config: {<<: *kubeadm, runtime: {registry_mirror: *mirror}, file: [{path: /etc/containerd/config.toml, content: *whole}]}, problems: [mirror-trap is lost]}
-  - {name: AL2's folder on AL2023, config: {runtime: *migrated, file: [{path: /etc/containerd/config.d/a.toml, content: *twoPulls}]}, problems: [no-effect conf.d]}
-  - {name: AL2023's folder on AL2, config: {<<: *al2, file: [{path: /etc/containerd/conf.d/a.toml, content: *twoPullsV2}]}, problems: [no-effect config.d]}
+    problems: [setting-lost is lost]
+  - {name: a mirror takes the place of a file's folder, config: {<<: *kubeadm, runtime: {registry_mirror: *mirror}, file: [{path: /etc/containerd/config.toml, content: *whole}]}, problems: [mirror-unused is lost]}
+  - {name: AL2's folder on AL2023, config: {runtime: *migrated, file: [{path: /etc/containerd/config.d/a.toml, content: *twoPulls}]}, problems: [setting-lost conf.d]}
+  - {name: AL2023's folder on AL2, config: {<<: *al2, file: [{path: /etc/containerd/conf.d/a.toml, content: *twoPullsV2}]}, problems: [setting-lost config.d]}
   - name: a file without a version
     config: {<<: *kubeadm, runtime: {containerd_version: 1}, file: [{path: /etc/containerd/config.toml, content: "[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc]\nruntime_type = 'io.containerd.runc.v2'\noptions.SystemdCgroup = true"}]}
-    problems: [no-effect version = 2, runtime-version SystemdCgroup]
+    problems: [setting-lost version = 2, cgroup-driver SystemdCgroup]
   - name: a key that containerd 2 does not migrate
     config: {<<: *kubeadm, runtime: {containerd_version: 2}, file: [{path: /etc/containerd/config.toml, content: "version = 2\nplugins.'io.containerd.grpc.v1.cri'.containerd.snapshotter = 'native'"}]}
-    problems: [runtime-version no handler]
+    problems: [setting-lost no handler]
   - name: an import that containerd 1 would not merge
     config: {<<: *kubeadm, runtime: {extra_config: "imports = ['/etc/containerd/conf.d/*.toml']"}, file: [{<<: *import, content: *twoPullsV2}]}
     problems: [runtime-version whole table]
   - name: runc's options alone
     config: {<<: *kubeadm, runtime: {containerd_version: 1}, file: [{path: /etc/containerd/config.toml, content: &options "version = 2\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.options]\nSystemdCgroup = true"}]}
+    kubeadm_files: ['runtime_type = "io.containerd.runc.v2"']
+  - name: where the provider makes no edit
+    config: {kubernetes_version: "1.29", file: [{path: /etc/containerd/config.toml, content: *options}]}
     problems: [runtime-combination runtime_type]
   - {name: which containerd 2 completes, config: {<<: *kubeadm, runtime: {containerd_version: 2}, file: [{path: /etc/containerd/config.toml, content: *options}]}}
   - name: an old table after the default config
@@ -223,7 +227,7 @@ cases:
           enable_criu = false
           stats_collect_period = "9s"
           stats_retention_period = "9m"
-    problems: [runtime-version disable_pause, runtime-version enable_criu, runtime-version stats_collect_period, runtime-version retention_period]
+    problems: [setting-lost disable_pause, setting-lost enable_criu, setting-lost stats_collect_period, setting-lost retention_period]
   - name: keys that containerd 2.4 dropped
     config: {<<: *kubeadm, runtime: {containerd_version: 2.4, extra_config: "[plugins.'io.containerd.cri.v1.runtime']\nenable_cdi = false\ncni.bin_dir = '/opt/own'"}}
     problems: [key-version bin_dir, key-version enable_cdi]

@@ -53,17 +53,16 @@ cases:
   - name: flags from a sourced file
     config: {labels: {a: b}, existing_user_data: "#!/bin/bash\necho 'export KUBELET_EXTRA_ARGS=--register-with-taints=t:NoSchedule' >/etc/x\n. /etc/x\n/etc/eks/bootstrap.sh prod\n"}
     rendered: ["'--register-with-taints=t:NoSchedule --node-labels=a=b'"]
-  - {name: a sourced file of the image, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\n. /etc/x\n/etc/eks/bootstrap.sh prod\n"}, problems: [existing-computed KUBELET_EXTRA_ARGS]}
+  - {name: a sourced file of the image, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\n. /etc/x\n/etc/eks/bootstrap.sh prod\n"}, rendered: [kubelet.flags.d, --node-labels=a=b, "bootstrap.sh prod\n"]}
   - {name: two branches pass as they are, config: {existing_user_data: &branches "#!/bin/bash\nif a; then /etc/eks/bootstrap.sh p --kubelet-extra-args --node-labels=a=b; else /etc/eks/bootstrap.sh p; fi\n"}, unchanged: true}
   - {name: a setting that only one branch has, config: {labels: {a: b}, existing_user_data: *branches}, rendered: [--node-labels=a=b, kubelet-flags.sh]}
 
   - {name: a sysctl through proc, config: {sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\necho 2 >/proc/sys/vm/swappiness\n"}, problems: [conflict vm.swappiness]}
-  - {name: sysctls in a loop, config: {sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\nfor s in fs.a=1 vm.swappiness=2; do sysctl -w $s; done\n"}, problems: [conflict vm.swappiness]}
+  - {name: sysctls in a loop, config: {sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\nfor s in fs.file-max=1 vm.swappiness=2; do sysctl -w $s; done\n"}, problems: [conflict vm.swappiness]}
   - name: a sysctl that may be set
     config: {sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\nif b; then sysctl -w vm.swappiness=2; fi\n"}
-    problems: [existing-computed vm.swappiness]
     rendered: [vm.swappiness=2, sysctl -p]
-  - {name: a repeated sysctl, config: {existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\ncat >/etc/sysctl.d/a.conf <<E\nfs.a=1\nfs.a=2\nE\nsysctl --system\n"}, problems: [existing-shadowed line 5) replaces]}
+  - {name: a repeated sysctl, config: {existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\ncat >/etc/sysctl.d/a.conf <<E\nfs.file-max=1\nfs.file-max=2\nE\nsysctl --system\n"}, problems: [existing-shadowed line 5) replaces]}
 
   - {name: a drop-in replaces the flags, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\necho 'Environment=KUBELET_EXTRA_ARGS=--v=2' >/etc/systemd/system/kubelet.service.d/40.conf\n"}, problems: [overwritten 40.conf]}
   - name: a drop-in adds a flag
@@ -96,9 +95,9 @@ cases:
   - {name: mirrors in an open loop, config: {target: al2023, bootstrapped_by: eks, runtime: *mirror, existing_user_data: "#!/bin/bash\nfor r in $(cat /a); do echo >/etc/containerd/certs.d/$r/hosts.toml; done\n"}, problems: [existing-computed registry_mirror]}
   - {name: a backup of a file, config: {target: al2023, bootstrapped_by: eks, file: [{path: /etc/a, content: a}], existing_user_data: "#!/bin/bash\ncp /etc/a /etc/a.bak\n"}}
   - {name: a script block copies over a mirror, config: {target: al2023, bootstrapped_by: eks, runtime: *mirror, script: [{content: *copy}]}, problems: [overwritten registry_mirror]}
-  - {name: a script block sets a sysctl again, config: {bootstrapped_by: eks, sysctls: {fs.a: 1, fs.b: 1}, script: [{content: "sysctl -w fs.a=2 fs.b=1 fs.c=3"}]}, problems: [overwritten fs.a]}
-  - {name: and through proc, config: {bootstrapped_by: eks, sysctls: {fs.a: 1}, script: [{content: "echo 2 >/proc/sys/fs/a"}]}, problems: [overwritten fs.a]}
+  - {name: a script block sets a sysctl again, config: {bootstrapped_by: eks, sysctls: {fs.file-max: 1, fs.aio-max-nr: 1}, script: [{content: "sysctl -w fs.file-max=2 fs.aio-max-nr=1 fs.mount-max=3"}]}, problems: [overwritten fs.file-max]}
+  - {name: and through proc, config: {bootstrapped_by: eks, sysctls: {fs.file-max: 1}, script: [{content: "echo 2 >/proc/sys/fs/file-max"}]}, problems: [overwritten fs.file-max]}
   - name: a sysctl that agrees, and may be set again
-    config: {sysctls: {fs.a: 1}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\nsysctl -w fs.a=1\nif b; then sysctl -w fs.a=2; fi\n"}
-    problems: [existing-computed fs.a]
+    config: {sysctls: {fs.file-max: 1}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\nsysctl -w fs.file-max=1\nif b; then sysctl -w fs.file-max=2; fi\n"}
+    rendered: [fs.file-max=2, sysctl -p]
   - {name: a script block fills in a file, config: {bootstrapped_by: eks, file: [{path: /etc/a, content: a}], script: [{content: "envsubst </etc/a >/etc/b && mv /etc/b /etc/a"}]}}

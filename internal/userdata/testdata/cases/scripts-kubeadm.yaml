@@ -107,8 +107,8 @@ cases:
         containerd config default | sed s/c/d/ >/etc/containerd/config.toml
     problems: [existing-computed /var/lib/kubelet/config.yaml, overwritten /etc/containerd/config.toml]
   - name: an override outlasts a command after the call
-    config: {sysctls: {fs.a: 1}, overrides: [sysctls], existing_user_data: "#!/bin/bash\ncat >/k <<E\napiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\nE\nkubeadm init --config /k\nsysctl -w fs.a=2\n"}
-    rendered: [fs.a=2, 000-adjustments, sysctl -p]
+    config: {sysctls: {fs.file-max: 1}, overrides: [sysctls], existing_user_data: "#!/bin/bash\ncat >/k <<E\napiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\nE\nkubeadm init --config /k\nsysctl -w fs.file-max=2\n"}
+    rendered: [fs.file-max=2, 000-adjustments, sysctl -p]
   - {name: too many calls, config: {labels: null, existing_user_data: "#!/bin/bash\nfor i in a b c d e f g h i j k l m n o p q; do kubeadm join $i:1 --discovery-file /d; done\n"}, problems: [input-too-large 16]}
   - {name: secrets in flags, config: {labels: null, existing_user_data: "#!/bin/bash\nkubeadm join a:1 --token b --discovery-token-ca-cert-hash c\n"}, problems: [kubeadm-secret bootstrap token, kubeadm-secret Each hash]}
   - name: a drop-in with flags
@@ -117,10 +117,10 @@ cases:
 
   - name: inline mirrors in the host's config
     config: {kubeadm: *init, runtime: *mirror, existing_user_data: "#!/bin/bash\ncat >/etc/containerd/config.toml <<E\nversion = 2\n[plugins.'io.containerd.grpc.v1.cri'.registry.mirrors.'quay.io']\nendpoint = ['https://a.test']\nE\n"}
-    problems: [runtime-combination inline, runtime-version SystemdCgroup]
+    problems: [runtime-combination inline]
   - name: another driver in the host's config
     config: {kubeadm: *init, runtime: {containerd_version: 1}, existing_user_data: &cgroupfs "#!/bin/bash\ncat >/etc/containerd/config.toml <<E\nversion = 2\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc]\nruntime_type = 'io.containerd.runc.v2'\noptions.SystemdCgroup = false\nE\n"}
     problems: [cgroup-driver]
   - {name: which a kubelet may follow, config: {kubeadm: *init, existing_user_data: *cgroupfs}, problems: [runtime-version SystemdCgroup]}
-  - {name: containerd's defaults, config: {kubeadm: *init, existing_user_data: &defaults "#!/bin/sh\ncontainerd config default >/etc/containerd/config.toml\n"}, problems: [runtime-version SystemdCgroup]}
+  - {name: containerd's defaults, config: {kubeadm: *init, existing_user_data: &defaults "#!/bin/sh\ncontainerd config default >/etc/containerd/config.toml\n"}, kubeadm_files: [SystemdCgroup = true]}
   - {name: which a script mends, config: {kubeadm: *init, existing_user_data: *defaults, script: [{content: sed -i s/a/b/ /etc/containerd/config.toml}]}}

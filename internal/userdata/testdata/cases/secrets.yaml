@@ -35,6 +35,6 @@ cases:
     preview: [TOKEN, "!Tr0ub4dor"]
   - name: a value that a space cuts short in a file block
     config: {file: [{path: /etc/systemd/system/containerd.service.d/a.conf, content: "[Service]\nEnvironment=NO_PROXY=a.test, b.test\n"}]}
-    problems: [no-effect not NAME=value]
+    problems: [setting-lost not NAME=value]
   - name: spaces and escaped quotes in a quoted value
     config: {file: [{path: /etc/systemd/system/containerd.service.d/a.conf, content: "[Service]\nEnvironment=\"A=a \\\"b c d\\\"\" B='e f'\n"}]}

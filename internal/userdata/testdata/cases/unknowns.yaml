@@ -19,7 +19,6 @@ cases:
         [plugins."io.containerd.cri.v1.runtime".containerd.runtimes.runc.options]
         SystemdCgroup = false
         END
-    problems: [runtime-version]
   - {name: a file in the trust store adds a part, config: {bootstrapped_by: self, cluster: *cluster, file: [{path: /etc/pki/ca-trust/source/anchors/corp.crt, content: CA_PEM}]}, rendered: [update-ca-trust]}
   - {name: a moved etcd without external etcd, config: {<<: *kubeadm, ports: {etcd: 12379}}}
   - name: a label repairs a leading blank line

@@ -73,22 +73,22 @@ cases:
   - {name: a factor with the gate off, config: {kubelet: {memory_throttling_factor: 0.7, feature_gates: {MemoryQoS: false}}}, problems: [kubelet-gate-needed MemoryQoS]}
   - {name: the old default factor with the gate off, config: {kubelet: {memory_throttling_factor: 0.9, feature_gates: {MemoryQoS: false}}}, problems: [no-effect MemoryQoS]}
 
-  - {name: cgroup v1 under kubeadm, config: *cgroupV1, problems: [kubelet-trap SystemVerification]}
+  - {name: cgroup v1 under kubeadm, config: *cgroupV1, kubeadm_config: [SystemVerification]}
   - name: with kubeadm's check ignored
     config: {<<: *cgroupV1, kubeadm: {role: init, extra_config: {kind: InitConfiguration, nodeRegistration: {ignorePreflightErrors: [systemverification]}}}}
   - {name: before kubeadm refused it, config: {<<: *cgroupV1, kubernetes_version: 1.34.3}}
 
-  - {name: client rotation on EKS, config: *rotate, problems: [kubelet-trap IAM token]}
-  - {name: client rotation on Windows, config: {<<: [*rotate, *windows]}, problems: [kubelet-trap IAM token]}
+  - {name: client rotation on EKS, config: *rotate, problems: [node-broken IAM token]}
+  - {name: client rotation on Windows, config: {<<: [*rotate, *windows]}, problems: [node-broken IAM token]}
   - name: client rotation in AL2's call
     config: {target: al2, kubernetes_version: "1.32", bootstrapped_by: self, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a --kubelet-extra-args --rotate-certificates\n"}
-    problems: [target-ended, kubelet-trap IAM token]
+    problems: [target-ended, node-broken IAM token]
   - {name: client rotation on an Outpost, config: {<<: *rotate, al2023: {enable_outpost: true, cluster_id: a}}}
   - name: client rotation on AL2's Outpost
     config: {<<: *rotate, target: al2, kubernetes_version: "1.32", bootstrapped_by: self, cluster: {name: a}, al2: {enable_local_outpost: true, cluster_id: a}}
     problems: [target-ended]
   - {name: client rotation under kubeadm, config: {<<: [*rotate, *kubeadm]}}
 
-  - {name: an event rate of zero before 1.37, config: {kubernetes_version: "1.36", kubelet: {flags: [--event-qps=0]}}, problems: [kubelet-zero set 10000]}
+  - {name: an event rate of zero before 1.37, config: {kubernetes_version: "1.36", kubelet: {flags: [--event-qps=0]}}, problems: [setting-lost set 10000]}
   - {name: an event rate of zero from 1.37, config: {kubelet: {event_record_qps: 0}}}
-  - {name: an API rate of zero, config: {kubelet: {kube_api_qps: 0, registry_pull_qps: 0}}, problems: [kubelet-zero kube_api_qps = 0 means 5]}
+  - {name: an API rate of zero, config: {kubelet: {kube_api_qps: 0, registry_pull_qps: 0}}, problems: [setting-lost kube_api_qps = 0 means 5]}

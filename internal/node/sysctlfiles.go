@@ -1,0 +1,108 @@
+package node
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+)
+
+// loadedBy lists the files of sysctls that a command loads, or says that it loads them all (procps, src/sysctl.c).
+func loadedBy(c shell.Call) (files []string, all bool) {
+	switch c.Program() {
+	case "systemctl":
+		return nil, slices.ContainsFunc(c.Args(), func(a string) bool { return strings.HasPrefix(a, "systemd-sysctl") })
+	case "sysctl":
+		args := c.Args()
+		for _, arg := range args {
+			if name := strings.TrimPrefix(strings.TrimPrefix(arg, "--load="), "-p"); path.IsAbs(name) {
+				files = append(files, name)
+			}
+		}
+		if files == nil && (slices.Contains(args, "-p") || slices.Contains(args, "--load")) {
+			files = []string{sysctlConf}
+		}
+		return files, slices.Contains(args, "--system")
+	}
+	return nil, false
+}
+
+// sysctlLoader is a command that loads some files, or all.
+type sysctlLoader struct {
+	files  []string
+	all    bool
+	source Source
+}
+
+func (n *Node) noteSysctlLoad(c shell.Call, source Source) {
+	files, all := loadedBy(c)
+	if all = all || c.Program() == "reboot"; all || files != nil {
+		n.sysctlLoaders = append(n.sysctlLoaders, sysctlLoader{files, all, source})
+	}
+}
+
+// isLoaded reports whether a script loads the file of a file block.
+func (n *Node) isLoaded(file string) bool {
+	isNew := len(n.Set.Pending(Files, file)) > 0
+	return slices.ContainsFunc(n.sysctlLoaders, func(l sysctlLoader) bool {
+		comesTooEarly := l.source == ExistingData && isNew && n.Image.WritesFilesLate
+		return !comesTooEarly && (l.all || slices.Contains(l.files, file))
+	})
+}
+
+// HasSysctlFileBlock reports whether a file block is known to be one of sysctls.
+func (n *Node) HasSysctlFileBlock() bool {
+	return slices.ContainsFunc(n.Set.From(setting.Input, Files), func(e *setting.Entry) bool { return isSysctlFile(e.Leaf()) })
+}
+
+// SysctlFilesToLoad lists the new files of sysctls that no script loads, in the order of a boot.
+// The boot has read their folder before the user data writes them.
+func (n *Node) SysctlFilesToLoad() (files []File) {
+	for _, e := range n.Set.Pending(Files) {
+		if isSysctlFile(e.Leaf()) && !n.isLoaded(e.Leaf()) {
+			files = append(files, FileOf(e))
+		}
+	}
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(loadOrder(a.Path), loadOrder(b.Path)) })
+	return files
+}
+
+// loadOrder sorts as sysctl --system loads: by name, and /etc/sysctl.conf last.
+func loadOrder(file string) string {
+	if file == sysctlConf {
+		return "~"
+	}
+	return file
+}
+
+// blockFiles lists what the file and script blocks write.
+func (n *Node) blockFiles() []Written {
+	var files []Written
+	for _, c := range From(n.changes, FileBlock, ScriptBlock) {
+		files = append(files, Written{File: c.File, At: c.At})
+	}
+	return files
+}
+
+func (n *Node) fileBlockSysctls() []sysctlLine {
+	var lines []sysctlLine
+	byPlace := func(a, b Written) int { return strings.Compare(loadOrder(a.Path), loadOrder(b.Path)) }
+	for _, w := range slices.SortedStableFunc(slices.Values(n.blockFiles()), byPlace) {
+		if isSysctlFile(w.Path) {
+			lines = append(lines, sysctlsOf(w)...)
+		}
+	}
+	return lines
+}
+
+func (n *Node) checkSysctlFiles() {
+	for _, c := range From(n.changes, FileBlock) {
+		e := n.Set.Get(Files, c.Path)
+		if isSysctlFile(c.Path) && e != nil && e.IsInPlace() && !n.isLoaded(c.Path) && !n.Set.WaitsForApply(Scripts) {
+			n.Problems.Add(problem.SettingLost, c.At, "The existing data has this file too, and nothing loads %s until the node's next boot. Put its lines in sysctls.", c.Path)
+		}
+	}
+}
