@@ -32,7 +32,6 @@ locals {
     kubernetes_version = var.kubernetes_version
     bootstrapped_by    = var.templates[name]
     existing_user_data = template.user_data
-    strict             = false
   } }
 
   # check never fails, so bad user data in one template does not hide the others. It judges the

@@ -19,5 +19,5 @@ variable "node" {
 }
 
 output "user_data" {
-  value = provider::nodeconfig::userdata(var.node, { target = "al2023", kubernetes_version = "1.34", bootstrapped_by = "eks", strict = false }).rendered
+  value = provider::nodeconfig::userdata(var.node, { target = "al2023", kubernetes_version = "1.34", bootstrapped_by = "eks" }).rendered
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
@@ -17,7 +18,8 @@ import (
 // Schema describes the input.
 var Schema = schema.TextMap(node.AtBoot, `labels["example.com/zone"]`, "echo sample",
 	"Inputs whose [values come from a command on the node](../guides/secrets.md#values-that-arrive-at-boot), by their path: "+choices+". "+
-		"Each command succeeds only once, so a token that expires, such as ECR's, is not renewed.").Secret()
+		"Each command succeeds only once, so a token that expires, such as ECR's, is not renewed.").
+	InLayers(layer.ByPath{}).Holding(map[string]string{"labels": "labels", "runtime.registry_auth": "runtime.registry_auth", "kubeadm": "kubeadm"}).Secret()
 
 const choices = "`labels[\"KEY\"]`, `runtime.registry_auth[\"HOST\"].password` and `.username`, and `kubeadm.token`, `.certificate_key`, `.advertise_address` and `.node_name`"
 

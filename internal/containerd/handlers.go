@@ -88,7 +88,7 @@ func (v *view) checkRuncOption(e *setting.Entry) {
 // toolkitAdds reports whether a script has NVIDIA's toolkit add a handler to the config
 // (NVIDIA/nvidia-container-toolkit, cmd/nvidia-ctk/runtime/configure).
 func (v *view) toolkitAdds(handler string) bool {
-	return strings.HasPrefix(handler, "nvidia") && v.PreparesBeforeKubelet("nvidia-ctk")
+	return strings.HasPrefix(handler, "nvidia") && v.RunsBeforeKubelet("nvidia-ctk", "configure", "containerd")
 }
 
 // The CRI plugin does not load without its default handler (ValidateRuntimeConfig, internal/cri/config/config.go).

@@ -15,7 +15,7 @@ import (
 
 // Schema describes the runtime block.
 func Schema() schema.Block {
-	b := schema.Block{
+	return schema.Block{
 		Name: "runtime", Doc: "containerd's settings.",
 		Attrs: []schema.Attr{
 			schema.Text("default_handler", "runc", "The handler for pods that name no runtime class."),
@@ -27,7 +27,7 @@ func Schema() schema.Block {
 			schema.Boolean("enable_unprivileged_ports", true, "Lets pods bind ports under 1024 without a capability."),
 			schema.Boolean("enable_unprivileged_icmp", true, "Lets pods send pings without a capability."),
 			schema.Integer("containerd_version", 2, "The node's version of containerd: `1`, `2`, or a minor release such as `1.7`. `2` stands for any of them, 2.0 included. Unset renders what works on both."),
-			schema.Text("extra_config", "oom_score = -17\n", "More of `config.toml`, in schema version 2 or 3. Keys and types are checked.").InLayers(configLayers).Secret(),
+			schema.Text("extra_config", "oom_score = -17\n", "More of `config.toml`, in schema version 2 or 3. Keys and types are checked.").InLayers(configLayers).Holding(insideConfig()).Secret(),
 		},
 		Blocks: []schema.Block{
 			{Name: "registry_mirror", Doc: "Where the images of one registry come from.", Repeat: true, Attrs: []schema.Attr{
@@ -55,12 +55,7 @@ func Schema() schema.Block {
 			}},
 		},
 	}
-	for i, a := range b.Attrs {
-		if key, isTyped := typed[a.Name]; isTyped {
-			b.Attrs[i] = a.AlsoIn("runtime.extra_config.cri." + strings.ReplaceAll(key, "/", "."))
-		}
-	}
-	return b
+
 }
 
 var (

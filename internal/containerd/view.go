@@ -1,6 +1,7 @@
 package containerd
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -99,8 +100,11 @@ func (v *view) mayDefine(name string) bool {
 		if c.Command == nil {
 			return shell.IsComputed(c.Content) || strings.Contains(c.Content, name)
 		}
-		return !c.Command.Fresh && c.Command.From.Program() != "sed"
+		if edit := c.Command.From; edit.Program() == "sed" {
+			return slices.ContainsFunc(edit.Args(), func(arg string) bool { return strings.Contains(arg, name) })
+		}
+		return !c.Command.Fresh
 	}
 	changes := v.Changes(append([]string{v.template, v.Image.RuntimeConfig}, importDirs...)...)
-	return v.MayChangeMore() || v.Set.WaitsForApply(Domain) || v.PreparesBeforeKubelet(name) || slices.ContainsFunc(changes, mayAdd)
+	return v.MayChangeMore() || v.Set.WaitsForApply(Domain) || v.RunsBeforeKubelet(name, path.Dir(v.Image.RuntimeConfig)) || slices.ContainsFunc(changes, mayAdd)
 }

@@ -110,7 +110,7 @@ echo last >>/run/order
 
 func TestAL2UnderAnotherPartysCall(t *testing.T) {
 	t.Parallel()
-	settings := "{kubelet: {pods_per_core: 4, shutdown_grace_period: 1m}, taint: [{key: a, effect: NoSchedule}]}"
+	settings := "{kubelet: {pods_per_core: 4, shutdown_grace_period: 1m}, taint: [{key: a, effect: NoSchedule}], ignore_checks: ['may-be-displaced:taint.a']}"
 	for _, mode := range []string{"eks", "module"} {
 		out := render(t, "terraform", al2, settings, "bootstrapped_by: "+mode)
 		checkParts(t, out)

@@ -112,7 +112,7 @@ runtime:
   registry_auth: [{registry: %[1]q, username: u, password: "p'\"$w"}]
   registry_mirror:
     - {registry: registry.test, endpoints: ["127.0.0.1:1", %[1]q], ca_pem: %[2]s}
-    - {registry: "*", endpoints: ["https://%[1]s/v2/cache"], skip_verify: true, override_path: true, fallback: false}`, mirror.Address, testkit.Quote(ca.Cert)))
+    - {registry: "*", endpoints: ["https://%[1]s/v2/cache"], skip_verify: true, fallback: false}`, mirror.Address, testkit.Quote(ca.Cert)))
 		m := al2023Machine(t, release, out)
 		m.CloudInit(stored(out))
 		m.Run("systemctl restart containerd")

@@ -21,7 +21,7 @@ func moved(t *testing.T, tool, userData, target string) (rendered string, unconv
 	given := testkit.Case{Config: testkit.YAML(t, testkit.Cluster).Replace(value.Str(userData), "data")}
 	out := caseDir(t, tool, []testkit.Case{given}, `locals { old = provider::nodeconfig::decode(local.cases[0].data, "1.32") }`, `[{
   unconverted = local.old.unconverted
-  rendered    = provider::nodeconfig::userdata(local.old.settings, { target = "`+target+`", kubernetes_version = "1.32", cluster = local.cases[0].cluster, strict = false }).rendered
+  rendered    = provider::nodeconfig::userdata(local.old.settings, { target = "`+target+`", kubernetes_version = "1.32", cluster = local.cases[0].cluster }).rendered
 }]`)[0]
 	return out.Get("rendered").Text, out.Get("unconverted").Texts()
 }

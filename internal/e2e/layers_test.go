@@ -69,7 +69,7 @@ func TestEveryCaseThroughTheFunctions(t *testing.T) {
 					t.Errorf("%s gives %.500s, and the block %v", all[i].ID(), got.JSON(), want.Problems)
 				}
 			}
-			sameOutputs(t, suite, passing, caseDir(t, tool, passing, "", "[for c in local.cases : provider::nodeconfig::userdata({ strict = false }, c)]"))
+			sameOutputs(t, suite, passing, caseDir(t, tool, passing, "", "[for c in local.cases : provider::nodeconfig::userdata(c)]"))
 		})
 	}
 }
@@ -156,8 +156,8 @@ output "marks" { value = [issensitive(provider::nodeconfig::userdata(local.basel
 		refusal := d.Fail("plan", "-var", `group={lables={},kubelet={image_gc_low_threshold_percent=99,max_pods=58}}`)
 		testkit.Contains(t, refusal, `gpu: lables: Layer 3 has the key "lables"`, "[key-unknown]", "gpu: kubelet.")
 		testkit.Contains(t, refusal, "[kubelet-combination]")
-		testkit.Contains(t, refusal, "[max-pods-reserved]", "set strict = false.")
-		testkit.Contains(t, d.Must("plan", "-var", "group={strict=false,kubelet={max_pods=58}}"), "(known after apply)", "!hunter2")
+		testkit.Contains(t, d.Fail("plan", "-var", "group={strict=true,kubelet={max_pods=58}}"), "[max-pods-reserved]")
+		testkit.Contains(t, d.Must("plan", "-var", "group={kubelet={max_pods=58}}"), "(known after apply)", "!hunter2")
 		d.Must("apply", "-auto-approve")
 		equal(t, "the marks", d.Output("marks").JSON(), "[false,true]")
 		testkit.Contains(t, testkit.ReadFile(t, d.Path+"/terraform.tfstate"), "!nodeconfig", "!hunter2")
@@ -168,9 +168,10 @@ output "marks" { value = [issensitive(provider::nodeconfig::userdata(local.basel
 func TestLayersOfEveryType(t *testing.T) {
 	t.Parallel()
 	layers := `[local.baseline, null], tomap(null), tolist([]), tomap({ gzip = false }), { kernel_modules = toset(["b", "a"]), labels = tomap({ a = 1 }), name = tostring(null),
-  sysctls = { "kernel.shmmax" = 18446744073692774399 }, kubelet = { memory_throttling_factor = 0.8 }, taint = toset([{ key = "a", effect = "NoSchedule" }]), strict = false }`
-	want := userdata.Build(config(t, `{target: al2023, kubernetes_version: "1.34", bootstrapped_by: eks, kubelet: {event_burst: 100, memory_throttling_factor: 0.8},
-  kernel_modules: [a, b], labels: {a: "1"}, sysctls: {kernel.shmmax: "18446744073692774399"}, taint: [{key: a, effect: NoSchedule}]}`))
+  sysctls = { "kernel.shmmax" = 18446744073692774399 }, kubelet = { memory_throttling_factor = 0.8, feature_gates = { MemoryQoS = true } },
+  taint = toset([{ key = "a", effect = "NoSchedule" }]), ignore_checks = ["may-be-displaced:taint.a"] }`
+	want := userdata.Build(config(t, `{target: al2023, kubernetes_version: "1.34", bootstrapped_by: eks, kubelet: {event_burst: 100, memory_throttling_factor: 0.8, feature_gates: {MemoryQoS: true}},
+  ignore_checks: [may-be-displaced], kernel_modules: [a, b], labels: {a: "1"}, sysctls: {kernel.shmmax: "18446744073692774399"}, taint: [{key: a, effect: NoSchedule}]}`))
 	deep := `jsondecode("` + strings.Repeat("[", 500) + "1" + strings.Repeat("]", 500) + `")`
 	for _, tool := range cli.WithFunctions {
 		got := caseDir(t, tool, make([]testkit.Case, 4), baseline, "[provider::nodeconfig::userdata("+layers+").rendered, provider::nodeconfig::check().ok, provider::nodeconfig::check("+deep+").findings[0].code, provider::nodeconfig::decode(null, 1.34).target]")

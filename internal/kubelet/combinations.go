@@ -107,7 +107,13 @@ func (c *checker) checkImages() {
 var rates = []struct {
 	rate, burst    *Field
 	unlimitedSince int
-}{{RegistryPullQPS, RegistryBurst, Oldest}, {KubeAPIQPS, KubeAPIBurst, never}, {EventRecordQPS, EventBurst, unlimitedEvents}}
+	zero           problem.Check
+}{
+	{RegistryPullQPS, RegistryBurst, Oldest, nil},
+	{KubeAPIQPS, KubeAPIBurst, never, problem.LostZero},
+	// The CIS benchmark asks for this zero, and its scanners look for it in the config. It only slows events down.
+	{EventRecordQPS, EventBurst, unlimitedEvents, problem.KubeletZero},
+}
 
 func (c *checker) checkRates() {
 	for _, r := range rates {
@@ -115,7 +121,7 @@ func (c *checker) checkRates() {
 		case rate.on() && burst.off():
 			c.clash(burst, rate, "With a rate limit, a burst of 0 lets no request through.")
 		case rate.off() && c.Version.Minor < r.unlimitedSince:
-			c.report(problem.LostZero, rate, "In Kubernetes %s, %s means 5 a second, a tenth of the default. For a rate that is unlimited in practice, set 10000.", c.Version, rate)
+			c.report(r.zero, rate, "In Kubernetes %s, %s means 5 a second, a tenth of the default. For a rate that is unlimited in practice, set 10000.", c.Version, rate)
 		}
 	}
 }

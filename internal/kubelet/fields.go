@@ -123,12 +123,13 @@ func Schema() schema.Block {
 	b.Doc = "Kubelet settings. Every field of KubeletConfiguration is here, in snake case. One that names no first version is in every supported release. " +
 		"A duration is written like `90s` or `2h`."
 	documents := layer.Documents{Read: ReadDocuments, Headers: []string{"apiVersion", "kind"}, Sets: ListsThatAddUp(nil)}
+	fields := Inside("")
 	b.Attrs = append(b.Attrs,
 		schema.Passthrough("extra_config", value.MapOf(value.Fields{"eventBurst": value.Int(71)}),
-			"Settings under upstream's keys: an object, YAML or JSON text, or a list of these. They meet the same rules as the typed attributes. A null is unset.").InLayers(documents),
+			"Settings under upstream's keys: an object, YAML or JSON text, or a list of these. They meet the same rules as the typed attributes. A null is unset.").InLayers(documents).Holding(fields),
 		schema.Passthrough("defaults", value.MapOf(value.Fields{"registryBurst": value.Int(17)}),
-			"A baseline in the forms of `extra_config`. It loses, key by key and without a conflict, to every other source. In a list, later items win.").InLayers(documents),
-		schema.Texts("flags", "--housekeeping-interval=17s", "Command-line flags. They are parsed, and meet the same rules as the typed attributes.").InLayers(flagLayers{}))
+			"A baseline in the forms of `extra_config`. It loses, key by key and without a conflict, to every other source. In a list, later items win.").InLayers(documents).Holding(fields),
+		schema.Texts("flags", "--housekeeping-interval=17s", "Command-line flags. They are parsed, and meet the same rules as the typed attributes.").InLayers(flagLayers{}).Holding(insideFlags()))
 	return b
 }
 
@@ -143,10 +144,12 @@ func (f *Field) block() schema.Block {
 		if own, ok := samples[c]; ok {
 			sample = own
 		}
-		a := schema.Attr{Name: c.Name.Name, Doc: c.Doc(), Type: t, Sample: sample, Sensitive: c.secret(), Aliases: c.aliases()}
+		a := schema.Attr{Name: c.Name.Name, Doc: c.Doc(), Type: t, Sample: sample, Sensitive: c.secret()}
 		switch {
 		case slices.Contains(setFields, c):
 			a = a.InLayers(layer.Set{})
+		case c == Port:
+			a = a.Holding(map[string]string{"ports.kubelet": ""})
 		case c == RegisterWithTaintsEffect:
 			a = a.Identifies(PlainEffect)
 		case slices.Contains(identities, c):

@@ -46,14 +46,36 @@ func ReadDocuments(v value.Value) (docs []value.Value, ok bool) {
 	return docs, !problems.Failed()
 }
 
-// aliases are the other inputs of the kubelet block that can hold the field.
-func (f *Field) aliases() []string {
-	paths := []string{"kubelet.extra_config." + f.Path, "kubelet.defaults." + f.Path}
-	if f.Flag != nil {
-		paths = append(paths, "kubelet.flags."+f.Flag.Name)
+// Inside has the path of each typed input in a KubeletConfiguration, after a prefix.
+func Inside(prefix string) map[string]string {
+	paths := map[string]string{}
+	var add func(f *Field)
+	add = func(f *Field) {
+		if f.Children == nil || f.isList() {
+			paths[f.Input()] = prefix + f.Path
+			return
+		}
+		for _, child := range f.Children {
+			add(child)
+		}
+	}
+	add(Root)
+	return paths
+}
+
+// insideFlags has the flag of each input that has one.
+func insideFlags() map[string]string {
+	paths := map[string]string{"labels": "node-labels", "taint": RegisterWithTaints.Flag.Name, "ports.kubelet": Port.Flag.Name}
+	for name, flag := range AllFlags {
+		if flag.Field != nil && flag.Field.Flag == flag {
+			paths[flag.Field.Input()] = name
+		}
 	}
 	return paths
 }
+
+// Input is the dotted path of the field's typed input.
+func (f *Field) Input() string { return f.Name.String() }
 
 // flagLayers merges the layers' command lines by flag, and a flag that is a map or a set by its keys.
 type flagLayers struct{}
@@ -66,6 +88,20 @@ func (flagLayers) Merge(earlier, later value.Value) (merged value.Value, clash s
 	}
 	rest, _ := withoutFlags(earlier, names)
 	return value.ListOf(slices.Concat(rest.Items, later.Items)...), ""
+}
+
+// JoinFlag gives the value of a flag that two layers set: the later one, with the keys that only the earlier one has.
+func JoinFlag(name, earlier, later string) string {
+	under, over := Arg{Name: name, Value: earlier}, Arg{Name: name, Value: later}
+	kept, replaced := under.parts(), over.parts()
+	maps.DeleteFunc(kept, func(key, _ string) bool {
+		_, isReplaced := replaced[key]
+		return isReplaced || key == name
+	})
+	if later == "" && len(kept) > 0 {
+		return earlier
+	}
+	return strings.Join(append(slices.Sorted(maps.Values(kept)), later), over.between())
 }
 
 func (flagLayers) Without(flags value.Value, path string) (rest value.Value, found bool) {

@@ -17,7 +17,7 @@ type Documents struct {
 	Kind string
 	// Sets has, by their key, the lists that add up. Any other list replaces the earlier one.
 	Sets map[string]Set
-	// Alias, if not nil, gives another path by which messages name a key.
+	// Alias, if not nil, gives the path by which messages name a key. It is the same for each of the key's spellings.
 	Alias func(keys []string) []string
 }
 
@@ -35,7 +35,7 @@ func (d Documents) Merge(earlier, later value.Value) (merged value.Value, clash 
 	case len(over) == 0:
 		return earlier, ""
 	case len(under) == 1 && len(over) == 1 && d.isSameKind(under[0], over[0]):
-		return d.MergeTree("", under[0], over[0]), ""
+		return d.MergeTree("", d.withoutRespelt(under[0], over[0]), over[0]), ""
 	}
 	// An item goes first to the document that replaces it, and only otherwise to any that has its list.
 	for _, m := range []mover{{Documents: d, onlySharedItems: true}, {Documents: d}} {
@@ -48,6 +48,28 @@ func (d Documents) Merge(earlier, later value.Value) (merged value.Value, clash 
 		}
 	}
 	return value.ListOf(slices.Concat(under, over)...), ""
+}
+
+// withoutRespelt takes out of an earlier document each value that a later one sets, perhaps under another key.
+func (d Documents) withoutRespelt(earlier, later value.Value) value.Value {
+	if d.Alias == nil {
+		return earlier
+	}
+	aliasOf := func(keys []string) string { return strings.Join(d.Alias(keys), "\x00") }
+	isSet := map[string]bool{}
+	var visit func(tree value.Value, keys []string)
+	visit = func(tree value.Value, keys []string) {
+		for name, field := range tree.Fields {
+			visit(field, append(slices.Clip(keys), name))
+		}
+		if tree.IsKnown() && tree.Kind < value.List {
+			isSet[aliasOf(keys)] = true
+		}
+	}
+	visit(later, nil)
+	earlier = earlier.Clone()
+	d.remove(earlier, nil, func(keys []string) bool { return isSet[aliasOf(keys)] })
+	return earlier
 }
 
 func (d Documents) isSameKind(a, b value.Value) bool {
@@ -111,12 +133,20 @@ func (m mover) moveShared(earlier, later value.Value, kept []string) (rest, merg
 	return rest, merged
 }
 
-// Without removes a key, or an item of a list that adds up, from every document.
+// Without removes a key, or an item of a list that adds up, from every document, or from those whose kind starts the path.
 func (d Documents) Without(v value.Value, path string) (rest value.Value, found bool) {
 	docs, _ := d.Read(v)
 	for i, doc := range docs {
 		docs[i] = doc.Clone()
-		found = d.remove(docs[i], nil, path) || found
+		inside := path
+		if d.Kind != "" {
+			inside = strings.TrimPrefix(path, doc.Get(d.Kind).Text+".")
+		}
+		isNamed := func(keys []string) bool {
+			isAlias := d.Alias != nil && strings.Join(d.Alias(keys), ".") == inside
+			return isAlias || strings.Join(keys, ".") == inside
+		}
+		found = d.remove(docs[i], nil, isNamed) || found
 	}
 	switch {
 	case !found:
@@ -128,14 +158,10 @@ func (d Documents) Without(v value.Value, path string) (rest value.Value, found 
 }
 
 // remove changes tree, which stands at keys.
-func (d Documents) remove(tree value.Value, keys []string, path string) (found bool) {
-	isNamed := func(keys []string) bool {
-		isAlias := d.Alias != nil && strings.Join(d.Alias(keys), ".") == path
-		return isAlias || strings.Join(keys, ".") == path
-	}
+func (d Documents) remove(tree value.Value, keys []string, isNamed func(keys []string) bool) (found bool) {
 	for name, field := range tree.Fields {
 		own := append(slices.Clip(keys), name)
-		isRemoved := d.remove(field, own, path)
+		isRemoved := d.remove(field, own, isNamed)
 		if set, addsUp := d.Sets[name]; addsUp && field.Kind == value.List {
 			count := len(field.Items)
 			field.Items = slices.DeleteFunc(field.Items, func(item value.Value) bool { return isNamed(append(slices.Clip(own), set.nameOf(item))) })

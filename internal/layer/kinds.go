@@ -1,8 +1,11 @@
 package layer
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -10,6 +13,8 @@ import (
 type Set struct {
 	// Name tells the items apart, and a later item replaces the earlier one of its name. If it is nil, an item's text is its name.
 	Name func(item value.Value) string
+	// Join, if not nil, makes one item of two that have the same name.
+	Join func(earlier, later value.Value) value.Value
 }
 
 func (s Set) nameOf(item value.Value) string {
@@ -24,8 +29,11 @@ func (s Set) Merge(earlier, later value.Value) (merged value.Value, clash string
 	return s.union(earlier, later, func(_, item value.Value) value.Value { return item }), ""
 }
 
-// union has join make one item of two that have the same name.
+// union has join make one item of two that have the same name, unless the set has its own way.
 func (s Set) union(earlier, later value.Value, join func(earlier, later value.Value) value.Value) value.Value {
+	if s.Join != nil {
+		join = s.Join
+	}
 	places := map[string]int{}
 	for i, item := range earlier.Items {
 		places[s.nameOf(item)] = i
@@ -89,3 +97,24 @@ func (o OnlyOne) Merge(earlier, later value.Value) (merged value.Value, clash st
 
 // Without finds nothing, since the text has no parts.
 func (OnlyOne) Without(v value.Value, _ string) (rest value.Value, found bool) { return v, false }
+
+// ByPath is the layering of a map whose keys are the paths of other inputs.
+type ByPath struct{}
+
+// Merge merges key by key.
+func (ByPath) Merge(earlier, later value.Value) (merged value.Value, clash string) {
+	return mergeValue(earlier.Clone(), later), ""
+}
+
+// Without removes each key that a path names, or holds.
+func (ByPath) Without(v value.Value, path string) (rest value.Value, found bool) {
+	rest = v.Clone()
+	maps.DeleteFunc(rest.Fields, func(key string, _ value.Value) bool {
+		// A key in brackets may have dots of its own, so the path must end with it or before it.
+		before, _, _ := strings.Cut(key, "[")
+		dotted := problem.NewPattern(key).Dotted()
+		parent := problem.NewPattern(key[:strings.LastIndex(key, "]")+1]).Dotted()
+		return path == dotted || path == parent || isWithin(before, path)
+	})
+	return rest, len(rest.Fields) < len(v.Fields)
+}

@@ -23,14 +23,14 @@ func (m *merger) unset(config value.Value, paths value.Cursor) value.Value {
 			continue
 		}
 		path := problem.NewPattern(c.Text).Dotted()
-		aliases, hint, exists := lookUp(m.top, path)
+		hint, exists := lookUp(m.top, path)
 		if !exists {
 			m.faults.Add(problem.KeyUnknown, c.At(), "%s unsets %s, which is not an input.%s", m.subject, c.Show(), hint)
 			continue
 		}
 		// An unknown value may turn out to have the path.
 		mayHave := config.HasUnknown()
-		for _, name := range append(aliases, path) {
+		for _, name := range append(otherPaths(m.top, "", path), path) {
 			var found bool
 			config, found = removeFromBlock(m.top, config, name)
 			mayHave = mayHave || found
@@ -42,20 +42,39 @@ func (m *merger) unset(config value.Value, paths value.Cursor) value.Value {
 	return config
 }
 
-// lookUp follows a dotted path as far as the schema goes, and lists the other paths of the same setting.
-func lookUp(b schema.Block, path string) (aliases []string, hint string, exists bool) {
+// lookUp follows a dotted path as far as the schema goes.
+func lookUp(b schema.Block, path string) (hint string, exists bool) {
 	name, rest, goesOn := strings.Cut(path, ".")
 	if a, isAttr := b.Attr(name); isAttr && !a.Output {
-		for _, alias := range a.Aliases {
-			aliases = append(aliases, alias+strings.TrimPrefix(path, name))
-		}
-		return aliases, "", true
+		return "", true
 	}
 	child, isBlock := b.Block(name)
 	if isBlock && goesOn && !child.Repeat {
 		return lookUp(child, rest)
 	}
-	return nil, problem.Suggest(name, slices.Values(inputNames(b))), isBlock
+	return problem.Suggest(name, slices.Values(inputNames(b))), isBlock
+}
+
+// isWithin reports whether a dotted path is another one, or goes on from it.
+func isWithin(path, outer string) bool { return strings.HasPrefix(path+".", outer+".") }
+
+// otherPaths lists the places in a block that can hold the settings of a path too. prefix is the block's own path.
+func otherPaths(b schema.Block, prefix, path string) (paths []string) {
+	for _, a := range b.Attrs {
+		for input, inside := range a.Holds {
+			held := strings.TrimSuffix(prefix+a.Name+"."+inside, ".")
+			if isWithin(path, input) {
+				paths = append(paths, held+strings.TrimPrefix(path, input))
+			} else if isWithin(input, path) {
+				paths = append(paths, held)
+			}
+		}
+	}
+	for _, child := range b.Blocks {
+		paths = append(paths, otherPaths(child, prefix+child.Name+".", path)...)
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 func removeFromBlock(b schema.Block, block value.Value, path string) (rest value.Value, found bool) {
@@ -101,7 +120,7 @@ func removeFromMap(m value.Value, path string) (rest value.Value, found bool) {
 	return m, found
 }
 
-// removeFromRepeated takes a block by its index or by its first identifying attribute, and perhaps one attribute of it.
+// removeFromRepeated takes a block by its index or by its first identifying attribute, and perhaps a part of it.
 func removeFromRepeated(b schema.Block, list value.Value, path string) (rest value.Value, found bool) {
 	isNamed := func(i int, name string) bool {
 		first := slices.IndexFunc(b.Attrs, func(a schema.Attr) bool { return a.Identity != nil })
@@ -110,15 +129,17 @@ func removeFromRepeated(b schema.Block, list value.Value, path string) (rest val
 		return isByIndex || a.Identity(name) == a.Identity(list.Items[i].Get(a.Name).Text)
 	}
 	rest = value.ListOf()
-	dot := max(strings.LastIndexByte(path, '.'), 0)
+
 	for i, item := range list.Items {
 		if isNamed(i, path) {
 			found = true
 			continue
 		}
-		if dot > 0 && isNamed(i, path[:dot]) {
-			_, isRemoved := removeFromBlock(b, item, path[dot+1:])
-			found = found || isRemoved
+		for dot, r := range path { // a name may have dots of its own
+			if r == '.' && isNamed(i, path[:dot]) {
+				_, isRemoved := removeFromBlock(b, item, path[dot+1:])
+				found = found || isRemoved
+			}
 		}
 		rest.Items = append(rest.Items, item)
 	}

@@ -163,9 +163,9 @@ func DNSAddress(serviceCIDR string) (string, bool) {
 // usualDNS has the DNS addresses of the default service ranges of EKS and kubeadm, which are copied from one cluster to another.
 var usualDNS = []string{"10.100.0.10", "172.20.0.10", "10.96.0.10"}
 
-// checkClusterDNS reports a DNS address that no service of this cluster can have. A cache on the node
+// CheckClusterDNS reports a DNS address that no service of this cluster can have. A cache on the node
 // or a server outside the cluster may answer there.
-func (n *Node) checkClusterDNS() {
+func (n *Node) CheckClusterDNS() {
 	e := n.Set.Get(kubelet.ClusterDNS.Key()...)
 	services := n.peers.Services.Or(n.Set.Value(Cluster, "service_cidr"))
 	ranges, ok := Ranges(services.Text)

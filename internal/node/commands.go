@@ -18,7 +18,7 @@ type command struct {
 }
 
 // inert are the programs whose words change nothing on the node. What they write to a file is followed as a change.
-var inert = strings.Fields("echo printf logger true : cat mkdir test [ ls")
+var inert = strings.Fields("echo printf logger true : cat mkdir test [ ls rm chmod chown stat which grep")
 
 func (n *Node) noteCommand(c shell.Call, at *problem.Path) {
 	if !slices.Contains(inert, c.Program()) {
@@ -28,6 +28,10 @@ func (n *Node) noteCommand(c shell.Call, at *problem.Path) {
 
 func (c command) has(piece string) bool {
 	return slices.ContainsFunc(c.words, func(word string) bool { return strings.Contains(word, piece) })
+}
+
+func (c command) hasAll(pieces []string) bool {
+	return !slices.ContainsFunc(pieces, func(piece string) bool { return !c.has(piece) })
 }
 
 // allCommands adds the units that are written, whose commands systemd runs.
@@ -43,17 +47,18 @@ func (n *Node) allCommands() []command {
 
 // RunsCommandWith reports whether a command of any source has all of some pieces of text.
 func (n *Node) RunsCommandWith(pieces ...string) bool {
-	return slices.ContainsFunc(n.allCommands(), func(c command) bool {
-		return !slices.ContainsFunc(pieces, func(piece string) bool { return !c.has(piece) })
-	})
+	return slices.ContainsFunc(n.allCommands(), func(c command) bool { return c.hasAll(pieces) })
+}
+
+// RunsBeforeKubelet is RunsCommandWith for the commands that may run before the kubelet.
+func (n *Node) RunsBeforeKubelet(pieces ...string) bool {
+	return slices.ContainsFunc(n.allCommands(), func(c command) bool { return n.PhaseOf(c.at).Text != AfterKubelet && c.hasAll(pieces) })
 }
 
 // PreparesBeforeKubelet reports whether a command that may run before the kubelet has any of some pieces of text.
 // Only such a command lifts a check on what the host must have.
 func (n *Node) PreparesBeforeKubelet(pieces ...string) bool {
-	return slices.ContainsFunc(n.allCommands(), func(c command) bool {
-		return n.PhaseOf(c.at).Text != AfterKubelet && slices.ContainsFunc(pieces, c.has)
-	})
+	return slices.ContainsFunc(pieces, func(piece string) bool { return n.RunsBeforeKubelet(piece) })
 }
 
 // AnyFileContains reports whether a file of any source has a piece of text.

@@ -179,7 +179,7 @@ func (n *Node) CheckHost(k *kubelet.Lowered, listeners ...ports.Listener) {
 	ports.CheckClashes(slices.Concat(listeners, k.Listeners()), n.Problems)
 	n.checkCluster()
 	n.checkSysctls()
-	n.checkClusterDNS()
+	n.CheckClusterDNS()
 	n.checkFiles()
 	n.checkLineEnds()
 	n.checkUnread()

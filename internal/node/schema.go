@@ -26,7 +26,7 @@ func Inputs() schema.Block {
 	return schema.Block{
 		Attrs: []schema.Attr{
 			schema.Text("kubernetes_version", "1.34.3", "The node's version, from 1.29: `1.34`, `v1.34.3` or EKS's spellings. Where it picks images (`kubeadm` init, Usernetes) it needs the patch number.").Require(),
-			schema.TextMap("labels", "example.com/pool", "sample", "Labels that the node registers with.").AlsoIn("kubelet.flags.node-labels"),
+			schema.TextMap("labels", "example.com/pool", "sample", "Labels that the node registers with."),
 			schema.TextMap("sysctls", "vm.max_map_count", "262144", "Kernel settings for the host."),
 			schema.Texts(Modules, "ip_vs", "Kernel modules that are loaded before the sysctls, and on every boot.").InLayers(layer.Set{}),
 			schema.Texts("trusted_cas", SampleCA, "Certificates that the host trusts, each as PEM or base64 of PEM.").InLayers(layer.Set{}),
@@ -53,7 +53,7 @@ func Inputs() schema.Block {
 				schema.Integer("etcd_metrics", 12381, "Local etcd's metrics and health port."),
 				schema.Integer("controller_manager", 11257, "The controller manager's port."),
 				schema.Integer("scheduler", 11259, "The scheduler's port."),
-				schema.Integer("kubelet", 11250, "The kubelet's port; the same setting as `kubelet.port`."),
+				schema.Integer("kubelet", 11250, "The kubelet's port; the same setting as `kubelet.port`.").Holding(map[string]string{"kubelet.port": ""}),
 			}},
 			{Name: "proxy", Doc: "The proxy for the node's bootstrap, containerd and the kubelet.", Attrs: []schema.Attr{
 				schema.Text("http", "http://proxy.example.com:3128", "The proxy for HTTP.").Secret(),

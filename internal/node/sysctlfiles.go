@@ -8,13 +8,16 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/sysctl"
 )
 
 // loadedBy lists the files of sysctls that a command loads, or says that it loads them all (procps, src/sysctl.c).
 func loadedBy(c shell.Call) (files []string, all bool) {
 	switch c.Program() {
 	case "systemctl":
-		return nil, slices.ContainsFunc(c.Args(), func(a string) bool { return strings.HasPrefix(a, "systemd-sysctl") })
+		// The unit has run at boot and stays active, so start does nothing.
+		restarts := slices.ContainsFunc(c.Args(), func(a string) bool { return strings.HasSuffix(a, "restart") || a == "force-reload" })
+		return nil, restarts && slices.ContainsFunc(c.Args(), func(a string) bool { return strings.HasPrefix(a, "systemd-sysctl") })
 	case "sysctl":
 		args := c.Args()
 		for _, arg := range args {
@@ -32,25 +35,39 @@ func loadedBy(c shell.Call) (files []string, all bool) {
 
 // sysctlLoader is a command that loads some files, or all.
 type sysctlLoader struct {
-	files  []string
-	all    bool
-	source Source
+	files         []string
+	all           bool
+	source        Source
+	isConditional bool
 }
 
 func (n *Node) noteSysctlLoad(c shell.Call, source Source) {
 	files, all := loadedBy(c)
 	if all = all || c.Program() == "reboot"; all || files != nil {
-		n.sysctlLoaders = append(n.sysctlLoaders, sysctlLoader{files, all, source})
+		n.sysctlLoaders = append(n.sysctlLoaders, sysctlLoader{files, all, source, c.Conditional})
 	}
 }
 
-// isLoaded reports whether a script loads the file of a file block.
-func (n *Node) isLoaded(file string) bool {
+func (l sysctlLoader) isCertain() bool { return !l.isConditional }
+
+// loadersOf lists the commands that may load the file of a file block.
+func (n *Node) loadersOf(file string) []sysctlLoader {
 	isNew := len(n.Set.Pending(Files, file)) > 0
-	return slices.ContainsFunc(n.sysctlLoaders, func(l sysctlLoader) bool {
+	return slices.DeleteFunc(slices.Clone(n.sysctlLoaders), func(l sysctlLoader) bool {
 		comesTooEarly := l.source == ExistingData && isNew && n.Image.WritesFilesLate
-		return !comesTooEarly && (l.all || slices.Contains(l.files, file))
+		takesFile := l.all || slices.Contains(l.files, file)
+		return comesTooEarly || !takesFile
 	})
+}
+
+// LoadSysctls is the command that loads a file. It passes over a name that the kernel may lack, as a boot does.
+// systemd sets that of a network interface when the interface appears (systemd, rules.d/99-systemd.rules.in).
+func LoadSysctls(f File) string {
+	mayBeMissing := func(line sysctlLine) bool { return line.mayFail || sysctl.IsOfLaterInterface(line.name) }
+	if slices.ContainsFunc(sysctlsOf(Written{File: f}), mayBeMissing) {
+		return "sysctl -e -p " + shell.Quote(f.Path) + "\n"
+	}
+	return "sysctl -p " + shell.Quote(f.Path) + "\n"
 }
 
 // HasSysctlFileBlock reports whether a file block is known to be one of sysctls.
@@ -62,7 +79,7 @@ func (n *Node) HasSysctlFileBlock() bool {
 // The boot has read their folder before the user data writes them.
 func (n *Node) SysctlFilesToLoad() (files []File) {
 	for _, e := range n.Set.Pending(Files) {
-		if isSysctlFile(e.Leaf()) && !n.isLoaded(e.Leaf()) {
+		if isSysctlFile(e.Leaf()) && !slices.ContainsFunc(n.loadersOf(e.Leaf()), sysctlLoader.isCertain) {
 			files = append(files, FileOf(e))
 		}
 	}
@@ -101,7 +118,7 @@ func (n *Node) fileBlockSysctls() []sysctlLine {
 func (n *Node) checkSysctlFiles() {
 	for _, c := range From(n.changes, FileBlock) {
 		e := n.Set.Get(Files, c.Path)
-		if isSysctlFile(c.Path) && e != nil && e.IsInPlace() && !n.isLoaded(c.Path) && !n.Set.WaitsForApply(Scripts) {
+		if isSysctlFile(c.Path) && e != nil && e.IsInPlace() && len(n.loadersOf(c.Path)) == 0 && !n.Set.WaitsForApply(Scripts) {
 			n.Problems.Add(problem.SettingLost, c.At, "The existing data has this file too, and nothing loads %s until the node's next boot. Put its lines in sysctls.", c.Path)
 		}
 	}

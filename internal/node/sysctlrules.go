@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -27,12 +26,7 @@ func (n *Node) checkSysctls() {
 			}
 		}
 	}
-	for _, e := range n.Set.Under(Sysctls) {
-		want, required := kubelet.RequiredSysctls[e.Leaf()]
-		if required && e.Value.IsKnown() && strings.TrimSpace(e.Value.Text) != want {
-			e.Report(n.Problems, problem.SysctlGuarded, "The kubelet needs %s = %s. With protect_kernel_defaults it exits on %s, and without it it overwrites the value. Remove the setting.", e.Leaf(), want, e.Text())
-		}
-	}
+	n.checkGuarded()
 }
 
 // forwarding has the switches without which a host does not route its pods' traffic (Linux, Documentation/networking/ip-sysctl.rst).
@@ -43,7 +37,7 @@ var forwarding = map[string]struct{ onlyIPv6 bool }{
 }
 
 func (n *Node) checkForwarding() {
-	isIPv6 := n.hasIPv6()
+	isIPv6 := n.HasIPv6()
 	// isSet says that the kernel is certain to have the value when the node's bootstrap starts.
 	check := func(line sysctlLine, isSet bool) {
 		const fix = "Leave this line of a hardening baseline out."

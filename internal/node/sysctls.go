@@ -103,7 +103,7 @@ func (n *Node) readLateSysctls(c shell.Call, at *problem.Path) {
 	if c.Program() != "sysctl" || c.Conditional {
 		return
 	}
-	mayFail := slices.Contains(c.Args(), "-e") || slices.Contains(c.Args(), "--ignore")
+	mayFail := c.MayFail || slices.Contains(c.Args(), "-e") || slices.Contains(c.Args(), "--ignore")
 	for _, arg := range c.Args() {
 		if line, ok := parseSysctl(arg, c.Origin(at)); ok {
 			line.mayFail = mayFail

@@ -93,7 +93,7 @@ var (
 	KubeletFlagSyntax  = stops("kubelet-flag-syntax", "Malformed kubelet flag", "A stray word, a missing value, or text that cannot survive the node's command line.")
 	KubeletManaged     = fails("kubelet-managed", "Setting belongs to the node's bootstrap", "Changing it keeps the node from joining, or from reading the other settings.")
 	KubeletUnchecked   = doubts("kubelet-unchecked", "Kubelet setting cannot be checked", "A name, value or rule that may have changed in a Kubernetes newer than the provider's tables.")
-	KubeletZero        = warns("kubelet-zero", "Kubelet replaces this value", "The kubelet takes a zero or empty value of the existing data as unset, and uses its default.")
+	KubeletZero        = warns("kubelet-zero", "Kubelet replaces this value", "The kubelet takes a zero or empty value of the existing data as unset, or an event rate of 0 as 5 a second.")
 	KubeletTrap        = doubts("kubelet-trap", "Setting is probably a mistake", "Legal, but rarely meant: a reservation larger than most hosts, another cluster's DNS address, a certificate that nobody approves.")
 	QuantityMilli      = warns("quantity-milli", "Quantity is a fraction of a byte", "The existing data has `100m` of memory, a tenth of a byte; `100Mi` was probably meant.")
 	ReservedMemory     = warns("max-pods-reserved", "Reserved memory does not follow the pod limit", "`max_pods` is set, and `kube_reserved.memory` stays at the instance type's default.")

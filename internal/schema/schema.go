@@ -65,8 +65,9 @@ type Attr struct {
 	Replaces string
 	// Layering is nil if a later layer's map is merged key by key, and its other values replace the earlier one.
 	Layering Layering
-	// Aliases are the dotted paths of the other inputs that can hold this setting. unset removes it there too.
-	Aliases []string
+	// Holds has the other inputs whose settings this one can hold too, so that unset finds them. Each has the
+	// path that it has in here, which is empty for the whole value. Both are dotted.
+	Holds map[string]string
 }
 
 // Layering says how an attribute's values in several layers add up. No value that it gets has an unknown part.
@@ -151,9 +152,9 @@ func (a Attr) InLayers(layering Layering) Attr {
 	return a
 }
 
-// AlsoIn names the other inputs that can hold the attribute's setting.
-func (a Attr) AlsoIn(paths ...string) Attr {
-	a.Aliases = paths
+// Holding sets Holds.
+func (a Attr) Holding(paths map[string]string) Attr {
+	a.Holds = paths
 	return a
 }
 

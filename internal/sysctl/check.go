@@ -22,8 +22,11 @@ var (
 // roots are the folders of /proc/sys (Linux, Documentation/admin-guide/sysctl/index.rst).
 var roots = []string{"abi", "crypto", "debug", "dev", "fs", "kernel", "net", "sunrpc", "user", "vm", "xen"}
 
+// ubuntusOwn starts the names that Ubuntu's kernels add.
+const ubuntusOwn = "kernel.apparmor_"
+
 // CheckName reports a name that the measured kernels lack. A host's own kernel or modules may add one,
-// so only a near miss is an error. input is the name by which ignore_checks knows the setting.
+// so only a near miss is certain. input is the name by which ignore_checks knows the setting.
 func CheckName(name string, at, input *problem.Path, problems *problem.List) {
 	if root := name[:max(strings.IndexAny(name, "./"), 0)]; !slices.Contains(roots, root) {
 		problems.AddFor(refused, at, input, "The kernel has no sysctls under %q.%s", root, problem.Suggest(root, slices.Values(roots)))
@@ -48,10 +51,13 @@ func CheckName(name string, at, input *problem.Path, problems *problem.List) {
 	if device != nil {
 		meant = strings.Replace(meant, "*", device[2], 1)
 	}
-	if meant != "" {
+	switch {
+	case strings.HasPrefix(name, ubuntusOwn):
+		problems.AddFor(problem.KeyUnchecked, at, input, "Ubuntu's kernels have sysctls like %s. On another, setting it fails.", problem.Clip(name))
+	case meant != "":
 		problems.AddFor(misspelt, at, input, "Linux has no sysctl %s. Did you mean %q?", problem.Clip(name), strings.Replace(meant, "*", "all", 1))
-	} else {
-		problems.AddFor(problem.KeyUnchecked, at, input, "The measured kernels have no sysctl %s. Unless the node's kernel or one of its modules adds it, setting it fails.", problem.Clip(name))
+	default:
+		problems.AddFor(problem.Doubt{Code: problem.KeyUnchecked}, at, input, "The measured kernels have no sysctl %s. Unless the node's kernel or one of its modules adds it, setting it fails.", problem.Clip(name))
 	}
 }
 
@@ -80,6 +86,12 @@ var number = regexp.MustCompile(`^-?(0[xX][[:xdigit:]]+|0[0-7]*|[1-9][0-9]*)$`)
 // portList is a bitmap of ports (proc_do_large_bitmap, kernel/sysctl.c).
 var portList = regexp.MustCompile(`^(\d+(-\d+)?(,|$))*$`)
 
+// modular has the sysctls that name a module, with those of Linux's net/ipv4/Kconfig and net/sched/Kconfig.
+var modular = map[string][]string{
+	"net.ipv4.tcp_congestion_control": strings.Fields("bbr bic cdg cubic dctcp highspeed htcp hybla illinois lp nv reno scalable vegas veno westwood yeah"),
+	"net.core.default_qdisc":          strings.Fields("bfifo cake choke codel dualpi2 fq fq_codel fq_pie hhf noqueue pfifo pfifo_fast pfifo_head_drop pie prio red sfb sfq"),
+}
+
 // CheckValue reports a value that the measured kernels refuse.
 func CheckValue(name, text string, at, input *problem.Path, problems *problem.List) {
 	report := func(check problem.Check, why string) {
@@ -93,6 +105,8 @@ func CheckValue(name, text string, at, input *problem.Path, problems *problem.Li
 		report(refused, "It can only be read. Remove it.")
 	case name == "net.ipv4.ip_local_reserved_ports" && !portList.MatchString(text):
 		report(refused, `It takes ports and ranges with commas between them, as in "8080,30000-32767".`)
+	case modular[name] != nil && !slices.Contains(modular[name], text):
+		report(problem.Doubt{Code: problem.KernelVersion}, "Linux has no module of that name."+problem.Suggest(text, slices.Values(modular[name])))
 	case row.Kind != Numbers:
 		return
 	case len(fields) == 0 || slices.ContainsFunc(fields, func(field string) bool { return !number.MatchString(field) }):
@@ -140,4 +154,17 @@ func isPortRange(fields []string) bool {
 func DisablesIPv6(name, text string) bool {
 	isSwitch := name == "net.ipv6.conf.all.disable_ipv6" || name == "net.ipv6.conf.default.disable_ipv6"
 	return isSwitch && number.MatchString(text) && text != "0"
+}
+
+// UnprivilegedStart is the sysctl below whose value, 1024 by default, the range of local ports may not start.
+const UnprivilegedStart = "net.ipv4.ip_unprivileged_port_start"
+
+// HasPrivilegedPorts reports whether a setting is a range of local ports that starts below that default.
+func HasPrivilegedPorts(name, text string) bool {
+	fields := strings.Fields(text)
+	if name != "net.ipv4.ip_local_port_range" || len(fields) == 0 || !isPortRange(fields) {
+		return false
+	}
+	first, _ := strconv.ParseUint(fields[0], 0, 16)
+	return first < 1024
 }

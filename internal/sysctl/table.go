@@ -81,3 +81,12 @@ var perInterface = regexp.MustCompile(`^(net\.(?:ipv4|ipv6|mpls)\.(?:conf|neigh)
 
 // Pattern is a sysctl's name with * in place of a network interface.
 func Pattern(name string) string { return perInterface.ReplaceAllString(name, "${1}*${3}") }
+
+// presentAtBoot matches the interfaces that a host has before its user data runs.
+var presentAtBoot = regexp.MustCompile(`^(all|default|lo|eth0|en[ops][0-9a-z]+)$`)
+
+// IsOfLaterInterface reports whether a sysctl is of an interface that a network plugin may make only later.
+func IsOfLaterInterface(name string) bool {
+	device := perInterface.FindStringSubmatch(name)
+	return device != nil && !presentAtBoot.MatchString(device[2])
+}

@@ -88,6 +88,7 @@ func (s *settings) Check() {
 	s.runtime.CheckConfig(s.kubelet)
 	kubeadm.CheckHealthPort(s.Node)
 	kubeadm.CheckServingCertificate(s.Node)
+	s.WithPeers(node.Peers{Services: value.Str(serviceRange.String())}).CheckClusterDNS()
 	kubeadm.CheckOwnTaint(s.Node, s.Config.Get("control_plane_taint"))
 	for _, e := range s.Set.Under(kubelet.Fields) {
 		s.refuse(e, s.whyNot(e))

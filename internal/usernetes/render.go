@@ -163,6 +163,9 @@ func (b *bundle) initConfig(s *settings) string {
 		"controlPlaneEndpoint": value.Str("${NODE_NAME}:${PORT_KUBE_APISERVER}"),
 		"networking":           value.StringMap(map[string]string{"serviceSubnet": serviceRange.String(), "podSubnet": podRange.String()}),
 	})
+	if domain := s.Set.Value(kubelet.ClusterDomain.Key()...); domain.Text != "" && domain.Text != "cluster.local" {
+		cluster.Put(protect(domain), "networking", "dnsDomain")
+	}
 	// Other hosts reach the node only through its host's address, which Usernetes makes its external one.
 	cluster.Put(value.Strings("localhost", "127.0.0.1", "${NODE_NAME}", "${HOST_IP}"), "apiServer", "certSANs")
 	cluster.Put(value.StringMap(map[string]string{

@@ -77,3 +77,13 @@ func TestSecretsStayOutOfWhatIsShown(t *testing.T) {
 		"hosts": least + "shared_dir: /s\nnode: [{hostname: a, host_ip: 192.0.2.2, role: control_plane}, {hostname: b, host_ip: 192.0.2.4}]",
 	}))
 }
+
+func TestUnsetReachesIntoANode(t *testing.T) {
+	out := testkit.Outputs(t, usernetes.Build(testkit.Config(t, usernetes.Schema(), `
+name: alice
+kubernetes_version: 1.34.3
+settings:
+  - node: [{hostname: node002, host_ip: 192.0.2.2, role: control_plane, labels: {example.com/gone: a, kept: b}}]
+  - unset: ['node["node002"].labels["example.com/gone"]']`)))
+	testkit.Contains(t, out.Get("nodes").JSON(), "kept=b", "!example.com/gone")
+}

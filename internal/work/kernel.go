@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/sysctl"
 )
 
 // sysctlModule is the module that a sysctl needs if its name has namePart.
@@ -53,7 +54,13 @@ func (w *Work) sysctlLines(needed map[string]string) string {
 			lines.WriteString(name + " = " + needed[name] + "\n")
 		}
 	}
-	for _, e := range w.n.Set.Pending(node.Sysctls) {
+	pending := w.n.Set.Pending(node.Sysctls)
+	// Linux takes such a range only once the unprivileged ports start that low.
+	low := slices.IndexFunc(pending, func(e *setting.Entry) bool { return sysctl.HasPrivilegedPorts(e.Leaf(), e.Value.Text) })
+	if low >= 0 {
+		pending = slices.Concat(pending[:low], pending[low+1:], pending[low:low+1])
+	}
+	for _, e := range pending {
 		lines.WriteString(e.Leaf() + " = " + e.Value.Text + "\n")
 	}
 	return lines.String()
@@ -81,12 +88,12 @@ func (w *Work) addKernel(needed map[string]string) {
 		}
 	}
 	for _, f := range files { // before the sysctls, which beat them at later boots too
-		w.AddStep("sysctl -p " + shell.Quote(f.Path) + "\n")
+		w.AddStep(node.LoadSysctls(f))
 	}
 	if lines != "" {
 		file := w.n.FreePath(w.n.Image.SysctlFile)
 		w.AddFile(file, lines, node.Public)
-		w.loadSysctls = "sysctl -p " + file + "\n"
+		w.loadSysctls = node.LoadSysctls(node.File{Path: file, Content: lines})
 		w.AddStep(w.loadSysctls)
 	}
 	if modules != nil { // for the next boot

@@ -56,7 +56,7 @@ func unpack(t *testing.T) string {
 	return mirror
 }
 
-// corrected has, for each released state, what the corrections of the upgrade guide change in it.
+// corrected has, for each released state, what the corrections of the changelog change in it.
 var corrected = map[string][]string{
 	"0.1.0.state.json": {
 		"update nodeconfig_userdata.kubeadm: kubeadm_files parts preview rendered rendered_base64 sha256 size_bytes",

@@ -25,6 +25,8 @@ type Call struct {
 	Step int
 	// Conditional is true inside an if, case or open loop, and after a test's && or any ||.
 	Conditional bool
+	// MayFail is true before an ||, which says what to do if the command fails.
+	MayFail bool
 	// Foreign is true if the words cannot be edited: they are in another file or a sh -c, or serve other commands too.
 	Foreign bool
 	// Followed is true for a function or a script whose own commands come next.
@@ -93,7 +95,7 @@ func (r *reader) call(n *syntax.CallExpr, f flow) {
 		return
 	}
 	r.host.Step++
-	c := Call{Words: words, Place: f.text.place(n), site: f.site, Step: r.host.Step, Conditional: f.conditional, Apart: f.apart || f.captured, Sourced: r.sourced, dir: r.dir}
+	c := Call{Words: words, Place: f.text.place(n), site: f.site, Step: r.host.Step, Conditional: f.conditional, MayFail: f.mayFail, Apart: f.apart || f.captured, Sourced: r.sourced, dir: r.dir}
 	if strings.HasPrefix(words[0].Text, "./") {
 		words[0].Text = c.Path(words[0].Text)
 	}

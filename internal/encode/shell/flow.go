@@ -14,6 +14,8 @@ type flow struct {
 	conditional bool
 	// unsafe is true in a loop, and where bash ignores set -e.
 	unsafe bool
+	// mayFail is true before an ||.
+	mayFail bool
 	// captured is true where output is not the log's, so that no lines can be added.
 	captured bool
 	// apart is true in a subshell.
@@ -143,7 +145,9 @@ func (r *reader) binary(cmd *syntax.BinaryCmd, f flow) {
 		chain = append(chain, left)
 	}
 	last := chain[len(chain)-1].X
-	r.statement(last, f.tested())
+	first := f.tested()
+	first.mayFail = chain[len(chain)-1].Op == syntax.OrStmt
+	r.statement(last, first)
 	for i, link := range slices.Backward(chain) {
 		f.conditional = f.conditional || link.Op == syntax.OrStmt || isTest(last)
 		next := r.at(link.Y, f, link.Op.String())

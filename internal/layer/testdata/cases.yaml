@@ -49,3 +49,50 @@ cases:
   - name: unset names nothing
     config: {settings: [{labels: {pool: a}}, {unset: ['labels["pol"]']}]}
     problems: [unset-unused no earlier layer sets]
+  - name: the kubelet's arguments in kubeadm's config
+    config:
+      <<: &init {target: kubeadm, kubernetes_version: 1.34.3, bootstrapped_by: self}
+      settings:
+        - kubeadm: {role: init, extra_config: {kind: InitConfiguration, nodeRegistration: {kubeletExtraArgs: {node-labels: "a=1,b=1", allowed-unsafe-sysctls: kernel.sem, v: "1"}}}}
+        - kubeadm: {extra_config: {kind: InitConfiguration, nodeRegistration: {kubeletExtraArgs: {node-labels: a=2, allowed-unsafe-sysctls: net.core.somaxconn, v: "2"}}}}
+    kubeadm_config: ["kernel.sem,net.core.somaxconn", "a=2,b=1", 'value: "2"']
+  - name: the API server's gates and plugins
+    config:
+      <<: *init
+      settings:
+        - kubeadm: {role: init, api_server_extra_args: {feature-gates: "ImageVolume=true,MemoryQoS=true", enable-admission-plugins: NodeRestriction, v: "1"}}
+        - kubeadm: {api_server_extra_args: {feature-gates: MemoryQoS=false, enable-admission-plugins: AlwaysPullImages, v: "2"}}
+    kubeadm_config: ["NodeRestriction,AlwaysPullImages", "ImageVolume=true,MemoryQoS=false", 'value: "2"']
+  - name: kube-proxy's gates
+    config: {target: windows, bootstrapped_by: self, cluster: {name: prod, endpoint: "https://eks.example.com", service_cidr: 172.20.0.0/16, certificate_authority: CA_BASE64}, settings: [{windows: {kube_proxy_extra_args: [--feature-gates=WinDSR=true]}}, {windows: {kube_proxy_extra_args: [--feature-gates=WinOverlay=true]}}]}
+    rendered: ["--feature-gates=WinDSR=true,WinOverlay=true"]
+  - name: one key of containerd's in two schemas
+    config:
+      settings:
+        - runtime: {extra_config: "[plugins.'io.containerd.cri.v1.images']\nmax_concurrent_downloads = 9\nsnapshotter = 'overlayfs'\n"}
+        - runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri']\nmax_concurrent_downloads = 5\ncontainerd.snapshotter = 'native'\n"}
+    rendered: [max_concurrent_downloads = 5, "!overlayfs"]
+  - name: unset finds a setting in the kubelet's other inputs
+    config:
+      settings:
+        - {ports: {kubelet: 11250}, kubelet: {flags: ["--register-with-taints=gpu=1:NoSchedule", --pod-max-pids=4096], extra_config: {logging: {format: json}}}}
+        - unset: [kubelet.port, 'taint["gpu"]', kubelet.logging]
+    rendered: [--pod-max-pids=4096, "!11250", "!gpu", "!logging"]
+  - name: in Bottlerocket's settings
+    config:
+      target: bottlerocket
+      settings:
+        - bottlerocket: {settings: {kubernetes: {max-pods: 20, node-labels: {gone: a, kept: a}}, kernel: {sysctl: {vm.swappiness: "1"}}}}
+        - unset: [kubelet.max_pods, 'labels["gone"]', sysctls]
+    rendered: [kept, "!max-pods", "!gone", "!swappiness"]
+  - name: in kubeadm's document of the right kind
+    config:
+      <<: *init
+      settings:
+        - kubeadm: {role: init, extra_config: [{kind: KubeletConfiguration, featureGates: {MemoryQoS: true}}, {kind: ClusterConfiguration, featureGates: {RootlessControlPlane: false}}]}
+        - unset: [kubelet.feature_gates]
+    kubeadm_config: [RootlessControlPlane]
+    kubeadm_files: ["!MemoryQoS"]
+  - name: and in at_boot
+    config: {settings: [{at_boot: {'labels["a"]': echo gone, 'labels["a.b"]': echo kept}}, {unset: ['labels["a"]'], labels: {a: typed}}]}
+    rendered: [echo kept, "!echo gone"]

@@ -35,7 +35,7 @@ func join(logs []string) {
 	rows := map[string]sysctl.Row{}
 	var releases []string
 	for i, name := range logs {
-		console, err := os.ReadFile(name)
+		console, err := os.ReadFile(name) //nolint:gosec // whoever runs it names the files
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -52,7 +52,7 @@ func join(logs []string) {
 			}
 		}
 		if len(releases) == i {
-			log.Fatalf("the probe did not end:\n%s", console[max(len(console)-2000, 0):])
+			log.Fatalf("the probe did not end:\n%s", console[max(len(console)-2000, 0):]) //nolint:gosec // the text is a console of our own
 		}
 	}
 	fmt.Printf("# Written by make sysctls, from Linux %s.\n", strings.Join(releases, ", "))

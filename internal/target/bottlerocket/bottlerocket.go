@@ -44,7 +44,7 @@ func newBuilder(n *node.Node) target.Builder {
 func block() schema.Block {
 	return schema.Block{Name: name, Doc: "What only Bottlerocket has.", Attrs: []schema.Attr{
 		schema.Text("version", "1.54.0", "The AMI's release. A key that came later is an error. If it is newer than 1.64, an unknown key is only a warning."),
-		schema.Passthrough("settings", value.MapOf(value.Fields{"motd": value.Str("sample")}), "The rest of the `settings` tree, as an object or as TOML text. Every key and type is checked.").InLayers(settingsLayers).Secret(),
+		schema.Passthrough("settings", value.MapOf(value.Fields{"motd": value.Str("sample")}), "The rest of the `settings` tree, as an object or as TOML text. Every key and type is checked.").InLayers(settingsLayers).Holding(insideSettings()).Secret(),
 	}}
 }
 

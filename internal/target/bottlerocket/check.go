@@ -106,6 +106,8 @@ func (b *builder) checkEntry(e *setting.Entry) {
 		b.checkLimit(e)
 	case at(keys, "image-verifier-plugins", "*", "trust-policy"):
 		b.checkTrustPolicy(e)
+	case at(keys, "boot", "kernel-parameters", "ipv6.disable") && slices.Contains(e.Value.Texts(), "1") && b.HasIPv6():
+		e.Report(b.Problems, problem.BreaksPods, "This cluster uses IPv6, and with this parameter the node would have no such address. Remove it.")
 	case at(keys, "kubernetes", "cloud-provider"):
 		b.checkCloudProvider(e)
 	case at(keys, "kubernetes", "credential-providers", "*", "enabled") && e.Value.IsTrue():

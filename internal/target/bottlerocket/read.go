@@ -211,6 +211,21 @@ var settingsLayers = layer.Documents{
 	},
 }
 
+// insideSettings has the key of each input that has one.
+func insideSettings() map[string]string {
+	paths := map[string]string{
+		"labels": "kubernetes.node-labels", "taint": "kubernetes.node-taints", node.Sysctls: "kernel.sysctl", node.Modules: "kernel.modules",
+		"proxy.https": "network.https-proxy", "proxy.no_proxy": "network.no-proxy", "runtime.registry_mirror": "container-registry.mirrors",
+	}
+	for key, field := range fields {
+		paths[field.Input()] = "kubernetes." + key
+	}
+	for input, key := range runtimeKeys {
+		paths["runtime."+input] = "container-runtime." + key
+	}
+	return paths
+}
+
 func (b *builder) readRuntime(block value.Cursor) {
 	for input, c := range block.Attrs() {
 		key, hasKey := runtimeKeys[input]

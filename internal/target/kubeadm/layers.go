@@ -19,11 +19,11 @@ var configLayers = layer.Documents{
 		"bootstrapTokens":       layer.By("token"),
 		"caCertHashes":          {},
 		"certSANs":              {},
-		"extraArgs":             layer.By("name"),
+		"extraArgs":             argsByName(layer.JoinFlag),
 		"extraEnvs":             layer.By("name"),
 		"extraVolumes":          layer.By("name"),
 		"ignorePreflightErrors": {},
-		"kubeletExtraArgs":      {Name: kubeletArgName},
+		"kubeletExtraArgs":      argsByName(kubelet.JoinFlag),
 		"peerCertSANs":          {},
 		"serverCertSANs":        {},
 		"skipPhases":            {},
@@ -40,13 +40,18 @@ func readConfigLayer(v value.Value) (docs []value.Value, ok bool) {
 	return docs, ok
 }
 
-// kubeletArgName keeps both values of a flag that is a map, such as node-labels, since the kubelet adds their keys up.
-func kubeletArgName(arg value.Value) string {
-	name := arg.Get("name").Text
-	if kubelet.AllFlags[name].IsMap() {
-		return name + "=" + arg.Get("value").Text
+// argsByName is a list of extra arguments. join gives the value of one that two layers set.
+func argsByName(join func(name, earlier, later string) string) layer.Set {
+	args := layer.By("name")
+	args.Join = func(earlier, later value.Value) value.Value {
+		given := later.Get("value")
+		if given.Kind != value.String {
+			return later
+		}
+		given.Text = join(later.Get("name").Text, earlier.Get("value").Text, given.Text)
+		return later.Replace(given, "value")
 	}
-	return name
+	return args
 }
 
 // patchLayers merges the layers' patches by file name, and two of one name into one.
@@ -54,12 +59,15 @@ type patchLayers struct{}
 
 // podLayers has the lists of a pod whose items a strategic patch merges (k8s.io/api, core/v1/types.go).
 var podLayers = layer.Documents{Sets: kubelet.ListsThatAddUp(map[string]layer.Set{
-	"containers":     layer.By("name"),
-	"env":            layer.By("name"),
-	"hostAliases":    layer.By("ip"),
-	"initContainers": layer.By("name"),
-	"volumeMounts":   layer.By("mountPath"),
-	"volumes":        layer.By("name"),
+	"containers":       layer.By("name"),
+	"env":              layer.By("name"),
+	"hostAliases":      layer.By("ip"),
+	"imagePullSecrets": layer.By("name"),
+	"initContainers":   layer.By("name"),
+	"ports":            layer.By("containerPort"),
+	"tolerations":      {Name: value.Value.JSON},
+	"volumeMounts":     layer.By("mountPath"),
+	"volumes":          layer.By("name"),
 })}
 
 func (patchLayers) Merge(earlier, later value.Value) (merged value.Value, clash string) {

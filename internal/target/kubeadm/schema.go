@@ -88,7 +88,7 @@ func outputs() []schema.Attr {
 
 func block() schema.Block {
 	args := func(attr, whose string) schema.Attr {
-		return schema.TextMap(attr, "sample", "yes", "Flags for "+whose+", without the dashes. They are for the whole cluster, so only `init` takes them.")
+		return schema.TextMap(attr, "sample", "yes", "Flags for "+whose+", without the dashes. They are for the whole cluster, so only `init` takes them.").InLayers(layer.FlagMap{})
 	}
 	pem := func(attr, doc string) schema.Attr { return schema.Text(attr, node.SampleCA, doc) }
 	return schema.Block{
@@ -108,7 +108,7 @@ func block() schema.Block {
 			args("api_server_extra_args", "the API server"), args("controller_manager_extra_args", "the controller manager"),
 			args("scheduler_extra_args", "the scheduler"), args("etcd_extra_args", "local etcd"),
 			schema.Passthrough("extra_config", value.MapOf(value.Fields{"kind": value.Str(clusterKind), "imageRepository": value.Str("registry.example.com")}),
-				"More of kubeadm's config: an object, YAML text, or a list of these, each with its `kind`. Keys, conflicts and ports are checked.").InLayers(configLayers),
+				"More of kubeadm's config: an object, YAML text, or a list of these, each with its `kind`. Keys, conflicts and ports are checked.").InLayers(configLayers).Holding(kubelet.Inside(kubelet.Kind + ".")),
 			schema.Passthrough("patches", value.MapOf(value.Fields{"kube-apiserver.yaml": value.Str("metadata: {labels: {sample: x}}\n")}),
 				"kubeadm's patches by file name, such as `kube-apiserver+strategic.yaml`, each as text or as an object. Conflicts and ports are checked.").InLayers(patchLayers{}),
 		},

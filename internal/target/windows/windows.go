@@ -103,7 +103,7 @@ func Target() target.Target {
 		Routing:         routing,
 		New:             func(n *node.Node) target.Builder { return &builder{Node: n} },
 		Block: schema.Block{Name: name, Doc: "The other parameters of Start-EKSBootstrap.ps1.", Attrs: []schema.Attr{
-			schema.Texts("kube_proxy_extra_args", "--v=4", "Flags for kube-proxy.").InLayers(layer.Set{Name: flagName}),
+			schema.Texts("kube_proxy_extra_args", "--v=4", "Flags for kube-proxy.").InLayers(layer.FlagList),
 			schema.Texts("excluded_snat_cidrs", "10.17.0.0/16", "Ranges that pods reach from their own address.").InLayers(layer.Set{}),
 		}},
 	}
@@ -158,9 +158,4 @@ func (b *builder) ReadInputs() {
 	} else if len(args.Items) > 0 {
 		b.Input(args.With(value.Str(strings.Join(args.Texts(), " "))), setting.Masked, name, kubeProxyArgs)
 	}
-}
-
-func flagName(flag value.Value) string {
-	name, _, _ := strings.Cut(strings.TrimPrefix(flag.Text, "--"), "=")
-	return name
 }

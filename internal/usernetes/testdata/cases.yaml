@@ -49,3 +49,5 @@ cases:
 
   - {name: a runtime setting restarts containerd, config: {container_engine: podman, runtime: {max_concurrent_downloads: 7}}, files: [systemctl restart containerd], env: ["CONTAINER_ENGINE: podman"]}
   - {name: a join without the CA, config: {token: abcdef.0123456789abcdef, unsafe_skip_ca_verification: true, node: [*plane, *worker]}, nodes: ["unsafeSkipCAVerification: true"]}
+  - {name: the cluster's DNS serves the kubelets' domain, config: {kubelet: {cluster_domain: k8s.test}}, files: ["dnsDomain: k8s.test"]}
+  - {name: another cluster's DNS address, config: {kubelet: {cluster_dns: [172.20.0.10]}}, problems: [kubelet-trap 10.96.0.10]}

@@ -21,7 +21,7 @@ cases:
     rendered: ["[settings.kubernetes]", api-server, 'cluster-certificate = "CA_BASE64"', 'cluster-dns-ip = "fd00:1::a"', cluster-name]
   - name: grammar
     config:
-      ignore_checks: [setting-lost]
+      ignore_checks: [setting-lost, kubelet-zero]
       kubelet:
         cluster_dns: [10.0.0.1]
         container_log_max_size: "1048576"

@@ -23,7 +23,7 @@ cases:
   - {name: another target's block, config: {bottlerocket: {version: 1.54.0}}, problems: [unsupported bottlerocket.version]}
   - {name: control plane port, config: {ports: {api_server: 1}}, problems: [unsupported ports.api_server]}
 
-  - {name: zero and false are values, config: {kubelet: {event_record_qps: 0, cpu_cfs_quota: false, resolv_conf: ""}, ignore_checks: [setting-lost]}, rendered: ["cpuCFSQuota: false", "eventRecordQPS: 0", 'resolvConf: ""']}
+  - {name: zero and false are values, config: {kubelet: {event_record_qps: 0, cpu_cfs_quota: false, resolv_conf: ""}, ignore_checks: [kubelet-zero]}, rendered: ["cpuCFSQuota: false", "eventRecordQPS: 0", 'resolvConf: ""']}
   - {name: a useful zero goes by flag, config: {kubelet: {streaming_connection_idle_timeout: 0s}}, rendered: [--streaming-connection-idle-timeout=0s]}
   - {name: a zero that is lost, config: {kubelet: {event_burst: 0}}, problems: [setting-lost runs with 100]}
   - {name: empty eviction map clears, config: {kubelet: {extra_config: {evictionHard: {}}}}, rendered: ['"--eviction-hard="']}

@@ -28,8 +28,8 @@ x:
     runcmd:
       - kubeadm init --config /run/kubeadm.yaml
 cases:
-  - {name: existing data prepares containerd first, config: {runtime: {snapshotter: a}, existing_user_data: &fresh "#!/bin/sh\ncontainerd config default | sed s/a/b/ >/etc/containerd/config.toml\n"}}
-  - {name: a script block would undo the runtime, config: {runtime: {snapshotter: a}, script: [{content: *fresh}]}, problems: [overwritten runtime.snapshotter]}
+  - {name: existing data prepares containerd first, config: {runtime: {snapshotter: native}, existing_user_data: &fresh "#!/bin/sh\ncontainerd config default | sed s/a/b/ >/etc/containerd/config.toml\n"}}
+  - {name: a script block would undo the runtime, config: {runtime: {snapshotter: native}, script: [{content: *fresh}]}, problems: [overwritten runtime.snapshotter]}
   - {name: the least, config: {}, kubeadm_config: [v1beta4, InitConfiguration, "kubernetesVersion: v1.34.3", "!patches", "!taints"], listening_ports: ['"port":2379', '"port":6443', '"port":10250']}
   - {name: an older API, config: {kubernetes_version: 1.30.3, labels: {a: b}}, kubeadm_config: [v1beta3, 'node-labels: "a=b"']}
   - {name: no role, config: {kubeadm: null}, problems: [value-unusable role]}
@@ -123,7 +123,7 @@ cases:
   - {name: the last flags replace taints, config: {taint: [{key: a, effect: NoSchedule}], file: [{path: /etc/sysconfig/kubelet, content: "KUBELET_EXTRA_ARGS=--register-with-taints=b:NoSchedule"}]}, problems: [overwritten taint]}
   - name: steps go just before a call in runcmd
     config:
-      runtime: {snapshotter: a}
+      runtime: {snapshotter: native}
       existing_user_data: |
         #cloud-config
         write_files: [{path: /k, content: "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration"}]

@@ -141,7 +141,34 @@ cases:
   - {name: a misspelt sysctl, config: {sysctls: {net.core.somaxcon: 32768}}, problems: [key-unknown Did you mean "net.core.somaxconn"]}
   - {name: a sysctl in another folder, config: {target: bottlerocket, sysctls: {net.ipv4.somaxconn: 1}}, problems: [key-unknown Did you mean "net.core.somaxconn"]}
   - {name: an interface's sysctls, config: {sysctls: {net.ipv4.conf.eth0.rp_filter: 2, net.ipv4.conf.eth1.rp-filter: 2, net.ipv4.conf.defualt.rp_filter: 2}}, problems: [key-unknown "net.ipv4.conf.eth1.rp_filter", key-unknown "default"]}
-  - {name: a sysctl of some other kernel, config: {sysctls: {kernel.vendor_knob: 1}}, problems: [key-unchecked], rendered: [vendor_knob]}
+  - {name: a sysctl of some other kernel, config: {sysctls: {kernel.vendor_knob: 1}}, problems: [key-unchecked key-unchecked:sysctls.kernel.vendor_knob]}
+  - {name: one of Ubuntu's, config: {<<: *worker, sysctls: {kernel.apparmor_restrict_unprivileged_userns: 0}}, problems: [key-unchecked Ubuntu], kubeadm_files: [apparmor_restrict]}
+  - {name: a script may try one, config: {script: [{content: sysctl -w net.ipv4.tcp_tw_recycle=0 || true}]}}
+  - {name: a module that Linux lacks, config: {sysctls: {net.ipv4.tcp_congestion_control: bbrr, net.core.default_qdisc: fq}}, problems: [kernel-version "bbr"]}
+  - {name: local ports below 1024, config: {sysctls: {net.ipv4.ip_local_port_range: 1000 65535}}, problems: [value-invalid ip_unprivileged_port_start]}
+  - name: are set once Linux takes them
+    config: {sysctls: {net.ipv4.ip_local_port_range: 1000 65535, net.ipv4.ip_unprivileged_port_start: 80}}
+    rendered: [ip_unprivileged_port_start, ip_local_port_range]
+  - {name: an interface that comes later stops nothing, config: {<<: *worker, sysctls: {net.ipv4.conf.cilium_host.rp_filter: 0}}, kubeadm_files: [sysctl -e -p]}
+  - {name: nor in a file, config: {file: [{path: /etc/sysctl.d/90-a.conf, content: "net.ipv4.conf.lxc*.rp_filter = 0\n"}]}, rendered: [sysctl -e -p /etc/sysctl.d/90-a.conf]}
+  - {name: a file with a sysctl of the kubelet's, config: {file: [&overcommit {path: /etc/sysctl.d/90-a.conf, content: "vm.overcommit_memory = 0\n"}]}, problems: [sysctl-guarded line 1]}
+  - {name: unless sysctls sets it right, config: {file: [*overcommit], sysctls: {vm.overcommit_memory: 1}}}
+  - {name: a script with one, config: {script: [{content: sysctl -w kernel.panic=0}]}, problems: [sysctl-guarded kernel.panic]}
+  - name: commands that may not load a file
+    config: {file: [{path: /etc/sysctl.d/90-a.conf, content: "vm.swappiness = 1\n"}], script: [{content: "needs-restarting -r || reboot\nsystemctl status systemd-sysctl"}]}
+    rendered: [sysctl -p /etc/sysctl.d/90-a.conf]
+  - name: IPv6 off from the kernel's command line
+    config: {<<: *ipv6, target: bottlerocket, bottlerocket: {settings: {boot: {reboot-to-reconcile: true, kernel-parameters: {ipv6.disable: ["1"]}}}}}
+    problems: [node-broken IPv6]
+  - name: NVIDIA's toolkit adds no handler unless it is asked to
+    config: {<<: *worker, runtime: {default_handler: nvidia}, script: [{phase: before_runtime, content: "nvidia-ctk cdi generate\nnvidia-ctk runtime configure --runtime=docker"}]}
+    problems: [key-unchecked No handler block]
+  - name: nor does a package beside some other edit
+    config: {<<: *worker, runtime: {default_handler: crun}, script: [{phase: before_runtime, content: "apt-get install -y crun\nsed -i s/false/true/ /etc/containerd/config.toml"}]}
+    problems: [key-unchecked No handler block]
+  - name: a misnamed file stays so when its mode changes
+    config: {file: [{path: /etc/containerd/certs.d/a.test/host.toml, content: "[host]\n"}], script: [{content: chmod 600 /etc/containerd/certs.d/a.test/host.toml}]}
+    problems: [setting-lost hosts.toml]
   - name: values that Linux refuses
     config: {sysctls: {net.ipv4.ip_local_port_range: 1024-65535, net.core.rmem_max: 16M, net.ipv4.tcp_syncookies: "true", fs.file-nr: 1, vm.swappiness: 300, net.ipv4.ip_local_reserved_ports: 1 2}}
     problems: [value-invalid 2 whole numbers, value-invalid "16M", value-invalid "true", value-invalid only be read, kernel-version 0 to 200, value-invalid commas]

@@ -89,6 +89,6 @@ cases:
     problems: [target-ended]
   - {name: client rotation under kubeadm, config: {<<: [*rotate, *kubeadm]}}
 
-  - {name: an event rate of zero before 1.37, config: {kubernetes_version: "1.36", kubelet: {flags: [--event-qps=0]}}, problems: [setting-lost set 10000]}
+  - {name: an event rate of zero before 1.37, config: {kubernetes_version: "1.36", kubelet: {flags: [--event-qps=0]}}, problems: [kubelet-zero set 10000]}
   - {name: an event rate of zero from 1.37, config: {kubelet: {event_record_qps: 0}}}
   - {name: an API rate of zero, config: {kubelet: {kube_api_qps: 0, registry_pull_qps: 0}}, problems: [setting-lost kube_api_qps = 0 means 5]}
