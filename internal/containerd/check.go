@@ -52,7 +52,9 @@ func (s *Settings) checkSchemas() {
 // checkMajor reports a key that only one major version of containerd reads.
 func (v *view) checkMajor(e *setting.Entry) {
 	only := criKeyOf(e.Key).majors()
-	if only == "both" || isZero(e.Value) {
+	// A release that lacks a key acts as if it were off, but containerd 1 always pulls locally.
+	isOffAnyway := isZero(e.Value) && (e.Leaf() != "use_local_image_pull" || !e.IsPending())
+	if only == "both" || isOffAnyway {
 		return
 	}
 	otherSchema := v.v2At
@@ -164,6 +166,11 @@ func (v *view) checkListeners(k *kubelet.Lowered) {
 func (v *view) checkBinDirs() {
 	e, one := v.entry(binDirs), v.value(BinDir)
 	if e == nil || v.major() == 1 || from24.has(v.stated()) || one.Text == "" {
+		return
+	}
+	// The migration that nodeadm asks for turns the image's folder into a list, which an import then replaces.
+	printed, known := v.isPrinted()
+	if mayBeMigrated := printed || !known; mayBeMigrated && v.template == "" && v.entry(BinDir) == nil {
 		return
 	}
 	if dirs := e.Value.Texts(); len(dirs) > 0 && !slices.Equal(dirs, []string{"/opt/cni/bin"}) {

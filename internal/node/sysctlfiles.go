@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -117,9 +118,32 @@ func (n *Node) fileBlockSysctls() []sysctlLine {
 
 func (n *Node) checkSysctlFiles() {
 	for _, c := range From(n.changes, FileBlock) {
+		if !isSysctlFile(c.Path) {
+			continue
+		}
+		n.checkSysctlSyntax(Written{File: c.File, At: c.At})
 		e := n.Set.Get(Files, c.Path)
-		if isSysctlFile(c.Path) && e != nil && e.IsInPlace() && len(n.loadersOf(c.Path)) == 0 && !n.Set.WaitsForApply(Scripts) {
+		if e != nil && e.IsInPlace() && len(n.loadersOf(c.Path)) == 0 && !n.Set.WaitsForApply(Scripts) {
 			n.Problems.Add(problem.SettingLost, c.At, "The existing data has this file too, and nothing loads %s until the node's next boot. Put its lines in sysctls.", c.Path)
 		}
+	}
+}
+
+// checkSysctlSyntax reports the lines that a loader would pass over. A name after a minus alone is an exception to a wildcard (systemd, man/sysctl.d.xml).
+func (n *Node) checkSysctlSyntax(w Written) {
+	if shell.IsComputed(w.Content) {
+		return
+	}
+	at, number := w.Source()
+	for text := range strings.Lines(w.Content) {
+		text, hasMark := strings.CutPrefix(text, blob.BOM)
+		switch text = strings.TrimSpace(text); {
+		case text == "" || strings.ContainsAny(text[:1], "#;"):
+		case hasMark:
+			n.Problems.Add(problem.SettingLost, at.Line(number), "The file starts with a byte order mark (BOM), which sysctl takes for a part of this name. Save it without one.")
+		case !strings.Contains(text, "=") && text[0] != '-':
+			n.Problems.Add(problem.SettingLost, at.Line(number), "sysctl passes over this line. Write it as name = value.")
+		}
+		number++
 	}
 }

@@ -250,7 +250,14 @@ cases:
   - {name: a snapshotter that needs a prepared host, config: {<<: *kubeadm, runtime: {snapshotter: zfs}}, problems: [key-unchecked Unless the host]}
   - {name: a spec that the host may lack, config: {<<: *kubeadm, runtime: {extra_config: "plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.base_runtime_spec = '/etc/a.json'"}}, problems: [key-unchecked does not write]}
   - {name: only a key that this containerd lacks, config: {<<: *al2, runtime: {extra_config: "plugins.'io.containerd.cri.v1.runtime'.enable_criu = false"}}}
-  - {name: only a key that the host may lack, config: {<<: *kubeadm, runtime: {extra_config: "plugins.'io.containerd.cri.v1.images'.use_local_image_pull = false"}}}
+  - {name: only a key that the host may lack, config: {<<: *kubeadm, runtime: {extra_config: "plugins.'io.containerd.cri.v1.runtime'.cni.use_internal_loopback = false"}}}
+  - name: containerd 1 has no other way to pull
+    config: {<<: *kubeadm, runtime: {containerd_version: 1.7, extra_config: "plugins.'io.containerd.cri.v1.images'.use_local_image_pull = false"}}
+    problems: [key-version]
+  - name: an import's CNI folders replace the migrated one
+    config:
+      runtime: {max_concurrent_downloads: 5}
+      file: [{path: /etc/containerd/conf.d/50-own.toml, content: "version = 3\n[plugins.'io.containerd.cri.v1.runtime'.cni]\nbin_dirs = ['/opt/cni/bin', '/opt/more']\n"}]
   - name: what works only with a host's own config
     config:
       <<: *kubeadm

@@ -154,6 +154,9 @@ cases:
   - {name: a file with a sysctl of the kubelet's, config: {file: [&overcommit {path: /etc/sysctl.d/90-a.conf, content: "vm.overcommit_memory = 0\n"}]}, problems: [sysctl-guarded line 1]}
   - {name: unless sysctls sets it right, config: {file: [*overcommit], sysctls: {vm.overcommit_memory: 1}}}
   - {name: a script with one, config: {script: [{content: sysctl -w kernel.panic=0}]}, problems: [sysctl-guarded kernel.panic]}
+  - name: lines of a file that sysctl cannot read
+    config: {file: [{path: /etc/sysctl.d/90-a.conf, content: "\ufeffvm.swappiness = 1\r\n; a remark\n-net.ipv4.conf.all.rp_filter\nfs.file-max 100000\n"}]}
+    problems: [setting-lost byte order mark, setting-lost line 4]
   - name: commands that may not load a file
     config: {file: [{path: /etc/sysctl.d/90-a.conf, content: "vm.swappiness = 1\n"}], script: [{content: "needs-restarting -r || reboot\nsystemctl status systemd-sysctl"}]}
     rendered: [sysctl -p /etc/sysctl.d/90-a.conf]
