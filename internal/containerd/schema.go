@@ -55,7 +55,6 @@ func Schema() schema.Block {
 			}},
 		},
 	}
-
 }
 
 var (

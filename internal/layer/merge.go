@@ -9,9 +9,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// An unknown value may turn out to be null, or to have any keys. So whatever lies under one is unknown, and
-// so is a map or a list of blocks that lies over one. Each function may change under, and leaves over as it is.
-
 // layer is the inputs of one layer, and what a message calls it.
 type layer struct {
 	value.Value

@@ -129,7 +129,6 @@ func removeFromRepeated(b schema.Block, list value.Value, path string) (rest val
 		return isByIndex || a.Identity(name) == a.Identity(list.Items[i].Get(a.Name).Text)
 	}
 	rest = value.ListOf()
-
 	for i, item := range list.Items {
 		if isNamed(i, path) {
 			found = true

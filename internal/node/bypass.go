@@ -56,10 +56,8 @@ func (n *Node) noteProxy(c shell.Call, at *problem.Path) {
 // allProxies lists those of every source.
 func (n *Node) allProxies() []proxy {
 	all := slices.Clone(n.proxies)
-	block := n.Config.Get("proxy")
 	// A file that is not known yet may not undo the proxy block, but it may complete any other proxy.
-	isTyped := block.Get("http").IsKnown() || block.Get("https").IsKnown()
-	if (n.MayChangeMore() && !isTyped) || n.Set.WaitsForApply(Environment) {
+	if (n.MayChangeMore() && !n.hasTypedProxy()) || n.Set.WaitsForApply(Environment) {
 		return all
 	}
 	for _, service := range append(n.Image.Services(), AllServices) {

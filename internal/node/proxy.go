@@ -61,13 +61,18 @@ func (n *Node) Proxy(direct Direct) (urls map[string]value.Cursor, bypass NoProx
 		bypass.Value, bypass.Rank = n.joinBypass(bypass.Cursor), setting.Input
 		bypass.typed = bypass.Text
 	}
-	switch isCertain := block.Get("http").IsKnown() || block.Get("https").IsKnown(); {
-	case isCertain && !bypass.IsUnknown():
+	switch {
+	case n.hasTypedProxy() && !bypass.IsUnknown():
 		bypass.Value = n.withDirect(bypass.Text, direct)
 	case len(urls) > 0:
 		bypass.Value = value.UnknownValue
 	}
 	return urls, bypass
+}
+
+// hasTypedProxy reports whether the proxy block is certain to have a URL.
+func (n *Node) hasTypedProxy() bool {
+	return n.Config.Get("proxy", "http").IsKnown() || n.Config.Get("proxy", "https").IsKnown()
 }
 
 // metadataAddress is that of EC2's metadata service, and of most other clouds'.

@@ -63,12 +63,13 @@ func (n *Node) checkGuarded() {
 	for _, line := range n.fileBlockSysctls() {
 		last[line.name] = line
 	}
+	loadsFiles := len(n.SysctlFilesToLoad()) > 0
 	for _, e := range n.Set.Under(Sysctls) {
 		want, isGuarded := kubelet.RequiredSysctls[e.Leaf()]
 		if isGuarded && e.Value.IsKnown() && lineOf(e).value != want {
 			e.Report(n.Problems, problem.SysctlGuarded, message, e.Leaf(), want, problem.Clip(e.Value.Text))
 		}
-		if comesAfterFiles := e.IsPending() || (e.IsInPlace() && n.SysctlFilesToLoad() == nil); comesAfterFiles {
+		if comesAfterFiles := e.IsPending() || (e.IsInPlace() && !loadsFiles); comesAfterFiles {
 			delete(last, e.Leaf())
 		}
 	}

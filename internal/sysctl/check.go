@@ -72,8 +72,11 @@ func checkDevice(device string, at, input *problem.Path, problems *problem.List)
 func inOtherFolder(pattern string) string {
 	const shortestTelling = 9
 	last := path.Ext(pattern)
+	if len(last) < shortestTelling {
+		return ""
+	}
 	for _, other := range slices.Sorted(maps.Keys(Table())) {
-		if len(last) >= shortestTelling && path.Ext(other) == last {
+		if path.Ext(other) == last {
 			return other
 		}
 	}
