@@ -87,7 +87,8 @@ func (b *builder) pendingInConfig() []*setting.Entry {
 
 // changesConfig reports whether kubeadm's config has to be written.
 func (b *builder) changesConfig() bool {
-	return b.config == nil && !b.startsItself() || len(b.pendingInConfig()) > 0
+	needsFirstConfig := b.config == nil && !b.startsItself()
+	return needsFirstConfig || len(b.pendingInConfig()) > 0
 }
 
 func (b *builder) profile() kubelet.Profile {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -25,23 +26,31 @@ func (b *builder) checkCalls() {
 	for _, c := range input {
 		b.Problems.Add(problem.ExistingBootstrap, c.At(), "The node must get one kubeadm call, and a script block may not make it. Give the script as existing_user_data, or use the kubeadm block.")
 	}
-	for i, c := range existing {
-		switch {
-		case i == 0:
-		case !c.Conditional && c.Script.At != existing[0].Script.At:
-			b.Problems.Add(problem.ExistingBootstrap, c.At(), "This is a second kubeadm call; the first is at %s. Keep one.", existing[0].At())
-		case configOf(c.Call) == configOf(existing[0].Call):
-		case len(b.Set.From(setting.Input, name)) > 0:
-			b.Problems.Add(problem.ExistingBootstrap, c.At(), "The kubeadm and cluster blocks can be merged into only one kubeadm config, and this call does not use the first call's. Render one document for each role.")
-		case len(b.Set.From(setting.Input, kubelet.Fields)) > 0 && configOf(c.Call) != "":
-			b.Problems.Add(problem.ExistingComputed, c.At(), "Only the first kubeadm call's config is read. A kubelet flag in this one's would beat the kubelet block.")
-		}
+	for i := 1; i < len(existing); i++ {
+		b.checkLaterCall(existing[i], existing[0])
 	}
 	if b.Adds() {
 		b.existing.CheckTakesMore(existing)
 	}
 	if b.changesConfig() {
 		b.checkConfigTakesMore()
+	}
+}
+
+// checkLaterCall judges a kubeadm call that follows the first one in the existing data.
+func (b *builder) checkLaterCall(c, first cloudinit.Call) {
+	if !c.Conditional && c.Script.At != first.Script.At {
+		b.Problems.Add(problem.ExistingBootstrap, c.At(), "This is a second kubeadm call; the first is at %s. Keep one.", first.At())
+		return
+	}
+	if configOf(c.Call) == configOf(first.Call) {
+		return
+	}
+	switch {
+	case len(b.Set.From(setting.Input, name)) > 0:
+		b.Problems.Add(problem.ExistingBootstrap, c.At(), "The kubeadm and cluster blocks can be merged into only one kubeadm config, and this call does not use the first call's. Render one document for each role.")
+	case len(b.Set.From(setting.Input, kubelet.Fields)) > 0 && configOf(c.Call) != "":
+		b.Problems.Add(problem.ExistingComputed, c.At(), "Only the first kubeadm call's config is read. A kubelet flag in this one's would beat the kubelet block.")
 	}
 }
 

@@ -141,8 +141,9 @@ func (b *builder) readCallFlags(c cloudinit.Call, problems *problem.List) *build
 		}
 		// A branch may be there for another version.
 		isByVersion := flag == "feature-gates" || flag == "skip-phases"
+		mayBeForOtherVersion := c.Conditional && isByVersion
 		switch texts := append(v.Texts(), v.Text); {
-		case slices.ContainsFunc(texts, isFilledIn) || c.Conditional && isByVersion:
+		case slices.ContainsFunc(texts, isFilledIn) || mayBeForOtherVersion:
 			own.Set.AddUnreadable(k...)
 		case slices.ContainsFunc(texts, func(text string) bool { return strings.HasPrefix(text, "--") }): // which may hold a secret
 			problems.Add(problem.ValueMissing, c.At(), "--%s has no value, so kubeadm takes the next flag for it.", flag)

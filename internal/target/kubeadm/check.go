@@ -135,13 +135,13 @@ func (b *builder) checkJoin() {
 	}
 	ttl := b.Config.Attr(name, "token_ttl")
 	d, err := time.ParseDuration(cmp.Or(ttl.Text, "24h"))
+	expires := d > 0 && !ttl.IsUnknown()
 	switch token := b.Set.Get(key(joinKind, "discovery.bootstrapToken.token")...); {
 	case err != nil || d < 0:
 		b.Problems.Add(problem.ValueInvalid, ttl.At(), "%s is not "+aDuration+".", ttl.Show())
 	case get("bootstrapToken.token").IsNull():
 		b.Problems.Add(problem.ValueMissing, problem.At(name, "token"), "A join needs the bootstrap token that the init node was given.")
-	case d == 0 || ttl.IsUnknown():
-	case token != nil && token.IsPending() && !token.Value.ComesAtBoot():
+	case expires && token != nil && token.IsPending() && !token.Value.ComesAtBoot():
 		token.Report(b.Problems, problem.KubeadmExpiring, `The token expires %s after the cluster is made, and a node replaced later cannot join. Set token_ttl = "0" here and on the init node, or renew the token yourself.`, cmp.Or(ttl.Text, "24h"))
 	}
 }

@@ -60,7 +60,7 @@ func (b *builder) withoutLost(doc value.Cursor) value.Value {
 	for _, f := range kubelet.Root.Leaves() {
 		keys := f.Keys()
 		c := doc.Attr(keys...)
-		hasDefault := base[f].MayBeSet() || c.IsEmpty() && f.Default().IsKnown()
+		hasDefault := base[f].MayBeSet() || (c.IsEmpty() && f.Default().IsKnown())
 		if c.IsKnown() && f.IsZero(c.Value) && hasDefault {
 			b.Problems.AddFor(problem.KubeletZero, c.At(), f.Name, "kubeadm takes %s = %s as unset, and uses its default. Set it in the kubelet block instead.", f.Name, c.Show())
 			delete(kept.Get(keys[:len(keys)-1]...).Fields, keys[len(keys)-1])
@@ -74,8 +74,11 @@ func (b *builder) readKey(keys []string, s *shape.Shape, c value.Cursor, rank se
 	if s != nil && len(s.Cells) == 1 {
 		e.Show = setting.Plain
 	}
+	if s == nil { // a key that kubeadm's tables lack has no special reading
+		b.Set.Add(e)
+		return
+	}
 	switch last := keys[len(keys)-1]; {
-	case s == nil:
 	case last == "taints":
 		b.readTaints(c, rank)
 		return

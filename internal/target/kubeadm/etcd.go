@@ -20,7 +20,7 @@ func isEtcdURL(text string, needsTLS bool) bool {
 	if err != nil || !node.IsHost(u.Host) {
 		return false
 	}
-	return u.Scheme == "https" || u.Scheme == "http" && !needsTLS
+	return u.Scheme == "https" || (u.Scheme == "http" && !needsTLS)
 }
 
 func (b *builder) readExternalEtcd(block value.Cursor) {
@@ -95,7 +95,8 @@ func (b *builder) checkEtcd() {
 	for _, e := range entries {
 		for _, text := range e.Value.Texts() {
 			scheme, _, isURL := strings.Cut(text, "://")
-			if !isTemplate(text) && (!isURL || needsTLS && e.Leaf() == "endpoints" && scheme != "https") {
+			lacksTLS := needsTLS && e.Leaf() == "endpoints" && scheme != "https"
+			if !isTemplate(text) && (!isURL || lacksTLS) {
 				e.Report(b.Problems, problem.ValueInvalid, "%s is not "+anEtcdURL, value.Str(text).Show())
 			}
 		}

@@ -91,7 +91,9 @@ func (l *lowered) lowerHost() (runtimeCommands string) {
 func (b *builder) peers() node.Peers {
 	ignored := b.ignoredChecks()
 	isIgnored := namesCheck(ignored, everyCheck) || namesCheck(ignored, "FileContent--proc-sys-net-ipv4-ip_forward") || b.skips("preflight")
-	mayBeIgnored := b.config != nil && !b.readable() || b.callIsFilledIn() || b.unseen != nil || b.call != nil && b.config == nil && configOf(b.call.Call) != ""
+	configIsUnreadable := b.config != nil && !b.readable()
+	configIsElsewhere := b.call != nil && b.config == nil && configOf(b.call.Call) != ""
+	mayBeIgnored := configIsUnreadable || configIsElsewhere || b.callIsFilledIn() || b.unseen != nil
 	p := node.Peers{KubeProxy: setting.Tree(b.Set.Under(name, proxyKind), 2), HasIPv6: b.hasIPv6(), Services: b.Set.Value(key(clusterKind, "networking.serviceSubnet")...)}
 	if b.role == roleInit && b.readable() {
 		p.Services = p.Services.Or(value.Str(defaultServices.String()))

@@ -133,7 +133,7 @@ var roleInputs = []struct {
 
 func (b *builder) checkRoleInputs(block value.Cursor) {
 	for input, c := range block.Attrs() {
-		isDefault := c.IsEmpty() || c.IsFalse() && input != "control_plane_taint"
+		isDefault := c.IsEmpty() || (c.IsFalse() && input != "control_plane_taint")
 		if isDefault || c.IsOnlyUnknown() {
 			continue
 		}
@@ -175,17 +175,19 @@ func (b *builder) readInit(block value.Cursor) {
 func (b *builder) readVersion() {
 	version, c := b.Kubelet.Version, b.Config.Attr("kubernetes_version")
 	k := key(clusterKind, "kubernetesVersion")
-	old := b.Set.Given(k...)
-	mayHavePatch := old.IsUnknown() || strings.HasPrefix(strings.TrimPrefix(old.Text, "v"), version.String()+".")
-	switch {
-	case b.given(k) == nil && (b.config != nil || b.call != nil): // the existing data leaves it to kubeadm
-	case version.Patch == "" && mayHavePatch:
-	case version.Patch == "":
-		b.Problems.Add(problem.ValueMissing, c.At(), `On the init node the version picks the control plane's images, so it needs its patch number, as in "%s.3".`, version)
-	default:
+	if b.given(k) == nil && (b.config != nil || b.call != nil) { // the existing data leaves it to kubeadm
+		return
+	}
+	if version.Patch != "" {
 		b.addInput(c.With(value.Str(version.Tag())), setting.Plain, clusterKind, "kubernetesVersion", func(a, b value.Value) bool {
 			return strings.TrimPrefix(a.Text, "v") == strings.TrimPrefix(b.Text, "v")
 		})
+		return
+	}
+	old := b.Set.Given(k...)
+	mayHavePatch := old.IsUnknown() || strings.HasPrefix(strings.TrimPrefix(old.Text, "v"), version.String()+".")
+	if !mayHavePatch {
+		b.Problems.Add(problem.ValueMissing, c.At(), `On the init node the version picks the control plane's images, so it needs its patch number, as in "%s.3".`, version)
 	}
 }
 

@@ -99,7 +99,8 @@ func (b *builder) checkPortFlags() {
 			if e == nil || !b.runs(s) {
 				continue
 			}
-			if differs(e, s) || flag == "secure-port" && e.IsPending() {
+			addsSecurePort := flag == "secure-port" && e.IsPending()
+			if differs(e, s) || addsSecurePort {
 				e.Report(b.Problems, problem.PortExtraArg, "%s moves only the listener. Its probes and clients stay behind, so the %s would restart for ever. Set ports.%s instead.", flag, s.purpose, s.input)
 			}
 		}

@@ -22,7 +22,8 @@ func (b *builder) NeedsNothing(e *setting.Entry) bool {
 		return e.Value.IsTrue() && !b.Set.Has(setting.Existing, e.Key)
 	}
 	if b.fixed != nil && e.Key[0] == name {
-		return e.Leaf() == "role" && !b.Set.Has(setting.Existing, e.Key) || b.isFlagged(e)
+		isRoleOfInputOnly := e.Leaf() == "role" && !b.Set.Has(setting.Existing, e.Key)
+		return isRoleOfInputOnly || b.isFlagged(e)
 	}
 	return e.Key[0] == node.Cluster
 }
@@ -88,14 +89,8 @@ func (l *lowered) setupFiles() []node.File {
 	edits, edit := l.runtime.Edit()
 	spec, fitSpec := l.runtime.Spec()
 	files, commands := slices.Concat(edits, spec), l.lowerHost()+fitSpec+edit
-	needsRuntime := commands != "" || l.work.Restart
-	switch runtime := l.Image.Runtime; {
-	case !needsRuntime:
-	case l.runtimeIsLate || l.installsLate():
-		l.work.RunAtStart(runtime, commands)
-		commands = fmt.Sprintf("systemctl daemon-reload\nif systemctl is-active --quiet %s; then systemctl restart %[1]s; fi\n", runtime)
-	default:
-		commands += "systemctl daemon-reload\nsystemctl restart " + runtime + "\n"
+	if needsRuntime := commands != "" || l.work.Restart; needsRuntime {
+		commands = l.withRuntimeRestart(commands)
 	}
 	add := func(dir, steps string) {
 		if steps != "" {
@@ -105,6 +100,17 @@ func (l *lowered) setupFiles() []node.File {
 	add(firstPath, l.work.Rewrites(0)+l.work.First)
 	add(setupPath, strings.Join(l.work.Steps, "")+commands)
 	return files
+}
+
+// withRuntimeRestart returns the commands that change the runtime's config, followed by its restart.
+// If the runtime is installed later, the commands run when it starts, and only the restart is returned.
+func (l *lowered) withRuntimeRestart(commands string) string {
+	runtime := l.Image.Runtime
+	if l.runtimeIsLate || l.installsLate() {
+		l.work.RunAtStart(runtime, commands)
+		return fmt.Sprintf("systemctl daemon-reload\nif systemctl is-active --quiet %s; then systemctl restart %[1]s; fi\n", runtime)
+	}
+	return commands + "systemctl daemon-reload\nsystemctl restart " + runtime + "\n"
 }
 
 func (l *lowered) KubeletOnNode() *kubelet.Lowered { return l.kubelet }

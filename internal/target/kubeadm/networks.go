@@ -15,6 +15,14 @@ import (
 )
 
 func (b *builder) checkEndpoint(e *setting.Entry) {
+	if !isLeftOut(e) {
+		b.checkEndpointText(e)
+	}
+	host, port, _ := SplitEndpoint(e.Value.Text)
+	b.CheckBypass(node.Bypass{Target: host, Port: cmp.Or(port, b.port(services[0]).Text), What: "requests to the API server"})
+}
+
+func (b *builder) checkEndpointText(e *setting.Entry) {
 	host, port, ok := SplitEndpoint(e.Value.Text)
 	lacksPort := port == "" && b.role != roleInit
 	// Only cluster.endpoint is tidied on its way (ParseHostPort, util/endpoint.go).
@@ -25,7 +33,6 @@ func (b *builder) checkEndpoint(e *setting.Entry) {
 	isOwn := b.role != roleWorker && host == b.Set.Value(key(b.nodeKind(), b.localAPI()+"advertiseAddress")...).Text
 	differs := port != "" && bind.IsKnown() && port != bind.Text
 	switch {
-	case e.Value.Text == "" && e.Rank == setting.Existing:
 	case !ok || lacksPort:
 		e.Report(b.Problems, problem.ValueInvalid, "%s is not a host or an address, with a port from 1 to 65535.", e.Text())
 	case isURL || isUntidy:
@@ -33,7 +40,6 @@ func (b *builder) checkEndpoint(e *setting.Entry) {
 	case isOwn && differs:
 		e.Report(b.Problems, problem.Doubt{Code: problem.PortEndpoint}, "This is the node's own address with port %s, but the API server binds %s. Unless a load balancer runs on this host, take the port out of the endpoint, or set ports.api_server = %[1]s.", port, bind.Text)
 	}
-	b.CheckBypass(node.Bypass{Target: host, Port: cmp.Or(port, bind.Text), What: "requests to the API server"})
 }
 
 // defaultServices is from apis/kubeadm/v1beta4/defaults.go.
@@ -74,13 +80,14 @@ func (b *builder) checkNetworks() {
 		if isDefault && p.Overlaps(defaultServices) {
 			b.reportOverlap(pod, p)
 		}
-		switch {
-		case b.role != roleInit:
-		case p.Addr().BitLen()-p.Bits() < leastBits:
-			pod.Report(b.Problems, problem.ValueInvalid, "kubeadm takes a pod range of at least 16 addresses, and %s has fewer.", p)
-		default:
-			b.checkNodeMask(pod, p)
+		if b.role != roleInit {
+			continue
 		}
+		if p.Addr().BitLen()-p.Bits() < leastBits {
+			pod.Report(b.Problems, problem.ValueInvalid, "kubeadm takes a pod range of at least 16 addresses, and %s has fewer.", p)
+			continue
+		}
+		b.checkNodeMask(pod, p)
 	}
 }
 
@@ -125,7 +132,9 @@ func (b *builder) checkNodeMask(e *setting.Entry, pods netip.Prefix) {
 	argKey := func(flag string) setting.Key { return append(key(clusterKind, "controllerManager.extraArgs"), flag) }
 	arg := func(flag string) value.Value { return b.Set.Value(argKey(flag)...) }
 	allocates := arg("allocate-node-cidrs")
-	if allocates.IsUnknown() || isTemplate(allocates.Text) || allocates.Text == "false" && b.Kubelet.Version.Minor >= skipsNodeMask {
+	mayBeOff := allocates.IsUnknown() || isTemplate(allocates.Text)
+	kubeadmSkipsCheck := allocates.Text == "false" && b.Kubelet.Version.Minor >= skipsNodeMask
+	if mayBeOff || kubeadmSkipsCheck {
 		return
 	}
 	if own := b.Set.Get(argKey(flag)...); own != nil && own.Value.Kind == value.String && !isTemplate(own.Value.Text) && own.Value.Convert(value.Number).Kind != value.Number {

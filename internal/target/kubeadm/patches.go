@@ -118,8 +118,11 @@ func (b *builder) readPatches(c value.Cursor) {
 		if item.Kind != value.String {
 			text = item.JSON() + "\n"
 		}
-		switch p, ok := b.parsePatch(file, text, item.Path, 1); {
-		case !ok:
+		p, ok := b.parsePatch(file, text, item.Path, 1)
+		if !ok {
+			continue
+		}
+		switch {
 		case p.target == kubeletTarget: // it joins the node's other kubelet settings
 			for _, doc := range b.kubeletDocuments(p) {
 				b.Kubelet.ReadDocument(kubelet.Document{Cursor: doc, FromText: item.Kind == value.String})
@@ -177,6 +180,7 @@ func (b *builder) checkPatched(pod, where string, c value.Cursor) {
 		b.checkPatched(pod, fmt.Sprintf("%s/%d", where, item.Path.Pos), item)
 	}
 	flag, text, _ := strings.Cut(strings.TrimPrefix(c.Text, "--"), "=")
+	isFlag := strings.HasPrefix(c.Text, "--")
 	for _, component := range components {
 		if component.pod != pod {
 			continue
@@ -189,10 +193,9 @@ func (b *builder) checkPatched(pod, where string, c value.Cursor) {
 			b.Problems.Add(problem.PortExtraArg, c.At(), "This points a probe of %s at port %s, where it does not listen. Set ports.%s, which moves the listener and its probes together.", pod, c.Text, own[len(own)-1].input)
 		case c.Kind == value.List && path.Base(where) == "command":
 			b.checkCommand(c, component.path, own)
-		case !strings.HasPrefix(c.Text, "--"):
-		case holder >= 0:
+		case isFlag && holder >= 0:
 			b.Problems.Add(problem.PortExtraArg, c.At(), "--%s moves only the listener, and leaves its probes and clients behind. Set ports.%s instead.", flag, own[holder].input)
-		case other != nil && other.Value.Kind == value.String && other.Value.Text != text:
+		case isFlag && other != nil && other.Value.Kind == value.String && other.Value.Text != text:
 			b.Problems.Add(problem.Conflict, c.At(), "This patch gives --%s another value than %s does. Remove one of them.", flag, other.At)
 		}
 	}

@@ -140,8 +140,11 @@ func (b *builder) readHashes(block value.Cursor) {
 		})
 	}
 	hashes := block.Attr("ca_cert_hashes")
+	if hashes.HasUnknown() {
+		b.addInput(hashes, setting.Plain, joinKind, "discovery.bootstrapToken.caCertHashes", shares)
+		return
+	}
 	switch {
-	case hashes.HasUnknown():
 	case len(hashes.Items) > 0:
 		if computed != nil && !shares(hashes.Value, value.Strings(computed...)) {
 			b.Problems.Add(problem.KubeadmSecret, hashes.At(), "None of these is the hash of the CA in %s, which is %s.", ca.Path, computed[0])

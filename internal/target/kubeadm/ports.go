@@ -122,8 +122,10 @@ func (b *builder) readPorts() {
 	}
 	for _, s := range services[1:] { // the API server's port has a field
 		c := b.Config.Attr("ports", s.input)
+		if c.IsNull() {
+			continue
+		}
 		switch {
-		case c.IsNull():
 		case c.IsUnknown():
 			b.addUnknownPort(s)
 		case s.isEtcd():

@@ -77,8 +77,7 @@ func (b *builder) readRoleAndConfig(at *problem.Path) {
 			role = roleInit
 		case slices.Contains(args, "--control-plane"):
 			role = roleControlPlane
-		case b.readable():
-		case flagOf(b.call.Call, "config") == "":
+		case !b.readable() && flagOf(b.call.Call, "config") == "":
 			role = roleWorker
 		}
 		where = b.call.At()

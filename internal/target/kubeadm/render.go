@@ -30,26 +30,31 @@ func (l *lowered) Render() target.Document {
 
 // addSteps has cloud-init run the bootstrap script: whole, or on each side of the existing data's own call.
 func (l *lowered) addSteps(envelope *cloudinit.Envelope) {
-	run := func(side string) string { return strings.TrimSpace("bash "+bootstrapPath+" "+side) + "\n" }
-	switch {
-	case l.hasBootstrap():
-	case !l.startsItself():
-		if len(l.existing.Scripts) > 0 { // one of them may reboot the node
-			envelope.AddFirst("#!/bin/bash\nexec " + run("enable"))
-		}
-		envelope.AddStep("bootstrap", "#!/bin/bash\nexec "+run(""))
-	default:
-		lines := l.work.Exports() + work.ExitOnFailure(run("before"))
-		inserted := envelope.EditCalls(l.calls, func(c cloudinit.Call) []shell.Edit { return []shell.Edit{c.Closest.Fill(lines)} })
-		if !inserted || l.unseen != nil {
-			envelope.AddFirst("#!/bin/bash\nexec " + run("before"))
-		}
-		// What follows someone else's call may read its status, or never run.
-		envelope.AddStep("after", "#!/bin/bash\nexec "+run("after"))
+	if !l.hasBootstrap() {
+		l.addBootstrapRuns(envelope)
 	}
 	if l.startsItself() {
 		envelope.AddAdjustments(l.work.Adjustments(l.reached()))
 	}
+}
+
+// addBootstrapRuns adds the calls of the bootstrap script to data that has none from an earlier rendering.
+func (l *lowered) addBootstrapRuns(envelope *cloudinit.Envelope) {
+	run := func(side string) string { return strings.TrimSpace("bash "+bootstrapPath+" "+side) + "\n" }
+	if !l.startsItself() {
+		if len(l.existing.Scripts) > 0 { // one of them may reboot the node
+			envelope.AddFirst("#!/bin/bash\nexec " + run("enable"))
+		}
+		envelope.AddStep("bootstrap", "#!/bin/bash\nexec "+run(""))
+		return
+	}
+	lines := l.work.Exports() + work.ExitOnFailure(run("before"))
+	inserted := envelope.EditCalls(l.calls, func(c cloudinit.Call) []shell.Edit { return []shell.Edit{c.Closest.Fill(lines)} })
+	if !inserted || l.unseen != nil {
+		envelope.AddFirst("#!/bin/bash\nexec " + run("before"))
+	}
+	// What follows someone else's call may read its status, or never run.
+	envelope.AddStep("after", "#!/bin/bash\nexec "+run("after"))
 }
 
 // fileMap has every file for a host without cloud-init. It is text, and has no modes, so the first

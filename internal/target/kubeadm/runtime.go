@@ -39,8 +39,16 @@ func (b *builder) findLateRuntime() bool {
 	isBetween := func(step int) bool { return step > b.reached() && step < b.call.Step }
 	installs, _ := b.existing.Calls(b.Node, func(c shell.Call) bool { return isBetween(c.Step) && installsRuntime(c) })
 	return len(installs) > 0 || slices.ContainsFunc(b.Changes(b.Image.RuntimeConfig), func(c node.Change) bool {
-		return isBetween(c.Step) && (c.Command == nil && !c.Appends || c.Command != nil && c.Command.Overwrites)
+		return isBetween(c.Step) && overwrites(c)
 	})
+}
+
+// overwrites reports whether a change to a file discards its old content.
+func overwrites(c node.Change) bool {
+	if c.Command != nil {
+		return c.Command.Overwrites
+	}
+	return !c.Appends
 }
 
 // readRuntime reads the containerd config that the provider's steps will find.

@@ -75,15 +75,21 @@ func (b *builder) checkTokenFields(field func(name string) value.Cursor) {
 	if expires := field("expires"); expires.IsKnown() {
 		b.Problems.Add(problem.KubeadmRole, expires.At(), "kubeadm gives every token a ttl, and refuses expires beside it. Set ttl instead.")
 	}
-	switch usages := field("usages"); {
-	case len(usages.Items) == 0 || usages.HasUnknown() || slices.ContainsFunc(usages.Texts(), isTemplate):
+	b.checkTokenUsages(field("usages"))
+	groups := field("groups")
+	if slices.ContainsFunc(groups.Texts(), func(group string) bool { return !isTemplate(group) && !tokenGroup.MatchString(group) }) {
+		b.Problems.Add(problem.ValueInvalid, groups.At(), "A token's group is system:bootstrappers: and then lower-case letters, digits, ':' and '-'.")
+	}
+}
+
+func (b *builder) checkTokenUsages(usages value.Cursor) {
+	if len(usages.Items) == 0 || usages.HasUnknown() || slices.ContainsFunc(usages.Texts(), isTemplate) {
+		return
+	}
+	switch {
 	case slices.ContainsFunc(usages.Texts(), func(usage string) bool { return !slices.Contains(tokenUsages, usage) }):
 		b.Problems.Add(problem.ValueInvalid, usages.At(), `A token's usages are "signing" and "authentication".`)
 	case !slices.Contains(usages.Texts(), "authentication"):
 		b.Problems.Add(problem.KubeadmRole, usages.At(), `kubeadm gives every token a group, and refuses one without the usage "authentication". Add that.`)
-	}
-	groups := field("groups")
-	if slices.ContainsFunc(groups.Texts(), func(group string) bool { return !isTemplate(group) && !tokenGroup.MatchString(group) }) {
-		b.Problems.Add(problem.ValueInvalid, groups.At(), "A token's group is system:bootstrappers: and then lower-case letters, digits, ':' and '-'.")
 	}
 }

@@ -156,7 +156,7 @@ func (b *builder) checkPlace(e *setting.Entry) {
 		}
 	}
 	kind := e.Key[1]
-	isRead := kind == b.nodeKind() || isClusterWide(kind) && b.role == roleInit
+	isRead := kind == b.nodeKind() || (isClusterWide(kind) && b.role == roleInit)
 	if !isRead {
 		e.Report(b.Problems, problem.KubeadmRole, "kubeadm ignores a %s on a node with role %q. Cluster-wide settings belong on the init node.", kind, b.role)
 	}
@@ -179,12 +179,18 @@ func (b *builder) checkNodeName(e *setting.Entry) {
 }
 
 func (b *builder) checkAddress(e *setting.Entry) {
-	switch address, err := netip.ParseAddr(e.Value.Text); {
-	case isLeftOut(e):
-	case err != nil:
+	if isLeftOut(e) {
+		return
+	}
+	address, err := netip.ParseAddr(e.Value.Text)
+	if err != nil {
 		b.refuse(e, "an IP address alone, without a prefix length or a port")
-	case address.IsLoopback() && e.Rank == setting.Existing: // kubeadm looks up the host's own (util/config/common.go)
-	case !address.IsGlobalUnicast() && !address.IsUnspecified():
+		return
+	}
+	if address.IsLoopback() && e.Rank == setting.Existing { // kubeadm looks up the host's own (util/config/common.go)
+		return
+	}
+	if !address.IsGlobalUnicast() && !address.IsUnspecified() {
 		b.refuse(e, "an address that other nodes can reach")
 	}
 }

@@ -48,7 +48,8 @@ func (l *lowered) configText(hasPatches bool) string {
 	register("kubeletExtraArgs", KubeletArgs(l.existingArgs, delivery))
 	keep := l.Set.Get(name, "control_plane_taint")
 	register("taints", l.existingTaints)
-	if len(delivery.Taints) > 0 || keep != nil && keep.IsPending() {
+	changesOwnTaint := keep != nil && keep.IsPending()
+	if len(delivery.Taints) > 0 || changesOwnTaint {
 		delete(own.Get("nodeRegistration").Fields, "taints")
 		register("taints", Taints(l.Set, l.role != roleWorker, keep == nil || keep.Value.IsTrue()))
 	}
