@@ -47,7 +47,8 @@ func (l *lowered) checkGenerated() {
 		l.CheckGenerated(l.FirstNew(kubelet.Fields, kubelet.Taints), node.From(l.Changes(kubeletConfig), node.ScriptBlock))
 	}
 	var asFlags *problem.Path
-	if len(l.flags) > 0 || l.Routes() && len(l.Set.Routed()) > 0 {
+	routesSettings := l.Routes() && len(l.Set.Routed()) > 0
+	if len(l.flags) > 0 || routesSettings {
 		asFlags = l.FirstNew(kubelet.Flags, kubelet.Labels, kubelet.Taints, kubelet.Fields)
 	}
 	l.CheckUnitOverFile(l.kubelet)
@@ -92,15 +93,23 @@ func (l *lowered) checkCalls() {
 		l.Problems.Add(problem.ExistingBootstrap, c.At(), "The node must get one bootstrap.sh call, and a script block may not make it. Give the script as existing_user_data, or use the cluster and kubelet blocks.")
 	}
 	for i, c := range existing {
-		switch {
-		case l.Mode != node.Self:
+		if l.Mode != node.Self {
 			l.Problems.Add(problem.ExistingBootstrap, c.At(), `With bootstrapped_by = %q another bootstrap.sh call is added, which undoes this one. Remove the call, or use "self".`, l.Mode)
-		case i == 0:
-		case !c.Conditional:
-			l.Problems.Add(problem.ExistingBootstrap, c.At(), "This is a second bootstrap.sh call; the first is at %s. The last to run undoes the others. Keep one.", existing[0].At())
-		case len(l.options) > 0 || l.hasOptionInput() && !slices.Equal(c.Args(), existing[0].Args()):
-			l.Problems.Add(problem.ExistingBootstrap, c.At(), "The cluster and al2 blocks can be merged into only one bootstrap.sh call, and this is another that may run in its place. Keep one: choose its options in variables, or retry it in a loop.")
+		} else if i > 0 {
+			l.checkLaterCall(c, existing[0])
 		}
+	}
+}
+
+// checkLaterCall judges a bootstrap.sh call that follows the first one in the existing data.
+func (l *lowered) checkLaterCall(c, first cloudinit.Call) {
+	if !c.Conditional {
+		l.Problems.Add(problem.ExistingBootstrap, c.At(), "This is a second bootstrap.sh call; the first is at %s. The last to run undoes the others. Keep one.", first.At())
+		return
+	}
+	mayMissInputs := l.hasOptionInput() && !slices.Equal(c.Args(), first.Args())
+	if len(l.options) > 0 || mayMissInputs {
+		l.Problems.Add(problem.ExistingBootstrap, c.At(), "The cluster and al2 blocks can be merged into only one bootstrap.sh call, and this is another that may run in its place. Keep one: choose its options in variables, or retry it in a loop.")
 	}
 }
 
@@ -134,7 +143,9 @@ func (l *lowered) checkVariables() {
 	}
 	l.CheckVariables(func(variable string) bool {
 		reaches := func(c cloudinit.Call) bool { return c.Env[variable] != "" || c.Sourced != "" }
-		return l.call != nil && reaches(l.call.Call) || slices.ContainsFunc(l.calls, reaches) || variable == node.ExtraArgs && l.UnitMayGet(variable)
+		reachesCall := (l.call != nil && reaches(l.call.Call)) || slices.ContainsFunc(l.calls, reaches)
+		reachesKubeletUnit := variable == node.ExtraArgs && l.UnitMayGet(variable)
+		return reachesCall || reachesKubeletUnit
 	}, why)
 }
 
@@ -156,7 +167,8 @@ func (l *lowered) checkModule() {
 		next = "Another part"
 	}
 	for _, s := range l.existing.Scripts {
-		isFollowed := !isManaged || l.before != "" || s.Part != nil && s.Part != l.existing.Parts[len(l.existing.Parts)-1]
+		hasLaterPart := s.Part != nil && s.Part != l.existing.Parts[len(l.existing.Parts)-1]
+		isFollowed := !isManaged || l.before != "" || hasLaterPart
 		if s.IsBroken && s.Part != nil && l.before != "" {
 			l.Problems.Add(problem.ScriptInvalid, s.At, "This script does not parse, and the new settings come after it in the same script, so they would never be reached. Correct it.")
 		}

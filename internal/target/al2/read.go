@@ -157,8 +157,10 @@ func (b *builder) readCall() {
 			c.Value = value.UnknownValue
 			b.Problems.Add(problem.ExistingComputed, at, "The %s of this bootstrap.sh call is worked out at boot, so it cannot be checked.", cmp.Or(option, "cluster name"))
 		}
+		if text == "" || option == extraArgs { // the kubelet's flags are read below
+			continue
+		}
 		switch input, isCluster := clusterOptions[option]; {
-		case text == "" || option == extraArgs:
 		case option == "":
 			b.AddCluster("name", c, setting.Existing)
 		case isCluster:
@@ -191,7 +193,10 @@ func (b *builder) existingFlags(problems *problem.List) []kubelet.Word {
 
 // editsCall reports whether the existing data has one call, whose words can be changed where they stand.
 func (b *builder) editsCall() bool {
-	return b.fragment != "" && b.call != nil || len(b.calls) == 1 && b.call.TakesLines() && !b.call.Foreign
+	if b.fragment != "" && b.call != nil {
+		return true
+	}
+	return len(b.calls) == 1 && b.call.TakesLines() && !b.call.Foreign
 }
 
 // appendsAtStart reports whether new flags are added as the kubelet starts, since the call cannot be given them.
@@ -211,7 +216,8 @@ func (b *builder) appendsAtStart() bool {
 	case !shell.IsComputed(flags):
 		return false
 	}
-	return !c.isAlone(extraArgs) || mayHideTaints && len(b.Set.Pending(kubelet.Taints)) > 0
+	mayReplaceTaints := mayHideTaints && len(b.Set.Pending(kubelet.Taints)) > 0
+	return !c.isAlone(extraArgs) || mayReplaceTaints
 }
 
 // isAlone reports whether an option's value is a word of its own in the script, which can be replaced.

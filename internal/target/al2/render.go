@@ -62,9 +62,13 @@ func (l *lowered) Render() target.Document {
 
 // addToExisting puts the work before the existing data's own call, so that the node still gets one.
 func (l *lowered) addToExisting(envelope *cloudinit.Envelope, head string) {
-	lines, step := l.work.Exports()+work.ExitOnFailure(l.before), l.existing.Start()
+	step := l.existing.Start()
+	if l.Unchanged() {
+		envelope.AddAdjustments(l.work.Adjustments(step))
+		return
+	}
+	lines := l.work.Exports() + work.ExitOnFailure(l.before)
 	switch {
-	case l.Unchanged():
 	case l.editsCall(), len(l.calls) == 1 && l.call.TakesLines() && !l.call.Conditional:
 		edits := []shell.Edit{l.call.Once.Fill(lines)}
 		if l.editsCall() {
