@@ -60,7 +60,10 @@ func needsKubelet(c shell.Call) bool {
 func (b *builder) checkKubeletCalls() {
 	existing, input := b.existing.Calls(b.Node, needsKubelet)
 	runs, _ := b.existing.Calls(b.Node, isNodeadm)
-	existing = slices.DeleteFunc(existing, func(c cloudinit.Call) bool { return c.Script.Part == nil || len(runs) > 0 && runs[0].Step < c.Step })
+	existing = slices.DeleteFunc(existing, func(c cloudinit.Call) bool {
+		followsNodeadm := len(runs) > 0 && runs[0].Step < c.Step
+		return c.Script.Part == nil || followsNodeadm
+	})
 	input = slices.DeleteFunc(input, func(c cloudinit.Call) bool { return b.MayComeAfterKubelet(c.At()) })
 	for _, call := range slices.Concat(existing, input) {
 		var check problem.Check = problem.Flaw{Error: problem.ScriptInvalid, Warning: problem.ScriptBlocks}

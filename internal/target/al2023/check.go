@@ -75,10 +75,14 @@ var keyRules = map[string]func(*builder, *setting.Entry){
 }
 
 func (b *builder) checkKey(e *setting.Entry) {
-	switch rule := keyRules[strings.Join(e.Key[1:], ".")]; {
-	case e.Key[1] == "featureGates" && !slices.Contains(gates, e.Leaf()):
+	if e.Key[1] == "featureGates" && !slices.Contains(gates, e.Leaf()) {
 		e.Report(b.Problems, problem.KeyUnknown, "nodeadm has no feature gate %q, and would ignore it. The kubelet's gates go in kubelet.feature_gates.%s", problem.Clip(e.Leaf()), problem.Suggest(e.Leaf(), slices.Values(gates)))
-	case !e.Value.IsKnown():
+		return
+	}
+	if !e.Value.IsKnown() {
+		return
+	}
+	switch rule := keyRules[strings.Join(e.Key[1:], ".")]; {
 	case e.IsPending() && b.Set.Has(setting.Existing, e.Key) && isLostInMerge(e):
 		e.Report(b.Problems, problem.Overwritten, "nodeadm does not let an empty or false value replace an earlier part's. Remove the setting from the existing data.")
 	case rule != nil:
@@ -135,14 +139,21 @@ func (b *builder) checkDomains(e *setting.Entry) {
 
 // checkVariable follows nodeadm/internal/system/environment.go.
 func (b *builder) checkVariable(e *setting.Entry) {
-	switch service, text := e.Key[1], e.Value.Text; {
+	switch service := e.Key[1]; {
 	case !serviceName.MatchString(service) || strings.HasSuffix(service, ".service"):
 		e.Report(b.Problems, problem.ValueInvalid, `%q is not "default" or a service's name without ".service".`, problem.Clip(service))
 	case !systemd.IsName(e.Leaf()) && e.Rank == setting.Existing: // it may be the rest of a secret
 		e.Report(b.Problems, problem.ValueInvalid, "A word here is not a variable's name. Put a value with a space in quotes.")
 	case !systemd.IsName(e.Leaf()):
 		e.Report(b.Problems, problem.ValueInvalid, "%q is not a variable's name.", problem.Clip(e.Leaf()))
-	case !e.IsPending():
+	case e.IsPending():
+		b.checkNewVariable(e)
+	}
+}
+
+// checkNewVariable judges a variable that this rendering gives to nodeadm.
+func (b *builder) checkNewVariable(e *setting.Entry) {
+	switch service, text := e.Key[1], e.Value.Text; {
 	case strings.HasSuffix(text, `"`) || strings.ContainsFunc(text, unicode.IsControl):
 		e.Report(b.Problems, problem.ValueUnusable, "nodeadm writes a value that ends in a double quote, or has a control character, in a form that systemd discards.")
 	case service == node.AllServices:

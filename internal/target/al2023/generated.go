@@ -66,8 +66,11 @@ func (b *builder) checkTemplate() {
 		}
 		text += c.Text
 	}
-	switch v2At, v3At := b.runtime.Schemas(); {
-	case v2At != nil && v3At != nil:
+	v2At, v3At := b.runtime.Schemas()
+	if v2At != nil && v3At != nil { // the runtime's own rule judges a mix of versions
+		return
+	}
+	switch {
 	case v3At != nil && !namesV3(text):
 		b.Problems.Add(problem.ExistingFormat, v3At, "No table here is one of version 3's, so nodeadm would label its version 2 template as version 3, and containerd would ignore it. Remove the version key.")
 	case v2At != nil && namesV3(text):

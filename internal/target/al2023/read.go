@@ -119,13 +119,15 @@ func (b *builder) readNodeConfig(text string, at *problem.Path, line int) (flags
 		b.Problems.Add(problem.ExistingFormat, at.Line(line), "nodeadm drops all the user data unless each of its parts has apiVersion: %s and kind: %s.", apiVersion, kind)
 	}
 	shape.Walker{Problems: b.Problems, Unknown: "nodeadm would drop it", Leaf: func(keys []string, s *shape.Shape, c value.Cursor) {
-		switch {
-		case len(keys) < 3 || keys[0] != "spec" || s == nil:
-		case keys[2] == "flags":
-			flags = flagWords(c, b.Problems)
-		default:
-			b.readKey(keys[1:], c)
+		isSpecKey := s != nil && len(keys) >= 3 && keys[0] == "spec"
+		if !isSpecKey {
+			return
 		}
+		if keys[2] == "flags" {
+			flags = flagWords(c, b.Problems)
+			return
+		}
+		b.readKey(keys[1:], c)
 	}}.Walk(nodeConfigShape(), root)
 	return flags
 }
@@ -186,12 +188,16 @@ func isBlank(v value.Value) bool {
 
 // readKey adds a key under spec.
 func (b *builder) readKey(keys []string, c value.Cursor) {
+	if len(keys) == 4 && keys[1] == "environment" {
+		b.AddVariable(keys[2], keys[3], c, setting.Existing)
+		return
+	}
+	if isBlank(c.Value) {
+		return
+	}
 	dotted := strings.Join(keys, ".")
 	input, isCluster := clusterKeys[keys[1]]
 	switch {
-	case len(keys) == 4 && keys[1] == "environment":
-		b.AddVariable(keys[2], keys[3], c, setting.Existing)
-	case isBlank(c.Value):
 	case keys[0] == "cluster" && isCluster:
 		if input == node.CA && strings.ContainsAny(c.Text, " \t") && !strings.Contains(c.Text, "-----") {
 			b.Problems.Add(problem.Certificate, c.At(), "nodeadm refuses base64 with a space in it, which YAML also makes of a line break unless the block starts with |. Put it on one line.")

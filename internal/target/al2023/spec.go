@@ -34,13 +34,14 @@ func (b *builder) readRuntimeSpec(c value.Cursor, rank setting.Rank, hcl bool) {
 		b.Set.AddUnknown(node.Rlimits)
 	}
 	shape.Walker{Problems: b.Problems, Unknown: "containerd would ignore it", HCL: hcl, Leaf: func(keys []string, known *shape.Shape, c value.Cursor) {
-		switch {
-		case len(keys) == 0:
-		case strings.Join(keys, "/") == "process/rlimits":
-			b.readRlimits(c, rank)
-		default:
-			b.readSpecKey(keys, known, c, rank)
+		if len(keys) == 0 {
+			return
 		}
+		if strings.Join(keys, "/") == "process/rlimits" {
+			b.readRlimits(c, rank)
+			return
+		}
+		b.readSpecKey(keys, known, c, rank)
 	}}.Walk(runtimeSpecShape(), c)
 }
 
