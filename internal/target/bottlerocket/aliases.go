@@ -47,11 +47,14 @@ func canonical(keys []string) []string {
 func (b *builder) readSpellings(root value.Cursor) {
 	for _, a := range aliases {
 		usual, other := root.Attr(a.table, a.key), root.Attr(a.table, a.other)
-		hasBoth := isGiven(usual.Value) && isGiven(other.Value)
-		switch {
-		case hasBoth:
+		if isGiven(usual.Value) && isGiven(other.Value) {
 			b.Problems.Add(problem.ValueInvalid, other.At(), bothNames, a.other, a.key)
-		case b.spellings[a] != "":
+			continue
+		}
+		if b.spellings[a] != "" {
+			continue
+		}
+		switch {
 		case usual.IsKnown():
 			b.spellings[a] = a.key
 		case other.IsKnown():

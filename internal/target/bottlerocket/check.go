@@ -184,8 +184,10 @@ func (b *builder) checkServerCertificate() {
 	holdsPEM := base64Of(func(data []byte) bool { return len(data) == 0 || strings.Contains(string(data), "-----BEGIN ") })
 	for _, pair := range [...][2]string{{"server-certificate", "server-key"}, {"server-key", "server-certificate"}} {
 		e := b.Set.Get(name, "kubernetes", pair[0])
+		if e == nil {
+			continue
+		}
 		switch {
-		case e == nil:
 		case b.beside(e, pair[1]).IsNull():
 			e.Report(b.Problems, problem.ValueMissing, "Bottlerocket uses server-certificate and server-key only together.")
 		case isBase64(e.Value) && !holdsPEM(e.Value):

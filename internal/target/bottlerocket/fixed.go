@@ -135,6 +135,7 @@ func (l *lowered) reservedCgroup(f *kubelet.Field) value.Value {
 	case cpus.Text != "":
 		return value.Str("")
 	case f == kubelet.KubeReservedCgroup:
+		return varying[f]
 	case reserved.IsUnknown():
 		return value.UnknownValue
 	case reserved.IsEmpty():
@@ -158,7 +159,8 @@ func (l *lowered) gate(gate string) value.Value {
 	// A gate that is gone left its feature as it last was.
 	span, known := kubelet.Gates().Span(gate)
 	isOn := kubelet.GateIn(gate, kubelet.Version{Minor: min(version.Minor, span.Last)}).IsOn()
-	if !known || !isOn && version.IsNewer() { // it may have been turned on since
+	mayBeOnSince := !isOn && version.IsNewer()
+	if !known || mayBeOnSince {
 		return value.Value{}
 	}
 	return value.Boolean(isOn)
@@ -174,8 +176,11 @@ func (l *lowered) checkFlag(e *setting.Entry) {
 		}
 		has, isFixed = provider.Text, true
 	}
+	mayMatchImage := isFixed && (e.Value.IsUnknown() || e.Value.Text == has)
+	if mayMatchImage {
+		return
+	}
 	switch {
-	case isFixed && (e.Value.IsUnknown() || e.Value.Text == has):
 	case flagKeys[flag] != "":
 		e.Report(l.Problems, problem.Unsupported, "Bottlerocket takes no kubelet flags of its own. In place of --%s, set kubernetes.%s in bottlerocket.settings.", flag, flagKeys[flag])
 	default:

@@ -135,7 +135,7 @@ func isBundle(data []byte) bool {
 		count++
 	}
 	begun := strings.Count("\n"+string(data), "\n-----BEGIN ")
-	return len(data) == 0 || count > 0 && count == begun
+	return len(data) == 0 || (count > 0 && count == begun)
 }
 
 func isLine(s string) bool { return !strings.ContainsAny(s, "\n\r\v\f\u0085\u2028\u2029") }

@@ -182,7 +182,8 @@ func (l *lowered) checkIdleField(e *setting.Entry) {
 	switch kubelet.FieldOf(e) {
 	case kubelet.CPUManagerPolicyOptions, kubelet.TopologyManagerPolicyOptions:
 		minors, isListed := optionMinors[e.Leaf()]
-		isLeftOut := version.Minor < minors.first || minors.last < version.Minor && version.Minor <= lastTemplate
+		isDropped := minors.last < version.Minor && version.Minor <= lastTemplate
+		isLeftOut := version.Minor < minors.first || isDropped
 		if isListed && isLeftOut && e.Value.Text != "false" {
 			e.Report(l.Problems, problem.Lost, "Bottlerocket takes %s, but its variants for Kubernetes %s do not pass it to the kubelet.", e.Leaf(), version)
 		}

@@ -169,7 +169,8 @@ func (l *lowered) putRegistry(e *setting.Entry) {
 	list := l.spelt(e.Key[1:3])
 	items := slices.DeleteFunc(slices.Clone(l.tree.Get(list...).Items), func(old value.Value) bool {
 		registry := old.Get("registry").Text
-		return registry == e.Leaf() || e.Key[2] == "credentials" && containerd.AuthHost(registry) == e.Leaf()
+		sharesAuthHost := e.Key[2] == "credentials" && containerd.AuthHost(registry) == e.Leaf()
+		return registry == e.Leaf() || sharesAuthHost
 	})
 	l.tree.Put(value.ListOf(append(items, e.Value)...), list...)
 }

@@ -82,9 +82,11 @@ func isKubelets(key string) bool {
 func (b *builder) readKey(written []string, s *shape.Shape, c value.Cursor, rank setting.Rank) {
 	keys := canonical(written)
 	second := keys[min(1, len(keys)-1)]
+	if keys[0] == "kubernetes" && isKubelets(second) { // the kubelet's keys have a reader of their own
+		return
+	}
 	input, isCluster := clusterKeys[second]
 	switch {
-	case keys[0] == "kubernetes" && isKubelets(second):
 	case keys[0] == "kubernetes" && isCluster:
 		b.AddCluster(input, c, rank)
 	case at(keys, "kernel", "sysctl") && len(keys) == 3:

@@ -85,15 +85,17 @@ func (b *builder) replacedContainer(scripts []node.Script, at *problem.Path) (re
 		if held == nil {
 			held = []string{id}
 		}
-		switch {
-		case !strings.HasPrefix(id, strings.TrimSuffix(idPrefix, "-")) || !slices.ContainsFunc(held, isNew):
-		case replaced != "" || slices.ContainsFunc(held, func(id string) bool { return !isNew(id) }):
+		isOfEarlierRendering := strings.HasPrefix(id, strings.TrimSuffix(idPrefix, "-"))
+		if !isOfEarlierRendering || !slices.ContainsFunc(held, isNew) {
+			continue
+		}
+		holdsOtherScripts := slices.ContainsFunc(held, func(id string) bool { return !isNew(id) })
+		if replaced != "" || holdsOtherScripts {
 			b.Problems.Add(problem.Conflict, at, "The bootstrap container %s of existing_user_data runs a script of the same name as one here, and can only be replaced whole. "+
 				"Give each of its scripts a script block, rename the new one, or remove that container.", problem.Clip(id))
 			return ""
-		default:
-			replaced = id
 		}
+		replaced = id
 	}
 	return replaced
 }
