@@ -41,12 +41,16 @@ func (b *builder) checkCluster() {
 	if b.Mode == node.Self && (onlyEndpoint || onlyCA) {
 		b.Problems.Add(problem.ValueMissing, at, "The bootstrap script takes endpoint and certificate_authority only together.")
 	}
+	if cidr := b.Set.Get(node.Cluster, "service_cidr"); cidr != nil && strings.Contains(cidr.Value.Text, ":") {
+		cidr.Report(b.Problems, problem.Unsupported, "EKS has no Windows nodes in an IPv6 cluster.")
+		return
+	}
+	if !lacks("service_cidr") {
+		return
+	}
 	// Without the endpoint, the script asks EKS for the range too.
 	asksEKS := b.Mode != node.Module && (b.Mode != node.Self || !has("endpoint"))
-	switch cidr := b.Set.Get(node.Cluster, "service_cidr"); {
-	case cidr != nil && strings.Contains(cidr.Value.Text, ":"):
-		cidr.Report(b.Problems, problem.Unsupported, "EKS has no Windows nodes in an IPv6 cluster.")
-	case !lacks("service_cidr"):
+	switch {
 	case b.call != nil && (has("endpoint") || b.fragment != ""):
 		b.Problems.Add(problem.KubeletTrap, b.call.at, "Without -ServiceCIDR the script guesses the service range, and pod DNS breaks on a custom one. Set cluster.service_cidr.")
 	case b.call == nil && !asksEKS:
@@ -58,12 +62,15 @@ func (l *lowered) checkCall() {
 	if !l.tagged() && otherTags.MatchString(l.head+l.tail) {
 		l.Problems.Add(problem.ExistingFormat, l.at, "With bootstrapped_by = %q the data is put inside another <powershell> block, so its other tags would be lost. Remove them.", l.Mode)
 	}
-	if l.exit != nil && (l.Mode != node.Self || l.call != nil && l.end < l.call.Start) {
+	callComesLater := l.Mode != node.Self || (l.call != nil && l.end < l.call.Start)
+	if l.exit != nil && callComesLater {
 		l.Problems.Add(problem.ExistingBootstrap, l.exit, "The bootstrap call comes after this in the same script, and would never be reached. Remove it.")
 	}
 	target.CheckFragment(l.Node, l.fragment, "`")
+	if l.call == nil {
+		return
+	}
 	switch c := l.call; {
-	case c == nil:
 	case l.Mode != node.Self && l.fragment == "":
 		l.Problems.Add(problem.ExistingBootstrap, c.at, `With bootstrapped_by = %q another bootstrap call is added. Remove this one, or use "self".`, l.Mode)
 	case shell.IsComputed(c.words[kubeletArgs].Text()) && len(l.kubelet.Taints) > 0 && kubelet.HidesTaints(l.script, c.words[kubeletArgs].Text()):

@@ -55,8 +55,11 @@ func program(c powershell.Command) []powershell.Word {
 // isBootstrap knows the script by its name, or by its first parameter if the name is worked out at boot.
 func isBootstrap(c powershell.Command) bool {
 	words := program(c)
-	return strings.HasSuffix(strings.ToLower(words[0].Text()), "start-eksbootstrap.ps1") ||
-		shell.IsComputed(words[0].Text()) && slices.ContainsFunc(words, func(w powershell.Word) bool { return w.Bare && strings.EqualFold(w.Text(), "-"+clusterName) })
+	if strings.HasSuffix(strings.ToLower(words[0].Text()), "start-eksbootstrap.ps1") {
+		return true
+	}
+	isClusterName := func(w powershell.Word) bool { return w.Bare && strings.EqualFold(w.Text(), "-"+clusterName) }
+	return shell.IsComputed(words[0].Text()) && slices.ContainsFunc(words, isClusterName)
 }
 
 // moduleCall stands for the start of the call in terraform-aws-eks's templates/windows_user_data.tpl.
@@ -173,6 +176,7 @@ func (b *builder) bind() {
 		case !isName || !w.Bare:
 			b.Problems.Add(problem.ExistingBootstrap, c.at, "The bootstrap call has a word that belongs to no parameter. Look for missing quotes.")
 		case strings.EqualFold(given, "Verbose") || strings.EqualFold(given, "Debug"):
+			continue // PowerShell's common switches take no value
 		case len(words) > 1 && strings.EqualFold(given, "ErrorAction"):
 			words = words[1:]
 		case len(matches) != 1:
@@ -199,8 +203,10 @@ func (b *builder) readCall() {
 			c.Value = value.UnknownValue
 			b.Problems.Add(problem.ExistingComputed, c.Path, "The value of -%s is worked out at boot, so it cannot be checked.", parameter)
 		}
+		if !given || parameter == kubeletArgs { // the kubelet's flags are read below
+			continue
+		}
 		switch i := slices.IndexFunc(clusterParameters, func(p [2]string) bool { return p[0] == parameter }); {
-		case !given || parameter == kubeletArgs:
 		case i >= 0:
 			b.AddCluster(clusterParameters[i][1], c, setting.Existing)
 		case parameter == "DNSClusterIP":

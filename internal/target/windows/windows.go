@@ -135,7 +135,10 @@ func (b *builder) ReadInputs() {
 		if err != nil {
 			b.Problems.Add(problem.ScriptInvalid, c.Path.Line(err.Line), "%s.", err.Message)
 		}
-		if text := strings.TrimSpace(c.Text); strings.HasPrefix(text, "#!") && !strings.Contains(text, "pwsh") || strings.HasPrefix(strings.ToLower(text), "<powershell>") {
+		text := strings.TrimSpace(c.Text)
+		namesOtherInterpreter := strings.HasPrefix(text, "#!") && !strings.Contains(text, "pwsh")
+		hasTags := strings.HasPrefix(strings.ToLower(text), "<powershell>")
+		if namesOtherInterpreter || hasTags {
 			b.Problems.Add(problem.ValueInvalid, c.At(), "On Windows a script is plain PowerShell, without a #! line or <powershell> tags.")
 		}
 		for _, command := range commands {
