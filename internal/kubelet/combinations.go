@@ -66,20 +66,27 @@ func (c *checker) checkGated() {
 	if n, ok := period.number(); ok && n != int64(100*time.Millisecond) {
 		c.needs(period, "CustomCPUCFSQuotaPeriod", problem.KubeletGateNeeded)
 	}
-	switch factor := c.get(MemoryThrottlingFactor); {
-	case factor.entry == nil || !factor.IsKnown():
+	c.checkThrottlingGate()
+	if policy := c.get(MemoryReservationPolicy); policy.Text == "TieredReservation" {
+		c.needs(policy, "MemoryQoS", problem.KubeletGateNeeded)
+	}
+	if policy := c.get(MemoryManagerPolicy); policy.on() && policy.Text != "None" {
+		c.needs(policy, "MemoryManager", idleWithoutGate)
+	}
+}
+
+func (c *checker) checkThrottlingGate() {
+	factor := c.get(MemoryThrottlingFactor)
+	if factor.entry == nil || !factor.IsKnown() {
+		return
+	}
+	switch {
 	case factor.field.Same(factor.Value, factor.field.Default()):
 		c.needs(factor, "MemoryQoS", problem.NoEffect)
 	case c.Version.Minor >= memoryQoSByDefault:
 		c.needs(factor, "MemoryQoS", problem.KubeletGateNeeded)
 	default:
 		c.needs(factor, "MemoryQoS", idleWithoutGate)
-	}
-	if policy := c.get(MemoryReservationPolicy); policy.Text == "TieredReservation" {
-		c.needs(policy, "MemoryQoS", problem.KubeletGateNeeded)
-	}
-	if policy := c.get(MemoryManagerPolicy); policy.on() && policy.Text != "None" {
-		c.needs(policy, "MemoryManager", idleWithoutGate)
 	}
 }
 
@@ -223,18 +230,25 @@ func (c *checker) checkServer() {
 	if onlyCert || onlyKey {
 		c.clash(cert, key, "The kubelet's server needs both files, or neither.")
 	}
-	suites, least := c.get(TLSCipherSuites), c.get(TLSMinVersion)
-	switch {
-	case !suites.on() || suites.HasUnknown() || least.IsUnknown():
-	case least.Text == "VersionTLS13":
-		c.report(problem.NoEffect, suites, "Cipher suites cannot be chosen with %s.", least)
-	case !slices.ContainsFunc(suites.Texts(), func(s string) bool {
-		return strings.HasPrefix(s, "TLS_ECDHE_") && strings.HasSuffix(s, "_WITH_AES_128_GCM_SHA256")
-	}):
-		c.report(problem.KubeletCombination, suites, "HTTP/2 needs TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 or TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256 in the list, or the kubelet exits when its server starts.")
-	}
+	c.checkCipherSuites()
 	if query, handler := c.get(EnableSystemLogQuery), c.get(EnableSystemLogHandler); query.IsTrue() && handler.IsFalse() {
 		c.clash(query, handler, "Queries need the handler.")
+	}
+}
+
+func (c *checker) checkCipherSuites() {
+	suites, least := c.get(TLSCipherSuites), c.get(TLSMinVersion)
+	if !suites.on() || suites.HasUnknown() || least.IsUnknown() {
+		return
+	}
+	servesHTTP2 := func(suite string) bool {
+		return strings.HasPrefix(suite, "TLS_ECDHE_") && strings.HasSuffix(suite, "_WITH_AES_128_GCM_SHA256")
+	}
+	switch {
+	case least.Text == "VersionTLS13":
+		c.report(problem.NoEffect, suites, "Cipher suites cannot be chosen with %s.", least)
+	case !slices.ContainsFunc(suites.Texts(), servesHTTP2):
+		c.report(problem.KubeletCombination, suites, "HTTP/2 needs TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 or TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256 in the list, or the kubelet exits when its server starts.")
 	}
 }
 
@@ -249,15 +263,22 @@ func (c *checker) checkLogging() {
 	}
 }
 
-func (c *checker) checkTraps() {
+func (c *checker) checkPodLimit() {
 	pods := c.get(MaxPods)
-	switch n, ok := pods.Int64(); {
-	case !ok || pods.entry == nil || n < 0:
+	n, ok := pods.Int64()
+	if !ok || pods.entry == nil || n < 0 {
+		return
+	}
+	switch {
 	case n == 0:
 		c.report(problem.NodeBroken, pods, "With max_pods = 0 the node joins and runs no pod, not even its network plugin. Use null for the target's default.")
 	case c.Profile.ReservesByInstance && c.key(KubeReserved, "memory").byInstance:
 		c.report(problem.ReservedMemory, pods, `Reserved memory follows the instance type's own pod limit, not this one. If %d is higher, the node's daemons have too little. Set kube_reserved = { memory = "%dMi" }, or take both values from nodeconfig_max_pods.%s`, n, ReservedMebibytes(n), c.Profile.ReservedElsewhere)
 	}
+}
+
+func (c *checker) checkTraps() {
+	c.checkPodLimit()
 	if register := c.get(RegisterNode); register.IsFalse() {
 		c.report(problem.Doubt{Code: problem.KubeletTrap}, register, "With register_node = false the node joins only if something else creates its Node object. Remove it.")
 		for _, taint := range c.Set.Under(Taints) {

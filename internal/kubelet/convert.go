@@ -104,7 +104,9 @@ func longestNumber(text string) int {
 
 // ParseQuantity reads a quantity such as 512Mi.
 func ParseQuantity(text string) (resource.Quantity, bool) {
-	if i := strings.IndexAny(text, "eE"); len(text) > 64 || i >= 0 && longestNumber(text[i:]) > 2 {
+	exponent := strings.IndexAny(text, "eE")
+	hasLongExponent := exponent >= 0 && longestNumber(text[exponent:]) > 2
+	if len(text) > 64 || hasLongExponent {
 		return resource.Quantity{}, false
 	}
 	q, err := resource.ParseQuantity(text)

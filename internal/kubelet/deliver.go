@@ -50,10 +50,16 @@ func (k *Lowered) deliver() Delivery {
 	d := Delivery{Config: value.MapOf(nil)}
 	var last *Field
 	for _, e := range k.Set.Pending(Fields) {
-		switch f := FieldOf(e); {
-		case f == nil:
+		f := FieldOf(e)
+		if f == nil {
 			k.deliverConfig(&d, e, e.Value, e.Key[1:])
-		case k.Set.WaitsForApply(f.key...) && (f.IsMap() || e.Value.HasUnknown()): // its way depends on the rest of its value
+			continue
+		}
+		// The choice between the file and a flag depends on the whole value.
+		if k.Set.WaitsForApply(f.key...) && (f.IsMap() || e.Value.HasUnknown()) {
+			continue
+		}
+		switch {
 		case f.IsMap() && f != last:
 			last = f
 			k.deliverMap(&d, f, e)
@@ -166,7 +172,8 @@ func (k *Lowered) deliverMap(d *Delivery, f *Field, first *setting.Entry) {
 	}
 	all := k.Value(f)
 	hasFlag := k.hasFlag(f)
-	onCommandLine := hasFlag && (k.existingFlags[f.Flag.Name] || f == FeatureGates && k.gatesTravelAsFlag())
+	gatesNeedFlag := hasFlag && f == FeatureGates && k.gatesTravelAsFlag()
+	onCommandLine := gatesNeedFlag || (hasFlag && k.existingFlags[f.Flag.Name])
 	cleared := len(first.Key) == len(f.key)
 	switch {
 	case f.Flag != nil && f.Flag.takesOnePair(): // kubeadm's v1beta3 cannot repeat a flag
@@ -177,7 +184,7 @@ func (k *Lowered) deliverMap(d *Delivery, f *Field, first *setting.Entry) {
 	case onCommandLine && (cleared || f.secret()):
 		d.Drop = append(d.Drop, f.Flag.Name)
 		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(all))
-	case onCommandLine || hasFlag && cleared: // repeats of a map flag add up
+	case onCommandLine || (hasFlag && cleared): // repeats of a map flag add up
 		k.deliverFlag(d, first, f.Flag.Name, f.Flag.format(added))
 	case hasFlag && k.Profile.NoConfig:
 		// Only the flag for gates adds to the file's keys (kubeletConfigFlagPrecedence, cmd/kubelet/app/server.go).

@@ -58,7 +58,8 @@ func (c *checker) checkDependencies() {
 func (c *checker) gateOnCommandLine(name string) item {
 	return c.gateAmong(name, func(name string) item {
 		it := c.key(FeatureGates, name)
-		if e := it.entry; !it.IsUnknown() && (e == nil || !e.FromFlag && !e.IsPending()) {
+		isOnCommandLine := it.entry != nil && (it.entry.FromFlag || it.entry.IsPending())
+		if !it.IsUnknown() && !isOnCommandLine {
 			it.Value, it.entry = value.Value{}, nil
 		}
 		return it
@@ -86,11 +87,13 @@ func (c *checker) findUnmet(gate func(name string) item) []unmet {
 	}
 	for name, list := range needs {
 		for _, needed := range list {
-			switch on, off := gate(name), gate(needed); {
-			case !on.IsTrue() || !off.IsFalse():
-			case off.entry != nil:
+			on, off := gate(name), gate(needed)
+			if !on.IsTrue() || !off.IsFalse() {
+				continue
+			}
+			if off.entry != nil {
 				follow(off, needed, neededBy)
-			default:
+			} else {
 				follow(on, name, needs)
 			}
 		}

@@ -113,6 +113,8 @@ func pair(words []Word, problems *problem.List, yield func(a Arg, from, to int))
 			problems.Add(problem.KubeletFlagSyntax, w.At, "A word that is not a flag stops the kubelet%s. Flags start with two dashes, and a boolean is written --name=false.", after(words, i))
 			continue
 		case hasValue:
+			yield(Arg{name, v, w.At}, from, i+1)
+			continue
 		case takesNoValue(flag, words[i+1:]):
 			v = "true"
 		case i+1 == len(words) || strings.HasPrefix(words[i+1].Text, "--"):

@@ -116,9 +116,11 @@ func checkCurves(c *checker, it item) {
 	var seen []int64
 	for _, v := range it.Items {
 		id, isNumber := v.Int64()
+		if !isNumber {
+			continue
+		}
 		mayBeNew := c.Version.IsNewer() && 0 < id && id <= math.MaxUint16
 		switch {
-		case !isNumber:
 		case slices.Contains(seen, id):
 			c.bad(it, "has %d twice.", id)
 		case !slices.Contains(curves, id) && !mayBeNew:

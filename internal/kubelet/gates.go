@@ -49,7 +49,8 @@ func checkGate(c *checker, it item) {
 		c.report(problem.KubeletGate, it, "The kubelet of %s has no feature gate %q, and exits on it.%s", c.Version, problem.Clip(it.key), problem.Suggest(it.key, Gates().Names()))
 	case c.Version.Minor < span.First:
 		c.report(problem.KubeletGate, it, "The feature gate %s came with Kubernetes 1.%d. The kubelet of %s exits on it.", it.key, span.First, c.Version)
-	case state == "" && c.Profile.NoGates: // the kubelet is never told
+	case state == "" && c.Profile.NoGates:
+		return // the target never passes the gate to the kubelet
 	case state == "":
 		c.report(problem.KubeletGate, it, "The feature gate %s is gone from Kubernetes %s, and the kubelet exits on it. Remove it.", it.key, c.Version)
 	case state.isLocked() && it.Kind == value.Bool && it.IsTrue() != state.IsOn():
@@ -89,9 +90,11 @@ func (k *Lowered) gateAmong(name string, given func(name string) item) item {
 // needs reports a setting whose gate is off, with the check for what the kubelet then does.
 func (c *checker) needs(it item, name string, check problem.Check) {
 	gate := c.gate(name)
+	if !gate.IsFalse() {
+		return
+	}
 	check = problem.With(check, gate.entry.Origin())
 	switch {
-	case !gate.IsFalse():
 	case gate.entry == nil && c.Version.IsNewer() && !problem.IsAdvice(check):
 		c.report(problem.Doubt{Code: problem.KubeletUnchecked}, it, "%s needed the feature gate %s in 1.%d. If it still does, turn the gate on in kubelet.feature_gates.", it.name(), name, Newest)
 	case it.entry == nil:

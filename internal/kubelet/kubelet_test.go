@@ -59,7 +59,10 @@ func TestDefaultsAreTheRecordedOnes(t *testing.T) {
 	for minor := kubelet.Oldest; minor <= kubelet.Newest; minor++ {
 		for _, f := range kubelet.Root.Leaves() {
 			have, text := f.DefaultIn(kubelet.Version{Minor: minor}), recorded.Get(f.Path, minor)
-			agrees := text == "" && (have.IsNull() || minor < f.Since) || text != "" && f.Same(have, testkit.JSON(t, text))
+			agrees := have.IsNull() || minor < f.Since
+			if text != "" {
+				agrees = f.Same(have, testkit.JSON(t, text))
+			}
 			if !agrees && f != kubelet.SerializeImagePulls { // that one follows maxParallelImagePulls
 				t.Errorf("in 1.%d, %s defaults to %q, not %s", minor, f, text, have.JSON())
 			}

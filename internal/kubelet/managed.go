@@ -21,7 +21,8 @@ func (c *checker) checkManaged(e *setting.Entry, f *Field) {
 func (c *checker) bringsOwn(e *setting.Entry) bool {
 	written := map[string]bool{"config": c.OwnConfig, "config-dir": c.OwnDropIns, "kubeconfig": c.OwnCredentials, "bootstrap-kubeconfig": c.OwnCredentials}
 	standard, hasStandard := c.Profile.StandardFlags[e.Leaf()]
-	return e.Rank == setting.Existing && (written[e.Leaf()] || hasStandard && e.Value.Text == standard)
+	isStandard := hasStandard && e.Value.Text == standard
+	return e.Rank == setting.Existing && (written[e.Leaf()] || isStandard)
 }
 
 // checkFlags follows ValidateKubeletFlags in cmd/kubelet/app/options/options.go.

@@ -92,19 +92,24 @@ func checkCPUOption(c *checker, it item) {
 }
 
 func checkTopologyOption(c *checker, it item) {
-	switch policy := c.get(TopologyManagerPolicy); {
-	case policy.IsUnknown():
-	case policy.Text == "none":
+	policy := c.get(TopologyManagerPolicy)
+	if policy.IsUnknown() {
+		return
+	}
+	if policy.Text == "none" {
 		c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
 		c.report(problem.Lost.With(policy.entry.Origin()), it, "The kubelet reads no topology options with %s. Set another policy.", policy)
-	case !c.checkOption(it, topologyOptions, "TopologyManager"):
-	case it.key == "max-allowable-numa-nodes":
-		c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
-		if n, err := strconv.Atoi(it.Text); err != nil || n < 8 {
-			c.bad(it, "is not a whole number from 8.")
-		}
-	default:
-		c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
+		return
+	}
+	if !c.checkOption(it, topologyOptions, "TopologyManager") {
+		return
+	}
+	c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
+	if it.key != "max-allowable-numa-nodes" {
 		c.checkBoolean(it)
+		return
+	}
+	if n, err := strconv.Atoi(it.Text); err != nil || n < 8 {
+		c.bad(it, "is not a whole number from 8.")
 	}
 }

@@ -130,7 +130,7 @@ func checkReservedMemory(c *checker, it item) {
 				continue
 			case kind != "memory" && !strings.HasPrefix(kind, "hugepages-"):
 				c.report(problem.KubeletValue, it, "%q cannot be reserved on a NUMA node; only memory and hugepages-SIZE can.", problem.Clip(kind))
-			case ok && q.Sign() <= 0 || n < 0:
+			case (ok && q.Sign() <= 0) || n < 0:
 				c.report(problem.KubeletValue, it, "The reservation of %s must be above zero, on a node from 0.", id)
 			case seen[id] && !numa.IsUnknown():
 				c.report(problem.KubeletValue, it, "There are two reservations of %s.", id)
@@ -239,9 +239,11 @@ func (c *checker) checkStaticMemory() {
 	}
 	var terms []string
 	for _, it := range []item{c.key(KubeReserved, "memory"), c.key(SystemReserved, "memory"), c.key(EvictionHard, "memory.available")} {
+		if it.IsNull() || isOff(it) {
+			continue
+		}
 		q, ok := ParseQuantity(it.Text)
 		switch _, isPercent := parsePercent(it.Text); {
-		case it.IsNull() || isOff(it):
 		case it.byInstance || isPercent:
 			c.report(problem.Doubt{Code: problem.KubeletTrap}.With(policy.entry.Origin()), reserved, "The kubelet exits unless reserved_memory equals a sum that includes %s, which depends on the host. Set that to a fixed quantity.%s", it.name(), c.Profile.ReservedElsewhere)
 			return

@@ -154,7 +154,10 @@ func (k *Lowered) CheckRules() {
 
 func (c *checker) checkEntry(e *setting.Entry) {
 	f := FieldOf(e)
-	if f == nil || f.IsMap() && len(e.Key) == len(f.key) {
+	if f == nil {
+		return
+	}
+	if isWholeMap := f.IsMap() && len(e.Key) == len(f.key); isWholeMap {
 		return
 	}
 	it := item{Value: e.Value, field: f, entry: e}
@@ -164,12 +167,18 @@ func (c *checker) checkEntry(e *setting.Entry) {
 	}
 	c.checkManaged(e, f)
 	// A map's key can be judged even if a script works out its value.
-	judged := it.Kind == want || f.IsMap() && it.IsUnknown()
-	switch check, hasRule := f.rule(); {
-	case !judged:
-	case c.losesZero(f, e):
+	isJudged := it.Kind == want || (f.IsMap() && it.IsUnknown())
+	if !isJudged {
+		return
+	}
+	if c.losesZero(f, e) {
 		c.report(problem.LostZero, it, "The kubelet takes %s as unset, and runs with %s. Remove the setting, or give another value.", it, f.DefaultIn(c.Version).Show())
-	case !f.IsMap() && c.get(f).IsUnknown(): // a zero that may yet be lost
+		return
+	}
+	if zeroMayBeLost := !f.IsMap() && c.get(f).IsUnknown(); zeroMayBeLost {
+		return
+	}
+	switch check, hasRule := f.rule(); {
 	case c.losesFromFile(f, e) && !it.IsFalse():
 		c.report(problem.LostZero, it, "This kubelet loses %s from its config file. Give it as --%s.", it, f.Flag.Name)
 	case hasRule:

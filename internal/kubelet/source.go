@@ -79,6 +79,7 @@ func Documents(c value.Cursor, problems *problem.List) []Document {
 	var docs []Document
 	switch c.Kind {
 	case value.Null:
+		return nil
 	case value.Unknown, value.Map:
 		docs = append(docs, Document{Cursor: c})
 	case value.List:
@@ -171,13 +172,16 @@ var elsewhere = map[string]string{
 // field finds a child by name, and reports one that this version's kubelet would drop.
 func (s source) field(parent *Field, name string, c value.Cursor) *Field {
 	f := parent.child(name, s.typed)
+	if c.IsOnlyUnknown() {
+		return f
+	}
 	switch {
-	case c.IsOnlyUnknown():
 	case f == nil && s.Version.IsNewer():
 		s.Set.Problems.Add(s.Version.unlisted(name, parent.childNames, problem.KubeletField), c.At(), "%q is not a kubelet field up to 1.%d, and the kubelet drops one that it does not know.%s", problem.Clip(name), Newest, parent.suggest(name))
 	case f == nil:
 		s.Set.Problems.AddFor(problem.KubeletField, c.At(), parent.Name.Attr(name), "The kubelet has no field %q, and would drop it.%s", problem.Clip(name), parent.suggest(name))
 	case c.IsNull(), c.IsEmpty() && s.rank != setting.Existing: // a module's default
+		return f
 	case s.lacks(f) && f.Since > parent.Since:
 		s.report(problem.KubeletVersion, f, c, "%s came with Kubernetes 1.%d. The kubelet of %s would drop it.", f.Path, f.Since, s.Version)
 	}
@@ -242,7 +246,8 @@ func (s source) read(f *Field, c value.Cursor) {
 	switch {
 	case f == RegisterWithTaints:
 		s.taintList(c)
-	case c.IsEmpty() && s.lacks(f): // a module's default, which this kubelet would complain of
+	case c.IsEmpty() && s.lacks(f):
+		return // a module's default, which this kubelet would complain of
 	case c.IsUnknown() && (f.Type == "struct" || f.IsMap()):
 		s.addUnknown(f.key)
 	case c.IsNull() && f.Type == "struct":
@@ -255,7 +260,8 @@ func (s source) read(f *Field, c value.Cursor) {
 		s.children(f, c)
 	case f.IsMap() && c.Kind == value.Map:
 		s.readMap(f, c)
-	case s.typed && f.Type == "list:struct" && c.IsEmpty(): // no blocks were written
+	case s.typed && f.Type == "list:struct" && c.IsEmpty():
+		return // no blocks were written
 	default:
 		s.add(s.entry(f, c, s.convert(f, f.Type, c)))
 	}
@@ -267,11 +273,20 @@ func (s source) readMap(f *Field, c value.Cursor) {
 			s.add(s.mapEntry(f, key, item))
 		}
 	}
-	switch {
-	case !c.IsEmpty():
-	case f == TopologyManagerPolicyOptions && s.rank == setting.Existing:
+	if c.IsEmpty() {
+		s.readEmptyMap(f, c)
+	}
+}
+
+// readEmptyMap reads the two maps for which empty differs from unset.
+func (s source) readEmptyMap(f *Field, c value.Cursor) {
+	if f == TopologyManagerPolicyOptions && s.rank == setting.Existing {
 		s.emptyTopology = new(s.entry(f, c, c.Value))
-	case f != EvictionHard:
+	}
+	if f != EvictionHard {
+		return
+	}
+	switch {
 	case s.rank != setting.Existing:
 		s.add(s.entry(f, c, value.MapOf(nil)))
 	case !s.Set.Has(setting.Existing, f.key):

@@ -17,7 +17,8 @@ var (
 const notPodSysctl = "is not a sysctl that a pod can have of its own: net.*, kernel.msg*, kernel.shm*, kernel.sem or fs.mqueue.*, and from 1.37 kernel.domainname or user.*. Put a setting for the whole host in sysctls."
 
 func (c *checker) isPodSysctl(name string) bool {
-	hasNamespace := namespacedSysctl.MatchString(name) || c.Version.Minor >= moreNamespaces && laterSysctl.MatchString(name)
+	gainedNamespace := c.Version.Minor >= moreNamespaces && laterSysctl.MatchString(name)
+	hasNamespace := namespacedSysctl.MatchString(name) || gainedNamespace
 	return len(name) <= 253 && sysctlPattern.MatchString(name) && hasNamespace
 }
 

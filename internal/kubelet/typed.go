@@ -25,16 +25,15 @@ func (k *Lowered) Asked(f *Field, withDefaults bool) value.Value {
 
 // The kubelet drops a threshold of 0% (pkg/kubelet/eviction/helpers.go).
 func (k *Lowered) switchedOff(f *Field) value.Value {
+	if f != EvictionHard && f != KubeReserved {
+		return value.MapOf(value.Fields{})
+	}
 	defaults, off := k.Profile.Base[f], value.Str("0")
-	switch f {
-	case EvictionHard:
+	if f == EvictionHard {
 		off = value.Str("0%")
 		if !k.Profile.Windows { // upstream's have every signal that a Linux target has
 			defaults = f.DefaultIn(k.Version)
 		}
-	case KubeReserved:
-	default:
-		defaults = value.Value{}
 	}
 	keys := value.Fields{}
 	for key := range defaults.Fields {
@@ -54,7 +53,7 @@ func (k *Lowered) Typed(left func(e *setting.Entry, why string)) value.Value {
 			left(e, why)
 		case f.isList() && e.Value.IsEmpty(): // as an attribute it would be unset
 			block.Put(e.Value, append([]string{"extra_config"}, f.Keys()...)...)
-		case !f.IsMap() || len(e.Key) == len(f.key) && e.Value.Kind != value.Map:
+		case !f.IsMap() || (len(e.Key) == len(f.key) && e.Value.Kind != value.Map):
 			block.Put(f.withTypedNames(e.Value), f.typedKeys()...)
 		case f != last:
 			last = f

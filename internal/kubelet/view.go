@@ -57,7 +57,7 @@ func (it item) number() (n int64, ok bool) {
 
 // on reports whether the value is certain not to be zero, and off whether it is certain to be.
 func (it item) on() bool  { return it.IsKnown() && !it.IsOnlyUnknown() && !it.off() }
-func (it item) off() bool { return it.IsNull() || it.IsKnown() && it.field.IsZero(it.Value) }
+func (it item) off() bool { return it.IsNull() || (it.IsKnown() && it.field.IsZero(it.Value)) }
 
 // aboveZero is on, where the kubelet counts a negative period as none.
 func (it item) aboveZero() bool { return it.on() && !strings.HasPrefix(it.Text, "-") }
@@ -113,8 +113,10 @@ func (k *Lowered) hasOldDropIn() bool { return k.Profile.DropIn && k.Version.Min
 
 func (k *Lowered) get(f *Field) item {
 	it := item{Value: k.Set.Value(f.key...), field: f, entry: k.Set.Get(f.key...)}
+	if it.IsUnknown() {
+		return it
+	}
 	switch e := it.entry; {
-	case it.IsUnknown():
 	case e == nil:
 		it.Value = k.Profile.Base[f].Or(f.DefaultIn(k.Version))
 		it.byInstance = it.IsUnknown()
@@ -270,7 +272,7 @@ func (v Version) asFarAsKnown() string {
 // clash reports two values that the kubelet refuses together, at the first that a source gave.
 func (c *checker) clash(a, b item, rule string) {
 	at := a
-	if a.entry == nil || b.entry != nil && b.entry.Rank > a.entry.Rank {
+	if a.entry == nil || (b.entry != nil && b.entry.Rank > a.entry.Rank) {
 		at = b
 	}
 	c.report(problem.KubeletCombination, at, "%s does not go with %s. %s", a, b, rule)
