@@ -77,7 +77,7 @@ func (v *view) checkMajor(e *setting.Entry) {
 	}
 }
 
-func isZero(v value.Value) bool { return v.IsFalse() || v.Text == "" && len(v.Items) == 0 }
+func isZero(v value.Value) bool { return v.IsFalse() || (v.Text == "" && len(v.Items) == 0) }
 
 // checkDriver compares the kubelet's cgroup driver with that of the default handler.
 func (v *view) checkDriver(k *kubelet.Lowered) {
@@ -94,15 +94,14 @@ func (v *view) checkDriver(k *kubelet.Lowered) {
 	systemd, ownDriver, ownOption := v.valueAt(key), k.Set.Get(kubelet.CgroupDriver.Key()...), v.get(key)
 	// A kubelet that is told no driver takes that of a containerd 2.
 	mayAsk := ownDriver == nil && v.mayGiveDriver()
-	leftFalse := v.DefaultsAt
+	var leftFalse *problem.Path
 	switch {
 	case ownOption == nil && v.own != nil && systemd.IsFalse():
 		leftFalse, systemd = v.own.at, value.Value{}
 	case ownOption == nil:
+		leftFalse = v.DefaultsAt
 	case mayAsk && ownOption.IsInPlace() && systemd.IsFalse():
 		leftFalse, systemd = ownOption.At, value.Value{}
-	default:
-		leftFalse = nil
 	}
 	asks := mayAsk && (v.major() == 2 || v.usesVersion3())
 	if leftFalse != nil && driver.Text == "systemd" && !asks {
@@ -183,8 +182,10 @@ func (v *view) checkStreaming() {
 	tls := v.value(streamingTLS)
 	for _, pair := range [...][2]string{{streamingCert, streamingKey}, {streamingKey, streamingCert}} {
 		e, other := v.entry(pair[0]), v.value(pair[1])
+		if e == nil || e.Value.Text == "" {
+			continue
+		}
 		switch {
-		case e == nil || e.Value.Text == "":
 		case tls.IsUnknown():
 			if e.IsPending() && v.isHostsOwn(streamingTLS) {
 				e.Report(v.Problems, byHost, "Unless the host's own config has the other file and enable_tls_streaming = true, the CRI plugin will fail to load. Set both files here.")

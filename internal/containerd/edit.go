@@ -40,7 +40,9 @@ const editsDir = node.Home + "/containerd"
 func (s *Settings) ReadEdits() {
 	for _, w := range s.Written {
 		isV2 := strings.HasSuffix(w.Path, "-v2.toml")
-		if path.Dir(w.Path) != editsDir || !isV2 && !strings.HasSuffix(w.Path, "-only-v3.toml") {
+		isV3 := strings.HasSuffix(w.Path, "-only-v3.toml")
+		isEdit := path.Dir(w.Path) == editsDir && (isV2 || isV3)
+		if !isEdit {
 			continue
 		}
 		at, line := w.Source()

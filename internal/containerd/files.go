@@ -60,8 +60,10 @@ func (s *Settings) readFile(name, text string, at *problem.Path, line int) *file
 
 // checkSchemas judges tables of another config version than the file's. containerd 2 reads those of version 3 in any file.
 func (f *file) checkSchemas() {
+	if f.v3At == nil {
+		return
+	}
 	switch s := f.settings; {
-	case f.v3At == nil:
 	case s.major() == 1:
 		s.Problems.Add(problem.KeyVersion, f.v3At, "containerd 1 cannot read config version 3.%s", s.otherVersion())
 	case f.v2At != nil && f.declaresV3:
@@ -168,15 +170,19 @@ func (v *view) checkReplaced() {
 func (v *view) checkAppends() {
 	generated := v.template == ""
 	for _, c := range v.Changes(v.Image.RuntimeConfig) {
-		if !c.Appends || c.Command != nil {
-			generated = c.Command != nil && (c.Command.Fresh || generated && !c.Command.Overwrites)
+		if c.Command != nil {
+			staysGenerated := generated && !c.Command.Overwrites
+			generated = c.Command.Fresh || staysGenerated
+			continue
+		}
+		generated = generated && c.Appends
+		if !generated {
 			continue
 		}
 		doc, _ := toml.Parse(c.Text(), 1)
 		cri := doc.Get("plugins", grpcPlugin)
 		repeatsRunc := cri.Get("containerd", "runtimes", "runc").IsKnown() || doc.Get("plugins", runtimePlugin, "containerd", "runtimes", "runc").IsKnown()
 		switch {
-		case !generated:
 		case cri.IsKnown() && v.major() == 2:
 			v.Problems.Add(problem.Lost, c.At, "On containerd 2 this %s is of config version 3, where the table %s is not read. Use runtime.extra_config.", c.Path, grpcPlugin)
 		case repeatsRunc:

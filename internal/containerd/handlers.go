@@ -65,8 +65,11 @@ func (v *view) checkHandlers() {
 }
 
 func (v *view) reportNoShim(name string, e *setting.Entry) {
+	comesWithImage := v.own == nil && (name == "runc" || name == v.Host.GPUHandler)
+	if comesWithImage {
+		return
+	}
 	switch check := v.onMajor1(); {
-	case v.own == nil && (name == "runc" || name == v.Host.GPUHandler):
 	case name != "runc":
 		e.Report(v.Problems, problem.RuntimeCombination, "The handler %q has no runtime_type, so its pods could not start.", problem.Clip(name))
 	case check != nil:
@@ -129,14 +132,17 @@ func (v *view) checkRuncIsKept() {
 // The CRI plugin reads each handler's spec when it loads (loadBaseOCISpecs, plugins/cri/runtime/plugin.go).
 func (v *view) checkSpecFile(e *setting.Entry) {
 	file := e.Value.Text
-	written := v.Last(v.Changes(file))
-	switch {
-	case len(written) > 0:
+	if written := v.Last(v.Changes(file)); len(written) > 0 {
 		v.CheckSpecFile(written[0])
-	case file == v.Host.BaseSpec || file == ownSpec || v.MayChangeMore() || v.PreparesBeforeKubelet(path.Base(file)):
-	case v.Host.Config == nil:
-		e.Report(v.Problems, byHost, "This user data does not write %s. Unless the host has it, the CRI plugin will fail to load. Add a file block.", e.Text())
-	default:
-		e.Report(v.Problems, byImage, "Neither the stock image nor this user data has %s, and without it the CRI plugin would fail to load. Add a file block.", e.Text())
+		return
 	}
+	exists := file == v.Host.BaseSpec || file == ownSpec
+	if exists || v.MayChangeMore() || v.PreparesBeforeKubelet(path.Base(file)) {
+		return
+	}
+	if v.Host.Config == nil {
+		e.Report(v.Problems, byHost, "This user data does not write %s. Unless the host has it, the CRI plugin will fail to load. Add a file block.", e.Text())
+		return
+	}
+	e.Report(v.Problems, byImage, "Neither the stock image nor this user data has %s, and without it the CRI plugin would fail to load. Add a file block.", e.Text())
 }

@@ -53,11 +53,17 @@ func (v *view) addImports() {
 		return slices.ContainsFunc(patterns, func(pattern string) bool { matches, _ := path.Match(pattern, c.Path); return matches })
 	}
 	for _, c := range v.Last(v.AllChanges()) {
-		switch {
-		case c.Path == v.Image.RuntimeConfig || c.Path == v.template:
-		case isImported(c):
+		if isMainFile := c.Path == v.Image.RuntimeConfig || c.Path == v.template; isMainFile {
+			continue
+		}
+		if isImported(c) {
 			v.addImport(c)
-		case !slices.Contains(importDirs, path.Dir(c.Path)+"/"):
+			continue
+		}
+		if !slices.Contains(importDirs, path.Dir(c.Path)+"/") {
+			continue
+		}
+		switch {
 		case certain:
 			v.unread = append(v.unread, c)
 		case v.isHostsOwn(Imports):
@@ -75,8 +81,7 @@ func (v *view) addImport(c node.Change) {
 		// On containerd 1 an import replaces the whole table of each plugin that it names (mergeConfig, cmd/containerd/server/config/config.go).
 		v.replacing = append(v.replacing, c)
 		v.replaceWith(f, c.Replaces)
-	case f.ignored:
-	default:
+	case !f.ignored:
 		v.imported = append(v.imported, f)
 		v.layers = append(v.layers, f.settings.Set)
 	}
@@ -147,7 +152,8 @@ func (v *view) checkMixedFiles() {
 	printed, known := v.isPrinted()
 	// The dump from which the provider's edit starts has lost them already, if the file has imports of its own.
 	importsBeforeEdit := v.own != nil && v.template != "" && len(v.own.settings.Set.Value(keyOf(Imports)...).Items) > 0
-	if v.own != nil && known && !printed || importsBeforeEdit {
+	ownIsNotPrinted := v.own != nil && known && !printed
+	if ownIsNotPrinted || importsBeforeEdit {
 		old = v.own.v2At
 	}
 	mainIsV3 := known && (printed || v.own == nil || v.own.declaresV3) && v.major() == 2

@@ -104,7 +104,7 @@ func (v *view) releases() []Release {
 		all = []Release{V16, V17, V22, V24}
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(r Release) bool {
-		return r.Major == 1 && v.onMajor1() == nil || r.Major == 2 && v.onMajor2() == nil
+		return (r.Major == 1 && v.onMajor1() == nil) || (r.Major == 2 && v.onMajor2() == nil)
 	})
 }
 
@@ -174,11 +174,13 @@ func (v *view) checkMinor(e *setting.Entry) {
 			continue
 		}
 		releases := v.releases()
-		switch i := slices.IndexFunc(releases, row.by.has); {
-		case i < 0:
-		case v.stated().Minor != 0:
+		i := slices.IndexFunc(releases, row.by.has)
+		if i < 0 {
+			continue
+		}
+		if v.stated().Minor != 0 {
 			e.Report(v.Problems, problem.KeyVersion, "containerd %s ignores this key. Remove it, or use another release.", releases[i])
-		default:
+		} else {
 			e.Report(v.Problems, lostOnRelease(len(releases) == 1), "containerd %s ignores this key. If the node has another release, set runtime.containerd_version to it, with its minor number.", releases[i])
 		}
 	}

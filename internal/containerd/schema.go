@@ -124,13 +124,7 @@ func checkRegistry(c value.Cursor, problems *problem.List) {
 }
 
 func checkMirror(mirror value.Cursor, problems *problem.List) {
-	switch registry := mirror.Attr("registry"); {
-	case registry.Text == "*":
-	case strings.Contains(registry.Text, "*"):
-		problems.Add(problem.ValueUnusable, registry.At(), `containerd has no patterns, only "*" alone. Give each registry its own block.`)
-	default:
-		checkRegistry(registry, problems)
-	}
+	checkMirroredRegistry(mirror.Attr("registry"), problems)
 	endpoints := mirror.Attr("endpoints")
 	checkEndpoints(endpoints, problems)
 	if len(endpoints.Items) > 0 || endpoints.IsUnknown() {
@@ -142,6 +136,17 @@ func checkMirror(mirror value.Cursor, problems *problem.List) {
 	}
 }
 
+func checkMirroredRegistry(registry value.Cursor, problems *problem.List) {
+	if registry.Text == "*" {
+		return
+	}
+	if strings.Contains(registry.Text, "*") {
+		problems.Add(problem.ValueUnusable, registry.At(), `containerd has no patterns, only "*" alone. Give each registry its own block.`)
+		return
+	}
+	checkRegistry(registry, problems)
+}
+
 func isWebURL(u *url.URL) bool {
 	return node.IsHost(u.Host) && (u.Scheme == "http" || u.Scheme == "https")
 }
@@ -149,8 +154,10 @@ func isWebURL(u *url.URL) bool {
 func checkEndpoints(endpoints value.Cursor, problems *problem.List) {
 	var seen []string
 	for c := range endpoints.Each() {
+		if c.IsUnknown() {
+			continue
+		}
 		switch u, err := url.Parse(EndpointURL(c.Text)); {
-		case c.IsUnknown():
 		case err != nil || !isWebURL(u) || strings.ContainsAny(c.Text, " \"'\\"):
 			problems.Add(problem.ValueInvalid, c.At(), "%s is not an http or https URL.", c.Show())
 		case u.User != nil || u.RawQuery != "":
