@@ -122,8 +122,10 @@ func (r Routed) checkSignals(f field) {
 		return r.Set.Value(other.Key().Then(signal, "/")...).IsNull()
 	}
 	for _, e := range r.Set.Under(f.Key()...) {
+		if isWholeMap := len(e.Key) == len(f.Key()); isWholeMap {
+			continue
+		}
 		switch signal, text := e.Leaf(), e.Value.Text; {
-		case len(e.Key) == len(f.Key()):
 		case !slices.Contains(signals, signal):
 			e.Report(r.Problems, problem.ValueInvalid, "An EC2NodeClass takes only the signals %s. Remove this one.", problem.OneOf(signals...))
 		case strings.HasSuffix(text, "%") && !percentage.MatchString(text):
@@ -163,7 +165,8 @@ func (r Routed) checkNodePool() {
 	for _, e := range r.labels {
 		domain, _, _ := strings.Cut(e.Leaf(), "/")
 		isOwn := strings.HasSuffix(domain, "karpenter.sh") || strings.HasSuffix(domain, "karpenter.k8s.aws")
-		if isOwn && !slices.Contains(wellKnown, e.Leaf()) || e.Leaf() == "kubernetes.io/hostname" {
+		isRestricted := isOwn && !slices.Contains(wellKnown, e.Leaf())
+		if isRestricted || e.Leaf() == "kubernetes.io/hostname" {
 			e.Report(r.Problems, problem.LabelReserved, "Karpenter keeps %q for itself, and a NodePool cannot set it. Use a domain of your own.", problem.Clip(e.Leaf()))
 		}
 	}

@@ -81,8 +81,10 @@ func (r Routed) checkNodeGroup() {
 
 func (r Routed) checkGroupLabel(e *setting.Entry) {
 	key := e.Leaf()
+	if kubelet.IsReservedLabel(key) { // the kubelet's own rule reports it
+		return
+	}
 	switch {
-	case kubelet.IsReservedLabel(key): // the kubelet's own rule reports it
 	case slices.ContainsFunc(reservedPrefixes, func(prefix string) bool { return strings.Contains(key, prefix) }):
 		r.refuseLabel(e, "A managed node group refuses a key that has "+problem.OneOf(reservedPrefixes...)+" in it.")
 	case len(key) > longestKey:

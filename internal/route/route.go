@@ -38,8 +38,11 @@ func (r Route) Takes(e *setting.Entry) bool {
 	switch e.Key[0] {
 	case kubelet.Labels:
 		return r.takesLabel(e.Key)
-	case kubelet.Taints: // a list of the existing data may still beat Karpenter's
-		return r.Mode == node.EKS && !r.hasComputed(kubelet.Taints) || e.Rank != setting.Existing && r.Mode == node.Karpenter
+	case kubelet.Taints:
+		if r.Mode == node.EKS {
+			return !r.hasComputed(kubelet.Taints)
+		}
+		return e.Rank != setting.Existing // a list of the existing data may still beat Karpenter's
 	case kubelet.Fields:
 		return r.takesField(kubelet.FieldOf(e))
 	}
@@ -166,11 +169,12 @@ func (r Routed) Shape() value.Fields { return r.outputs(nil, value.UnknownValue,
 
 func (r Routed) outputs(document value.Fields, labels, taints value.Value) value.Fields {
 	outputs := value.Fields{KarpenterOutput.Name: {}, NodeGroupOutput.Name: {}}
-	switch {
-	case !r.Routes():
-	case r.Mode == node.Karpenter:
+	if !r.Routes() {
+		return outputs
+	}
+	if r.Mode == node.Karpenter {
 		outputs[KarpenterOutput.Name] = r.karpenter(document[string(target.Rendered)], labels, taints)
-	default:
+	} else {
 		outputs[NodeGroupOutput.Name] = r.nodeGroup(document, labels, taints)
 	}
 	return outputs
