@@ -25,7 +25,9 @@ func TestNoChangeMovesATenant(t *testing.T) {
 			next := pool.Allocate(held, rapid.SliceOfN(rapid.StringMatching("[a-l]"), 0, 12).Draw(t, "tenants"), &problems)
 			seen := map[int64]bool{10248: true}
 			for name, tenant := range next {
-				if old, ok := held[name]; ok && old != tenant || problems.Failed() {
+				old, wasHeld := held[name]
+				hasMoved := wasHeld && old != tenant
+				if hasMoved || problems.Failed() {
 					t.Fatalf("%s moved from %v to %v: %v", name, old, tenant, problems.All())
 				}
 				for i, n := range tenant {

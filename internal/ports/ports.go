@@ -95,8 +95,10 @@ const (
 
 // CheckShared warns of a port that the kernel or a NodePort service may take first.
 func CheckShared(l Listener, problems *problem.List) {
+	if l.At == nil {
+		return
+	}
 	switch {
-	case l.At == nil:
 	case firstNodePort <= l.Number && l.Number <= 32767:
 		problems.Add(problem.PortShared, l.At, "Port %d is in the NodePort range, 30000 to 32767, so a service may take it. Choose a port under 30000.", l.Number)
 	case 32768 <= l.Number && l.Number <= lastEphemeral:
