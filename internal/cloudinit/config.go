@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -161,7 +162,7 @@ func (d *Document) readFile(item value.Cursor) {
 	content, mode := item.Attr("content"), item.Get("permissions")
 	content.Is(value.String, problems)
 	w := node.Written{
-		File: node.File{Path: path.Clean("/" + item.Get("path").Text), Content: content.Text, Mode: mode.Text},
+		File: hostos.File{Path: path.Clean("/" + item.Get("path").Text), Content: content.Text, Mode: mode.Text},
 		At:   item.Path, Line: int(content.Line) + 1, Append: item.Get("append").IsTrue(), ByScript: item.Get("defer").IsTrue(),
 	}
 	if n, isNumber := mode.Int64(); isNumber {

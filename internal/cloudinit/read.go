@@ -11,6 +11,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -123,7 +124,7 @@ func Describe(text string) string {
 
 // Read splits the existing data, and adds its files and named scripts to the node. NodeConfig parts are left to the caller.
 func Read(n *node.Node, text string, at *problem.Path, platform Platform) *Document {
-	d := &Document{n: n, Platform: platform, host: shell.Host{Opaque: node.Home}, runcmdStart: -1}
+	d := &Document{n: n, Platform: platform, host: shell.Host{Opaque: hostos.Home}, runcmdStart: -1}
 	trimmed := strings.TrimLeft(text, "\r\n"+blob.BOM)
 	d.IsMIME = mime.Resembles(trimmed)
 	if d.IsMIME {

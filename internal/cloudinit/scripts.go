@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 )
@@ -106,7 +107,7 @@ func (p *Part) IsPlainShell() bool {
 // to run, if something else may: cloud-init itself, or a unit or command that has their name.
 func (d *Document) readIndirect() {
 	unread := slices.DeleteFunc(slices.Clone(d.n.Written), func(w node.Written) bool {
-		return !shell.IsShell(w.Content) || strings.HasPrefix(w.Path, node.Home+"/") || d.host.Followed(w.Path)
+		return !shell.IsShell(w.Content) || strings.HasPrefix(w.Path, hostos.Home+"/") || d.host.Followed(w.Path)
 	})
 	if len(unread) == 0 {
 		return

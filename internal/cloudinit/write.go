@@ -10,6 +10,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -59,7 +60,7 @@ func Portable(p mime.Part) mime.Part {
 }
 
 // FilesPart writes files with cloud-init, before any script runs.
-func FilesPart(files []node.File) mime.Part {
+func FilesPart(files []hostos.File) mime.Part {
 	list := value.ListOf()
 	for _, f := range files {
 		item := map[string]string{"path": f.Path, "permissions": f.Mode, "content": f.Content}

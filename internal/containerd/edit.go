@@ -9,7 +9,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -34,7 +34,7 @@ func (s *Settings) mergeProgram() string {
 	return mergeText
 }
 
-const editsDir = node.Home + "/containerd"
+const editsDir = hostos.Home + "/containerd"
 
 // ReadEdits reads the keys that an earlier rendering put into the existing data.
 func (s *Settings) ReadEdits() {
@@ -56,7 +56,7 @@ func (s *Settings) ReadEdits() {
 
 // Edit returns the files and commands that lay the pending keys over the template. If that is
 // the file that containerd loads, the config is first completed with containerd's defaults, in whichever schema it has.
-func (s *Settings) Edit() (files []node.File, commands string) {
+func (s *Settings) Edit() (files []hostos.File, commands string) {
 	if len(s.Set.Pending(Domain)) == 0 {
 		return nil, ""
 	}
@@ -73,9 +73,9 @@ func (s *Settings) Edit() (files []node.File, commands string) {
 		if content == "" && mayBeUsed { // awk counts a file by its first line
 			content = "\n"
 		}
-		files = append(files, node.File{Path: prefix + suffix, Content: content, Mode: node.Private})
+		files = append(files, hostos.File{Path: prefix + suffix, Content: content, Mode: hostos.Private})
 	}
-	files = append(files, node.File{Path: program, Content: s.mergeProgram(), Mode: node.Public})
+	files = append(files, hostos.File{Path: program, Content: s.mergeProgram(), Mode: hostos.Public})
 	write("-v2.toml", v2, s.renderedMajor() != 2)
 	merged := editsDir + "/merged.toml"
 	if isTemplate {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -39,7 +41,7 @@ func (s *Settings) readMirror(mirror value.Cursor) {
 	if ca := mirror.Attr("ca_pem"); ca.IsUnknown() {
 		s.Set.AddUnknown(node.Files, dir+"/ca.pem")
 	} else if ca.IsKnown() {
-		e := node.FileEntry(dir+"/ca.pem", node.CleanPEM(ca, s.Problems), node.Public, ca)
+		e := node.FileEntry(dir+"/ca.pem", certs.Clean(ca, s.Problems), hostos.Public, ca)
 		e.Name, options["ca"] = name, value.Str(e.Leaf())
 		s.Set.Add(e)
 	}
@@ -47,7 +49,7 @@ func (s *Settings) readMirror(mirror value.Cursor) {
 	if !mirror.HasUnknown() {
 		content = value.Str(hostsFile(mirror.Get("endpoints").Texts(), value.MapOf(options), !mirror.Get("fallback").IsFalse()))
 	}
-	e := node.FileEntry(dir+"/hosts.toml", content, node.Public, mirror)
+	e := node.FileEntry(dir+"/hosts.toml", content, hostos.Public, mirror)
 	e.Name, e.Show, e.Same = name, setting.Plain, func(a, b value.Value) bool { return sameHosts(registry.Text, a, b) }
 	s.Set.Add(e)
 	s.mirrors = append(s.mirrors, mirror.At())

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -54,7 +55,7 @@ func (s *Settings) specs() []*setting.Entry {
 }
 
 // Spec returns that spec, and the commands that keep it within the kernel's maximum, as systemd does for the unit.
-func (s *Settings) Spec() (files []node.File, commands string) {
+func (s *Settings) Spec() (files []hostos.File, commands string) {
 	limit := s.Set.Value(node.Rlimits, "nofile")
 	if !limit.IsKnown() || !slices.ContainsFunc(s.specs(), func(e *setting.Entry) bool { return e.Value.Text == ownSpec }) {
 		return nil, ""
@@ -70,7 +71,7 @@ func (s *Settings) Spec() (files []node.File, commands string) {
 		return strconv.FormatInt(n, 10)
 	}
 	content := strings.NewReplacer(`"SOFT"`, number("soft"), `"HARD"`, number("hard")).Replace(defaultSpec)
-	return []node.File{{Path: ownSpec, Content: content, Mode: node.Public}}, commands
+	return []hostos.File{{Path: ownSpec, Content: content, Mode: hostos.Public}}, commands
 }
 
 // CheckOwnSpecs reports a handler whose spec is the user's, and so decides the limit on open files.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
@@ -33,7 +34,7 @@ func Schema() schema.Block {
 			{Name: "registry_mirror", Doc: "Where the images of one registry come from.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("registry", "docker.io", "The registry's host, or `*` for every registry that has no block of its own.").Require().Identifies(nil),
 				schema.Texts("endpoints", "https://mirror.example.com", "The mirrors' URLs, tried in order; containerd adds `/v2` to one that lacks it. Without any, the TLS settings apply to the registry itself."),
-				schema.Text("ca_pem", node.SampleCA, "The CA of the endpoints, as PEM or base64 of PEM."),
+				schema.Text("ca_pem", certs.SampleCA, "The CA of the endpoints, as PEM or base64 of PEM."),
 				schema.Boolean("skip_verify", true, "Accepts any certificate from the endpoints."),
 				schema.Boolean("override_path", true, "Takes each endpoint's path as the API root, without adding `/v2`. Unset, that holds for a path with `/v2/` inside it."),
 				schema.Boolean("fallback", false, "`false` never pulls from the registry itself."),

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/cli"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/machine"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/nodeadm"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 )
 
@@ -113,7 +113,7 @@ func TestAL2023CloudInitRunsIt(t *testing.T) {
 gzip: true
 overrides: [file]
 sysctls: {vm.max_map_count: 262144}
-trusted_cas: [`+testkit.Quote(node.SampleCA)+`]
+trusted_cas: [`+testkit.Quote(certs.SampleCA)+`]
 file:
   - {path: "/etc/a 'b' $c/é", content: `+awkward+`, mode: "0600"}
   - {path: /etc/binary, content_base64: AP8NCg==}
@@ -135,7 +135,7 @@ script:
 	} {
 		equal(t, name, m.Read(name), want)
 	}
-	equal(t, "the anchor", m.Run("cat /etc/pki/ca-trust/source/anchors/*"), node.SampleCA)
+	equal(t, "the anchor", m.Run("cat /etc/pki/ca-trust/source/anchors/*"), certs.SampleCA)
 	if info, err := os.Stat(m.Path("/etc/a 'b' $c/é")); err != nil || info.Mode() != 0o600 {
 		t.Errorf("the mode is not 0600: %v %v", info, err)
 	}

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/cli"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 )
 
@@ -87,7 +87,7 @@ func groups(b *testing.B, tool string, count int, body string) *cli.Dir {
 	if body != bareGroups {
 		d.Write("providers.tf", cli.Header)
 	}
-	d.Write("main.tf", fmt.Sprintf("locals {\n  ca = %q\n  count = %d\n}\n%s\n", blob.Base64(node.SampleCA), count, body))
+	d.Write("main.tf", fmt.Sprintf("locals {\n  ca = %q\n  count = %d\n}\n%s\n", blob.Base64(certs.SampleCA), count, body))
 	d.Must("init")
 	return d
 }
@@ -172,7 +172,7 @@ func timed(b *testing.B, body string) (d *cli.Dir, times string) {
 	testkit.WriteFile(b, filepath.Join(mirror, cli.Hosts[0], "nodeconfig/nodeconfig", cli.Version, cli.Platform, "terraform-provider-nodeconfig_v"+cli.Version),
 		"#!/bin/bash\nTIMEFORMAT='%U %S'\n{ time "+os.TempDir()+"/provider/* 2>&3; } 3>&2 2>>"+times+"\n")
 	d = cli.WithMirror(b, "terraform", mirror)
-	d.Write("main.tf", cli.Header+fmt.Sprintf("locals {\n  ca = %q\n  count = 200\n}\n%s\n", blob.Base64(node.SampleCA), body))
+	d.Write("main.tf", cli.Header+fmt.Sprintf("locals {\n  ca = %q\n  count = 200\n}\n%s\n", blob.Base64(certs.SampleCA), body))
 	d.Must("init")
 	return d, times
 }

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/machine"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/nodeadm"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
@@ -40,7 +40,7 @@ func karpenterMerges(t *testing.T, target, userData, nodeClass string) string {
 // karpenterLaunches gives the user data of a node from an EC2NodeClass's spec and a NodePool's labels and taints.
 func karpenterLaunches(t *testing.T, target string, nodeClass, pool value.Value) string {
 	t.Helper()
-	options := testkit.YAML(t, fmt.Sprintf(`{ClusterName: prod, ClusterEndpoint: "https://eks.test", ClusterCIDR: 172.20.0.0/16, CABundle: %s}`, blob.Base64(node.SampleCA)))
+	options := testkit.YAML(t, fmt.Sprintf(`{ClusterName: prod, ClusterEndpoint: "https://eks.test", ClusterCIDR: 172.20.0.0/16, CABundle: %s}`, blob.Base64(certs.SampleCA)))
 	options = testkit.Merge(options, value.MapOf(value.Fields{
 		"KubeletConfig": nodeClass.Get("kubelet"), "CustomUserData": nodeClass.Get("userData"), "InstanceStorePolicy": nodeClass.Get("instanceStorePolicy"),
 		"Labels": pool.Get("labels").Replace(value.Str("a"), "karpenter.sh/nodepool"),

@@ -3,6 +3,7 @@ package node
 import (
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -12,7 +13,7 @@ import (
 const AtBoot = "at_boot"
 
 // CommandsDir has a file for each command, named by its placeholder.
-const CommandsDir = Home + "/" + AtBoot
+const CommandsDir = hostos.Home + "/" + AtBoot
 
 // CommandEntry makes an entry of such a file, whose first line is a comment with the input's path.
 func CommandEntry(content string, at *problem.Path, rank setting.Rank) setting.Entry {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -60,7 +61,7 @@ func (n *Node) allProxies() []proxy {
 	if (n.MayChangeMore() && !n.hasTypedProxy()) || n.Set.WaitsForApply(Environment) {
 		return all
 	}
-	for _, service := range append(n.Image.Services(), AllServices) {
+	for _, service := range append(n.Image.Services(), hostos.AllServices) {
 		all = append(all, n.proxyOf(service)...)
 	}
 	return all
@@ -82,7 +83,7 @@ func (n *Node) proxyOf(service string) []proxy {
 			set(name, value.Str(text), from)
 		}
 	}
-	for _, e := range slices.Concat(n.Set.Under(Environment, AllServices), n.Set.Under(Environment, service)) {
+	for _, e := range slices.Concat(n.Set.Under(Environment, hostos.AllServices), n.Set.Under(Environment, service)) {
 		set(e.Leaf(), e.Value, e.At)
 	}
 	var files []string

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 )
@@ -22,7 +23,7 @@ const (
 
 // Change is a write to a file at boot, by any source.
 type Change struct {
-	File
+	hostos.File
 	At *problem.Path
 	// Replaces is true if nothing of the old content stays. Otherwise the result is not known.
 	Replaces bool
@@ -44,7 +45,7 @@ func (n *Node) addChange(w Written, source Source) {
 func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
 	step, own := -1, false
 	script.Replay(func(w shell.Write) {
-		written := Written{File: File{w.Path, w.Content, w.Mode}, At: w.In(at), Line: w.Line, Step: w.Step, ByScript: true, Append: w.Append}
+		written := Written{File: hostos.File{Path: w.Path, Content: w.Content, Mode: w.Mode}, At: w.In(at), Line: w.Line, Step: w.Step, ByScript: true, Append: w.Append}
 		if source == ExistingData {
 			n.AddWritten(written)
 		} else {
@@ -55,10 +56,10 @@ func (n *Node) AddScript(script shell.Script, at *problem.Path, source Source) {
 		}
 	}, func(c shell.Change) {
 		if step != c.From.Step { // an earlier rendering's commands are known by the files that they take
-			step, own = c.From.Step, slices.ContainsFunc(c.From.Words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, Home+"/") })
+			step, own = c.From.Step, slices.ContainsFunc(c.From.Words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, hostos.Home+"/") })
 		}
 		if !own {
-			n.changes = append(n.changes, Change{File: File{Path: c.Path, Content: shell.Computed}, At: c.From.Origin(at), Replaces: c.Fresh, Source: source, Step: c.From.Step, ByScript: true, Command: &c})
+			n.changes = append(n.changes, Change{File: hostos.File{Path: c.Path, Content: shell.Computed}, At: c.From.Origin(at), Replaces: c.Fresh, Source: source, Step: c.From.Step, ByScript: true, Command: &c})
 		}
 		if name, ok := strings.CutPrefix(c.Path, procSys); ok && source == ExistingData {
 			n.maySetSysctl(dotted(name), c.From.Origin(at))

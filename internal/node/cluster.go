@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -41,26 +41,16 @@ func (n *Node) AddCluster(name string, c value.Cursor, rank setting.Rank) {
 	n.Set.Add(e)
 }
 
-type validCA struct {
-	given, clean string
-	rank         setting.Rank
-}
-
-// lastCA spares parsing. Every node of a fleet has the same CA, which is a tenth of the work on each.
-var lastCA atomic.Pointer[validCA]
-
 func (n *Node) cleanCA(c value.Cursor, rank setting.Rank) value.Value {
-	if last := lastCA.Load(); last != nil && last.given == c.Text && last.rank == rank {
-		return value.Str(last.clean)
-	}
 	_, isBase64 := blob.FromBase64(c.Text)
 	if rank == setting.Existing && !isBase64 {
 		n.Problems.Add(problem.Certificate, c.At(), "The node needs base64 of the PEM here.")
-	} else if certs := Certificates(c, n.Problems); certs != nil {
-		valid := &validCA{given: c.Text, clean: blob.Base64(PEM(certs...)), rank: rank}
-		lastCA.Store(valid)
-		return value.Str(valid.clean)
-	} else if !isBase64 {
+		return c.Value
+	}
+	if bundle := certs.Parse(c, n.Problems); bundle != nil {
+		return value.Str(blob.Base64(certs.PEM(bundle...)))
+	}
+	if !isBase64 {
 		return value.Str(blob.Base64(c.Text))
 	}
 	return c.Value

@@ -38,7 +38,7 @@ func (c command) hasAll(pieces []string) bool {
 func (n *Node) allCommands() []command {
 	all := slices.Clip(n.commands)
 	for _, c := range n.changes {
-		if path.Ext(c.Path) == ".service" || n.Image.dropInOf(c.Path) != "" {
+		if path.Ext(c.Path) == ".service" || n.Image.DropInOf(c.Path) != "" {
 			all = append(all, command{[]string{c.Content}, c.At})
 		}
 	}

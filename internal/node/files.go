@@ -3,13 +3,11 @@ package node
 import (
 	"fmt"
 	"path"
-	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -18,22 +16,9 @@ import (
 // Files is the domain of files, by path.
 const Files = "files"
 
-// Home is the folder on a Linux node for the provider's own scripts.
-const Home = "/var/lib/nodeconfig"
-
-// The modes of the files that the provider writes.
-const (
-	Public     = "0644"
-	Private    = "0600"
-	Executable = "0700"
-)
-
-// File is a file on the node.
-type File struct{ Path, Content, Mode string }
-
 // FileOf reads an entry of the Files domain.
-func FileOf(e *setting.Entry) File {
-	return File{e.Leaf(), e.Value.Get("content").Text, e.Value.Get("mode").Text}
+func FileOf(e *setting.Entry) hostos.File {
+	return hostos.File{Path: e.Leaf(), Content: e.Value.Get("content").Text, Mode: e.Value.Get("mode").Text}
 }
 
 // FileEntry makes an entry for a file that an input stands for.
@@ -44,24 +29,16 @@ func FileEntry(name string, content value.Value, mode string, from value.Cursor)
 	}
 }
 
-// CleanMode writes an octal mode with four digits.
-func CleanMode(text string) (string, bool) {
-	mode, err := strconv.ParseUint(strings.TrimPrefix(text, "0o"), 8, 12)
-	return fmt.Sprintf("%04o", mode), err == nil && len(text) >= 3
-}
-
-var windowsPath = regexp.MustCompile(`^[A-Za-z]:([\\/][^\\/<>:"|?*]+)+$`)
-
 // ReadFiles reads the file blocks.
-func (n *Node) ReadFiles(windows bool) {
+func (n *Node) ReadFiles() {
 	list := n.Config.Attr("file")
 	if list.IsUnknown() {
 		n.Set.AddUnknown(Files)
 	}
 	for block := range list.Each() {
 		name, mode := block.Attr("path"), block.Attr("mode")
-		e := FileEntry(n.filePath(name, windows), n.fileContent(block), Public, block)
-		if clean, ok := CleanMode(mode.Text); mode.IsKnown() && !ok {
+		e := FileEntry(n.filePath(name), n.fileContent(block), hostos.Public, block)
+		if clean, ok := hostos.CleanMode(mode.Text); mode.IsKnown() && !ok {
 			n.Problems.Add(problem.ValueUnusable, mode.At(), `%s is not a mode in octal, such as "0644".`, mode.Show())
 		} else if mode.MayBeSet() {
 			e.Value.Fields["mode"] = mode.MapStrings(func(string) string { return clean })
@@ -78,21 +55,17 @@ func (n *Node) ReadFiles(windows bool) {
 	}
 }
 
-func (n *Node) filePath(c value.Cursor, windows bool) string {
-	switch text := c.Text; {
-	case !c.IsKnown():
-	case strings.ContainsFunc(text, unicode.IsControl) || len(text) > 4000:
-		n.Problems.Add(problem.ValueUnusable, c.At(), "%s has a control character, or is too long for a path.", c.Show())
-	case windows && !windowsPath.MatchString(text):
-		n.Problems.Add(problem.ValueUnusable, c.At(), `%s is not a Windows path such as "C:\\ProgramData\\app.conf".`, c.Show())
-	case windows:
-		return strings.ReplaceAll(text, "/", `\`)
-	case !path.IsAbs(text) || strings.HasSuffix(text, "/") || path.Clean(text) == "/":
-		n.Problems.Add(problem.ValueUnusable, c.At(), "%s is not the absolute path of a file.", c.Show())
-	case strings.HasPrefix(path.Clean(text)+"/", Home+"/"):
-		n.Problems.Add(problem.ValueUnusable, c.At(), "The provider keeps its own scripts in %s. Choose another folder.", Home)
+func (n *Node) filePath(c value.Cursor) string {
+	clean, fault := n.Image.CleanPath(c.Text)
+	if !c.IsKnown() {
+		return clean
 	}
-	return path.Clean(c.Text)
+	if fault != "" {
+		n.Problems.Add(problem.ValueUnusable, c.At(), "%s %s.", c.Show(), fault)
+	} else if hostos.IsOwn(clean + "/") {
+		n.Problems.Add(problem.ValueUnusable, c.At(), "The provider keeps its own scripts in %s. Choose another folder.", hostos.Home)
+	}
+	return clean
 }
 
 func (n *Node) fileContent(block value.Cursor) value.Value {
@@ -127,7 +100,7 @@ func (n *Node) checkFiles() {
 
 // Written is a file that the existing data writes.
 type Written struct {
-	File
+	hostos.File
 	// At is the part, and Line the content's first line in the document, or zero if it is encoded.
 	At   *problem.Path
 	Line int
@@ -150,9 +123,9 @@ func (w Written) Source() (at *problem.Path, firstLine int) {
 
 // AddWritten adds a file of the existing data, and the settings that it is known to carry.
 func (n *Node) AddWritten(w Written) {
-	w.Mode, _ = CleanMode(strings.Repeat("0", max(3-len(w.Mode), 0)) + w.Mode)
+	w.Mode, _ = hostos.CleanMode(strings.Repeat("0", max(3-len(w.Mode), 0)) + w.Mode)
 	if w.Mode == "0000" {
-		w.Mode = Public
+		w.Mode = hostos.Public
 	}
 	n.Written = append(n.Written, w)
 	if path.Dir(w.Path) == CommandsDir {

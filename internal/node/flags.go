@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -77,7 +78,7 @@ func (n *Node) CheckUnitOverFile(k *kubelet.Lowered) {
 }
 
 func (n *Node) kubeletDropIns() []Change {
-	return slices.DeleteFunc(slices.Clone(n.changes), func(c Change) bool { return n.Image.dropInOf(c.Path) != n.Image.Kubelet })
+	return slices.DeleteFunc(slices.Clone(n.changes), func(c Change) bool { return n.Image.DropInOf(c.Path) != n.Image.Kubelet })
 }
 
 func holdsFlags(variable string) bool {
@@ -109,11 +110,8 @@ func (n *Node) CheckKubeletUnit(variable string, atRisk *problem.Path) {
 func (n *Node) CheckUnitTakesMore(atRisk *problem.Path) {
 	for _, c := range n.Changes(n.Image.DropInDir(n.Image.Kubelet) + "/") {
 		args, uses, ok := systemd.Command(c.Content)
-		if ok && atRisk != nil && !slices.Contains(uses, ExtraArgs) && !shell.IsComputed(args) {
-			n.Problems.Add(problem.Overwritten, c.At, "The kubelet's command in %s lacks $%s, through which %s has to go. Add that at its end.", c.Path, ExtraArgs, atRisk)
+		if ok && atRisk != nil && !slices.Contains(uses, hostos.ExtraArgs) && !shell.IsComputed(args) {
+			n.Problems.Add(problem.Overwritten, c.At, "The kubelet's command in %s lacks $%s, through which %s has to go. Add that at its end.", c.Path, hostos.ExtraArgs, atRisk)
 		}
 	}
 }
-
-// ExtraArgs is the variable that the kubelet's unit puts last, on AL2 and in Kubernetes' own packages.
-const ExtraArgs = "KUBELET_EXTRA_ARGS"

@@ -3,6 +3,7 @@ package node
 import (
 	"fmt"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -15,12 +16,12 @@ mkdir -p ` + passedDir + ` && touch ` + passedDir + `/%[2]s
 	optionalGuard = `#!/bin/bash
 %[1]s || echo 'nodeconfig: the script %[2]s failed. It is not required, so the boot goes on.' >&2
 `
-	passedDir = Home + "/passed"
+	passedDir = hostos.Home + "/passed"
 )
 
 // Guard returns the script that runs s, and the file that it runs. s.Required must be known.
-func (s Script) Guard() (guard Script, body File) {
-	body, format := File{Path: Home + "/scripts/" + s.Name, Content: s.Content, Mode: Executable}, optionalGuard
+func (s Script) Guard() (guard Script, body hostos.File) {
+	body, format := hostos.File{Path: hostos.Home + "/scripts/" + s.Name, Content: s.Content, Mode: hostos.Executable}, optionalGuard
 	if s.Required.IsTrue() {
 		format = requiredGuard
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -39,7 +40,7 @@ func (n *Node) readDropIn(w Written) {
 	if isPrivateVariables(w.Path) {
 		unit, variables = strings.TrimSuffix(w.Path, privateVariables), systemd.FileVariables
 	}
-	service := n.Image.dropInOf(unit)
+	service := n.Image.DropInOf(unit)
 	if service == "" {
 		return
 	}
@@ -69,7 +70,7 @@ func (n *Node) checkEnvironment() {
 		return
 	}
 	for _, unit := range n.changes {
-		service := n.Image.dropInOf(unit.Path)
+		service := n.Image.DropInOf(unit.Path)
 		if service == "" {
 			continue
 		}
@@ -87,7 +88,7 @@ func (n *Node) checkEnvironment() {
 func (n *Node) checkVariables(service string, assignments []string, at *problem.Path) {
 	for _, assignment := range assignments {
 		name, text, _ := strings.Cut(assignment, "=")
-		for _, e := range slices.Concat(n.Set.From(setting.Input, Environment, service, name), n.Set.From(setting.Input, Environment, AllServices, name)) {
+		for _, e := range slices.Concat(n.Set.From(setting.Input, Environment, service, name), n.Set.From(setting.Input, Environment, hostos.AllServices, name)) {
 			if shell.IsComputed(text) {
 				n.Problems.Add(problem.ExistingComputed, at, "This gives %s a %s that is worked out at boot, and may beat %s.", service, name, e.At)
 			} else if e.Value.IsKnown() && !e.Is(value.Str(text)) {
@@ -104,7 +105,7 @@ var remark = regexp.MustCompile(`(?m)[ \t]#[^"'\n]*$`)
 func (n *Node) checkStrayWords() {
 	isStray := func(word string) bool { return word != "" && !shell.IsComputed(word) && !systemd.IsAssignment(word) }
 	for _, c := range n.changes {
-		if n.Image.dropInOf(c.Path) != "" && slices.ContainsFunc(systemd.Variables(remark.ReplaceAllString(c.Content, "")), isStray) {
+		if n.Image.DropInOf(c.Path) != "" && slices.ContainsFunc(systemd.Variables(remark.ReplaceAllString(c.Content, "")), isStray) {
 			n.Problems.Add(problem.Lost, c.At, `An Environment line in %s has a word that is not NAME=value, and systemd drops it. If a value has a space, quote the whole of it, as in Environment="NAME=a b".`, c.Path)
 		}
 	}
@@ -116,7 +117,7 @@ func (n *Node) checkExpansions() {
 		n.checkExpansion(e.Leaf(), e.Value.Text, e.At)
 	}
 	for _, c := range From(n.changes, FileBlock, ScriptBlock) {
-		if n.Image.dropInOf(c.Path) != "" {
+		if n.Image.DropInOf(c.Path) != "" {
 			for _, assignment := range systemd.Variables(c.Content) {
 				name, text, _ := strings.Cut(assignment, "=")
 				n.checkExpansion(name, text, c.At)
@@ -176,11 +177,11 @@ func variableEntry(service, name string, c value.Cursor, rank setting.Rank) sett
 
 // ReadLinux reads the host inputs of a target that has cloud-init, but for the proxy.
 func (n *Node) ReadLinux() {
-	n.ReadFiles(false)
+	n.ReadFiles()
 	n.ReadScripts(n.readHostScript)
 	n.ReadSysctls()
 	n.readModules()
 	n.TrustedCAs(setting.Key{Files}, func(name, pem string, from value.Cursor) {
-		n.Set.Add(FileEntry(path.Join(n.Image.Trust.Dir, name+".crt"), value.Str(pem), Public, from))
+		n.Set.Add(FileEntry(path.Join(n.Image.Trust.Dir, name+".crt"), value.Str(pem), hostos.Public, from))
 	})
 }

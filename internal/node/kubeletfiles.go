@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -15,8 +16,8 @@ import (
 
 // Where the provider keeps kubelet settings that it adds beside a call or a config that it does not edit.
 const (
-	KubeletDropIns = Home + "/kubelet.conf.d"
-	KubeletFlags   = Home + "/kubelet.flags.d"
+	KubeletDropIns = hostos.Home + "/kubelet.conf.d"
+	KubeletFlags   = hostos.Home + "/kubelet.flags.d"
 )
 
 // LastKeyWins reads YAML as the node's programs do, for which a repeated key is no fault.

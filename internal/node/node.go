@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -35,7 +36,7 @@ type Node struct {
 	Set      *setting.Set
 	Kubelet  *kubelet.Settings
 	Mode     Mode
-	Image    Image
+	Image    hostos.Image
 	// LeavesToParty picks the routed settings that the user data leaves out. It may be nil.
 	LeavesToParty func(*setting.Entry) bool
 	// HasExisting is true if there is existing user data, and it is known.
@@ -76,7 +77,7 @@ type Node struct {
 }
 
 // New starts a node. The version and the mode in config must be known and valid.
-func New(config value.Cursor, image Image, problems *problem.List) *Node {
+func New(config value.Cursor, image hostos.Image, problems *problem.List) *Node {
 	set := &setting.Set{Problems: problems}
 	return &Node{
 		Config:   config,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -91,15 +92,11 @@ func (n *Node) AllChanges() []Change {
 	return slices.DeleteFunc(slices.Clone(n.changes), func(c Change) bool { return shell.IsComputed(c.Path) })
 }
 
-func (p Place) holds(file string) bool {
-	return file == p.Path || strings.HasSuffix(p.Path, "/") && strings.HasPrefix(file, p.Path)
-}
-
 // mayBeRead reports whether the user data itself may have something read a file: another file, a
 // setting or a command names it or its folder, or something is not known yet.
-func (n *Node) mayBeRead(c Change, place Place) bool {
+func (n *Node) mayBeRead(c Change, place hostos.Place) bool {
 	name := strings.TrimSuffix(place.Path, "/")
-	inFile := func(other Change) bool { return !place.holds(other.Path) && strings.Contains(other.Content, name) }
+	inFile := func(other Change) bool { return !place.Holds(other.Path) && strings.Contains(other.Content, name) }
 	inSetting := func(e *setting.Entry) bool {
 		return e.Key[0] != Files && e.Key[0] != Scripts && strings.Contains(e.Value.JSON(), name)
 	}
@@ -125,17 +122,14 @@ func (n *Node) noteNames(c shell.Call) {
 	}
 }
 
-// DockerConfig is read only by a Docker that the user data brings.
-var DockerConfig = Place{"/etc/docker/daemon.json", "Pods run on containerd, not Docker. Use the runtime block: registry_mirror for mirrors."}
-
 func (n *Node) checkUnread() {
 	bySource := [...][]Change{From(n.changes, ExistingData), From(n.changes, FileBlock, ScriptBlock)}
 	for _, place := range n.Image.Unread {
-		if place == DockerConfig && n.installsDocker {
+		if place == hostos.DockerConfig && n.installsDocker {
 			continue
 		}
 		for _, changes := range bySource {
-			i := slices.IndexFunc(changes, func(c Change) bool { return place.holds(c.Path) })
+			i := slices.IndexFunc(changes, func(c Change) bool { return place.Holds(c.Path) })
 			if i >= 0 && !n.mayBeRead(changes[i], place) {
 				n.ReportUnread(changes[i], place.Instead)
 			}

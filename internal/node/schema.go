@@ -1,25 +1,12 @@
 package node
 
 import (
-	"path"
-	"strings"
-
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 )
-
-// SampleCA is a certificate whose key was thrown away.
-const SampleCA = `-----BEGIN CERTIFICATE-----
-MIIBODCB66ADAgECAhQVGQoegcG2nIv1omrH6Gokq7YejTAFBgMrZXAwETEPMA0G
-A1UEAwwGc2FtcGxlMCAXDTI2MTIyNTA0NDk1NFoYDzIxMjYxMjAxMDQ0OTU0WjAR
-MQ8wDQYDVQQDDAZzYW1wbGUwKjAFBgMrZXADIQDtzUqGRCQrUTQPP5dndLN6mu85
-pYGEFewqlDbF0lijkqNTMFEwHQYDVR0OBBYEFM9CO8HrmDAdKnArGKmjg4M+0V1r
-MB8GA1UdIwQYMBaAFM9CO8HrmDAdKnArGKmjg4M+0V1rMA8GA1UdEwEB/wQFMAMB
-Af8wBQYDK2VwA0EAjbSyBhlauHUz8BT6CmOMr9/fDRs85qPpRLyZAgvDQcH/ZFkf
-xVHoncHc8MdfalMJIQ0P76/4vANM3X3ce23CDA==
------END CERTIFICATE-----
-`
 
 // Inputs describes the inputs that this package reads.
 func Inputs() schema.Block {
@@ -29,7 +16,7 @@ func Inputs() schema.Block {
 			schema.TextMap("labels", "example.com/pool", "sample", "Labels that the node registers with."),
 			schema.TextMap("sysctls", "vm.max_map_count", "262144", "Kernel settings for the host."),
 			schema.Texts(Modules, "ip_vs", "Kernel modules that are loaded before the sysctls, and on every boot.").InLayers(layer.Set{}),
-			schema.Texts("trusted_cas", SampleCA, "Certificates that the host trusts, each as PEM or base64 of PEM.").InLayers(layer.Set{}),
+			schema.Texts("trusted_cas", certs.SampleCA, "Certificates that the host trusts, each as PEM or base64 of PEM.").InLayers(layer.Set{}),
 			schema.Boolean("strict", true, "Turns warnings into errors. The default is false."),
 			schema.Texts("ignore_checks", "no-effect", "Checks to switch off, as `code` or `code:path`. A value whose check is off is rendered as given.").InLayers(layer.Set{}),
 		},
@@ -37,7 +24,7 @@ func Inputs() schema.Block {
 			{Name: "cluster", Doc: "The cluster that the node joins.", Attrs: []schema.Attr{
 				schema.Text("name", "sample", "The cluster's name."),
 				schema.Text("endpoint", "https://sample.example.com", "The API server's URL. On `kubeadm`, the control plane's host, with or without a port."),
-				schema.Text("certificate_authority", SampleCA, "The cluster's CA, as PEM or base64 of PEM."),
+				schema.Text("certificate_authority", certs.SampleCA, "The cluster's CA, as PEM or base64 of PEM."),
 				schema.Text("service_cidr", "10.17.0.0/16", "The range of service addresses."),
 				schema.Text("pod_cidr", "10.18.0.0/16", "The range of pod addresses. `kubeadm` only."),
 			}},
@@ -61,7 +48,7 @@ func Inputs() schema.Block {
 				schema.Texts("no_proxy", "169.254.169.254", "Hosts, domains and ranges that are reached directly. The provider adds loopback, the metadata address, the service and pod ranges, `.svc` and the cluster's domain.").InLayers(layer.Set{}),
 			}},
 			{Name: "file", Doc: "A file that is written before the kubelet starts.", Repeat: true, Attrs: []schema.Attr{
-				schema.Text("path", "/etc/sample.conf", "The absolute path. Missing folders are made.").Require().Identifies(plainPath),
+				schema.Text("path", "/etc/sample.conf", "The absolute path. Missing folders are made.").Require().Identifies(hostos.FileIdentity),
 				schema.Text("content", "sample\n", "The content, byte for byte.").Secret().InPlaceOf("content_base64"),
 				schema.Text("content_base64", "AAEC", "The content as base64, in place of `content`.").Secret().InPlaceOf("content"),
 				schema.Text("mode", "0600", "The mode in octal. The default is `0644`."),
@@ -75,11 +62,4 @@ func Inputs() schema.Block {
 			}},
 		},
 	}
-}
-
-func plainPath(name string) string {
-	if windowsPath.MatchString(name) {
-		return strings.ToLower(strings.ReplaceAll(name, "/", `\`))
-	}
-	return path.Clean(name)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -43,7 +44,7 @@ type Script struct {
 func (s Script) Filename() string { return fmt.Sprintf("%03d-%s", s.Number, s.Name) }
 
 // Path is where a Linux node keeps the script.
-func (s Script) Path() string { return path.Join(Home, s.Phase, s.Filename()) }
+func (s Script) Path() string { return path.Join(hostos.Home, s.Phase, s.Filename()) }
 
 // ownScript is a script that an earlier rendering put into what is now the existing data.
 type ownScript struct {
@@ -201,7 +202,7 @@ func (n *Node) AddExistingScript(s Script, own bool, at *problem.Path) {
 }
 
 func (n *Node) readOwnScript(w Written) bool {
-	rest, own := strings.CutPrefix(w.Path, Home+"/")
+	rest, own := strings.CutPrefix(w.Path, hostos.Home+"/")
 	phase, file, _ := strings.Cut(rest, "/")
 	m := numberedName.FindStringSubmatch(file)
 	if own && m != nil && slices.Contains(phases, phase) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/sysctl"
@@ -63,7 +64,7 @@ func (n *Node) loadersOf(file string) []sysctlLoader {
 
 // LoadSysctls is the command that loads a file. It passes over a name that the kernel may lack, as a boot does.
 // systemd sets that of a network interface when the interface appears (systemd, rules.d/99-systemd.rules.in).
-func LoadSysctls(f File) string {
+func LoadSysctls(f hostos.File) string {
 	mayBeMissing := func(line sysctlLine) bool { return line.mayFail || sysctl.IsOfLaterInterface(line.name) }
 	if slices.ContainsFunc(sysctlsOf(Written{File: f}), mayBeMissing) {
 		return "sysctl -e -p " + shell.Quote(f.Path) + "\n"
@@ -78,13 +79,13 @@ func (n *Node) HasSysctlFileBlock() bool {
 
 // SysctlFilesToLoad lists the new files of sysctls that no script loads, in the order of a boot.
 // The boot has read their folder before the user data writes them.
-func (n *Node) SysctlFilesToLoad() (files []File) {
+func (n *Node) SysctlFilesToLoad() (files []hostos.File) {
 	for _, e := range n.Set.Pending(Files) {
 		if isSysctlFile(e.Leaf()) && !slices.ContainsFunc(n.loadersOf(e.Leaf()), sysctlLoader.isCertain) {
 			files = append(files, FileOf(e))
 		}
 	}
-	slices.SortFunc(files, func(a, b File) int { return strings.Compare(loadOrder(a.Path), loadOrder(b.Path)) })
+	slices.SortFunc(files, func(a, b hostos.File) int { return strings.Compare(loadOrder(a.Path), loadOrder(b.Path)) })
 	return files
 }
 

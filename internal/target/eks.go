@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
@@ -123,11 +124,11 @@ func EKSGatesIn(version kubelet.Version) kubelet.Values {
 	return kubelet.Values{kubelet.FeatureGates: value.MapOf(on)}
 }
 
-// AmazonLinux is what the images of AL2 and AL2023 share.
-func AmazonLinux() node.Image {
-	image := node.StockImage()
-	image.Trust = node.Trust{Dir: "/etc/pki/ca-trust/source/anchors", Update: "update-ca-trust extract\n"}
-	image.KubeletStarters = []string{"cloud-final.service", "nodeadm-run.service"}
+// AmazonLinux is what the hosts of AL2 and AL2023 share. kernel is the oldest that the image comes with.
+func AmazonLinux(kernel hostos.Kernel) hostos.OS {
+	image := hostos.Systemd()
+	image.Kernel = kernel
+	image.Trust = hostos.Trust{Dir: "/etc/pki/ca-trust/source/anchors", Update: "update-ca-trust extract\n"}
 	// amazon-eks-ami, templates/al2023/runtime/rootfs/etc/sysctl.conf and templates/al2/provisioners/install-worker.sh.
 	image.LastSysctls = map[string]string{
 		"fs.inotify.max_user_instances": "8192",
@@ -136,8 +137,15 @@ func AmazonLinux() node.Image {
 		"vm.max_map_count":              "524288",
 	}
 	image.ForwardingFile = "/etc/sysctl.d/99-kubernetes-cri.conf"
-	image.Unread = []node.Place{
-		node.DockerConfig,
+	return image
+}
+
+// AmazonLayout is what the services of AL2 and AL2023 share.
+func AmazonLayout() hostos.Layout {
+	image := hostos.UpstreamPackages()
+	image.KubeletStarters = []string{"cloud-final.service", "nodeadm-run.service"}
+	image.Unread = []hostos.Place{
+		hostos.DockerConfig,
 		{Path: "/etc/default/kubelet", Instead: UseKubeletBlock},
 		{Path: "/etc/sysconfig/kubelet", Instead: UseKubeletBlock},
 		{Path: "/var/lib/kubelet/config.yaml", Instead: UseKubeletBlock},

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
@@ -28,8 +29,9 @@ type Target struct {
 	Support map[node.Mode]Support
 	// Outputs are the outputs that it has beside those of every target.
 	Outputs []schema.Attr
-	// Image has at most a kernel for a target that takes no files and units.
-	Image node.Image
+	// OS is the host's operating system. Layout is empty for a target that takes no units.
+	OS     hostos.OS
+	Layout hostos.Layout
 	// Selectors are the inputs of Block that pick which of its rules apply.
 	Selectors []pipeline.Selector
 	// Widen, if not nil, moves apart the least and the most that a configuration with unknown values

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
@@ -74,7 +74,7 @@ func (s Suite) Load(t testing.TB, file string) []Case {
 	if err != nil {
 		t.Fatal(err)
 	}
-	fill := strings.NewReplacer("CA_PEM", ca.Cert, "CA_KEY", ca.Key, "CA_BASE64", blob.Base64(ca.Cert), "CA_HASH", kubeadm.Hash(cert), "OTHER_PEM", node.SampleCA)
+	fill := strings.NewReplacer("CA_PEM", ca.Cert, "CA_KEY", ca.Key, "CA_BASE64", blob.Base64(ca.Cert), "CA_HASH", kubeadm.Hash(cert), "OTHER_PEM", certs.SampleCA)
 	doc := YAML(t, ReadFile(t, file)).MapStrings(fill.Replace)
 	inputs, seen := s.Block.Type(), map[string]bool{}
 	var cases []Case

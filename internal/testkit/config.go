@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -143,7 +143,7 @@ func Contains(t testing.TB, text string, pieces ...string) {
 }
 
 // Cluster is a layer with the details of an EKS cluster.
-var Cluster = `cluster: {name: prod, endpoint: "https://eks.example.com", service_cidr: 172.20.0.0/16, certificate_authority: ` + Quote(node.SampleCA) + `}`
+var Cluster = `cluster: {name: prod, endpoint: "https://eks.example.com", service_cidr: 172.20.0.0/16, certificate_authority: ` + Quote(certs.SampleCA) + `}`
 
 // Awkward is text that breaks any format which does not quote it.
 const Awkward = "a \"b\" 'c' $HOME ${x} $(id) `id` %h %% \\n \\ #; <é日\u2019😀>\n--nodeconfig\n--nodeconfig--\nNODECONFIG_EOF\nEOF\n</powershell>\n'@\n\ttab: no"

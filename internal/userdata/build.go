@@ -8,6 +8,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
@@ -88,7 +89,7 @@ func newReader(config value.Cursor, problems *problem.List) *reader {
 	i := slices.IndexFunc(Targets(), func(t target.Target) bool { return t.Block.Name == config.Get("target").Text })
 	t := &Targets()[i]
 	config, commands := atboot.Place(config, problems)
-	n := node.New(config, t.Image, problems)
+	n := node.New(config, hostos.Image{OS: t.OS, Layout: t.Layout}, problems)
 	commands.AddTo(n.Set)
 	if t.Support[n.Mode] == nil {
 		problems.Add(problem.Unsupported, problem.At("bootstrapped_by"), "A %s node starts itself. Remove bootstrapped_by.", t.Block.Name)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -174,7 +175,7 @@ func full(t *testing.T, config value.Value, support target.Support) value.Value 
 		"runtime.rlimit":                "runtime: {rlimit: [{name: memlock, soft: -1, hard: -1}]}",
 		"proxy.https":                   "proxy: {https: 'http://u:p%25$x@p.test:3128', no_proxy: ['*']}",
 		"sysctls":                       "sysctls: {vm.max_map_count: 262144, net.ipv4.ip_local_port_range: 1024 65000}",
-		"trusted_cas":                   "trusted_cas: [" + testkit.Quote(node.SampleCA) + "]",
+		"trusted_cas":                   "trusted_cas: [" + testkit.Quote(certs.SampleCA) + "]",
 		"file":                          fmt.Sprintf("file: [{path: %s, content: %s}]", testkit.Quote(path), awkward),
 		"script":                        "script: [{name: b, content: " + testkit.Quote("# "+strings.ReplaceAll(testkit.Awkward, "\n", "\n# ")) + "}, {name: a, content: echo}]",
 		"bottlerocket":                  "bottlerocket: {settings: {motd: " + awkward + "}}",

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
@@ -49,20 +49,20 @@ func TestExistingDataAsPeopleSaveIt(t *testing.T) {
 }
 
 func TestInputsAsPeopleSaveThem(t *testing.T) {
-	body := strings.Join(strings.Split(node.SampleCA, "\n")[1:strings.Count(node.SampleCA, "\n")-1], "")
+	body := strings.Join(strings.Split(certs.SampleCA, "\n")[1:strings.Count(certs.SampleCA, "\n")-1], "")
 	rewrapped := map[string]func(string) string{
 		"one line": func(string) string { return "-----BEGIN CERTIFICATE-----\n" + body + "\n-----END CERTIFICATE-----" },
 		"indented": func(s string) string { return "# a comment\n  " + strings.ReplaceAll(s, "\n", " \n\n  ") },
 		"base64":   blob.Base64Lines,
 	}
 	for layer, text := range map[string]string{
-		"cluster: {certificate_authority: %s}": node.SampleCA, "trusted_cas: [%s]": node.SampleCA,
+		"cluster: {certificate_authority: %s}": certs.SampleCA, "trusted_cas: [%s]": certs.SampleCA,
 		"kubelet: {extra_config: %s}": "# ours\npodsPerCore: 4\nsystemReserved:\n  cpu: 100m\n", "kubelet: {defaults: %s}": "{\n\t\"podsPerCore\": 4\n}\n",
 		"runtime: {extra_config: %s}": "[debug]\nlevel = 'info'\n",
 	} {
 		ways := maps.Clone(savings)
 		ways["CR"] = func(s string) string { return strings.ReplaceAll(s, "\n", "\r") }
-		if text == node.SampleCA {
+		if text == certs.SampleCA {
 			maps.Copy(ways, rewrapped)
 		}
 		build := func(text string) string {

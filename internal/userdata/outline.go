@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -81,7 +82,7 @@ func (r *run) bounds(given value.Value) (least, most value.Value) {
 	}
 	// A file may turn out to be in the trust store, which then has to be updated.
 	if hasUnknownIn(given.Get("file"), "path") {
-		most = most.Replace(value.Strings(node.SampleCA), "trusted_cas")
+		most = most.Replace(value.Strings(certs.SampleCA), "trusted_cas")
 	}
 	if r.target.Widen != nil {
 		return r.target.Widen(given, least, most)

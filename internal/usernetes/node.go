@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
@@ -46,7 +47,7 @@ var kind = containerd.Host{
 }
 
 func (b *bundle) newReader(block value.Cursor, controlPlane bool) *reader {
-	n := node.New(b.config, node.StockImage(), b.problems)
+	n := node.New(b.config, hostos.Image{OS: hostos.AnyLinux(), Layout: hostos.UpstreamPackages()}, b.problems)
 	return &reader{Node: n, bundle: b, block: block, controlPlane: controlPlane, runtime: &containerd.Settings{Node: n, Host: kind}}
 }
 

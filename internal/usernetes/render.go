@@ -11,8 +11,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
@@ -108,8 +108,8 @@ func (b *bundle) files(s *settings, withCAKey bool) map[string]string {
 func (b *bundle) setup(s *settings, withCAKey bool) string {
 	script := "#!/bin/bash\nset -euo pipefail\n" + s.setup
 	if withCAKey && b.caKey != "" {
-		script += "[ \"$NODE_ROLE\" = control_plane ] || exit 0\n" + work.Inline([]node.File{
-			{Path: "/etc/kubernetes/pki/ca.crt", Content: b.caCert, Mode: node.Public}, {Path: "/etc/kubernetes/pki/ca.key", Content: b.caKey, Mode: node.Private},
+		script += "[ \"$NODE_ROLE\" = control_plane ] || exit 0\n" + work.Inline([]hostos.File{
+			{Path: "/etc/kubernetes/pki/ca.crt", Content: b.caCert, Mode: hostos.Public}, {Path: "/etc/kubernetes/pki/ca.key", Content: b.caKey, Mode: hostos.Private},
 		})
 	}
 	return script
@@ -204,12 +204,12 @@ func (b *bundle) joinConfig(s *settings) string {
 // userData is one cloud-config that adds to any other, so that tenants on one host can be combined.
 func (b *bundle) userData(files map[string]string) string {
 	name := b.text("name", "")
-	home := path.Join(node.Home, "usernetes", name)
+	home := path.Join(hostos.Home, "usernetes", name)
 	settings := "name=" + name + "\nuser=" + b.text("user", name) + "\nsource=" + shell.Quote(b.text("source", defaultSource)) +
 		"\nrevision=" + b.text("revision", defaultRevision) + "\nexport CONTAINER_ENGINE=" + b.text("container_engine", "docker") + "\n"
-	list := []node.File{{Path: home + "/host.sh", Content: fixed("host.sh"), Mode: node.Executable}, {Path: home + "/settings", Content: settings, Mode: node.Private}}
+	list := []hostos.File{{Path: home + "/host.sh", Content: fixed("host.sh"), Mode: hostos.Executable}, {Path: home + "/settings", Content: settings, Mode: hostos.Private}}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
-		list = append(list, node.File{Path: path.Join(home, "files", file), Content: files[file], Mode: node.Private})
+		list = append(list, hostos.File{Path: path.Join(home, "files", file), Content: files[file], Mode: hostos.Private})
 	}
 	// cloud-init sees only the last command's status. The trap reports a failure, and lets the other tenants start.
 	command := "bash " + home + "/host.sh || trap 'exit 1' EXIT"

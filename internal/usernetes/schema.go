@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
@@ -48,8 +49,8 @@ var Schema = sync.OnceValue(func() schema.Block {
 		schema.Integer("job_slots", 2, "For batch jobs: how many may run at once, each on its own ports. The default is 1."),
 		schema.Integer("job_port_step", 1000, "What each further slot adds to every port. The default is 100. With ports from an allocation, make it at least the size of that range, or slots take other tenants' ports."),
 		schema.Text("token", "sample.0123456789abcdef", "A bootstrap token that does not expire, so that workers need no file from the control plane. It needs the CA too.").Secret(),
-		schema.Text("ca_cert", node.SampleCA, "The cluster's CA, as PEM, by which workers verify the control plane."),
-		schema.Text("ca_key", node.SampleCA, "The private key of `ca_cert`. With `node` blocks only the control plane's files have it.").Secret(),
+		schema.Text("ca_cert", certs.SampleCA, "The cluster's CA, as PEM, by which workers verify the control plane."),
+		schema.Text("ca_key", certs.SampleCA, "The private key of `ca_cert`. With `node` blocks only the control plane's files have it.").Secret(),
 		schema.Boolean("unsafe_skip_ca_verification", true, "Lets workers join by `token` without the CA, so that anyone who has the token can pose as the cluster."),
 		schema.Text("shared_dir", "/shared/usernetes", "A folder that every host sees, where the control plane leaves its join file. `--share` overrides it."),
 		schema.Boolean("control_plane_taint", false, "`false` lets ordinary pods run on the control plane."),

@@ -91,3 +91,14 @@ func (c Cursor) Between(code *problem.Code, problems *problem.List, low, high in
 	}
 	return n, ok
 }
+
+// Numbered is Each with each item's index in the list.
+func (c Cursor) Numbered() iter.Seq2[int, Cursor] {
+	return func(yield func(int, Cursor) bool) {
+		for i, item := range c.Items {
+			if item.MayBeSet() && !yield(i, Cursor{item, c.Path.Index(i)}) {
+				return
+			}
+		}
+	}
+}

@@ -7,18 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 )
 
 //go:embed once.sh
 var onceScript string
 
 // AddOnce adds the program that runs a script unless it has succeeded before.
-func (w *Work) AddOnce() { w.AddFile(node.Home+"/once", onceScript, node.Executable) }
+func (w *Work) AddOnce() { w.AddFile(hostos.Home+"/once", onceScript, hostos.Executable) }
 
 const (
 	afterUnit   = "nodeconfig-after-kubelet.service"
-	afterRunner = node.Home + "/run-after-kubelet"
+	afterRunner = hostos.Home + "/run-after-kubelet"
 	// The kubelet wants the unit, so each boot goes on with the scripts that are left.
 	afterUnitText = `[Unit]
 Description=Scripts that run after the kubelet starts
@@ -50,10 +50,10 @@ func (w *Work) addAfterUnit(starters []string, wait, onFailure string) {
 	after := append(slices.Clip(starters), image.Kubelet+".service")
 	w.Store(w.After)
 	w.AddOnce()
-	w.AddFile(afterRunner, fmt.Sprintf(afterRunnerText, w.Exports(), wait, node.Home, onFailure), node.Executable)
-	w.AddFile(path.Join(image.UnitDir, afterUnit), fmt.Sprintf(afterUnitText, strings.Join(after, " "), image.Kubelet), node.Public)
+	w.AddFile(afterRunner, fmt.Sprintf(afterRunnerText, w.Exports(), wait, hostos.Home, onFailure), hostos.Executable)
+	w.AddFile(path.Join(image.UnitDir, afterUnit), fmt.Sprintf(afterUnitText, strings.Join(after, " "), image.Kubelet), hostos.Public)
 	// An image that was made from a node has that node's marks.
-	w.AddStep("rm -rf " + node.Home + "/done\nsystemctl enable " + afterUnit + "\n")
+	w.AddStep("rm -rf " + hostos.Home + "/done\nsystemctl enable " + afterUnit + "\n")
 }
 
 // RunAfterInUnit runs the after_kubelet scripts from a unit, for a node whose kubelet is started

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -14,7 +15,7 @@ import (
 //go:embed at-boot.sh
 var atBootScript string
 
-const atBootPath = node.Home + "/at-boot"
+const atBootPath = hostos.Home + "/at-boot"
 
 // AddAtBoot has the node run the commands of at_boot, after the before_runtime scripts, and fill their output in.
 // places are the files and folders, beside containerd's config, in which this target has placeholders.
@@ -28,13 +29,13 @@ func (w *Work) AddAtBoot(places ...string) {
 	for _, e := range commands {
 		id := value.Placeholder(e.Leaf()).Text
 		fetch += " " + id
-		w.AddFile(node.CommandsDir+"/"+id, e.Value.Get("content").Text, node.Private)
-		w.First += "rm -f " + node.Home + "/values/" + id + "\n" // an image that was made from a node has its values
+		w.AddFile(node.CommandsDir+"/"+id, e.Value.Get("content").Text, hostos.Private)
+		w.First += "rm -f " + hostos.Home + "/values/" + id + "\n" // an image that was made from a node has its values
 	}
 	w.First += reload
-	w.AddFile(atBootPath, strings.Replace(atBootScript, "places=()", "places=("+shell.Join(append(places, image.RuntimeConfig)...)+")", 1), node.Executable)
+	w.AddFile(atBootPath, strings.Replace(atBootScript, "places=()", "places=("+shell.Join(append(places, image.RuntimeConfig)...)+")", 1), hostos.Executable)
 	hook := func(service, file, action string) {
-		w.AddFile(image.DropInDir(service)+"/"+file, "[Service]\nExecStartPre=/bin/bash "+atBootPath+" "+action+"\n", node.Public)
+		w.AddFile(image.DropInDir(service)+"/"+file, "[Service]\nExecStartPre=/bin/bash "+atBootPath+" "+action+"\n", hostos.Public)
 	}
 	// The names put one before the drop-in of AppendKubeletFlags, and the other after that of RunAtStart.
 	hook(image.Kubelet, "zz-nodeconfig-at-boot.conf", "kubelet")

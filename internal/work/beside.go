@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -20,7 +21,7 @@ var kubeletFlagsScript string
 const kubeletFlagsUnit = `[Service]
 EnvironmentFile=-/run/nodeconfig-kubelet.env
 ExecStartPre=/bin/rm -f /run/nodeconfig-kubelet.env
-ExecStartPre=/bin/bash ` + node.Home + `/kubelet-flags.sh
+ExecStartPre=/bin/bash ` + hostos.Home + `/kubelet-flags.sh
 `
 
 // AppendKubeletFlags has the kubelet's unit add flags to whatever the existing data gives it, and whenever it does.
@@ -30,9 +31,9 @@ func (w *Work) AppendKubeletFlags(flags []string) {
 		return
 	}
 	// The space keeps the line from looking like a MIME boundary, for which it would be encoded.
-	w.AddFile(w.Numbered(node.KubeletFlags), " "+strings.Join(flags, " ")+"\n", node.Private)
-	w.AddFile(node.Home+"/kubelet-flags.sh", kubeletFlagsScript, node.Executable)
-	w.AddFile(w.n.Image.DropInDir(w.n.Image.Kubelet)+"/zz-nodeconfig-flags.conf", kubeletFlagsUnit, node.Public)
+	w.AddFile(w.Numbered(node.KubeletFlags), " "+strings.Join(flags, " ")+"\n", hostos.Private)
+	w.AddFile(hostos.Home+"/kubelet-flags.sh", kubeletFlagsScript, hostos.Executable)
+	w.AddFile(w.n.Image.DropInDir(w.n.Image.Kubelet)+"/zz-nodeconfig-flags.conf", kubeletFlagsUnit, hostos.Public)
 	w.AddStep(reload)
 }
 
@@ -41,9 +42,9 @@ func (w *Work) RunAtStart(service, commands string) {
 	if commands == "" {
 		return
 	}
-	script := w.Numbered(node.Home + "/before-" + service)
-	w.AddFile(script, "#!/bin/bash\nset -euo pipefail\n"+commands, node.Executable)
-	w.AddFile(w.n.FreePath(w.n.Image.DropInDir(service)+"/zz-nodeconfig-config.conf"), "[Service]\nExecStartPre=/bin/bash "+script+"\n", node.Public)
+	script := w.Numbered(hostos.Home + "/before-" + service)
+	w.AddFile(script, "#!/bin/bash\nset -euo pipefail\n"+commands, hostos.Executable)
+	w.AddFile(w.n.FreePath(w.n.Image.DropInDir(service)+"/zz-nodeconfig-config.conf"), "[Service]\nExecStartPre=/bin/bash "+script+"\n", hostos.Public)
 }
 
 // Numbered is the next file of a folder in which each rendering has one.
@@ -56,7 +57,7 @@ func (w *Work) AddKubeletDropIn(file string, config value.Value, mode string) (f
 	config = config.Replace(value.Str(kubelet.APIVersion), "apiVersion").Replace(value.Str(kubelet.Kind), "kind")
 	w.AddFile(file, config.JSON()+"\n", mode)
 	if w.n.Kubelet.Version.Minor < kubelet.DropInsByDefault {
-		w.AddFile(w.n.Image.DropInDir(w.n.Image.Kubelet)+"/zz-nodeconfig-drop-ins.conf", "[Service]\nEnvironment=KUBELET_CONFIG_DROPIN_DIR_ALPHA=on\n", node.Public)
+		w.AddFile(w.n.Image.DropInDir(w.n.Image.Kubelet)+"/zz-nodeconfig-drop-ins.conf", "[Service]\nEnvironment=KUBELET_CONFIG_DROPIN_DIR_ALPHA=on\n", hostos.Public)
 	}
 	if w.n.Set.Get(kubelet.Flags, "config-dir") != nil {
 		return nil

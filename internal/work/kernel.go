@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/sysctl"
@@ -78,7 +79,7 @@ func (w *Work) addKernel(needed map[string]string) {
 		settings += f.Content
 	}
 	table := sysctlModules
-	if isUsersOwn := w.n.Image.Kernel == (node.Kernel{}); isUsersOwn {
+	if w.n.Image.IsUsersOwn {
 		table = slices.Concat(table, storageModules)
 	}
 	for _, m := range table {
@@ -92,11 +93,11 @@ func (w *Work) addKernel(needed map[string]string) {
 	}
 	if lines != "" {
 		file := w.n.FreePath(w.n.Image.SysctlFile)
-		w.AddFile(file, lines, node.Public)
-		w.loadSysctls = node.LoadSysctls(node.File{Path: file, Content: lines})
+		w.AddFile(file, lines, hostos.Public)
+		w.loadSysctls = node.LoadSysctls(hostos.File{Path: file, Content: lines})
 		w.AddStep(w.loadSysctls)
 	}
 	if modules != nil { // for the next boot
-		w.AddFile(w.n.FreePath(w.n.Image.ModulesFile), strings.Join(modules, "\n")+"\n", node.Public)
+		w.AddFile(w.n.FreePath(w.n.Image.ModulesFile), strings.Join(modules, "\n")+"\n", hostos.Public)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 )
@@ -15,7 +16,7 @@ func (w *Work) Commands() string { return w.First + Run(w.Early) + strings.Join(
 // Rewrites returns commands for the files that an existing script writes too, after a step.
 // Files are written before scripts run, so an override has to be written again.
 func (w *Work) Rewrites(step int) string {
-	return Inline(slices.DeleteFunc(slices.Clone(w.Files), func(f node.File) bool { return !w.isWrittenAfter(f.Path, step) }))
+	return Inline(slices.DeleteFunc(slices.Clone(w.Files), func(f hostos.File) bool { return !w.isWrittenAfter(f.Path, step) }))
 }
 
 // Adjustments returns commands that apply the overrides again, for work that is done at a step in the
@@ -66,7 +67,7 @@ func Run(scripts []node.Script) string {
 }
 
 // Inline returns commands that write files.
-func Inline(files []node.File) string {
+func Inline(files []hostos.File) string {
 	var b strings.Builder
 	for _, f := range files {
 		b.WriteString(shell.WriteFile(f.Path, f.Content, f.Mode))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 )
 
@@ -23,7 +24,7 @@ func (w *Work) AddDropIns() {
 			}
 		}
 		if private.Len() > 0 {
-			w.AddFile(node.PrivateVariables(dropIn), private.String(), node.Private)
+			w.AddFile(node.PrivateVariables(dropIn), private.String(), hostos.Private)
 			lines.WriteString("EnvironmentFile=" + node.PrivateVariables(dropIn) + "\n")
 		}
 		if service == image.Runtime { // containers inherit its limits
@@ -33,7 +34,7 @@ func (w *Work) AddDropIns() {
 			}
 		}
 		if lines.Len() > 0 {
-			w.AddFile(dropIn, "[Service]\n"+lines.String(), node.Private)
+			w.AddFile(dropIn, "[Service]\n"+lines.String(), hostos.Private)
 			w.Restart = true
 		}
 	}

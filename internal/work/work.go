@@ -7,12 +7,13 @@ import (
 	"slices"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 )
 
 // Work is one host's work, before and after its kubelet starts.
 type Work struct {
-	Files []node.File
+	Files []hostos.File
 	// First has the commands for once the files are written, and Steps those for after the Early scripts. Each ends in a line break.
 	First string
 	Steps []string
@@ -45,7 +46,7 @@ func Collect(n *node.Node, needed map[string]string) *Work {
 
 // AddFile adds a file to write.
 func (w *Work) AddFile(path, content, mode string) {
-	w.Files = append(w.Files, node.File{Path: path, Content: content, Mode: mode})
+	w.Files = append(w.Files, hostos.File{Path: path, Content: content, Mode: mode})
 }
 
 // AddStep adds commands, unless there are none.
@@ -95,7 +96,7 @@ func (w *Work) guard(s node.Script) node.Script {
 	gate := w.n.Image.DropInDir(w.n.Image.Kubelet) + "/zz-nodeconfig-script-" + s.Name + ".conf"
 	switch {
 	case s.Required.IsTrue():
-		w.AddFile(gate, "[Service]\nExecStartPre=/usr/bin/test -e "+s.PassedMark()+"\n", node.Public)
+		w.AddFile(gate, "[Service]\nExecStartPre=/usr/bin/test -e "+s.PassedMark()+"\n", hostos.Public)
 		w.First += "rm -f " + s.PassedMark() + "\n" + reload // an image that was made from a node has its marks
 	case w.n.Set.Get(node.Files, gate) != nil: // an override
 		w.First += "rm -f " + gate + "\n" + reload
@@ -113,6 +114,6 @@ const reload = "systemctl daemon-reload\n"
 // Store adds scripts to the files.
 func (w *Work) Store(scripts []node.Script) {
 	for _, s := range scripts {
-		w.AddFile(s.Path(), s.Content, node.Executable)
+		w.AddFile(s.Path(), s.Content, hostos.Executable)
 	}
 }

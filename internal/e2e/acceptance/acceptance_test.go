@@ -16,8 +16,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/statecheck"
 	"github.com/hashicorp/terraform-plugin-testing/tfjsonpath"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/provider"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 )
@@ -61,7 +61,7 @@ func al2023(kind, endpoint, body string) string {
   }
   %s
 }
-`, kind, endpoint, node.SampleCA, body)
+`, kind, endpoint, certs.SampleCA, body)
 }
 
 const endpoint = `"https://eks.example.com"`

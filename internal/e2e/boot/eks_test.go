@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/boot"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 )
 
@@ -44,7 +44,7 @@ cluster {
   service_cidr          = "172.20.0.0/16"
   certificate_authority = %q
 }
-`, node.SampleCA)
+`, certs.SampleCA)
 
 // eksNode is one way to boot on EKS.
 type eksNode struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -24,7 +25,7 @@ const (
 	lastMinor       = 32
 	kubeletConfig   = "/etc/kubernetes/kubelet/kubelet-config.json"
 	runtimeConfig   = "/etc/eks/containerd/containerd-config.toml"
-	kubeletEdits    = node.Home + "/kubelet"
+	kubeletEdits    = hostos.Home + "/kubelet"
 	bootstrapScript = "/etc/eks/bootstrap.sh"
 )
 
@@ -55,7 +56,8 @@ func Target() target.Target {
 		SizeLimit:       target.EC2Limit,
 		Support:         support,
 		Outputs:         []schema.Attr{target.Fragment},
-		Image:           image(),
+		OS:              hostOS,
+		Layout:          layout(),
 		Widen:           widen,
 		KubeletDefaults: kubeletDefaults,
 		Routing:         routing,
@@ -80,22 +82,23 @@ var routing = target.Routing{
 	Disks:     target.Disks{Input: name + ".local_disks", Key: setting.Key{name, "local-disks"}, RAID0: "raid0"},
 }
 
-func image() node.Image {
-	i := target.AmazonLinux()
-	i.Kernel = node.Kernel{Major: 5, Minor: 10}
+var hostOS = target.AmazonLinux(hostos.Kernel{Major: 5, Minor: 10})
+
+func layout() hostos.Layout {
+	i := target.AmazonLayout()
 	i.WritesFilesLate = true
 	// The kubelet requires this unit, which asks ECR for a password (templates/al2/runtime/sandbox-image.service).
 	i.Proxied = append(i.Proxied, "sandbox-image")
 	i.Unread = append(i.Unread,
-		node.Place{Path: "/etc/eks/nodeadm.d/", Instead: "AL2 has no nodeadm. Use typed settings."},
-		node.Place{Path: "/etc/kubernetes/kubelet/config.json", Instead: target.UseKubeletBlock},
-		node.Place{Path: "/etc/kubernetes/kubelet/config.json.d/", Instead: target.UseKubeletBlock},
-		node.Place{Path: "/etc/containerd/base-runtime-spec.json", Instead: "Use runtime.rlimit."},
+		hostos.Place{Path: "/etc/eks/nodeadm.d/", Instead: "AL2 has no nodeadm. Use typed settings."},
+		hostos.Place{Path: "/etc/kubernetes/kubelet/config.json", Instead: target.UseKubeletBlock},
+		hostos.Place{Path: "/etc/kubernetes/kubelet/config.json.d/", Instead: target.UseKubeletBlock},
+		hostos.Place{Path: "/etc/containerd/base-runtime-spec.json", Instead: "Use runtime.rlimit."},
 	)
-	i.Generated = []node.Place{
+	i.Generated = []hostos.Place{
 		{Path: i.RuntimeConfig, Instead: target.UseRuntimeBlock},
-		{Path: i.UnitDir + "/kubelet.service", Instead: "Use a drop-in of that unit."},
-		{Path: i.DropInDir(i.Kubelet) + "/10-kubelet-args.conf", Instead: target.UseKubeletBlock},
+		{Path: hostOS.UnitDir + "/kubelet.service", Instead: "Use a drop-in of that unit."},
+		{Path: hostOS.DropInDir(i.Kubelet) + "/10-kubelet-args.conf", Instead: target.UseKubeletBlock},
 	}
 	return i
 }

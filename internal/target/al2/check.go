@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -58,7 +59,7 @@ func (l *lowered) checkGenerated() {
 	if l.appendsAtStart() {
 		l.work.CheckAppended(l.kubelet.Delivery)
 	} else {
-		l.CheckKubeletUnit(node.ExtraArgs, asFlags)
+		l.CheckKubeletUnit(hostos.ExtraArgs, asFlags)
 	}
 	if l.Kubelet.OwnConfig && !l.kubelet.Config.IsEmpty() {
 		l.RefuseOwnFile("config")
@@ -144,7 +145,7 @@ func (l *lowered) checkVariables() {
 	l.CheckVariables(func(variable string) bool {
 		reaches := func(c cloudinit.Call) bool { return c.Env[variable] != "" || c.Sourced != "" }
 		reachesCall := (l.call != nil && reaches(l.call.Call)) || slices.ContainsFunc(l.calls, reaches)
-		reachesKubeletUnit := variable == node.ExtraArgs && l.UnitMayGet(variable)
+		reachesKubeletUnit := variable == hostos.ExtraArgs && l.UnitMayGet(variable)
 		return reachesCall || reachesKubeletUnit
 	}, why)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -94,7 +95,7 @@ func (l *lowered) lowerKubelet() {
 		if reserved := config.Get("kubeReserved"); reserved.MayBeSet() {
 			delete(config.Fields, "kubeReserved")
 			file := fmt.Sprintf("%s/%03d.conf", node.KubeletDropIns, l.rounds+1)
-			l.flags = append(l.flags, l.work.AddKubeletDropIn(file, value.MapOf(value.Fields{"kubeReserved": reserved}), node.Public)...)
+			l.flags = append(l.flags, l.work.AddKubeletDropIn(file, value.MapOf(value.Fields{"kubeReserved": reserved}), hostos.Public)...)
 		}
 		if l.appendsAtStart() {
 			appended, l.flags = l.flags, nil
@@ -112,7 +113,7 @@ func (l *lowered) lowerKubelet() {
 	l.work.AppendKubeletFlags(appended)
 	if !config.IsEmpty() {
 		edit := fmt.Sprintf("%s/%03d.json", kubeletEdits, l.rounds+1)
-		l.work.AddFile(edit, config.JSON()+"\n", node.Private)
+		l.work.AddFile(edit, config.JSON()+"\n", hostos.Private)
 		l.work.AddStep(fmt.Sprintf("jq -s '.[0] * .[1]' %[1]s %[2]s >%[2]s.merged\ncat %[2]s.merged >%[1]s\nrm %[2]s.merged\n", kubeletConfig, edit))
 	}
 }

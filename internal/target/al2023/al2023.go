@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -38,7 +39,16 @@ func Target() target.Target {
 		karpenter[input] = rule
 	}
 	support[node.Karpenter] = karpenter
-	return target.Target{Block: block(), SizeLimit: target.EC2Limit, Support: support, Image: image(), KubeletDefaults: kubeletDefaults, Routing: routing, New: newBuilder}
+	return target.Target{
+		Block:           block(),
+		SizeLimit:       target.EC2Limit,
+		Support:         support,
+		OS:              target.AmazonLinux(hostos.Kernel{Major: 6, Minor: 1}),
+		Layout:          layout(),
+		KubeletDefaults: kubeletDefaults,
+		Routing:         routing,
+		New:             newBuilder,
+	}
 }
 
 // Karpenter adds a NodeConfig, which nodeadm merges key by key (karpenter-provider-aws, pkg/providers/amifamily/bootstrap/nodeadm.go).
@@ -48,17 +58,17 @@ var routing = target.Routing{
 	Disks:        target.Disks{Input: name + ".local_storage.strategy", Key: key("instance.localStorage.strategy"), RAID0: "RAID0"},
 }
 
-func image() node.Image {
-	i := target.AmazonLinux()
-	i.Proxied = []string{node.AllServices} // and nodeadm itself (nodeadm/internal/system/environment.go)
+func layout() hostos.Layout {
+	i := target.AmazonLayout()
+	i.FlagsVariable = ""                     // nodeadm makes the whole command line
+	i.Proxied = []string{hostos.AllServices} // and nodeadm itself (nodeadm/internal/system/environment.go)
 	i.LimitsInSpec = true
-	i.Kernel = node.Kernel{Major: 6, Minor: 1}
 	i.Unread = append(i.Unread,
-		node.Place{Path: "/etc/eks/bootstrap.sh", Instead: "That is AL2's. " + target.UseKubeletBlock},
-		node.Place{Path: "/etc/eks/containerd/", Instead: "That is AL2's. " + target.UseRuntimeBlock},
-		node.Place{Path: "/etc/kubernetes/kubelet/kubelet-config.json", Instead: "That is AL2's. " + target.UseKubeletBlock},
+		hostos.Place{Path: "/etc/eks/bootstrap.sh", Instead: "That is AL2's. " + target.UseKubeletBlock},
+		hostos.Place{Path: "/etc/eks/containerd/", Instead: "That is AL2's. " + target.UseRuntimeBlock},
+		hostos.Place{Path: "/etc/kubernetes/kubelet/kubelet-config.json", Instead: "That is AL2's. " + target.UseKubeletBlock},
 	)
-	i.Generated = []node.Place{
+	i.Generated = []hostos.Place{
 		{Path: i.RuntimeConfig, Instead: target.UseRuntimeBlock},
 		{Path: host.BaseSpec, Instead: "Use al2023.base_runtime_spec."},
 		{Path: kubeletConfig, Instead: target.UseKubeletBlock},

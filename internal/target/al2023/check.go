@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -156,7 +157,7 @@ func (b *builder) checkNewVariable(e *setting.Entry) {
 	switch service, text := e.Key[1], e.Value.Text; {
 	case strings.HasSuffix(text, `"`) || strings.ContainsFunc(text, unicode.IsControl):
 		e.Report(b.Problems, problem.ValueUnusable, "nodeadm writes a value that ends in a double quote, or has a control character, in a form that systemd discards.")
-	case service == node.AllServices:
+	case service == hostos.AllServices:
 		b.checkServiceVariables(e)
 	}
 }

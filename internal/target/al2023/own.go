@@ -9,6 +9,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -17,7 +18,7 @@ import (
 )
 
 // ownConfigs has the NodeConfigs that the provider gives to a call of the existing data.
-const ownConfigs = node.Home + "/nodeadm"
+const ownConfigs = hostos.Home + "/nodeadm"
 
 func isNodeadm(c shell.Call) bool {
 	return c.Program() == "nodeadm" && slices.Contains(c.Args(), "init")
@@ -102,7 +103,7 @@ func (l *lowered) renderForOwnCalls(envelope *cloudinit.Envelope) {
 	files, source := slices.Clone(l.work.Files), ""
 	if !l.spec.IsEmpty() {
 		file := l.work.Numbered(ownConfigs)
-		files, source = append(files, node.File{Path: file, Content: l.nodeConfig(), Mode: node.Private}), " --config-source file://"+file
+		files, source = append(files, hostos.File{Path: file, Content: l.nodeConfig(), Mode: hostos.Private}), " --config-source file://"+file
 	}
 	if len(files) > 0 {
 		envelope.Add(cloudinit.FilesPart(files))

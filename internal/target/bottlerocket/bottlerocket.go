@@ -2,6 +2,7 @@
 package bottlerocket
 
 import (
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
@@ -21,7 +22,7 @@ func Target() target.Target {
 		SizeLimit:       target.EC2Limit,
 		Support:         support(),
 		Outputs:         []schema.Attr{target.Fragment},
-		Image:           node.Image{Kernel: node.Kernel{Major: 6, Minor: 1}},
+		OS:              hostos.OS{Kernel: hostos.Kernel{Major: 6, Minor: 1}},
 		Selectors:       []pipeline.Selector{releaseSelector},
 		KubeletDefaults: kubeletDefaults,
 		Routing:         routing,

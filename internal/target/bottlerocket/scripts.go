@@ -9,6 +9,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -108,7 +109,7 @@ func program(scripts []node.Script) string {
 	text := "#!/bin/bash\nset -e\n"
 	for _, s := range scripts {
 		file := scriptsDir + s.Name
-		text += shell.WriteFile(file, s.Content, node.Executable) + file + " || { echo 'nodeconfig: the script " + s.Name + " failed.' >&2"
+		text += shell.WriteFile(file, s.Content, hostos.Executable) + file + " || { echo 'nodeconfig: the script " + s.Name + " failed.' >&2"
 		if s.Required.IsTrue() {
 			text += " && exit 1"
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -110,7 +111,7 @@ func (l *lowered) lowerBeside() {
 		if own := path.Clean(l.Set.Value(kubelet.Flags, "config-dir").Text); path.IsAbs(own) && own != node.KubeletDropIns {
 			file = l.FreePath(own + "/zz-nodeconfig.conf")
 		}
-		flags = append(flags, l.work.AddKubeletDropIn(file, l.kubelet.Config, node.Private)...)
+		flags = append(flags, l.work.AddKubeletDropIn(file, l.kubelet.Config, hostos.Private)...)
 	}
 	l.work.AppendKubeletFlags(flags)
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 )
 
 //go:embed bootstrap.sh
@@ -47,13 +47,13 @@ AccuracySec=10s
 `
 
 // bootstrapFiles are the script that applies the other files, what it needs to know, and its units.
-func (l *lowered) bootstrapFiles(config string) []node.File {
+func (l *lowered) bootstrapFiles(config string) []hostos.File {
 	unit := l.Image.UnitDir + "/" + bootstrapUnit
-	return []node.File{
-		{Path: node.Home + "/settings", Content: l.settings(config) + l.work.Exports(), Mode: node.Private},
-		{Path: bootstrapPath, Content: bootstrapScript, Mode: node.Executable},
-		{Path: unit + ".service", Content: serviceText, Mode: node.Public},
-		{Path: unit + ".timer", Content: timerText, Mode: node.Public},
+	return []hostos.File{
+		{Path: hostos.Home + "/settings", Content: l.settings(config) + l.work.Exports(), Mode: hostos.Private},
+		{Path: bootstrapPath, Content: bootstrapScript, Mode: hostos.Executable},
+		{Path: unit + ".service", Content: serviceText, Mode: hostos.Public},
+		{Path: unit + ".timer", Content: timerText, Mode: hostos.Public},
 	}
 }
 

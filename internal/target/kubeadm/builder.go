@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -15,11 +16,11 @@ import (
 
 // Where the provider keeps its files, unless the existing data has chosen.
 const (
-	configPath    = node.Home + "/kubeadm.yaml"
+	configPath    = hostos.Home + "/kubeadm.yaml"
 	patchesPath   = "/etc/kubernetes/patches"
-	firstPath     = node.Home + "/first"
-	setupPath     = node.Home + "/setup"
-	bootstrapPath = node.Home + "/bootstrap.sh"
+	firstPath     = hostos.Home + "/first"
+	setupPath     = hostos.Home + "/setup"
+	bootstrapPath = hostos.Home + "/bootstrap.sh"
 )
 
 type builder struct {

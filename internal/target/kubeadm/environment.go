@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -61,7 +62,7 @@ func (l *lowered) checkLastFlags() {
 		l.checkOwnDropIns()
 	}
 	l.CheckVariables(func(variable string) bool {
-		return variable != node.ExtraArgs || l.unseen != nil || l.ExistingIsUnknown() || l.UnitMayGet(variable, environmentFiles...)
+		return variable != hostos.ExtraArgs || l.unseen != nil || l.ExistingIsUnknown() || l.UnitMayGet(variable, environmentFiles...)
 	}, "The kubelet's unit takes it only from "+strings.Join(environmentFiles, " or ")+". "+target.UseKubeletBlock)
 	// kubeadm writes these two, so only what comes after it counts.
 	late := func(file string) []node.Change {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -44,7 +45,7 @@ func (b *builder) readExternalEtcd(block value.Cursor) {
 		field, file string
 		content     value.Value
 		from        value.Cursor
-	}{{"caFile", "etcd/ca.crt", node.CleanPEM(ca, b.Problems), ca}, {"certFile", "apiserver-etcd-client.crt", certPEM, cert}, {"keyFile", "apiserver-etcd-client.key", keyPEM, key}} {
+	}{{"caFile", "etcd/ca.crt", certs.Clean(ca, b.Problems), ca}, {"certFile", "apiserver-etcd-client.crt", certPEM, cert}, {"keyFile", "apiserver-etcd-client.key", keyPEM, key}} {
 		b.addPEM(f.file, f.content, f.from)
 		if b.role != roleInit || f.from.IsNull() {
 			continue

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -82,7 +83,7 @@ func (l *lowered) lowerHost() (runtimeCommands string) {
 	l.work.AddStep(preparedMark)
 	if !l.kubelet.Value(kubelet.FailSwapOn).IsFalse() {
 		l.work.AddStep(swapOff)
-		l.work.AddFile(l.Image.DropInDir(l.Image.Kubelet)+"/zz-nodeconfig-swap.conf", swapOffUnit, node.Public)
+		l.work.AddFile(l.Image.DropInDir(l.Image.Kubelet)+"/zz-nodeconfig-swap.conf", swapOffUnit, hostos.Public)
 	}
 	return l.runtime.EnableCRI()
 }

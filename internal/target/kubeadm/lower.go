@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
@@ -36,7 +37,7 @@ type lowered struct {
 	proxy, services []ports.Listener
 	work            *work.Work
 	// files is everything that the node gets beyond the existing data.
-	files []node.File
+	files []hostos.File
 	// configFile is the text that kubeadm will read.
 	configFile string
 	// rewritten is the path of that file, if it is the existing data's and is written again.
@@ -57,7 +58,7 @@ func (b *builder) Lower() target.Lowered {
 	if b.kubeletIsBeside() {
 		l.lowerBeside()
 	} else if patch := l.kubeletPatch(); !patch.IsEmpty() {
-		l.work.AddFile(b.kubeletPatchPath(), patch.JSON()+"\n", node.Private)
+		l.work.AddFile(b.kubeletPatchPath(), patch.JSON()+"\n", hostos.Private)
 	}
 	where := l.lowerConfig()
 	l.work.AddAtBoot(where, node.KubeletFlags)
@@ -78,14 +79,14 @@ func (l *lowered) lowerConfig() (where string) {
 	if l.fixed == nil && l.changesConfig() {
 		l.rewritten = where
 		dir := l.patchesDir()
-		l.configFile = l.configText(slices.ContainsFunc(l.work.Files, func(f node.File) bool { return path.Dir(f.Path) == dir }))
-		l.work.AddFile(where, l.configFile, node.Private)
+		l.configFile = l.configText(slices.ContainsFunc(l.work.Files, func(f hostos.File) bool { return path.Dir(f.Path) == dir }))
+		l.work.AddFile(where, l.configFile, hostos.Private)
 	}
 	return where
 }
 
 // setupFiles has the scripts of this rendering's steps, and the files that only they read.
-func (l *lowered) setupFiles() []node.File {
+func (l *lowered) setupFiles() []hostos.File {
 	edits, edit := l.runtime.Edit()
 	spec, fitSpec := l.runtime.Spec()
 	files, commands := slices.Concat(edits, spec), l.lowerHost()+fitSpec+edit
@@ -94,7 +95,7 @@ func (l *lowered) setupFiles() []node.File {
 	}
 	add := func(dir, steps string) {
 		if steps != "" {
-			files = append(files, node.File{Path: l.work.Numbered(dir), Content: "#!/bin/bash\nset -euo pipefail\n" + steps, Mode: node.Executable})
+			files = append(files, hostos.File{Path: l.work.Numbered(dir), Content: "#!/bin/bash\nset -euo pipefail\n" + steps, Mode: hostos.Executable})
 		}
 	}
 	add(firstPath, l.work.Rewrites(0)+l.work.First)

@@ -10,6 +10,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -133,7 +134,7 @@ func (b *builder) readPatches(c value.Cursor) {
 			b.Problems.Add(problem.KeyVersion, item.At(), "kubeadm patches CoreDNS from Kubernetes 1.31.")
 		default:
 			b.podPatches = append(b.podPatches, p)
-			b.addFile(b.patchesDir(), file, value.Str(text), node.Private, item)
+			b.addFile(b.patchesDir(), file, value.Str(text), hostos.Private, item)
 		}
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -29,7 +31,7 @@ func privateKey(c value.Cursor, problems *problem.List) (crypto.Signer, value.Va
 	if !c.IsKnown() {
 		return nil, c.Value
 	}
-	blocks := node.PEMBlocks(c, problems)
+	blocks := certs.Blocks(c, problems)
 	for _, block := range blocks {
 		var key crypto.PrivateKey
 		var err error
@@ -56,23 +58,23 @@ func privateKey(c value.Cursor, problems *problem.List) (crypto.Signer, value.Va
 
 // Pair checks a certificate and its key, and returns both as clean PEM. parsed is nil if the certificate is unknown or wrong.
 func Pair(cert, key value.Cursor, isCA bool, problems *problem.List) (certPEM, keyPEM value.Value, parsed *x509.Certificate) {
-	certs := node.Certificates(cert, problems)
+	bundle := certs.Parse(cert, problems)
 	signer, keyPEM := privateKey(key, problems)
 	for _, pair := range [...][2]value.Cursor{{cert, key}, {key, cert}} {
 		if given, other := pair[0], pair[1]; given.IsKnown() && other.IsNull() {
 			problems.Add(problem.ValueMissing, other.At(), "%s and %s go together, and this one is missing.", cert.Path, key.Path)
 		}
 	}
-	if certs == nil {
+	if bundle == nil {
 		return cert.Value, keyPEM, nil
 	}
-	if isCA && !certs[0].IsCA {
+	if isCA && !bundle[0].IsCA {
 		problems.Add(problem.Certificate, cert.At(), "This certificate is not a CA's, so kubeadm would refuse to sign with it.")
 	}
-	if public, ok := certs[0].PublicKey.(interface{ Equal(crypto.PublicKey) bool }); ok && signer != nil && !public.Equal(signer.Public()) {
+	if public, ok := bundle[0].PublicKey.(interface{ Equal(crypto.PublicKey) bool }); ok && signer != nil && !public.Equal(signer.Public()) {
 		problems.Add(problem.Certificate, key.At(), "This key does not belong to the certificate in %s.", cert.Path)
 	}
-	return value.Str(node.PEM(certs...)), keyPEM, certs[0]
+	return value.Str(certs.PEM(bundle...)), keyPEM, bundle[0]
 }
 
 // pkiDir is empty while it is unknown.
@@ -81,9 +83,9 @@ func (b *builder) pkiDir() string {
 }
 
 func (b *builder) addPEM(file string, content value.Value, from value.Cursor) {
-	mode := node.Public
+	mode := hostos.Public
 	if path.Ext(file) == ".key" {
-		mode = node.Private
+		mode = hostos.Private
 	}
 	if content.MayBeSet() {
 		b.addFile(b.pkiDir(), file, content, mode, from)
@@ -119,7 +121,7 @@ func (b *builder) readPKI(block value.Cursor) {
 }
 
 func isOtherCA(cert *x509.Certificate, bundle value.Cursor) bool {
-	known := node.Certificates(bundle, &problem.List{})
+	known := certs.Parse(bundle, &problem.List{})
 	return known != nil && !slices.ContainsFunc(known, func(c *x509.Certificate) bool { return Hash(c) == Hash(cert) })
 }
 
@@ -131,7 +133,7 @@ func (b *builder) readHashes(block value.Cursor) {
 		ca = block.Attr("pki", "ca_cert")
 	}
 	var computed []string
-	for _, cert := range node.Certificates(ca, &problem.List{}) {
+	for _, cert := range certs.Parse(ca, &problem.List{}) {
 		computed = append(computed, Hash(cert))
 	}
 	shares := func(a, b value.Value) bool {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -163,7 +164,7 @@ func (b *builder) readEtcdPort(s service, c value.Cursor) {
 func (b *builder) addPortPatch(s service, c value.Cursor) {
 	dir := b.patchesDir()
 	if b.isMoved(s) || b.given(setting.Key{node.Files, path.Join(dir, s.patchFile())}) != nil {
-		b.addFile(dir, s.patchFile(), value.Str(b.portPatch(s, c.Text)), node.Private, c)
+		b.addFile(dir, s.patchFile(), value.Str(b.portPatch(s, c.Text)), hostos.Private, c)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
@@ -59,8 +59,8 @@ func (l *lowered) addBootstrapRuns(envelope *cloudinit.Envelope) {
 
 // fileMap has every file for a host without cloud-init. It is text, and has no modes, so the first
 // step of the bootstrap gives each file its mode, and decodes those that are not text.
-func (b *builder) fileMap(files []node.File) value.Value {
-	all := map[string]node.File{}
+func (b *builder) fileMap(files []hostos.File) value.Value {
+	all := map[string]hostos.File{}
 	for _, w := range b.Written {
 		if !w.Append && !shell.IsComputed(w.Content) {
 			all[w.Path] = w.File
@@ -81,6 +81,6 @@ func (b *builder) fileMap(files []node.File) value.Value {
 			restore = append(restore, shell.WriteFile(name, f.Content, f.Mode))
 		}
 	}
-	texts[node.Home+"/restore"] = strings.Join(restore, "")
+	texts[hostos.Home+"/restore"] = strings.Join(restore, "")
 	return value.StringMap(texts)
 }

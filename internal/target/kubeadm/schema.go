@@ -5,8 +5,10 @@ package kubeadm
 import (
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -34,7 +36,8 @@ func Target() target.Target {
 		Block:           block(),
 		Support:         map[node.Mode]target.Support{node.Self: target.Linux.With(target.Honoured, "cluster", "ports", name)},
 		Outputs:         outputs(),
-		Image:           image(),
+		OS:              hostos.AnyLinux(),
+		Layout:          layout(),
 		KubeletDefaults: func(kubelet.Version) kubelet.Values { return base },
 		Selectors:       []pipeline.Selector{pipeline.OneOf([]string{name, "role"}, roleInit, roleControlPlane, roleWorker).OrNull()},
 		New: func(n *node.Node) target.Builder {
@@ -43,33 +46,19 @@ func Target() target.Target {
 	}
 }
 
-// The host's distribution is not known, so certificates wait here until the node finds its own store.
-var trust = node.Trust{Dir: "/etc/nodeconfig/trusted_cas", Update: `if command -v update-ca-trust >/dev/null; then
-  cp /etc/nodeconfig/trusted_cas/*.crt /etc/pki/ca-trust/source/anchors/
-  update-ca-trust extract
-else
-  store=/usr/local/share/ca-certificates
-  [ ! -d /etc/pki/trust/anchors ] || store=/etc/pki/trust/anchors
-  mkdir -p $store
-  cp /etc/nodeconfig/trusted_cas/*.crt $store/
-  update-ca-certificates
-fi
-`}
-
 const (
 	kubeletConfig = "/var/lib/kubelet/config.yaml"
 	kubeletFlags  = "/var/lib/kubelet/kubeadm-flags.env"
 )
 
-func image() node.Image {
-	i := node.StockImage()
-	i.Trust = trust
-	i.Unread = []node.Place{
+func layout() hostos.Layout {
+	i := hostos.UpstreamPackages()
+	i.Unread = []hostos.Place{
 		{Path: "/etc/eks/nodeadm.d/", Instead: "Only AL2023 has nodeadm. Use typed settings."},
 		{Path: "/etc/eks/bootstrap.sh", Instead: "That is AL2's. " + target.UseKubeletBlock},
 		{Path: "/etc/kubernetes/kubelet/kubelet-config.json", Instead: "That is AL2's. " + target.UseKubeletBlock},
 	}
-	i.Generated = []node.Place{ // phases/kubelet
+	i.Generated = []hostos.Place{ // phases/kubelet
 		{Path: kubeletConfig, Instead: target.UseKubeletBlock},
 		{Path: kubeletFlags, Instead: target.UseKubeletBlock},
 	}
@@ -90,7 +79,7 @@ func block() schema.Block {
 	args := func(attr, whose string) schema.Attr {
 		return schema.TextMap(attr, "sample", "yes", "Flags for "+whose+", without the dashes. They are for the whole cluster, so only `init` takes them.").InLayers(layer.FlagMap{})
 	}
-	pem := func(attr, doc string) schema.Attr { return schema.Text(attr, node.SampleCA, doc) }
+	pem := func(attr, doc string) schema.Attr { return schema.Text(attr, certs.SampleCA, doc) }
 	return schema.Block{
 		Name: name, Doc: "What only kubeadm has.",
 		Attrs: []schema.Attr{

@@ -9,6 +9,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -99,7 +100,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 			b.end, b.exit = c.Start, where
 		case first == writeFile && len(c.Words) == 3:
 			content, _ := blob.FromBase64(c.Words[2].Text())
-			b.AddWritten(node.Written{File: node.File{Path: c.Words[1].Text(), Content: content}, At: at, Line: c.Line})
+			b.AddWritten(node.Written{File: hostos.File{Path: c.Words[1].Text(), Content: content}, At: at, Line: c.Line})
 		case runsOwnScript(c):
 			s := node.Script{Name: c.Words[1].Text(), Phase: c.Words[2].Text(), Content: c.Words[3].Text()}
 			if first == runGuarded {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -99,6 +100,7 @@ func Target() target.Target {
 		SizeLimit:       target.EC2Limit,
 		Support:         support,
 		Outputs:         []schema.Attr{target.Fragment},
+		OS:              hostos.OS{IsWindows: true},
 		KubeletDefaults: kubeletDefaults,
 		Routing:         routing,
 		New:             func(n *node.Node) target.Builder { return &builder{Node: n} },
@@ -129,7 +131,7 @@ type builder struct {
 }
 
 func (b *builder) ReadInputs() {
-	b.ReadFiles(true)
+	b.ReadFiles()
 	b.ReadScripts(func(c value.Cursor) string {
 		commands, err := powershell.Parse(c.Text, 1)
 		if err != nil {

@@ -1,16 +1,14 @@
-package node
+// Package certs reads certificates as people give them, and writes them in one spelling.
+package certs
 
 import (
-	"crypto/sha256"
 	"crypto/x509"
 	"encoding/pem"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -20,8 +18,8 @@ var (
 	blockStart = regexp.MustCompile(`(?m)\p{Pd} *(BEGIN|END) [A-Z]|(BEGIN|END) CERTIFICATE|^MI[A-Za-z0-9+/]{50}`)
 )
 
-// PEMBlocks reads PEM, or base64 of PEM, however it is wrapped or indented.
-func PEMBlocks(c value.Cursor, problems *problem.List) []*pem.Block {
+// Blocks reads PEM, or base64 of PEM, however it is wrapped or indented.
+func Blocks(c value.Cursor, problems *problem.List) []*pem.Block {
 	text := c.Text
 	if len(text) > blob.MaxSize {
 		problems.AddSyntax(c.Path, blob.TooLarge())
@@ -61,13 +59,13 @@ func hasRemains(text string, blocks []*pem.Block) bool {
 	return text != string(pem.EncodeToMemory(blocks[0])) && blockStart.MatchString(wholeBlock.ReplaceAllString(text, ""))
 }
 
-// Certificates parses a bundle. It returns nil if the value is unknown or wrong.
-func Certificates(c value.Cursor, problems *problem.List) []*x509.Certificate {
+// Parse reads a bundle. It returns nil if the value is unknown or wrong.
+func Parse(c value.Cursor, problems *problem.List) []*x509.Certificate {
 	if !c.IsKnown() {
 		return nil
 	}
-	var certs []*x509.Certificate
-	for _, block := range PEMBlocks(c, problems) {
+	var bundle []*x509.Certificate
+	for _, block := range Blocks(c, problems) {
 		cert, err := x509.ParseCertificate(block.Bytes)
 		if block.Type != "CERTIFICATE" {
 			problems.Add(problem.Certificate, c.At(), "This holds a %s, and must hold only certificates.", problem.Clip(block.Type))
@@ -76,45 +74,36 @@ func Certificates(c value.Cursor, problems *problem.List) []*x509.Certificate {
 			problems.Add(problem.Certificate, c.At(), "The certificate cannot be parsed: %v.", err)
 			return nil
 		}
-		certs = append(certs, cert)
+		bundle = append(bundle, cert)
 	}
-	return certs
+	return bundle
 }
 
 // PEM writes certificates in the one spelling that the provider renders.
-func PEM(certs ...*x509.Certificate) string {
+func PEM(bundle ...*x509.Certificate) string {
 	var b strings.Builder
-	for _, cert := range certs {
+	for _, cert := range bundle {
 		b.Write(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert.Raw}))
 	}
 	return b.String()
 }
 
-// CleanPEM returns a bundle in that spelling, or as given if it is not one.
-func CleanPEM(c value.Cursor, problems *problem.List) value.Value {
-	if certs := Certificates(c, problems); certs != nil {
-		return value.Str(PEM(certs...))
+// Clean returns a bundle in that spelling, or as given if it is not one.
+func Clean(c value.Cursor, problems *problem.List) value.Value {
+	if bundle := Parse(c, problems); bundle != nil {
+		return value.Str(PEM(bundle...))
 	}
 	return c.Value
 }
 
-// CAPrefix starts the name of each trusted certificate.
-const CAPrefix = "nodeconfig-"
-
-// TrustedCAs yields each certificate of trusted_cas, under a name that follows from its content.
-// One that is not known yet may set anything under key.
-func (n *Node) TrustedCAs(key setting.Key, yield func(name, pem string, from value.Cursor)) {
-	list := n.Config.Attr("trusted_cas")
-	if list.HasUnknown() {
-		n.Set.AddUnknown(key...)
-	}
-	for c := range list.Each() {
-		certs := Certificates(c, n.Problems)
-		for _, cert := range certs {
-			yield(fmt.Sprintf("%s%.8x", CAPrefix, sha256.Sum256(cert.Raw)), PEM(cert), c)
-		}
-		if certs == nil && c.IsKnown() { // in case the check is off
-			yield(fmt.Sprintf("%s%.8x", CAPrefix, sha256.Sum256([]byte(c.Text))), c.Text, c)
-		}
-	}
-}
+// SampleCA is a certificate whose key was thrown away.
+const SampleCA = `-----BEGIN CERTIFICATE-----
+MIIBODCB66ADAgECAhQVGQoegcG2nIv1omrH6Gokq7YejTAFBgMrZXAwETEPMA0G
+A1UEAwwGc2FtcGxlMCAXDTI2MTIyNTA0NDk1NFoYDzIxMjYxMjAxMDQ0OTU0WjAR
+MQ8wDQYDVQQDDAZzYW1wbGUwKjAFBgMrZXADIQDtzUqGRCQrUTQPP5dndLN6mu85
+pYGEFewqlDbF0lijkqNTMFEwHQYDVR0OBBYEFM9CO8HrmDAdKnArGKmjg4M+0V1r
+MB8GA1UdIwQYMBaAFM9CO8HrmDAdKnArGKmjg4M+0V1rMA8GA1UdEwEB/wQFMAMB
+Af8wBQYDK2VwA0EAjbSyBhlauHUz8BT6CmOMr9/fDRs85qPpRLyZAgvDQcH/ZFkf
+xVHoncHc8MdfalMJIQ0P76/4vANM3X3ce23CDA==
+-----END CERTIFICATE-----
+`
