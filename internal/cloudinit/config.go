@@ -9,8 +9,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -25,6 +25,9 @@ var knownKeys = strings.Fields(`allow_public_ssh_keys ansible apk_repos apt apt_
 	salt_minion selinux snap spacewalk ssh ssh_authorized_keys ssh_deletekeys ssh_fp_console_blacklist ssh_genkeytypes ssh_import_id
 	ssh_key_console_blacklist ssh_keys ssh_publish_hostkeys ssh_pwauth ssh_quiet_keygen swap system_info timezone ubuntu_advantage
 	ubuntu_pro updates user users vendor_data wireguard write_files yum_repo_dir yum_repos zypper`)
+
+// followedKeys are those whose effect is in the timeline.
+var followedKeys = []string{"write_files", "runcmd", "bootcmd", "merge_how", "merge_type"}
 
 // fileKeys is from cloudinit/config/cc_write_files.py.
 var fileKeys = []string{"path", "content", "source", "owner", "permissions", "encoding", "append", "defer"}
@@ -54,7 +57,9 @@ func (d *Document) readConfigs(parts []*Part) (readRuncmd func()) {
 		appends := strings.Contains(how, "append") && strings.Contains(how, "recurse_")
 		for key, c := range root.Attrs() {
 			d.checkKey(key, c)
-			d.configKeys = append(d.configKeys, c)
+			if !slices.Contains(followedKeys, key) {
+				d.n.Timeline.AddRemark(c.At(), "the cloud-config key "+problem.Clip(key))
+			}
 			if old := layers[key]; len(old) > 0 && !appends && !strings.HasPrefix(key, "merge_") {
 				if !value.Equal(old[0].Value, c.Value) {
 					d.n.Problems.Add(problem.ExistingShadowed, old[0].At(), "%s replaces this on the node. To keep both, give the later part %s: %s.", c.At(), fix, MergeType)
@@ -71,12 +76,14 @@ func (d *Document) readConfigs(parts []*Part) (readRuncmd func()) {
 		return slices.DeleteFunc(layers[key], func(list value.Cursor) bool { return !d.is(list, value.List) })
 	}
 	for _, list := range lists("bootcmd") {
-		d.readCommands(list, Script{Early: true})
+		script, _ := d.joinCommands(list)
+		script.IsEarly = true
+		d.n.Timeline.RunShell(script)
 	}
 	for _, list := range layers["mounts"] { // cloudinit/config/cc_mounts.py
 		for item := range list.Each() {
 			if len(item.Items) > 1 {
-				d.n.AddMount(item.Items[1].Text, item.At())
+				d.n.Timeline.AddMount(item.Items[1].Text, item.At())
 			}
 		}
 	}
@@ -87,7 +94,12 @@ func (d *Document) readConfigs(parts []*Part) (readRuncmd func()) {
 	}
 	return func() {
 		for _, list := range lists("runcmd") {
-			d.readCommands(list, Script{runcmd: runcmd[list.Path]})
+			script, spans := d.joinCommands(list)
+			if part := runcmd[list.Path]; part != nil {
+				script.IsEditable = true
+				d.editable[script.At] = scriptSource{part: part, runcmd: spans}
+			}
+			d.n.Timeline.RunShell(script)
 		}
 	}
 }
@@ -108,12 +120,12 @@ func (d *Document) checkKey(key string, c value.Cursor) {
 	}
 }
 
-// cloud-init joins the commands into one script (cloudinit/config/cc_runcmd.py).
-func (d *Document) readCommands(list value.Cursor, s Script) {
+// joinCommands makes one script of a list, as cloud-init does (cloudinit/config/cc_runcmd.py). spans has each command's place in it.
+func (d *Document) joinCommands(list value.Cursor) (joined timeline.Script, spans []shell.Span) {
 	var script strings.Builder
-	s.At, s.items = list.Path, make([]shell.Span, len(list.Items))
+	spans = make([]shell.Span, len(list.Items))
 	first, line := int(list.Line), int(list.Line)
-	for item := range list.Each() {
+	for i, item := range list.Numbered() {
 		for ; line < int(item.Line); line++ { // so that the script's lines are the document's
 			script.WriteByte('\n')
 		}
@@ -124,11 +136,11 @@ func (d *Document) readCommands(list value.Cursor, s Script) {
 		case value.Map:
 			d.n.Problems.Add(problem.ValueType, item.At(), "This command has ': ' outside quotes, so YAML reads it as a map and cloud-init would run none of the list. Put it in quotes.")
 		}
-		s.items[item.Path.Pos] = shell.Span{Start: script.Len(), End: script.Len() + len(text)}
+		spans[i] = shell.Span{Start: script.Len(), End: script.Len() + len(text)}
 		script.WriteString(text + "\n")
 		line += 1 + strings.Count(text, "\n")
 	}
-	d.readShell(script.String(), first, s)
+	return timeline.Script{At: list.Path, Text: script.String(), Line: first}, spans
 }
 
 // commandLine is a list of words as cloud-init writes it, with Python's spelling of a boolean (shellify, cloudinit/util.py).
@@ -161,9 +173,9 @@ func (d *Document) readFile(item value.Cursor) {
 	}
 	content, mode := item.Attr("content"), item.Get("permissions")
 	content.Is(value.String, problems)
-	w := node.Written{
+	w := timeline.Write{
 		File: hostos.File{Path: path.Clean("/" + item.Get("path").Text), Content: content.Text, Mode: mode.Text},
-		At:   item.Path, Line: int(content.Line) + 1, Append: item.Get("append").IsTrue(), ByScript: item.Get("defer").IsTrue(),
+		In:   item.Path, Line: int(content.Line) + 1, Appends: item.Get("append").IsTrue(), ByScript: item.Get("defer").IsTrue(),
 	}
 	if n, isNumber := mode.Int64(); isNumber {
 		w.Mode = strconv.FormatInt(n, 8)
@@ -180,15 +192,12 @@ func (d *Document) readFile(item value.Cursor) {
 			w.Content, err = blob.Gunzip(w.Content, blob.MaxSize-d.decoded)
 			d.decoded += len(w.Content)
 		}
-		w.At, w.Line = item.At(), 0
+		w.In, w.Line = item.At(), 0
 		if err != nil {
 			problems.AddSyntax(content.At(), err)
 		} else if !ok {
 			problems.Add(problem.ExistingFormat, content.At(), "The content is not valid %s, so cloud-init would stop writing files here.", problem.Clip(encoding))
 		}
 	}
-	d.host.Step++
-	w.Step = d.host.Step
-	d.host.Put(w.Path, w.Content, w.Append)
-	d.n.AddWritten(w)
+	d.n.Timeline.WriteFile(w)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -49,7 +50,7 @@ func (e *Envelope) AddStep(name, body string) {
 
 // AddAdjustments adds commands that have to come after the existing scripts, if there are both.
 func (e *Envelope) AddAdjustments(commands string) {
-	if commands != "" && len(e.existing.Scripts) > 0 {
+	if commands != "" && e.existing.hasScripts() {
 		e.AddStep("adjustments", "#!/bin/bash\nset -e\n"+commands)
 	}
 }
@@ -101,13 +102,13 @@ func (e *Envelope) has(filename string) bool {
 }
 
 // EditCalls makes the edits for each call that takes lines, and reports whether all do. Call it once.
-func (e *Envelope) EditCalls(calls []Call, editsOf func(Call) []shell.Edit) (all bool) {
+func (e *Envelope) EditCalls(calls []timeline.Call, editsOf func(timeline.Call) []shell.Edit) (all bool) {
 	all = true
 	edits := map[*problem.Path][]shell.Edit{}
-	var scripts []Script
+	var scripts []timeline.Script
 	for _, c := range calls {
 		at := c.Script.At
-		if !c.TakesLines() {
+		if !c.Script.IsEditable {
 			all = false
 			continue
 		}
@@ -126,26 +127,27 @@ func (e *Envelope) EditCalls(calls []Call, editsOf func(Call) []shell.Edit) (all
 	return all
 }
 
-func (e *Envelope) editScript(s Script, edits []shell.Edit) {
-	if s.Part != nil {
-		e.Edit(s.Part, func(body string) string { return shell.Apply(body, edits) })
+func (e *Envelope) editScript(s timeline.Script, edits []shell.Edit) {
+	source := e.existing.editable[s.At]
+	if source.runcmd == nil {
+		e.Edit(source.part, func(body string) string { return shell.Apply(body, edits) })
 		return
 	}
-	e.Edit(s.runcmd, func(config string) string {
+	e.Edit(source.part, func(config string) string {
 		return asCloudConfig(yaml.Edit(config, func(keys []string, list value.Value) (value.Value, bool) {
-			if !slices.Equal(keys, []string{"runcmd"}) || len(list.Items) != len(s.items) {
+			if !slices.Equal(keys, []string{"runcmd"}) || len(list.Items) != len(source.runcmd) {
 				return list, false
 			}
-			for i, span := range slices.Backward(s.items) {
-				list.Items = slices.Replace(list.Items, i, i+1, s.edited(list.Items[i], span, edits)...)
+			for i, span := range slices.Backward(source.runcmd) {
+				list.Items = slices.Replace(list.Items, i, i+1, editedCommand(s.Text, list.Items[i], span, edits)...)
 			}
 			return list, true
 		}))
 	})
 }
 
-// edited is what takes the place of one command of runcmd. A list of words stays one unless an edit falls inside it.
-func (s Script) edited(item value.Value, span shell.Span, edits []shell.Edit) []value.Value {
+// editedCommand is what takes the place of one command of runcmd. A list of words stays one unless an edit falls inside it.
+func editedCommand(script string, item value.Value, span shell.Span, edits []shell.Edit) []value.Value {
 	var own []shell.Edit
 	for _, edit := range edits {
 		if changes := edit.Text != "" || edit.Start < edit.End; changes && item.IsKnown() && span.Start <= edit.Start && edit.End <= span.End {
@@ -158,7 +160,7 @@ func (s Script) edited(item value.Value, span shell.Span, edits []shell.Edit) []
 	case item.Kind == value.List && len(own) == 1 && own[0].End == 0:
 		return []value.Value{value.Str(own[0].Text), item}
 	}
-	return []value.Value{value.Str(shell.Apply(s.Text[span.Start:span.End], own))}
+	return []value.Value{value.Str(shell.Apply(script[span.Start:span.End], own))}
 }
 
 func asCloudConfig(body string) string {

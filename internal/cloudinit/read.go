@@ -10,11 +10,9 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
 // The content types that the provider writes.
@@ -53,9 +51,9 @@ type Part struct {
 
 // Document is the existing data. The zero value is none.
 type Document struct {
-	Parts   []*Part
-	Scripts []Script
-	IsMIME  bool
+	Parts []*Part
+
+	IsMIME bool
 	// HasBlocks is true if a template has lines that may or may not be there, so that no file of it is known whole.
 	HasBlocks bool
 	Platform
@@ -67,15 +65,10 @@ type Document struct {
 	refusal *problem.Problem
 	// needsRewriting is true if the program that takes the data would break it as it is.
 	needsRewriting bool
-	// unread has the text that runs and is not followed.
-	unread []unread
-	// configKeys has the keys of every cloud-config.
-	configKeys []value.Cursor
+	// editable has where each script that can be edited stands, by its place.
+	editable map[*problem.Path]scriptSource
 	// decoded counts the bytes of compressed files, which share one limit.
 	decoded int
-	host    shell.Host
-	// start is the last step before the scripts run.
-	start int
 	// runcmdStart is the last step before runcmd's, or -1 if there is none.
 	runcmdStart int
 }
@@ -124,7 +117,7 @@ func Describe(text string) string {
 
 // Read splits the existing data, and adds its files and named scripts to the node. NodeConfig parts are left to the caller.
 func Read(n *node.Node, text string, at *problem.Path, platform Platform) *Document {
-	d := &Document{n: n, Platform: platform, host: shell.Host{Opaque: hostos.Home}, runcmdStart: -1}
+	d := &Document{n: n, Platform: platform, editable: map[*problem.Path]scriptSource{}, runcmdStart: -1}
 	trimmed := strings.TrimLeft(text, "\r\n"+blob.BOM)
 	d.IsMIME = mime.Resembles(trimmed)
 	if d.IsMIME {
@@ -144,7 +137,7 @@ func Read(n *node.Node, text string, at *problem.Path, platform Platform) *Docum
 		case p.kind == CloudConfig:
 			configs = append(configs, p)
 		case p.kind == boothook:
-			d.readShell(p.text, p.textLine, Script{At: p.At, Early: true})
+			n.Timeline.RunShell(timeline.Script{At: p.At, Text: p.text, Line: p.textLine, IsEarly: true})
 		}
 	}
 	d.readScripts(d.readConfigs(configs))
@@ -224,6 +217,17 @@ func (d *Document) retype(p *Part) {
 	case p.Type == jinja:
 		d.fill(p)
 	case known:
-		d.cannotRead(anything, where, "A part of type "+p.Type+" is worked out at boot")
+		d.n.Timeline.AddOpaque(where)
+		d.reportComputed(where, "A part of type "+p.Type+" is worked out at boot")
 	}
+}
+
+func (d *Document) reportComputed(at *problem.Path, why string) {
+	d.n.Problems.Add(problem.ExistingComputed, at, "%s, so conflicts and mistakes in it may not be found.", why)
+}
+
+// cannotRead notes text that the node acts on, and that is known only at boot.
+func (d *Document) cannotRead(text string, at *problem.Path, why string) {
+	d.n.Timeline.AddUnread(text, at)
+	d.reportComputed(at, why)
 }

@@ -1,32 +1,42 @@
 package cloudinit
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
-// Script is shell text that the existing data runs.
-type Script struct {
-	shell.Script
-	At *problem.Path
-	// Part is nil unless the text is a whole part, which can be edited.
-	Part *Part
-	// Text is the whole script.
-	Text string
-	// Early is true for a boothook and for bootcmd, which run before any file or script of the provider's is there.
-	Early bool
-	// IsBroken is true if it does not parse.
-	IsBroken bool
-	// runcmd is the cloud-config whose runcmd this is, or nil, and items the place of each of its commands in Text.
-	runcmd *Part
-	items  []shell.Span
+// scriptSource is where the text of a script stands in the document.
+type scriptSource struct {
+	// part is the script itself, or the cloud-config whose runcmd it is.
+	part *Part
+	// runcmd has the place of each of that list's commands in the script. It is nil for a whole part.
+	runcmd []shell.Span
 }
+
+// PartOf is the part that is all of a script, or nil.
+func (d *Document) PartOf(s timeline.Script) *Part {
+	if source := d.editable[s.At]; s.IsEditable && source.runcmd == nil {
+		return source.part
+	}
+	return nil
+}
+
+// CheckTakesMore reports the calls that come before anything that the provider adds.
+func (d *Document) CheckTakesMore(calls []timeline.Call) {
+	for _, c := range calls {
+		if c.Script.IsEarly {
+			d.n.Problems.Add(problem.Conflict, c.At(), "A boothook and bootcmd run before any file is written, so no setting can be added to this call. Move it to runcmd or to a script part.")
+		}
+	}
+}
+
+// ownRunDir has the scripts that cloud-init runs by itself (cloudinit/config/cc_scripts_per_boot.py and its siblings).
+const ownRunDir = "/var/lib/cloud/scripts/"
 
 // cloud-init runs scripts by file name. It calls one without a name part-NNN, and runcmd's script runcmd
 // (cloudinit/handlers/shell_script.py).
@@ -43,21 +53,21 @@ func (d *Document) readScripts(runcmd func()) {
 		return p.Filename
 	}
 	slices.SortStableFunc(scripts, func(a, b *Part) int { return strings.Compare(name(a), name(b)) })
-	d.start = d.host.Step
+	d.n.Timeline.StartScripts()
 	for _, p := range scripts {
-		switch before := d.host.Step; {
+		switch before := d.n.Timeline.Step(); {
 		case p == nil:
 			runcmd()
-			if d.host.Step > before {
+			if d.n.Timeline.Step() > before {
 				d.runcmdStart = before
 			}
 		case p.Type == jinja:
-			d.readProgram(p, Script{At: p.At})
+			d.readProgram(p)
 		default:
 			d.readScript(p)
 		}
 	}
-	d.readIndirect()
+	d.n.Timeline.ReadIndirect(ownRunDir)
 }
 
 func (d *Document) readScript(p *Part) {
@@ -81,17 +91,18 @@ func (d *Document) readScript(p *Part) {
 		if own && len(name) > 4 {
 			p.script = name[4:]
 		}
-		d.n.AddExistingScript(node.Script{Name: name, Content: strings.TrimSuffix(p.Body, "\n") + "\n", Phase: node.BeforeKubelet}, own, p.At.Line(p.Line))
+		d.n.AddExistingScript(node.Script{Name: name, Content: strings.TrimSuffix(p.Body, "\n") + "\n", Phase: timeline.BeforeKubelet}, own, p.At.Line(p.Line))
 	}
-	d.readProgram(p, Script{At: p.At, Part: p})
+	d.editable[p.At] = scriptSource{part: p}
+	d.readProgram(p)
 }
 
-func (d *Document) readProgram(p *Part, s Script) {
-	if p.isShell() {
-		d.readShell(p.text, p.textLine, s)
-	} else {
-		d.unread = append(d.unread, unread{p.text, p.At.Line(p.textLine)})
+func (d *Document) readProgram(p *Part) {
+	if !p.isShell() {
+		d.n.Timeline.AddUnread(p.text, p.At.Line(p.textLine))
+		return
 	}
+	d.n.Timeline.RunShell(timeline.Script{At: p.At, Text: p.text, Line: p.textLine, IsEditable: p.Type != jinja})
 }
 
 func (p *Part) isShell() bool {
@@ -103,60 +114,4 @@ func (p *Part) IsPlainShell() bool {
 	return strings.TrimSpace(p.Body) == "" || p.Type != jinja && p.isShell()
 }
 
-// readIndirect reads the commands of the scripts that are written to files and that no command is seen
-// to run, if something else may: cloud-init itself, or a unit or command that has their name.
-func (d *Document) readIndirect() {
-	unread := slices.DeleteFunc(slices.Clone(d.n.Written), func(w node.Written) bool {
-		return !shell.IsShell(w.Content) || strings.HasPrefix(w.Path, hostos.Home+"/") || d.host.Followed(w.Path)
-	})
-	if len(unread) == 0 {
-		return
-	}
-	named := map[string]bool{"rc.local": true}
-	for _, w := range d.n.Written {
-		shell.Names(w.Content, func(name string) { named[name] = named[name] || name != path.Base(w.Path) })
-	}
-	for _, script := range d.Scripts {
-		for _, c := range script.Calls {
-			if !slices.Contains([]string{"chmod", "chown", "tee", "install"}, c.Program()) {
-				c.NoteNames(named)
-			}
-		}
-	}
-	for _, w := range unread {
-		if named[path.Base(w.Path)] || strings.HasPrefix(w.Path, "/var/lib/cloud/scripts/") {
-			at, line := w.Source()
-			script, err := d.host.Parse(w.Content, line)
-			if script.Partial || err != nil && err.TooLarge {
-				d.n.ReportPartial(w.Origin())
-			}
-			d.Scripts = append(d.Scripts, Script{Script: script, At: at, Text: w.Content})
-		}
-	}
-}
-
-// Step is the number of the last command that has been read.
-func (d *Document) Step() int { return d.host.Step }
-
-// ReadShell adds shell text that the existing data runs from a file.
-func (d *Document) ReadShell(text string, at *problem.Path, line int) {
-	d.readShell(text, line, Script{At: at})
-}
-
-func (d *Document) readShell(text string, line int, s Script) {
-	var err *problem.Syntax
-	switch s.Script, err = d.host.Parse(text, line); {
-	case err != nil && err.TooLarge:
-		d.n.Problems.AddSyntax(s.At, err)
-	case err != nil:
-		d.n.Problems.Add(problem.ScriptSyntax, s.At.Line(err.Line), "%s. Conflicts with it cannot be found.", err.Message)
-		d.unread = append(d.unread, unread{text, s.At.Line(line)})
-		s.IsBroken = true
-	case s.Partial:
-		d.n.ReportPartial(s.At.Line(line))
-	}
-	s.Text = text
-	d.n.NoteText(text, s.At, line)
-	d.Scripts = append(d.Scripts, s)
-	d.n.AddScript(s.Script, s.At, node.ExistingData)
-}
+func (d *Document) hasScripts() bool { return d.n != nil && len(d.n.Timeline.Scripts) > 0 }

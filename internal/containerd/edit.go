@@ -38,14 +38,14 @@ const editsDir = hostos.Home + "/containerd"
 
 // ReadEdits reads the keys that an earlier rendering put into the existing data.
 func (s *Settings) ReadEdits() {
-	for _, w := range s.Written {
+	for _, w := range s.Timeline.Writes {
 		isV2 := strings.HasSuffix(w.Path, "-v2.toml")
 		isV3 := strings.HasSuffix(w.Path, "-only-v3.toml")
 		isEdit := path.Dir(w.Path) == editsDir && (isV2 || isV3)
 		if !isEdit {
 			continue
 		}
-		at, line := w.Source()
+		at, line := w.Lines()
 		s.ReadTOML(w.Content, at, line, setting.Existing)
 		if isV2 {
 			s.rounds++

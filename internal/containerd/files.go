@@ -6,9 +6,11 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -26,8 +28,8 @@ type file struct {
 }
 
 // ReadHost reads into the merge a whole config that the existing data writes.
-func (s *Settings) ReadHost(w node.Written) {
-	at, line := w.Source()
+func (s *Settings) ReadHost(w timeline.Write) {
+	at, line := w.Lines()
 	s.merged = s.readFile(w.Path, w.Content, at, line)
 }
 
@@ -96,8 +98,8 @@ func (s *Settings) withoutVersion1(root value.Cursor) value.Cursor {
 }
 
 // readApart reads a file that is not in the merge. One whose content is not known may set anything.
-func (s *Settings) readApart(c node.Change) *file {
-	apart := &Settings{Node: s.Apart(), Host: s.Host}
+func (s *Settings) readApart(c timeline.Change) *file {
+	apart := &Settings{Node: s.NewForFile(), Host: s.Host}
 	f := &file{path: c.Path, at: c.At, settings: apart}
 	if c.Replaces && c.Command == nil {
 		at, line := c.Place()
@@ -118,8 +120,8 @@ func (s *Settings) load() *view {
 		v.startFrom(s.merged)
 		s.merged.checkSchemas()
 	}
-	for _, c := range s.Last(s.Changes(s.template)) {
-		if s.merged == nil || c.Source != node.ExistingData {
+	for _, c := range timeline.LastPerFile(s.Timeline.Changes(s.template)) {
+		if s.merged == nil || c.Source != timeline.ExistingData {
 			under := s.readApart(c)
 			v.startFrom(under)
 			v.layers = []*setting.Set{under.settings.Set, s.Set}
@@ -128,7 +130,7 @@ func (s *Settings) load() *view {
 		}
 	}
 	if s.template == "" { // the bootstrap has written it before any of the user data runs
-		for _, c := range s.Last(s.Changes(s.Image.RuntimeConfig)) {
+		for _, c := range timeline.LastPerFile(s.Timeline.Changes(s.Image.RuntimeConfig)) {
 			v.replaceWith(s.readApart(c), c.Replaces)
 		}
 	}
@@ -169,7 +171,7 @@ func (v *view) checkReplaced() {
 // checkAppends judges tables that are added to the end of a config that containerd or nodeadm has written.
 func (v *view) checkAppends() {
 	generated := v.template == ""
-	for _, c := range v.Changes(v.Image.RuntimeConfig) {
+	for _, c := range v.Timeline.Changes(v.Image.RuntimeConfig) {
 		if c.Command != nil {
 			staysGenerated := generated && !c.Command.Overwrites
 			generated = c.Command.Fresh || staysGenerated
@@ -194,15 +196,15 @@ func (v *view) checkAppends() {
 }
 
 // CheckGenerated judges changes to a config file that carries these settings.
-func (s *Settings) CheckGenerated(changes []node.Change) {
+func (s *Settings) CheckGenerated(changes []timeline.Change) {
 	if s.template != "" { // the settings are laid over what an early script leaves
-		changes = s.AfterSetup(changes)
+		changes = timeline.AfterSetup(changes)
 	}
 	for _, c := range changes {
 		atRisk := s.FirstNew(Domain)
 		if atRisk == nil && len(s.mirrors) > 0 && !strings.Contains(c.Content, s.Image.HostsDir) { // a mirror needs config_path
 			atRisk = s.mirrors[0]
 		}
-		s.Node.CheckGenerated(atRisk, []node.Change{c})
+		hostfile.CheckGenerated(s.Node, atRisk, []timeline.Change{c})
 	}
 }

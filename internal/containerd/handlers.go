@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
 // handlers lists the names that the config has tables for.
@@ -91,7 +92,7 @@ func (v *view) checkRuncOption(e *setting.Entry) {
 // toolkitAdds reports whether a script has NVIDIA's toolkit add a handler to the config
 // (NVIDIA/nvidia-container-toolkit, cmd/nvidia-ctk/runtime/configure).
 func (v *view) toolkitAdds(handler string) bool {
-	return strings.HasPrefix(handler, "nvidia") && v.RunsBeforeKubelet("nvidia-ctk", "configure", "containerd")
+	return strings.HasPrefix(handler, "nvidia") && v.Timeline.RunsBeforeKubelet("nvidia-ctk", "configure", "containerd")
 }
 
 // The CRI plugin does not load without its default handler (ValidateRuntimeConfig, internal/cri/config/config.go).
@@ -132,12 +133,12 @@ func (v *view) checkRuncIsKept() {
 // The CRI plugin reads each handler's spec when it loads (loadBaseOCISpecs, plugins/cri/runtime/plugin.go).
 func (v *view) checkSpecFile(e *setting.Entry) {
 	file := e.Value.Text
-	if written := v.Last(v.Changes(file)); len(written) > 0 {
+	if written := timeline.LastPerFile(v.Timeline.Changes(file)); len(written) > 0 {
 		v.CheckSpecFile(written[0])
 		return
 	}
 	exists := file == v.Host.BaseSpec || file == ownSpec
-	if exists || v.MayChangeMore() || v.PreparesBeforeKubelet(path.Base(file)) {
+	if exists || v.MayChangeMore() || v.Timeline.PreparesBeforeKubelet(path.Base(file)) {
 		return
 	}
 	if v.Host.Config == nil {

@@ -8,15 +8,17 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // hostsFiles lists the hosts.toml files that are written as files, and not made from a registry_mirror block.
-func (s *Settings) hostsFiles() []node.Change {
-	return s.Last(slices.DeleteFunc(s.AllChanges(), func(c node.Change) bool { return path.Base(c.Path) != "hosts.toml" || s.mayBeStaged(c) }))
+func (s *Settings) hostsFiles() []timeline.Change {
+	return timeline.LastPerFile(slices.DeleteFunc(s.Timeline.ChangesWithPath(), func(c timeline.Change) bool { return path.Base(c.Path) != "hosts.toml" || s.mayBeStaged(c) }))
 }
 
 // hostsShape is what a hosts.toml may have, at its top and for each host (core/remotes/docker/config/hosts.go).
@@ -37,10 +39,10 @@ func (v *view) checkHostsFiles() {
 			}
 		}
 	}
-	for _, c := range v.Last(v.AllChanges()) {
+	for _, c := range timeline.LastPerFile(v.Timeline.ChangesWithPath()) {
 		isMisnamed := path.Dir(path.Dir(c.Path)) == v.Image.HostsDir && path.Ext(c.Path) == ".toml" && path.Base(c.Path) != "hosts.toml"
-		if isMisnamed && !v.PreparesBeforeKubelet(path.Base(c.Path)) && !v.MayChangeMore() {
-			v.ReportUnread(c, "containerd reads only hosts.toml there. Use a runtime.registry_mirror block.")
+		if isMisnamed && !v.Timeline.PreparesBeforeKubelet(path.Base(c.Path)) && !v.MayChangeMore() {
+			hostfile.ReportUnread(v.Node, c, "containerd reads only hosts.toml there. Use a runtime.registry_mirror block.")
 		}
 	}
 	for _, c := range v.hostsFiles() {
@@ -51,7 +53,7 @@ func (v *view) checkHostsFiles() {
 }
 
 // containerd only logs a broken hosts.toml, and pulls from the origin.
-func (v *view) checkHostsFile(c node.Change) {
+func (v *view) checkHostsFile(c timeline.Change) {
 	doc, err := toml.Parse(c.Content, 1)
 	if err != nil {
 		v.Problems.AddFor(problem.ValueInvalid, c.At, problem.At("file").Key(c.Path), "containerd would ignore %s, and pull from the origin. At its line %d: %s.", c.Path, err.Line, err.Message)
@@ -72,7 +74,7 @@ func (v *view) checkHostsFile(c node.Change) {
 		v.Problems.Add(lostOnRelease(v.major() == 2), c.At, "%s starts with a byte order mark (BOM), so containerd 2 would ignore it, and pull from the origin. Save it without one.", c.Path)
 	}
 	registry := path.Base(path.Dir(c.Path))
-	if registry == AuthHost("docker.io") && len(v.Changes(path.Dir(path.Dir(c.Path))+"/docker.io/")) == 0 && !v.MayChangeMore() {
+	if registry == AuthHost("docker.io") && len(v.Timeline.Changes(path.Dir(path.Dir(c.Path))+"/docker.io/")) == 0 && !v.MayChangeMore() {
 		v.Problems.Add(problem.LostMirror, c.At, "containerd looks up Docker Hub's images in a folder named docker.io, so it would not read %s for them.", c.Path)
 	}
 	for _, endpoint := range doc.Get("host").Keys() {
@@ -84,7 +86,7 @@ func (v *view) checkHostsFile(c node.Change) {
 }
 
 // mayBeStaged reports whether a file lies outside /etc, and a script names a folder of it, from where it may be taken to its place.
-func (s *Settings) mayBeStaged(c node.Change) bool {
+func (s *Settings) mayBeStaged(c timeline.Change) bool {
 	if strings.HasPrefix(c.Path, "/etc/") {
 		return false
 	}
@@ -92,5 +94,5 @@ func (s *Settings) mayBeStaged(c node.Change) bool {
 	for dir := path.Dir(c.Path); len(dir) > 1; dir = path.Dir(dir) {
 		folders = append(folders, dir)
 	}
-	return s.Set.WaitsForApply(node.Scripts) || s.PreparesBeforeKubelet(folders...)
+	return s.Set.WaitsForApply(node.Scripts) || s.Timeline.PreparesBeforeKubelet(folders...)
 }

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
 // isPrinted reports whether containerd itself has printed the main file, or may have on a host that the user made.
@@ -49,10 +50,10 @@ func (v *view) imports() (patterns []string, certain bool) {
 func (v *view) addImports() {
 	patterns, certain := v.imports()
 	certain = certain && !v.MayChangeMore()
-	isImported := func(c node.Change) bool {
+	isImported := func(c timeline.Change) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool { matches, _ := path.Match(pattern, c.Path); return matches })
 	}
-	for _, c := range v.Last(v.AllChanges()) {
+	for _, c := range timeline.LastPerFile(v.Timeline.ChangesWithPath()) {
 		if isMainFile := c.Path == v.Image.RuntimeConfig || c.Path == v.template; isMainFile {
 			continue
 		}
@@ -74,7 +75,7 @@ func (v *view) addImports() {
 	}
 }
 
-func (v *view) addImport(c node.Change) {
+func (v *view) addImport(c timeline.Change) {
 	f := v.readApart(c)
 	switch {
 	case v.major() == 1 && (f.namesCRI || !c.Replaces):
@@ -90,12 +91,12 @@ func (v *view) addImport(c node.Change) {
 // checkImports judges how the files beside the main one meet the merge.
 func (v *view) checkImports() {
 	for _, c := range v.unread {
-		v.ReportUnread(c, v.importAdvice())
+		hostfile.ReportUnread(v.Node, c, v.importAdvice())
 	}
 	for _, c := range v.doubtful {
 		v.Problems.Add(byVersion, c.At, "A stock containerd of this version does not import %s. Unless the host's config does, move its keys to runtime.extra_config.", c.Path)
 	}
-	v.CheckGenerated(slices.DeleteFunc(slices.Concat(v.replacing, v.doubtful), func(c node.Change) bool { return c.Replaces && !strings.Contains(c.Content, "cri") }))
+	v.CheckGenerated(slices.DeleteFunc(slices.Concat(v.replacing, v.doubtful), func(c timeline.Change) bool { return c.Replaces && !strings.Contains(c.Content, "cri") }))
 	v.checkReplacing()
 	for _, f := range v.imported {
 		v.Set.CheckUndone(f.settings.Set, f.path)

@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -30,12 +31,12 @@ const (
 // ImplySpec has the handlers start from a spec if the limits on open files differ. A program in Go raises its
 // own soft limit to the hard one, and containerd 1.6 hands that on, so the unit's would not reach a pod.
 func (s *Settings) ImplySpec() {
-	limit, runtimes := s.Set.Given(node.Rlimits, "nofile"), cri("containerd", "runtimes")
+	limit, runtimes := s.Set.Given(unit.Rlimits, "nofile"), cri("containerd", "runtimes")
 	if limit.HasUnknown() {
 		s.Set.AddUnknown(runtimes...)
 		return
 	}
-	asked := s.Set.From(setting.Input, node.Rlimits, "nofile")
+	asked := s.Set.From(setting.Input, unit.Rlimits, "nofile")
 	if len(asked) == 0 || limit.Get("soft").Text == limit.Get("hard").Text {
 		return
 	}
@@ -56,7 +57,7 @@ func (s *Settings) specs() []*setting.Entry {
 
 // Spec returns that spec, and the commands that keep it within the kernel's maximum, as systemd does for the unit.
 func (s *Settings) Spec() (files []hostos.File, commands string) {
-	limit := s.Set.Value(node.Rlimits, "nofile")
+	limit := s.Set.Value(unit.Rlimits, "nofile")
 	if !limit.IsKnown() || !slices.ContainsFunc(s.specs(), func(e *setting.Entry) bool { return e.Value.Text == ownSpec }) {
 		return nil, ""
 	}
@@ -76,12 +77,12 @@ func (s *Settings) Spec() (files []hostos.File, commands string) {
 
 // CheckOwnSpecs reports a handler whose spec is the user's, and so decides the limit on open files.
 func (s *Settings) CheckOwnSpecs() {
-	limit := s.Set.Get(node.Rlimits, "nofile")
+	limit := s.Set.Get(unit.Rlimits, "nofile")
 	if limit == nil || !limit.IsPending() || s.MayChangeMore() {
 		return
 	}
 	for _, e := range s.specs() {
-		written := s.Last(s.Changes(e.Value.Text))
+		written := timeline.LastPerFile(s.Timeline.Changes(e.Value.Text))
 		hasLimit := len(written) > 0 && strings.Contains(written[0].Content, "RLIMIT_NOFILE")
 		if e.Value.Text != ownSpec && !hasLimit && limit.Value.Get("soft").Text != limit.Value.Get("hard").Text {
 			var check problem.Check = problem.SettingLost

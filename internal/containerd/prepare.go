@@ -2,9 +2,9 @@ package containerd
 
 import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -32,7 +32,7 @@ func (s *Settings) FollowDriver(by value.Cursor) {
 func (s *Settings) CompleteRunc(completesExisting bool) {
 	option, shim := handlerKey("runc", "options", "SystemdCgroup"), handlerKey("runc", "runtime_type")
 	driver := s.Set.Given(kubelet.CgroupDriver.Key()...)
-	last := s.Last(s.Changes(s.template))
+	last := timeline.LastPerFile(s.Timeline.Changes(s.template))
 	if s.mayWriteMore() || (len(last) > 0 && s.Set.WaitsForApply(Domain)) || driver.IsUnknown() {
 		s.Set.AddUnknown(option...)
 		s.Set.AddUnknown(shim...)
@@ -42,7 +42,7 @@ func (s *Settings) CompleteRunc(completesExisting bool) {
 		return
 	}
 	// The checks report on this file later.
-	quiet := &Settings{Node: s.ForCall(&problem.List{}), Host: s.Host}
+	quiet := &Settings{Node: s.NewWithoutInputs(&problem.List{}), Host: s.Host}
 	f := quiet.readApart(last[0])
 	own := &view{Settings: s, set: f.settings.Set, own: f}
 	handler := s.given(DefaultHandler).Or(f.settings.given(DefaultHandler))
@@ -59,12 +59,12 @@ func (s *Settings) CompleteRunc(completesExisting bool) {
 }
 
 // canComplete reports whether a change gives the whole config, and comes before the provider's edit.
-func (s *Settings) canComplete(c node.Change, completesExisting bool) bool {
+func (s *Settings) canComplete(c timeline.Change, completesExisting bool) bool {
 	isDefaults := c.Command != nil && c.Command.Fresh && !c.Command.Filtered
 	isWhole := c.Command == nil && c.Replaces
-	comesFirst := c.Source == node.FileBlock || s.PhaseOf(c.At).Text == node.BeforeRuntime || (c.Source == node.ExistingData && completesExisting)
+	comesFirst := c.Source == timeline.FileBlock || c.Phase == timeline.BeforeRuntime || (c.Source == timeline.ExistingData && completesExisting)
 	// An import may have what the config lacks.
-	return (isDefaults || isWhole) && comesFirst && len(s.Changes(importDirs...)) == 0
+	return (isDefaults || isWhole) && comesFirst && len(s.Timeline.Changes(importDirs...)) == 0
 }
 
 // supply is implied for a key that the existing data may have in a table which containerd ignores.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -148,23 +149,28 @@ func (v *view) checkMirrorHost(registry value.Value, endpoint value.Cursor, isOn
 // checkPause requires that containerd can get the image that every pod starts with.
 func (v *view) checkPause() {
 	if e := v.entry(pauseImage); e != nil {
-		if host, _, _ := strings.Cut(e.Value.Text, "/"); v.lacksLogin(host) && !v.Host.PauseFromECR && !v.MayRestore("/") {
+		if host, _, _ := strings.Cut(e.Value.Text, "/"); v.lacksLogin(host) && !v.Host.PauseFromECR && !v.mayRestore("/") {
 			e.Report(v.Problems, problem.BreaksPods, "containerd pulls the pause image itself, without the kubelet's ECR credentials, so no pod would start. Use a registry that needs none, such as public.ecr.aws, or remove this.")
 		}
-		if name, tag, _ := strings.Cut(e.Value.Text, ":"); name == v.Host.LocalPause && tag != "" && tag != "latest" && !v.MayRestore("/") {
+		if name, tag, _ := strings.Cut(e.Value.Text, ":"); name == v.Host.LocalPause && tag != "" && tag != "latest" && !v.mayRestore("/") {
 			e.Report(v.Problems, problem.BreaksPods, "The image has %s only with the tag latest, and no registry has it, so no pod would start. Remove this.", name)
 		}
 		return
 	}
 	dir := Defaults[Root].Text
 	usesLocal := v.Host.LocalPause != "" && v.own == nil && v.value(pauseImage).IsNull()
-	if !usesLocal || v.MayRestore(dir) {
+	if !usesLocal || v.mayRestore(dir) {
 		return
 	}
 	const advice = "Copy that folder first, use al2023.local_storage, or set runtime.sandbox_image to an image that can be pulled."
 	if e := v.entry(Root); e != nil && e.Value.Text != "" && path.Clean(e.Value.Text) != dir {
 		e.Report(v.Problems, problem.BreaksPods, "The image has its only copy of the pause image in %s, so with another root no pod would start. %s", dir, advice)
-	} else if at := v.Hides(dir); at != nil {
+	} else if at := v.Timeline.MountedOver(dir); at != nil {
 		v.Problems.Add(problem.BreaksPods, at, "This hides or empties %s, where the image has its only copy of the pause image, so no pod would start. %s", dir, advice)
 	}
+}
+
+// mayRestore reports whether a command may keep a folder's content, or bring it to another place.
+func (v *view) mayRestore(dir string) bool {
+	return v.Set.WaitsForApply(node.Scripts) || v.Timeline.MayRestore(dir)
 }

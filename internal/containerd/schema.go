@@ -11,6 +11,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -50,7 +51,7 @@ func Schema() schema.Block {
 				schema.Text("binary", "/usr/bin/sample", "For the runc shim, the OCI runtime that it calls. For another, the shim's own path."),
 			}},
 			{Name: "rlimit", Doc: "A resource limit for every container.", Repeat: true, Attrs: []schema.Attr{
-				schema.Text("name", "nproc", "The limit, such as `nofile` or `RLIMIT_NOFILE`.").Require().Identifies(node.RlimitName),
+				schema.Text("name", "nproc", "The limit, such as `nofile` or `RLIMIT_NOFILE`.").Require().Identifies(unit.RlimitName),
 				schema.Integer("soft", 4096, "The soft limit; -1 is none.").Require(),
 				schema.Integer("hard", 8192, "The hard limit; -1 is none.").Require(),
 			}},
@@ -182,7 +183,7 @@ func EndpointURL(text string) string {
 // CheckRlimit judges an object of name, soft and hard.
 func CheckRlimit(limit value.Cursor, problems *problem.List) {
 	name := limit.Attr("name")
-	name.Text = node.RlimitName(name.Text)
+	name.Text = unit.RlimitName(name.Text)
 	name.OneOf(problem.ValueUnusable, problems, rlimitNames...)
 	soft, okSoft := limit.Attr("soft").Between(problem.ValueInvalid, problems, -1, 1<<63-1)
 	hard, okHard := limit.Attr("hard").Between(problem.ValueInvalid, problems, -1, 1<<63-1)

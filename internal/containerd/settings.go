@@ -9,6 +9,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -81,8 +83,8 @@ func (s *Settings) ReadBlock(template string) {
 	for _, handler := range s.Blocks(block.Attr("handler"), "name", cri("containerd", "runtimes")...) {
 		s.readHandler(handler)
 	}
-	for _, limit := range s.Blocks(block.Attr("rlimit"), "name", node.Rlimits) {
-		s.AddRlimit(limit.Get("name").Text, limit.Get("soft"), limit.Get("hard"), limit.At(), setting.Input)
+	for _, limit := range s.Blocks(block.Attr("rlimit"), "name", unit.Rlimits) {
+		unit.AddRlimit(s.Node, limit.Get("name").Text, limit.Get("soft"), limit.Get("hard"), limit.At(), setting.Input)
 	}
 	switch extra := block.Attr("extra_config"); {
 	case extra.IsUnknown():
@@ -137,7 +139,7 @@ func (s *Settings) implyConfigPath() {
 	}
 	// With nothing asked for, the existing data goes out as it is, and a rule reports it.
 	files := s.hostsFiles()
-	if fromInput := node.From(files, node.FileBlock, node.ScriptBlock); len(fromInput) > 0 {
+	if fromInput := timeline.From(files, timeline.FileBlock, timeline.ScriptBlock); len(fromInput) > 0 {
 		mirror = cmp.Or(mirror, fromInput[0].At)
 	} else if len(files) > 0 {
 		mirror = cmp.Or(mirror, s.askedAt(DiscardLayers))
@@ -154,10 +156,10 @@ func (s *Settings) mayWriteMore() bool {
 
 // hostsFileWithoutPath is a hosts.toml of the configuration, if no config of its own can say where such files are.
 func (s *Settings) hostsFileWithoutPath() *problem.Path {
-	if s.mayWriteMore() || len(s.Changes(append([]string{s.Image.RuntimeConfig}, importDirs...)...)) > 0 {
+	if s.mayWriteMore() || len(s.Timeline.Changes(append([]string{s.Image.RuntimeConfig}, importDirs...)...)) > 0 {
 		return nil
 	}
-	for _, c := range node.From(s.hostsFiles(), node.FileBlock, node.ScriptBlock) {
+	for _, c := range timeline.From(s.hostsFiles(), timeline.FileBlock, timeline.ScriptBlock) {
 		if path.Dir(path.Dir(c.Path)) == s.Image.HostsDir {
 			return c.At
 		}

@@ -11,8 +11,8 @@ import (
 	specs "github.com/opencontainers/runtime-spec/specs-go"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -54,7 +54,7 @@ func LacksMounts(mounts value.Value) []string {
 }
 
 // CheckSpecFile judges a file that is a whole OCI spec.
-func (s *Settings) CheckSpecFile(c node.Change) {
+func (s *Settings) CheckSpecFile(c timeline.Change) {
 	if !c.Replaces || c.Command != nil {
 		return
 	}

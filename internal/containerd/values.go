@@ -179,7 +179,7 @@ func (v *view) checkSnapshotter(e *setting.Entry) {
 func (v *view) checkPreparedSnapshotter(e *setting.Entry) {
 	name := e.Value.Text
 	switch {
-	case v.PreparesBeforeKubelet(preparedSnapshotters[name]...):
+	case v.Timeline.PreparesBeforeKubelet(preparedSnapshotters[name]...):
 		return
 	case v.Host.Config == nil:
 		e.Report(v.Problems, byHost, "The snapshotter %s needs a file system, device or module of its own. Unless the host has that, the CRI plugin will fail to load.", name)

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -26,7 +26,7 @@ type view struct {
 	// The files beside the main one: those that are merged over it, that replace its CRI tables, that nothing reads,
 	// and that only a host's own config may import.
 	imported                    []*file
-	replacing, unread, doubtful []node.Change
+	replacing, unread, doubtful []timeline.Change
 }
 
 // isWhole reports whether the view has every key, so that one which it lacks is not on the node.
@@ -96,7 +96,7 @@ var (
 // mayDefine reports whether a change to the config that cannot be read may add a handler or a snapshotter.
 // One that only prints containerd's defaults, or edits them without the name, does not.
 func (v *view) mayDefine(name string) bool {
-	mayAdd := func(c node.Change) bool {
+	mayAdd := func(c timeline.Change) bool {
 		if c.Command == nil {
 			return shell.IsComputed(c.Content) || strings.Contains(c.Content, name)
 		}
@@ -105,6 +105,6 @@ func (v *view) mayDefine(name string) bool {
 		}
 		return !c.Command.Fresh
 	}
-	changes := v.Changes(append([]string{v.template, v.Image.RuntimeConfig}, importDirs...)...)
-	return v.MayChangeMore() || v.Set.WaitsForApply(Domain) || v.RunsBeforeKubelet(name, path.Dir(v.Image.RuntimeConfig)) || slices.ContainsFunc(changes, mayAdd)
+	changes := v.Timeline.Changes(append([]string{v.template, v.Image.RuntimeConfig}, importDirs...)...)
+	return v.MayChangeMore() || v.Set.WaitsForApply(Domain) || v.Timeline.RunsBeforeKubelet(name, path.Dir(v.Image.RuntimeConfig)) || slices.ContainsFunc(changes, mayAdd)
 }

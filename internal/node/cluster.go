@@ -2,7 +2,6 @@ package node
 
 import (
 	"net/netip"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -99,44 +98,10 @@ func (n *Node) checkCluster() {
 	}
 }
 
-var eksName = regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,99}$`)
-
-// CheckEKSCluster checks the details of an EKS cluster, and that a node which starts itself has those in needed.
-func (n *Node) CheckEKSCluster(needed ...string) {
-	var missing []string
-	for _, name := range needed {
-		if n.Set.Value(Cluster, name).IsNull() {
-			missing = append(missing, name)
-		}
-	}
-	if missing != nil && n.Mode == Self {
-		n.Problems.Add(problem.ValueMissing, problem.At(Cluster), "With bootstrapped_by = %q the node needs these to join: %s. Set them in the cluster block, or set bootstrapped_by to \"eks\", \"karpenter\" or \"module\" if a managed node group, Karpenter or terraform-aws-eks adds them.", n.Mode, strings.Join(missing, ", "))
-	}
-	for _, e := range n.Set.Under(Cluster) {
-		switch text := e.Value.Text; {
-		case !e.Value.IsKnown():
-		case e.Leaf() == "name" && !eksName.MatchString(text):
-			e.Report(n.Problems, problem.ValueInvalid, "%s is not an EKS cluster's name: at most 100 letters, digits, '-' and '_', starting with a letter or digit. Give the name, not the ARN.", e.Text())
-		case e.Leaf() == "endpoint" && !isHTTPS(text):
-			e.Report(n.Problems, problem.ValueInvalid, "%s is not a URL that starts with https://.", e.Text())
-		case e.Leaf() == "service_cidr" && strings.Contains(text, ","):
-			e.Report(n.Problems, problem.ValueInvalid, "An EKS cluster has one service range.")
-		}
-	}
-}
-
 var hostPattern = regexp.MustCompile(`^([A-Za-z0-9_]([A-Za-z0-9_.-]*[A-Za-z0-9.])?|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?$`)
 
 // IsHost reports whether text is a host name or address, with or without a port.
 func IsHost(text string) bool { return len(text) < 300 && hostPattern.MatchString(text) }
-
-func isHTTPS(text string) bool {
-	u, err := url.Parse(text)
-	if err != nil || strings.ContainsAny(text, " \"'") {
-		return false
-	}
-	return u.Scheme == "https" && IsHost(u.Host)
-}
 
 // DNSAddress is the cluster DNS address that EKS derives from a service range (amazon-eks-ami, nodeadm/internal/api/net.go).
 func DNSAddress(serviceCIDR string) (string, bool) {
@@ -154,10 +119,10 @@ func DNSAddress(serviceCIDR string) (string, bool) {
 var usualDNS = []string{"10.100.0.10", "172.20.0.10", "10.96.0.10"}
 
 // CheckClusterDNS reports a DNS address that no service of this cluster can have. A cache on the node
-// or a server outside the cluster may answer there.
-func (n *Node) CheckClusterDNS() {
+// or a server outside the cluster may answer there. services is null if only the cluster block gives that range.
+func (n *Node) CheckClusterDNS(services value.Value) {
 	e := n.Set.Get(kubelet.ClusterDNS.Key()...)
-	services := n.peers.Services.Or(n.Set.Value(Cluster, "service_cidr"))
+	services = services.Or(n.Set.Value(Cluster, "service_cidr"))
 	ranges, ok := Ranges(services.Text)
 	if e == nil || !ok {
 		return

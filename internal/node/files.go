@@ -10,6 +10,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -50,7 +51,7 @@ func (n *Node) ReadFiles() {
 		}
 		n.Set.Add(e)
 		if !e.Value.HasUnknown() {
-			n.addChange(Written{File: FileOf(&e), At: e.At}, FileBlock)
+			n.Timeline.AddFileBlock(FileOf(&e), e.At)
 		}
 	}
 }
@@ -87,65 +88,24 @@ func (n *Node) fileContent(block value.Cursor) value.Value {
 	return text.Or(value.Str(""))
 }
 
-func (n *Node) checkFiles() {
-	n.checkLateWrites()
-	for _, e := range n.Set.Under(Files) {
-		for dir := path.Dir(e.Leaf()); len(dir) > 1; dir = path.Dir(dir) {
-			if other := n.Set.Get(Files, dir); other != nil {
-				e.Report(n.Problems, problem.Conflict, "%s needs %s to be a folder, but %s writes a file there.", e.Name, dir, other.At)
-			}
-		}
-	}
-}
-
-// Written is a file that the existing data writes.
-type Written struct {
-	hostos.File
-	// At is the part, and Line the content's first line in the document, or zero if it is encoded.
-	At   *problem.Path
-	Line int
-	// Step is its place among the existing data's commands.
-	Step int
-	// ByScript marks a write that comes after cloud-init's write_files.
-	ByScript, Append bool
-}
-
-// Origin is the place to report for the file as a whole.
-func (w Written) Origin() *problem.Path { return w.At.Line(w.Line) }
-
-// Source is where a parser's problems go, and the number of the content's first line there.
-func (w Written) Source() (at *problem.Path, firstLine int) {
-	if w.Line == 0 {
-		return w.At.In(w.Path), 1
-	}
-	return w.At, w.Line
-}
-
-// AddWritten adds a file of the existing data, and the settings that it is known to carry.
-func (n *Node) AddWritten(w Written) {
-	w.Mode, _ = hostos.CleanMode(strings.Repeat("0", max(3-len(w.Mode), 0)) + w.Mode)
-	if w.Mode == "0000" {
-		w.Mode = hostos.Public
-	}
-	n.Written = append(n.Written, w)
+// addWrite adds the settings of a file of the existing data: the file itself, or what an earlier rendering keeps in it.
+func (n *Node) addWrite(w timeline.Write) {
 	if path.Dir(w.Path) == CommandsDir {
 		n.Set.Add(CommandEntry(w.Content, w.Origin(), setting.Existing))
 	}
-	if n.readOwnScript(w) {
+	if hostos.IsOwn(w.Path) {
+		n.readOwnScript(w)
 		return
 	}
-	n.addChange(w, ExistingData)
-	n.readSysctlFile(w)
-	n.readDropIn(w)
 	e := FileEntry(w.Path, value.Str(w.Content), w.Mode, value.Cursor{})
 	e.At, e.Name, e.Rank = w.Origin(), problem.At("file").Key(w.Path), setting.Existing
 	if shell.IsComputed(w.Content) {
 		e.Value.Fields["content"], e.Show = value.Str("(worked out at boot)"), setting.Plain
 	}
-	if w.Append {
+	if w.Appends {
 		e.Value.Fields["appends"] = value.Str("to the file")
 	}
-	if !w.Append || !n.Set.Has(setting.Existing, e.Key) {
+	if !w.Appends || !n.Set.Has(setting.Existing, e.Key) {
 		n.Set.Add(e)
 	}
 }

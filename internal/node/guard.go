@@ -41,7 +41,7 @@ func (n *Node) unguarded(s Script) Script {
 		if guard.Content != s.Content {
 			continue
 		}
-		if w := n.Final(body.Path, func(int) bool { return true }); w != nil {
+		if w := n.Timeline.ContentAfter(body.Path, func(int) bool { return true }); w != nil {
 			inner.Content = w.Content
 			return inner
 		}

@@ -1,17 +1,20 @@
-// Package node holds one node's settings while they are read and merged, and the checks that are
-// the same on every target.
+// Package node holds one node's settings while they are read and merged, and reads the inputs that mean the same
+// on every OS: the kubelet's, the cluster's, files and scripts. Every other subject has a package of its own.
 package node
 
 import (
 	"cmp"
 	"iter"
+	"path"
 	"slices"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -36,76 +39,52 @@ type Node struct {
 	Set      *setting.Set
 	Kubelet  *kubelet.Settings
 	Mode     Mode
-	Image    hostos.Image
+	Image    *hostos.Image
 	// LeavesToParty picks the routed settings that the user data leaves out. It may be nil.
 	LeavesToParty func(*setting.Entry) bool
 	// HasExisting is true if there is existing user data, and it is known.
 	HasExisting bool
-	// Written lists the files that the existing data writes, in the node's order.
-	Written []Written
-	// InputCalls has the commands of the script blocks.
-	InputCalls []Calls
+	// Timeline has the files and commands of every source.
+	Timeline *timeline.Timeline
 
-	changes []Change
-	// texts has the scripts of every source, and proxies the proxy variables that they export to kubeadm.
-	texts   []text
-	proxies []proxy
-	// outer is the node whose proxies hold, if this one stands for a command of it.
-	outer *Node
-	// named has the paths that commands may read, and installsDocker is true if one names Docker.
-	named          map[string]bool
-	installsDocker bool
-	// commands has what the scripts of every source run.
-	commands []command
-	// mounts are the folders that something is mounted on, or that are emptied.
-	mounts      []Mount
-	ownScripts  map[string]ownScript
-	sysctlLoads int
-	// sysctlSteps has the last command of the existing data that sets each sysctl.
-	sysctlSteps map[string]int
-	// sysctlMaybe has the commands that may set a sysctl, or set it to a computed value.
-	sysctlMaybe map[string]*problem.Path
-	// sysctlLoaders are the commands that load files of sysctls.
-	sysctlLoaders []sysctlLoader
-	// sysctlReloads are the commands that load /etc/sysctl.conf.
-	sysctlReloads []Change
-	// lateSysctls are those of the script blocks, which run after the typed ones are set.
-	lateSysctls []sysctlLine
-	// probed has the commands of the existing data that load a module.
-	probed map[string]*problem.Path
-	peers  Peers
+	// ownScripts are the scripts that an earlier rendering put into the existing data, by name.
+	ownScripts map[string]ownScript
 }
 
 // New starts a node. The version and the mode in config must be known and valid.
 func New(config value.Cursor, image hostos.Image, problems *problem.List) *Node {
-	set := &setting.Set{Problems: problems}
-	return &Node{
-		Config:   config,
-		Problems: problems,
-		Set:      set,
-		Kubelet:  &kubelet.Settings{Set: set, Version: kubelet.ReadVersion(config.Attr("kubernetes_version"), problems)},
-		Mode:     Mode(cmp.Or(config.Get("bootstrapped_by").Text, string(Self))),
-		Image:    image,
-	}
+	n := &Node{Config: config, Mode: Mode(cmp.Or(config.Get("bootstrapped_by").Text, string(Self))), Image: &image}
+	return n.start(kubelet.ReadVersion(config.Attr("kubernetes_version"), problems), problems)
 }
 
-// Apart starts a node like n with no settings, for a file that the node reads apart from the merge.
-func (n *Node) Apart() *Node {
-	set := &setting.Set{Problems: n.Problems}
-	return &Node{Config: n.Config, Problems: n.Problems, Set: set, Kubelet: &kubelet.Settings{Set: set, Version: n.Kubelet.Version}, Mode: n.Mode, Image: n.Image}
+func (n *Node) start(version kubelet.Version, problems *problem.List) *Node {
+	n.Problems = problems
+	n.Set = &setting.Set{Problems: problems}
+	n.Kubelet = &kubelet.Settings{Set: n.Set, Version: version}
+	n.Timeline = timeline.New(n.Image, problems, n.addWrite)
+	return n
 }
 
-// ForCall is Apart for the flags of a command, which no input joins. It has the node's proxies.
-func (n *Node) ForCall(problems *problem.List) *Node {
-	other := n.Apart()
-	other.Config, other.Problems, other.Set.Problems, other.outer = value.Cursor{}, problems, problems, n
-	return other
+// NewForFile returns an empty node of the same kind, in which one file is checked that the node reads outside the merge.
+func (n *Node) NewForFile() *Node {
+	other := &Node{Config: n.Config, Mode: n.Mode, Image: n.Image}
+	return other.start(n.Kubelet.Version, n.Problems)
 }
 
-// With returns a copy of n that has another resolved set.
-func (n *Node) With(set *setting.Set) *Node {
-	other, k := *n, *n.Kubelet
-	other.Set, other.Kubelet, k.Set = set, &k, set
+// NewWithoutInputs returns an empty node of the same kind, in which something is checked that the user's
+// inputs never reach, such as the flags of one command.
+func (n *Node) NewWithoutInputs(problems *problem.List) *Node {
+	other := &Node{Mode: n.Mode, Image: n.Image}
+	return other.start(n.Kubelet.Version, problems)
+}
+
+// WithSet returns a copy of n that has another resolved set.
+func (n *Node) WithSet(set *setting.Set) *Node {
+	k := *n.Kubelet
+	k.Set = set
+	other := *n
+	other.Set = set
+	other.Kubelet = &k
 	return &other
 }
 
@@ -174,15 +153,49 @@ func (n *Node) Require(block value.Cursor, names ...string) {
 	}
 }
 
-// CheckHost runs the rules that hold on every target. listeners are the node's, beside the kubelet's.
-func (n *Node) CheckHost(k *kubelet.Lowered, listeners ...ports.Listener) {
+// CheckKubelet judges the kubelet, its ports and its cluster. listeners are the node's, beside the kubelet's.
+func (n *Node) CheckKubelet(k *kubelet.Lowered, listeners ...ports.Listener) {
 	k.CheckRules()
 	ports.CheckClashes(slices.Concat(listeners, k.Listeners()), n.Problems)
 	n.checkCluster()
-	n.checkSysctls()
-	n.CheckClusterDNS()
-	n.checkFiles()
-	n.checkLineEnds()
-	n.checkUnread()
-	n.checkEnvironment()
+}
+
+// FirstNew is where the first setting of these domains that is rendered or routed was written, or nil.
+func (n *Node) FirstNew(domains ...string) *problem.Path {
+	for _, domain := range domains {
+		if entries := n.Set.New(domain); len(entries) > 0 {
+			return entries[0].At
+		}
+	}
+	return nil
+}
+
+// MayChangeMore reports whether a file or script that is not known yet may add to the changes.
+func (n *Node) MayChangeMore() bool {
+	return n.Set.WaitsForApply(Files) || n.Set.WaitsForApply(Scripts)
+}
+
+// FileMayWrite reports whether a file block that is not known yet may be one of some files, or in one of some folders.
+func (n *Node) FileMayWrite(names ...string) bool {
+	blocks := n.Config.Get("file")
+	return blocks.IsUnknown() || slices.ContainsFunc(blocks.Items, func(block value.Value) bool {
+		file := block.Get("path")
+		return file.IsUnknown() || (block.HasUnknown() && timeline.IsAt(path.Clean(file.Text), names))
+	})
+}
+
+// LastKeyWins reads YAML as the node's programs do, for which a repeated key is no fault.
+func (n *Node) LastKeyWins(at *problem.Path) yaml.Options {
+	return yaml.Options{Repeated: func(key string, line int) {
+		n.Problems.Add(problem.Shadowed, at.Line(line), "The key %q is given twice, and only this value counts. Join the two.", problem.Clip(key))
+	}}
+}
+
+// GivenAtPlan is a setting's value so far. It is null for one that only the node will know.
+func (n *Node) GivenAtPlan(key ...string) value.Value {
+	v := n.Set.Given(key...)
+	if v.ComesAtBoot() || (v.IsUnknown() && !n.Set.WaitsForApply(key...)) {
+		return value.Value{}
+	}
+	return v
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
 // Inputs describes the inputs that this package reads.
@@ -15,7 +16,7 @@ func Inputs() schema.Block {
 			schema.Text("kubernetes_version", "1.34.3", "The node's version, from 1.29: `1.34`, `v1.34.3` or EKS's spellings. Where it picks images (`kubeadm` init, Usernetes) it needs the patch number.").Require(),
 			schema.TextMap("labels", "example.com/pool", "sample", "Labels that the node registers with."),
 			schema.TextMap("sysctls", "vm.max_map_count", "262144", "Kernel settings for the host."),
-			schema.Texts(Modules, "ip_vs", "Kernel modules that are loaded before the sysctls, and on every boot.").InLayers(layer.Set{}),
+			schema.Texts("kernel_modules", "ip_vs", "Kernel modules that are loaded before the sysctls, and on every boot.").InLayers(layer.Set{}),
 			schema.Texts("trusted_cas", certs.SampleCA, "Certificates that the host trusts, each as PEM or base64 of PEM.").InLayers(layer.Set{}),
 			schema.Boolean("strict", true, "Turns warnings into errors. The default is false."),
 			schema.Texts("ignore_checks", "no-effect", "Checks to switch off, as `code` or `code:path`. A value whose check is off is rendered as given.").InLayers(layer.Set{}),
@@ -56,7 +57,7 @@ func Inputs() schema.Block {
 			{Name: "script", Doc: "A script that runs once, as root. The scripts of a phase run in the order written.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("name", "sample", "A name of letters, digits, `.`, `_` and `-`. The default is `script-N`.").Identifies(nil),
 				schema.Text("content", "echo sample\n", "The script: bash unless its first line names an interpreter, and PowerShell on Windows.").Require().Secret(),
-				schema.Text("phase", AfterKubelet, "When it runs: `before_runtime`, `before_kubelet` (the default) or `after_kubelet`. Install packages in `before_runtime`, which comes after `trusted_cas` and before modules, sysctls and containerd's settings."),
+				schema.Text("phase", string(timeline.AfterKubelet), "When it runs: `before_runtime`, `before_kubelet` (the default) or `after_kubelet`. Install packages in `before_runtime`, which comes after `trusted_cas` and before modules, sysctls and containerd's settings."),
 				schema.Boolean("required", true, "`true`: if it fails, the node does not join. `false`: the failure is logged, and the boot goes on. Unset, [that depends on the target](../guides/targets.md#scripts)."),
 				schema.Boolean("show", true, "The content is no secret, so `preview` has it in full."),
 			}},

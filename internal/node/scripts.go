@@ -13,27 +13,22 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // Scripts is the domain of scripts, by name.
 const Scripts = "scripts"
 
-// The phases of a script.
-const (
-	BeforeRuntime = "before_runtime"
-	BeforeKubelet = "before_kubelet"
-	AfterKubelet  = "after_kubelet"
-)
-
-var phases = []string{BeforeRuntime, BeforeKubelet, AfterKubelet}
+var phases = []string{string(timeline.BeforeRuntime), string(timeline.BeforeKubelet), string(timeline.AfterKubelet)}
 
 // maxScripts keeps the numbers in file names at three digits, so that they sort.
 const maxScripts = 200
 
 // Script is a script that has to be rendered.
 type Script struct {
-	Name, Content, Phase string
+	Name, Content string
+	Phase         timeline.Phase
 	// Required is null if the target decides what a failure means.
 	Required value.Value
 	// Number orders it after the scripts of an earlier rendering.
@@ -44,7 +39,7 @@ type Script struct {
 func (s Script) Filename() string { return fmt.Sprintf("%03d-%s", s.Number, s.Name) }
 
 // Path is where a Linux node keeps the script.
-func (s Script) Path() string { return path.Join(hostos.Home, s.Phase, s.Filename()) }
+func (s Script) Path() string { return path.Join(hostos.Home, string(s.Phase), s.Filename()) }
 
 // ownScript is a script that an earlier rendering put into what is now the existing data.
 type ownScript struct {
@@ -60,7 +55,7 @@ var (
 
 // ScriptOf reads an entry of the Scripts domain.
 func ScriptOf(e *setting.Entry) Script {
-	return Script{Name: e.Leaf(), Content: e.Value.Get("content").Text, Phase: e.Value.Get("phase").Text, Required: e.Value.Get("required")}
+	return Script{Name: e.Leaf(), Content: e.Value.Get("content").Text, Phase: timeline.Phase(e.Value.Get("phase").Text), Required: e.Value.Get("required")}
 }
 
 func scriptEntry(name string, content, phase, required value.Value, at *problem.Path, rank setting.Rank) setting.Entry {
@@ -71,7 +66,7 @@ func scriptEntry(name string, content, phase, required value.Value, at *problem.
 }
 
 // ReadScripts reads the script blocks. clean checks a script, and returns it as the node needs it.
-func (n *Node) ReadScripts(clean func(value.Cursor) string) {
+func (n *Node) ReadScripts(clean func(content value.Cursor, phase timeline.Phase) string) {
 	list := n.Config.Attr("script")
 	if list.IsUnknown() {
 		n.Set.AddUnknown(Scripts)
@@ -80,22 +75,22 @@ func (n *Node) ReadScripts(clean func(value.Cursor) string) {
 		n.Problems.Add(problem.InputTooLarge, list.At(), "There are more than %d scripts.", maxScripts)
 		return
 	}
-	for block := range list.Each() {
+	for i, block := range list.Numbered() {
 		name, content, phase := block.Attr("name"), block.Attr("content"), block.Attr("phase")
-		name.Value = name.Or(value.Str("script-" + strconv.Itoa(block.Path.Pos+1)))
+		name.Value = name.Or(value.Str("script-" + strconv.Itoa(i+1)))
 		phase.OneOf(problem.ValueUnusable, n.Problems, phases...)
 		if len(content.Text) > blob.MaxSize {
 			n.Problems.AddSyntax(content.Path, blob.TooLarge())
 		} else if content.IsKnown() {
 			n.checkSlip(content)
 			content.Text = strings.TrimSuffix(blob.Clean(content.Text), "\n") + "\n"
-			content.Text = clean(content)
+			content.Text = clean(content, phaseOf(phase.Value))
 		}
 		required := block.Attr("required")
-		if required.IsTrue() && phase.Text == AfterKubelet {
+		if required.IsTrue() && phaseOf(phase.Value) == timeline.AfterKubelet {
 			n.Problems.Add(problem.ValueUnusable, required.At(), "An after_kubelet script runs once the node is joining, so its failure cannot keep it out. Remove required, or use an earlier phase.")
 		}
-		e := scriptEntry(name.Text, content.Value, phase.Or(value.Str(BeforeKubelet)), required.Value, block.At(), setting.Input)
+		e := scriptEntry(name.Text, content.Value, phase.Or(value.Str(string(timeline.BeforeKubelet))), required.Value, block.At(), setting.Input)
 		if block.Get("show").IsTrue() {
 			e.Show = setting.Whole
 		}
@@ -112,10 +107,17 @@ func (n *Node) ReadScripts(clean func(value.Cursor) string) {
 	}
 }
 
+func phaseOf(given value.Value) timeline.Phase {
+	if given.IsUnknown() {
+		return timeline.UnknownPhase
+	}
+	return timeline.Phase(given.Or(value.Str(string(timeline.BeforeKubelet))).Text)
+}
+
 // A path may name a program on the node, if it is an absolute one, or if a file of that name is written.
 func (n *Node) checkSlip(c value.Cursor) {
 	slip, text := blob.Slip(c.Text), strings.TrimSpace(c.Text)
-	isWritten := func(file Change) bool {
+	isWritten := func(file timeline.Change) bool {
 		return strings.HasSuffix(file.Path, "/"+strings.TrimLeft(path.Clean(text), "/"))
 	}
 	switch {
@@ -123,7 +125,7 @@ func (n *Node) checkSlip(c value.Cursor) {
 		return
 	case !blob.IsPath(text):
 		n.Problems.Add(problem.ValueInvalid, c.At(), "%s.", slip)
-	case path.IsAbs(text) || slices.ContainsFunc(n.changes, isWritten):
+	case path.IsAbs(text) || slices.ContainsFunc(n.Timeline.AllChanges(), isWritten):
 		n.Problems.Add(problem.ScriptSyntax, c.At(), "%s.", slip)
 	case !n.Set.WaitsForApply(Files):
 		n.Problems.Add(problem.ScriptInvalid, c.At(), "%s.", slip)
@@ -149,36 +151,24 @@ func (n *Node) ParseShell(c value.Cursor) (text string, script *shell.Script) {
 	}
 	parsed, err := shell.Parse(text, line)
 	switch {
-	case parsed.Partial || err != nil && err.TooLarge:
-		n.ReportPartial(c.Path)
+	case parsed.Partial || (err != nil && err.TooLarge):
+		n.Timeline.ReportPartial(c.Path)
 	case err != nil:
 		n.Problems.Add(problem.ScriptInvalid, c.Path.Line(err.Line), "%s.", err.Message)
 	}
 	return text, &parsed
 }
 
-// readHostScript is ParseShell for a script that runs on the host itself, and adds what it does there.
-func (n *Node) readHostScript(c value.Cursor) string {
+// ReadHostScript is ParseShell for a script that runs on the host itself, and adds what it does there to the timeline.
+func (n *Node) ReadHostScript(c value.Cursor, phase timeline.Phase) string {
 	text, script := n.ParseShell(c)
-	if script != nil {
-		n.AddScript(*script, c.Path, ScriptBlock)
-		n.NoteText(text[max(len(text)-len(c.Text), 0):], c.Path, 1) // less an added first line
-		n.InputCalls = append(n.InputCalls, Calls{script.Calls, c.Path})
-	} else {
-		n.commands = append(n.commands, command{[]string{text}, c.Path})
+	if script == nil {
+		n.Timeline.AddForeignBlock(text, phase)
+		return text
 	}
+	asGiven := text[max(len(text)-len(c.Text), 0):] // less an added first line
+	n.Timeline.AddScriptBlock(timeline.Script{Script: *script, At: c.Path, Text: asGiven, Line: 1, Phase: phase})
 	return text
-}
-
-// ReportPartial reports a script that a limit kept from being read to its end.
-func (n *Node) ReportPartial(at *problem.Path) {
-	n.Problems.Add(problem.ExistingComputed, at, "This script has more brackets, operators, calls, loops or helper scripts than are followed, so conflicts with it may not be found.")
-}
-
-// Calls are the commands of one script.
-type Calls struct {
-	Calls []shell.Call
-	At    *problem.Path
 }
 
 // AddExistingScript adds a named script of the existing data. own is true if the provider named it.
@@ -193,23 +183,21 @@ func (n *Node) AddExistingScript(s Script, own bool, at *problem.Path) {
 		s.Name = name
 		s = n.unguarded(s)
 		_, again := n.ownScripts[name]
-		n.ownScripts[name] = (ownScript{Number: number})
+		n.ownScripts[name] = ownScript{Number: number}
 		if again { // an override, which is no mistake
 			n.Set.Forget(setting.Existing, setting.Key{Scripts, name})
 		}
 	}
-	n.Set.Add(scriptEntry(name, value.Str(s.Content), value.Str(s.Phase), s.Required, at, setting.Existing))
+	n.Set.Add(scriptEntry(name, value.Str(s.Content), value.Str(string(s.Phase)), s.Required, at, setting.Existing))
 }
 
-func (n *Node) readOwnScript(w Written) bool {
-	rest, own := strings.CutPrefix(w.Path, hostos.Home+"/")
-	phase, file, _ := strings.Cut(rest, "/")
+func (n *Node) readOwnScript(w timeline.Write) {
+	phase, file, _ := strings.Cut(strings.TrimPrefix(w.Path, hostos.Home+"/"), "/")
 	m := numberedName.FindStringSubmatch(file)
-	if own && m != nil && slices.Contains(phases, phase) {
-		n.AddExistingScript(Script{Name: file, Content: w.Content, Phase: phase}, true, w.Origin())
+	if m != nil && slices.Contains(phases, phase) {
+		n.AddExistingScript(Script{Name: file, Content: w.Content, Phase: timeline.Phase(phase)}, true, w.Origin())
 		n.ownScripts[m[2]] = ownScript{n.ownScripts[m[2]].Number, w.Path}
 	}
-	return own
 }
 
 // PendingScripts lists the scripts to render in the order written, and the files of those that they replace.

@@ -2,16 +2,19 @@ package target
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -168,3 +171,13 @@ var AmazonRuntime = containerd.Defaults.With(containerd.Config{
 	containerd.DiscardLayers: value.Boolean(true),
 	containerd.RuncSystemd:   value.Boolean(true),
 })
+
+// IsEKSBootstrap matches a call of AL2's bootstrap script.
+func IsEKSBootstrap(c shell.Call) bool {
+	unnamed := c.Program() == "bootstrap.sh" || shell.IsComputed(c.Words[0].Text)
+	return strings.HasSuffix(c.Words[0].Text, "/etc/eks/bootstrap.sh") ||
+		unnamed && slices.ContainsFunc(c.Args(), func(a string) bool { return a == "--kubelet-extra-args" || a == "--b64-cluster-ca" })
+}
+
+// BootstrapVariables finds those that AL2's bootstrap.sh takes in place of an option.
+var BootstrapVariables = unit.Assignments(hostos.ExtraArgs, "USE_MAX_PODS", "DNS_CLUSTER_IP", "SERVICE_IPV4_CIDR", "LOCAL_DISKS", "CONTAINERD_CONFIG_FILE")

@@ -7,12 +7,14 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -63,8 +65,10 @@ type Builder interface {
 type Found struct {
 	// IsOwn is true if the data can only be for this target. HasOwnFile tells the target only if nothing else does.
 	IsOwn, HasOwnFile bool
-	// Rest is what the data does that makes no entry.
-	Rest []node.Remark
+	// Converted is the call whose arguments are all entries, or nil.
+	Converted *timeline.Call
+	// Rest is what the data does that makes no entry, and is not in the timeline.
+	Rest []timeline.Remark
 	// Implied picks the entries that say no more than others do. It may be nil.
 	Implied func(*setting.Entry) bool
 }
@@ -148,7 +152,7 @@ func (r Rule) For(keys ...string) Rule {
 type Support map[string]Rule
 
 // Linux is what every target with cloud-init honours.
-var Linux = Support{}.With(Honoured, "kubelet", "labels", "taint", "runtime", "proxy", "sysctls", node.Modules, "trusted_cas", "file", "script", node.AtBoot, "gzip")
+var Linux = Support{}.With(Honoured, "kubelet", "labels", "taint", "runtime", "proxy", "sysctls", kernel.Modules, "trusted_cas", "file", "script", node.AtBoot, "gzip")
 
 // With returns a copy with one rule for several names.
 func (s Support) With(r Rule, names ...string) Support {

@@ -8,6 +8,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -107,7 +108,7 @@ func (r *reader) Read() {
 	containerd.CheckBlock(r.Config.Attr("runtime"), r.Problems)
 	r.Config.Attr("size_limit").Between(problem.ValueUnusable, r.Problems, 0, 1<<31)
 	r.builder.ReadInputs()
-	r.AddCommandWrites()
+	hostfile.AddCommandWrites(r.Node)
 }
 
 func (r *reader) readExisting() {

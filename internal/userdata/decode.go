@@ -4,11 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -18,7 +21,7 @@ type decoded struct {
 	target.Found
 	// faults are the problems that reading found.
 	faults      []problem.Problem
-	unconverted []node.Remark
+	unconverted []timeline.Remark
 }
 
 // Decode turns user data into a layer, and lists what that lacks. version must have passed kubelet.IsVersion.
@@ -31,7 +34,7 @@ func Decode(userData, version string) value.Fields {
 		"kubelet": k.Typed(d.leave),
 		"cluster": setting.Tree(d.literal(k.Set, node.Cluster), 1),
 		"labels":  setting.Tree(d.literal(k.Set, kubelet.Labels), 1),
-		"sysctls": setting.Tree(d.literal(k.Set, node.Sysctls), 1).MapStrings(strings.TrimSpace),
+		"sysctls": setting.Tree(d.literal(k.Set, kernel.Sysctls), 1).MapStrings(strings.TrimSpace),
 		"taint":   kubelet.TaintList(d.literal(k.Set, kubelet.Taints)),
 	}
 	d.listRest()
@@ -62,12 +65,12 @@ func recognize(userData, version string) (d *decoded, name value.Value) {
 }
 
 func (d *decoded) note(at *problem.Path, text string) {
-	d.unconverted = append(d.unconverted, node.Remark{At: at, Text: text})
+	d.unconverted = append(d.unconverted, timeline.Remark{At: at, Text: text})
 }
 
 // remarks are in the order of the data, so that a user can go through the two side by side.
 func (d *decoded) remarks() (lines []string) {
-	slices.SortStableFunc(d.unconverted, func(a, b node.Remark) int { return slices.Compare(a.At.Position(), b.At.Position()) })
+	slices.SortStableFunc(d.unconverted, func(a, b timeline.Remark) int { return slices.Compare(a.At.Position(), b.At.Position()) })
 	for _, r := range d.unconverted {
 		lines = append(lines, strings.TrimPrefix(r.At.String(), "existing_")+": "+r.Text)
 	}
@@ -79,7 +82,7 @@ func (d *decoded) leave(e *setting.Entry, why string) { d.note(e.At, e.Name.Stri
 // literal lists the entries of a domain whose values are known, and leaves the others.
 func (d *decoded) literal(set *setting.Set, domain string) []*setting.Entry {
 	return slices.DeleteFunc(set.Under(domain), func(e *setting.Entry) bool {
-		if domain == node.Sysctls && d.IsOutranked(e) {
+		if domain == kernel.Sysctls && kernel.Of(d.Node).IsOutranked(e) {
 			d.leave(e, "is undone by a file that is loaded later")
 			return true
 		}
@@ -91,7 +94,7 @@ func (d *decoded) literal(set *setting.Set, domain string) []*setting.Entry {
 	})
 }
 
-var converted = []string{kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints, node.Cluster, node.Sysctls}
+var converted = []string{kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints, node.Cluster, kernel.Sysctls}
 
 // losses are the problems with which a reader passes over something.
 var losses = []*problem.Code{
@@ -101,12 +104,17 @@ var losses = []*problem.Code{
 
 func (d *decoded) listRest() {
 	for _, e := range d.Set.Under() {
-		isImplied := d.Implied != nil && d.Implied(e) || e.Key[0] == node.Files && d.HasOnlySysctls(e.Leaf())
+		isSysctlFile := e.Key[0] == node.Files && kernel.HasOnlySysctls(d.Node, e.Leaf())
+		isImplied := isSysctlFile || (d.Implied != nil && d.Implied(e))
 		if e.Rank == setting.Existing && !slices.Contains(converted, e.Key[0]) && !isImplied {
 			d.note(e.At, nameOf(e))
 		}
 	}
-	d.unconverted = append(d.unconverted, d.Rest...)
+	isConverted := func(c shell.Call) bool {
+		isBootstrap := d.Converted != nil && c.Step == d.Converted.Step
+		return isBootstrap || kernel.SetsOnlySysctls(d.Node, c)
+	}
+	d.unconverted = slices.Concat(d.unconverted, d.Timeline.Rest(isConverted), d.Rest)
 	for _, p := range d.faults {
 		if slices.Contains(losses, p.Code) {
 			d.note(p.Path, p.Detail)

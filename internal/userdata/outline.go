@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -61,7 +62,7 @@ func (r *run) countFollowsBounds(given value.Value) bool {
 		}
 	}
 	// A script may turn out to load a file of sysctls, which then needs no step of the provider's.
-	if hasUnknownIn(given.Get("script"), "content") && r.HasSysctlFileBlock() {
+	if hasUnknownIn(given.Get("script"), "content") && kernel.HasSysctlFileBlock(r.Node) {
 		return false
 	}
 	// Whether Karpenter takes a setting can depend on its value.

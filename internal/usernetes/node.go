@@ -12,6 +12,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
@@ -89,7 +90,7 @@ func (s *settings) Check() {
 	s.runtime.CheckConfig(s.kubelet)
 	kubeadm.CheckHealthPort(s.Node)
 	kubeadm.CheckServingCertificate(s.Node)
-	s.WithPeers(node.Peers{Services: value.Str(serviceRange.String())}).CheckClusterDNS()
+	s.CheckClusterDNS(value.Str(serviceRange.String()))
 	kubeadm.CheckOwnTaint(s.Node, s.Config.Get("control_plane_taint"))
 	for _, e := range s.Set.Under(kubelet.Fields) {
 		s.refuse(e, s.whyNot(e))
@@ -98,7 +99,7 @@ func (s *settings) Check() {
 		s.refuse(s.Set.Get(kubelet.Flags, flag), "Usernetes gives the node its name and addresses itself.")
 	}
 	s.refuse(s.Set.Get(kubelet.Labels, "usernetes/host-ip"), "Usernetes sets this label, and finds the host by it.")
-	for _, e := range s.Set.Under(node.Rlimits) {
+	for _, e := range s.Set.Under(unit.Rlimits) {
 		s.refuse(e, "A rootless node cannot raise its limits; they come from the user's session on the host.")
 	}
 	unpublished := slices.DeleteFunc(s.kubelet.Listeners(), func(l ports.Listener) bool { return l.Purpose == kubelet.APIPurpose })

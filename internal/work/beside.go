@@ -11,6 +11,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -31,7 +33,7 @@ func (w *Work) AppendKubeletFlags(flags []string) {
 		return
 	}
 	// The space keeps the line from looking like a MIME boundary, for which it would be encoded.
-	w.AddFile(w.Numbered(node.KubeletFlags), " "+strings.Join(flags, " ")+"\n", hostos.Private)
+	w.AddFile(w.Numbered(unit.KubeletFlags), " "+strings.Join(flags, " ")+"\n", hostos.Private)
 	w.AddFile(hostos.Home+"/kubelet-flags.sh", kubeletFlagsScript, hostos.Executable)
 	w.AddFile(w.n.Image.DropInDir(w.n.Image.Kubelet)+"/zz-nodeconfig-flags.conf", kubeletFlagsUnit, hostos.Public)
 	w.AddStep(reload)
@@ -49,7 +51,7 @@ func (w *Work) RunAtStart(service, commands string) {
 
 // Numbered is the next file of a folder in which each rendering has one.
 func (w *Work) Numbered(dir string) string {
-	return fmt.Sprintf("%s/%03d", dir, len(w.n.WrittenIn(dir))+1)
+	return fmt.Sprintf("%s/%03d", dir, len(w.n.Timeline.WritesIn(dir))+1)
 }
 
 // AddKubeletDropIn writes a file that the kubelet lays over its config, and returns the flag that it needs for that.
@@ -68,7 +70,7 @@ func (w *Work) AddKubeletDropIn(file string, config value.Value, mode string) (f
 // CheckAppended reports what flags at the end of the command line cannot do.
 func (w *Work) CheckAppended(d kubelet.Delivery) {
 	atRisk := w.n.FirstNew(kubelet.Flags, kubelet.Labels, kubelet.Taints, kubelet.Fields)
-	w.n.CheckUnitTakesMore(atRisk)
+	unit.CheckTakesMore(w.n, atRisk)
 	for _, flag := range d.Drop {
 		w.n.Problems.Add(problem.Conflict, atRisk, "A second --%s would add to the existing data's, and that one is where it cannot be edited. Change or remove it there.", flag)
 	}
@@ -77,8 +79,8 @@ func (w *Work) CheckAppended(d kubelet.Delivery) {
 // CheckKeeps reports a file of the provider's own that would replace one of the existing data's. A file that an input
 // stands for is judged in the merge. rewritten is one that has been read whole, and is written back with more in it.
 func (w *Work) CheckKeeps(rewritten string) {
-	theirs := map[string]node.Change{}
-	for _, c := range node.From(w.n.AllChanges(), node.ExistingData) {
+	theirs := map[string]timeline.Change{}
+	for _, c := range timeline.From(w.n.Timeline.ChangesWithPath(), timeline.ExistingData) {
 		theirs[c.Path] = c
 	}
 	for _, f := range w.Files {

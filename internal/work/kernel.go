@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/sysctl"
 )
@@ -50,12 +50,12 @@ var storageModules = []sysctlModule{
 func (w *Work) sysctlLines(needed map[string]string) string {
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(needed)) {
-		e := w.n.Set.Get(node.Sysctls, name)
+		e := w.n.Set.Get(kernel.Sysctls, name)
 		if e == nil || e.Dormant && !e.IsPending() && e.Value.Text == needed[name] {
 			lines.WriteString(name + " = " + needed[name] + "\n")
 		}
 	}
-	pending := w.n.Set.Pending(node.Sysctls)
+	pending := w.n.Set.Pending(kernel.Sysctls)
 	// Linux takes such a range only once the unprivileged ports start that low.
 	low := slices.IndexFunc(pending, func(e *setting.Entry) bool { return sysctl.HasPrivilegedPorts(e.Leaf(), e.Value.Text) })
 	if low >= 0 {
@@ -69,12 +69,12 @@ func (w *Work) sysctlLines(needed map[string]string) string {
 
 func (w *Work) addKernel(needed map[string]string) {
 	var modules []string
-	for _, e := range w.n.Set.Pending(node.Modules) {
+	for _, e := range w.n.Set.Pending(kernel.Modules) {
 		w.AddStep("modprobe " + e.Leaf() + "\n")
 		modules = append(modules, e.Leaf())
 	}
 	lines := w.sysctlLines(needed)
-	files, settings := w.n.SysctlFilesToLoad(), lines
+	files, settings := w.kernel.FilesToLoad(), lines
 	for _, f := range files {
 		settings += f.Content
 	}
@@ -89,12 +89,12 @@ func (w *Work) addKernel(needed map[string]string) {
 		}
 	}
 	for _, f := range files { // before the sysctls, which beat them at later boots too
-		w.AddStep(node.LoadSysctls(f))
+		w.AddStep(kernel.LoadSysctls(f))
 	}
 	if lines != "" {
 		file := w.n.FreePath(w.n.Image.SysctlFile)
 		w.AddFile(file, lines, hostos.Public)
-		w.loadSysctls = node.LoadSysctls(hostos.File{Path: file, Content: lines})
+		w.loadSysctls = kernel.LoadSysctls(hostos.File{Path: file, Content: lines})
 		w.AddStep(w.loadSysctls)
 	}
 	if modules != nil { // for the next boot

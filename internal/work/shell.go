@@ -6,8 +6,10 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
 
 // Commands is the steps, with the early scripts among them, as one script's lines.
@@ -22,8 +24,8 @@ func (w *Work) Rewrites(step int) string {
 // Adjustments returns commands that apply the overrides again, for work that is done at a step in the
 // middle of the existing scripts.
 func (w *Work) Adjustments(step int) string {
-	setAgain := func(e *setting.Entry) bool { return w.n.SetsSysctl(e.Leaf()) || w.n.ResetAfter(e, step) }
-	if slices.ContainsFunc(w.n.Set.Pending(node.Sysctls), setAgain) {
+	setAgain := func(e *setting.Entry) bool { return w.kernel.SetsSysctl(e.Leaf()) || w.kernel.ResetAfter(e, step) }
+	if slices.ContainsFunc(w.n.Set.Pending(kernel.Sysctls), setAgain) {
 		return w.Rewrites(step) + w.loadSysctls
 	}
 	return w.Rewrites(step)
@@ -31,9 +33,9 @@ func (w *Work) Adjustments(step int) string {
 
 // SetAgainAfter lists the overrides that the existing data undoes after a step.
 func (w *Work) SetAgainAfter(step int) []*setting.Entry {
-	return slices.DeleteFunc(slices.Concat(w.n.Set.Pending(node.Files), w.n.Set.Pending(node.Sysctls)), func(e *setting.Entry) bool {
-		if e.Key[0] == node.Sysctls {
-			return !w.n.SetsSysctlAfter(e.Leaf(), step) && !w.n.ResetAfter(e, step)
+	return slices.DeleteFunc(slices.Concat(w.n.Set.Pending(node.Files), w.n.Set.Pending(kernel.Sysctls)), func(e *setting.Entry) bool {
+		if e.Key[0] == kernel.Sysctls {
+			return !w.kernel.SetsSysctlAfter(e.Leaf(), step) && !w.kernel.ResetAfter(e, step)
 		}
 		return !w.isWrittenAfter(e.Leaf(), step)
 	})
@@ -45,10 +47,10 @@ func (w *Work) isWrittenAfter(file string, step int) bool { return w.lastWrites[
 func (w *Work) Exports() string {
 	var b strings.Builder
 	hasLogin := false
-	for _, e := range w.n.Set.Under(node.Environment, w.n.Image.Kubelet) {
-		if node.IsProxyVariable(e.Leaf()) && e.At.Steps()[0].Name == "proxy" {
+	for _, e := range w.n.Set.Under(unit.Environment, w.n.Image.Kubelet) {
+		if unit.IsProxyVariable(e.Leaf()) && e.At.Steps()[0].Name == "proxy" {
 			b.WriteString("export " + e.Leaf() + "=" + shell.Quote(e.Value.Text) + "\n")
-			hasLogin = hasLogin || node.HasLogin(e)
+			hasLogin = hasLogin || unit.HasLogin(e)
 		}
 	}
 	if hasLogin { // the script may be the user's, under set -x

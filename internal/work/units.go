@@ -6,7 +6,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
 
 // AddDropIns puts the pending environment and limits into systemd drop-ins.
@@ -15,20 +15,20 @@ func (w *Work) AddDropIns() {
 	for _, service := range image.Services() {
 		var lines, private strings.Builder
 		dropIn := w.n.FreePath(image.DropInDir(service) + "/zz-nodeconfig.conf")
-		for _, e := range w.n.Set.Pending(node.Environment, service) {
+		for _, e := range w.n.Set.Pending(unit.Environment, service) {
 			// systemctl show gives any user a unit's Environment lines, and only the name of its EnvironmentFile.
-			if node.HasLogin(e) || w.n.HasPrivateVariables(service) {
+			if unit.HasLogin(e) || unit.HasPrivateVariables(w.n, service) {
 				private.WriteString(systemd.FileVariable(e.Leaf(), e.Value.Text))
 			} else {
 				lines.WriteString(systemd.Environment(e.Leaf(), e.Value.Text))
 			}
 		}
 		if private.Len() > 0 {
-			w.AddFile(node.PrivateVariables(dropIn), private.String(), hostos.Private)
-			lines.WriteString("EnvironmentFile=" + node.PrivateVariables(dropIn) + "\n")
+			w.AddFile(unit.PrivateVariables(dropIn), private.String(), hostos.Private)
+			lines.WriteString("EnvironmentFile=" + unit.PrivateVariables(dropIn) + "\n")
 		}
 		if service == image.Runtime { // containers inherit its limits
-			for _, e := range w.n.Set.Pending(node.Rlimits) {
+			for _, e := range w.n.Set.Pending(unit.Rlimits) {
 				limits := e.Value.Get("soft").Text + ":" + e.Value.Get("hard").Text
 				fmt.Fprintf(&lines, "Limit%s=%s\n", strings.ToUpper(e.Leaf()), strings.ReplaceAll(limits, "-1", "infinity"))
 			}

@@ -8,7 +8,9 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
 // Work is one host's work, before and after its kubelet starts.
@@ -22,7 +24,8 @@ type Work struct {
 	// Restart is true if a containerd that already runs would miss a change.
 	Restart bool
 
-	n *node.Node
+	n      *node.Node
+	kernel *kernel.Settings
 	// lastWrites has the last step at which a script of the existing data writes each file.
 	lastWrites map[string]int
 	// loadSysctls is the step that applies the sysctls.
@@ -32,8 +35,8 @@ type Work struct {
 // Collect gathers the pending files, certificates, modules, sysctls and scripts. needed are the sysctls
 // that the target cannot do without, which are set unless a source gives them.
 func Collect(n *node.Node, needed map[string]string) *Work {
-	w := &Work{n: n, lastWrites: map[string]int{}}
-	for _, old := range n.Written {
+	w := &Work{n: n, kernel: kernel.Of(n), lastWrites: map[string]int{}}
+	for _, old := range n.Timeline.Writes {
 		if old.ByScript {
 			w.lastWrites[old.Path] = max(w.lastWrites[old.Path], old.Step)
 		}
@@ -73,9 +76,9 @@ func (w *Work) addScripts() {
 	for _, s := range scripts {
 		s = w.guard(s)
 		switch s.Phase {
-		case node.BeforeRuntime:
+		case timeline.BeforeRuntime:
 			w.Early = append(w.Early, s)
-		case node.AfterKubelet:
+		case timeline.AfterKubelet:
 			w.After = append(w.After, s)
 		default:
 			w.Before = append(w.Before, s)
@@ -83,7 +86,7 @@ func (w *Work) addScripts() {
 	}
 	w.Store(w.Early)
 	remove := "rm -f " + shell.Join(stale...) + "\n"
-	if slices.ContainsFunc(stale, func(file string) bool { return path.Base(path.Dir(file)) == node.BeforeRuntime }) {
+	if slices.ContainsFunc(stale, func(file string) bool { return path.Base(path.Dir(file)) == string(timeline.BeforeRuntime) }) {
 		w.First += remove
 	} else if len(stale) > 0 {
 		w.AddStep(remove)

@@ -10,11 +10,14 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -134,7 +137,7 @@ type builder struct {
 	existing *cloudinit.Document
 	runtime  *containerd.Settings
 	// calls are the existing data's bootstrap.sh calls, and call the first. Under the module that stands for its own.
-	calls []cloudinit.Call
+	calls []timeline.Call
 	call  *call
 	// unseen is where the data may make a call that does not show, if it has no other.
 	unseen *problem.Path
@@ -145,12 +148,12 @@ type builder struct {
 }
 
 func (b *builder) ReadInputs() {
-	b.ReadLinux()
+	linux.ReadInputs(b.Node)
 	b.runtime.ReadBlock(b.runtimeTemplate())
 	for input, c := range b.Config.Attr(name).Attrs() {
 		b.Input(c.With(c.Convert(value.String)), setting.Plain, name, strings.ReplaceAll(input, "_", "-"))
 	}
-	b.ReadProxy(node.Direct{})
+	proxy.Read(b.Node, proxy.Direct{})
 }
 
 // NeedsNothing picks the labels that come at boot. They cannot go in the call, which makes a unit file of them.

@@ -4,14 +4,18 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
 
 func (l *lowered) Check() {
@@ -20,10 +24,10 @@ func (l *lowered) Check() {
 	} else {
 		l.Problems.Add(problem.TargetEnded, problem.At("target"), `AWS stopped publishing AL2 images for EKS on 2025-11-26, so these nodes get no more fixes. Move to "al2023" or "bottlerocket".`)
 	}
-	l.CheckHost(l.kubelet, target.EKSListeners...)
+	linux.Check(l.Node, l.kubelet, linux.Peers{Listeners: target.EKSListeners})
 	l.runtime.CheckConfig(l.kubelet)
-	l.CheckEKSCluster("name")
-	l.CheckMetadataBypass()
+	eks.CheckCluster(l.Node, "name")
+	eks.CheckMetadataBypass(l.Node)
 	l.checkGenerated()
 	l.checkOptions()
 	l.checkCalls()
@@ -41,28 +45,28 @@ func (l *lowered) checkGenerated() {
 	if len(l.calls) > 0 {
 		bootstrap = l.call.Step
 	}
-	l.CheckRegenerated(bootstrap)
-	l.runtime.CheckGenerated(slices.Concat(l.Changes(l.Image.RuntimeConfig), node.From(l.Changes(runtimeConfig), node.ScriptBlock)))
-	l.CheckGenerated(nil, l.Changes(kubeletConfig, runtimeConfig, bootstrapScript))
+	hostfile.CheckRegenerated(l.Node, bootstrap)
+	l.runtime.CheckGenerated(slices.Concat(l.Timeline.Changes(l.Image.RuntimeConfig), timeline.From(l.Timeline.Changes(runtimeConfig), timeline.ScriptBlock)))
+	hostfile.CheckGenerated(l.Node, nil, l.Timeline.Changes(kubeletConfig, runtimeConfig, bootstrapScript))
 	if !l.kubelet.Config.IsEmpty() {
-		l.CheckGenerated(l.FirstNew(kubelet.Fields, kubelet.Taints), node.From(l.Changes(kubeletConfig), node.ScriptBlock))
+		hostfile.CheckGenerated(l.Node, l.FirstNew(kubelet.Fields, kubelet.Taints), timeline.From(l.Timeline.Changes(kubeletConfig), timeline.ScriptBlock))
 	}
 	var asFlags *problem.Path
 	routesSettings := l.Routes() && len(l.Set.Routed()) > 0
 	if len(l.flags) > 0 || routesSettings {
 		asFlags = l.FirstNew(kubelet.Flags, kubelet.Labels, kubelet.Taints, kubelet.Fields)
 	}
-	l.CheckUnitOverFile(l.kubelet)
+	unit.CheckDropInsOverFile(l.Node, l.kubelet)
 	for _, e := range l.bootLabels() {
-		l.CheckUnitTakesMore(e.At)
+		unit.CheckTakesMore(l.Node, e.At)
 	}
 	if l.appendsAtStart() {
 		l.work.CheckAppended(l.kubelet.Delivery)
 	} else {
-		l.CheckKubeletUnit(hostos.ExtraArgs, asFlags)
+		unit.CheckKubeletDropIns(l.Node, hostos.ExtraArgs, asFlags)
 	}
 	if l.Kubelet.OwnConfig && !l.kubelet.Config.IsEmpty() {
-		l.RefuseOwnFile("config")
+		unit.RefuseOwnFile(l.Node, "config")
 	}
 	l.work.CheckKeeps("")
 }
@@ -82,14 +86,14 @@ func (l *lowered) checkOptions() {
 	if e := l.Set.Get(node.Cluster, "endpoint"); e != nil && guessesDNS {
 		e.Report(l.Problems, problem.Doubt{Code: problem.KubeletTrap}, "Given the endpoint and the CA, bootstrap.sh does not look up the service range, and guesses the DNS address. Set cluster.service_cidr.")
 	}
-	if e := l.Set.Get(kubelet.Flags, "config-dir"); e != nil && e.Value.Text != node.KubeletDropIns && l.kubelet.Config.Get("kubeReserved").IsKnown() {
+	if e := l.Set.Get(kubelet.Flags, "config-dir"); e != nil && e.Value.Text != unit.KubeletDropIns && l.kubelet.Config.Get("kubeReserved").IsKnown() {
 		e.Report(l.Problems, problem.Conflict, "A partial kube_reserved needs the provider's own --config-dir, to keep bootstrap.sh's other values. Give kube_reserved both cpu and memory.")
 	}
 }
 
 // checkCalls requires that the node gets one bootstrap.sh call.
 func (l *lowered) checkCalls() {
-	existing, input := l.existing.Calls(l.Node, cloudinit.IsEKSBootstrap)
+	existing, input := l.Timeline.Calls(target.IsEKSBootstrap)
 	for _, c := range input {
 		l.Problems.Add(problem.ExistingBootstrap, c.At(), "The node must get one bootstrap.sh call, and a script block may not make it. Give the script as existing_user_data, or use the cluster and kubelet blocks.")
 	}
@@ -103,7 +107,7 @@ func (l *lowered) checkCalls() {
 }
 
 // checkLaterCall judges a bootstrap.sh call that follows the first one in the existing data.
-func (l *lowered) checkLaterCall(c, first cloudinit.Call) {
+func (l *lowered) checkLaterCall(c, first timeline.Call) {
 	if !c.Conditional {
 		l.Problems.Add(problem.ExistingBootstrap, c.At(), "This is a second bootstrap.sh call; the first is at %s. The last to run undoes the others. Keep one.", first.At())
 		return
@@ -139,13 +143,13 @@ func (l *lowered) checkAdditions() {
 // checkVariables finds options that are set as variables, and that do not reach bootstrap.sh.
 func (l *lowered) checkVariables() {
 	const why = "It counts only if the script that calls bootstrap.sh exports it, and the call lacks that option. Use the kubelet and al2 blocks."
-	if l.unseen != nil || len(l.Changes(bootstrapScript)) > 0 || l.ExistingIsUnknown() {
+	if l.unseen != nil || len(l.Timeline.Changes(bootstrapScript)) > 0 || l.ExistingIsUnknown() {
 		return
 	}
-	l.CheckVariables(func(variable string) bool {
-		reaches := func(c cloudinit.Call) bool { return c.Env[variable] != "" || c.Sourced != "" }
+	unit.CheckUnreadVariables(l.Node, target.BootstrapVariables, func(variable string) bool {
+		reaches := func(c timeline.Call) bool { return c.Env[variable] != "" || c.Sourced != "" }
 		reachesCall := (l.call != nil && reaches(l.call.Call)) || slices.ContainsFunc(l.calls, reaches)
-		reachesKubeletUnit := variable == hostos.ExtraArgs && l.UnitMayGet(variable)
+		reachesKubeletUnit := variable == hostos.ExtraArgs && unit.KubeletMayGet(l.Node, variable)
 		return reachesCall || reachesKubeletUnit
 	}, why)
 }
@@ -167,14 +171,18 @@ func (l *lowered) checkModule() {
 	if isManaged {
 		next = "Another part"
 	}
-	for _, s := range l.existing.Scripts {
-		hasLaterPart := s.Part != nil && s.Part != l.existing.Parts[len(l.existing.Parts)-1]
+	for _, s := range l.Timeline.Scripts {
+		part := l.existing.PartOf(s)
+		if part == nil {
+			continue
+		}
+		hasLaterPart := part != l.existing.Parts[len(l.existing.Parts)-1]
 		isFollowed := !isManaged || l.before != "" || hasLaterPart
-		if s.IsBroken && s.Part != nil && l.before != "" {
+		if s.IsBroken && l.before != "" {
 			l.Problems.Add(problem.ScriptInvalid, s.At, "This script does not parse, and the new settings come after it in the same script, so they would never be reached. Correct it.")
 		}
 		for _, c := range s.Calls {
-			if isFollowed && s.Part != nil && c.Program() == "exit" && !c.Conditional && !c.Foreign && !c.Apart {
+			if isFollowed && c.Program() == "exit" && !c.Conditional && !c.Foreign && !c.Apart {
 				l.Problems.Add(problem.ExistingBootstrap, c.Origin(s.At), "%s comes after this in the same script, and would never be reached. Remove it.", next)
 			}
 		}

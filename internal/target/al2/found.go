@@ -5,27 +5,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
 func (b *builder) Found() target.Found {
 	found := target.Found{IsOwn: len(b.calls) > 0 || b.fragment != "", Implied: b.isImplied}
-	var converted *cloudinit.Call
-	if len(b.calls) > 0 {
-		converted = &b.calls[0]
-	}
-	found.Rest = b.existing.Rest(converted)
-	if converted == nil {
+	if len(b.calls) == 0 {
 		return found
 	}
+	converted := &b.calls[0]
+	found.Converted = converted
 	for _, variable := range slices.Sorted(maps.Keys(converted.Env)) {
 		option := strings.ToLower(strings.ReplaceAll(variable, "_", "-"))
 		if option != "cluster-name" && !slices.Contains(options, option) {
-			found.Rest = append(found.Rest, node.Remark{At: converted.At(), Text: "the variable " + variable + ", which bootstrap.sh is given"})
+			found.Rest = append(found.Rest, timeline.Remark{At: converted.At(), Text: "the variable " + variable + ", which bootstrap.sh is given"})
 		}
 	}
 	return found

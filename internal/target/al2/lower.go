@@ -13,6 +13,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
@@ -43,7 +44,7 @@ func (b *builder) Lower() target.Lowered {
 		l.work.RunAfterInUnit()
 	}
 	l.lowerKubelet()
-	l.work.AddAtBoot(node.KubeletFlags)
+	l.work.AddAtBoot(unit.KubeletFlags)
 	runtimeFiles, edit := b.runtime.Edit()
 	l.work.AddStep(edit)
 	if l.work.Restart {
@@ -94,7 +95,7 @@ func (l *lowered) lowerKubelet() {
 		// bootstrap.sh overwrites kubeReserved whole, and so would a flag; only a drop-in keeps its other keys.
 		if reserved := config.Get("kubeReserved"); reserved.MayBeSet() {
 			delete(config.Fields, "kubeReserved")
-			file := fmt.Sprintf("%s/%03d.conf", node.KubeletDropIns, l.rounds+1)
+			file := fmt.Sprintf("%s/%03d.conf", unit.KubeletDropIns, l.rounds+1)
 			l.flags = append(l.flags, l.work.AddKubeletDropIn(file, value.MapOf(value.Fields{"kubeReserved": reserved}), hostos.Public)...)
 		}
 		if l.appendsAtStart() {

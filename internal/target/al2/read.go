@@ -10,9 +10,13 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -29,7 +33,7 @@ var (
 
 // call is a bootstrap.sh call. The cluster's name is the option "".
 type call struct {
-	cloudinit.Call
+	timeline.Call
 	// values has each option's value, and words those that are on the command line.
 	values map[string]string
 	words  map[string]shell.Word
@@ -43,31 +47,32 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		return
 	}
 	b.existing = cloudinit.Read(b.Node, text, at, cloudinit.Platform{UsesShell: true})
+	linux.ReadTimeline(b.Node)
 	b.runtime.ReadEdits()
-	b.rounds = len(b.WrittenIn(kubeletEdits)) + len(b.WrittenIn(node.KubeletDropIns))
-	for _, w := range b.WrittenIn(kubeletEdits) {
-		b.ReadKubeletFile(w, false)
+	b.rounds = len(b.Timeline.WritesIn(kubeletEdits)) + len(b.Timeline.WritesIn(unit.KubeletDropIns))
+	for _, w := range b.Timeline.WritesIn(kubeletEdits) {
+		unit.ReadKubeletFile(b.Node, w, false)
 	}
-	b.calls, _ = b.existing.Calls(b.Node, cloudinit.IsEKSBootstrap)
+	b.calls, _ = b.Timeline.Calls(target.IsEKSBootstrap)
 	switch {
 	case len(b.calls) > 0:
 		b.call = b.parseCall(b.calls[0])
 	case b.Mode == node.Module:
 		b.call = b.exportsToModule(at)
 	case b.Mode == node.Self && b.Config.Get(node.Cluster, "name").IsNull():
-		b.unseen = b.existing.Unseen("bootstrap.sh")
+		b.unseen = b.Timeline.HiddenCall("bootstrap.sh")
 	}
 	if b.unseen != nil {
 		b.Problems.Add(problem.ExistingComputed, b.unseen, "The data has no bootstrap.sh call that can be read. If this does not make one, set the cluster block.")
 		b.Set.AddUnreadable(node.Cluster)
 	}
 	if b.call == nil {
-		b.ReadKubeletFlags(nil)
+		unit.ReadKubeletFlags(b.Node, nil)
 		return
 	}
 	b.readCall()
-	if slices.ContainsFunc(b.calls, func(c cloudinit.Call) bool { return !slices.Equal(c.Args(), b.call.Args()) }) {
-		b.OnlyOnSomeNodes()
+	if slices.ContainsFunc(b.calls, func(c timeline.Call) bool { return !slices.Equal(c.Args(), b.call.Args()) }) {
+		unit.OnlyOnSomeNodes(b.Node)
 	}
 }
 
@@ -77,12 +82,12 @@ const moduleCall = bootstrapScript + " '' "
 func (b *builder) readFragment(text string, at *problem.Path) {
 	b.fragment = text
 	script, err := shell.Parse(moduleCall+text, 1)
-	i := slices.IndexFunc(script.Calls, cloudinit.IsEKSBootstrap)
+	i := slices.IndexFunc(script.Calls, target.IsEKSBootstrap)
 	if err != nil {
 		b.Problems.AddSyntax(at, err)
 		b.Set.AddUnreadable()
 	} else if i >= 0 {
-		b.call = b.parseCall(cloudinit.Call{Call: script.Calls[i], Script: cloudinit.Script{At: at, Text: moduleCall + text}})
+		b.call = b.parseCall(timeline.Call{Call: script.Calls[i], Script: timeline.Script{At: at, Text: moduleCall + text}})
 		b.readCall()
 	}
 }
@@ -90,8 +95,8 @@ func (b *builder) readFragment(text string, at *problem.Path) {
 // exportsToModule is the module's call, if the scripts that it puts before that export options to it.
 func (b *builder) exportsToModule(at *problem.Path) *call {
 	var joined strings.Builder
-	for _, s := range b.existing.Scripts {
-		if s.Part != nil {
+	for _, s := range b.Timeline.Scripts {
+		if b.existing.PartOf(s) != nil {
 			joined.WriteString(s.Text + "\n")
 		}
 	}
@@ -101,8 +106,8 @@ func (b *builder) exportsToModule(at *problem.Path) *call {
 	script, _ := shell.Parse(joined.String()+moduleCall, 1)
 	for _, c := range slices.Backward(script.Calls) {
 		c.Line = 0
-		if cloudinit.IsEKSBootstrap(c) {
-			found := b.parseCall(cloudinit.Call{Call: c, Script: cloudinit.Script{At: at}})
+		if target.IsEKSBootstrap(c) {
+			found := b.parseCall(timeline.Call{Call: c, Script: timeline.Script{At: at}})
 			// The module's own options beat these.
 			maps.DeleteFunc(found.values, func(option, _ string) bool { return clusterOptions[option] != "" || option == "ip-family" })
 			return found
@@ -111,7 +116,7 @@ func (b *builder) exportsToModule(at *problem.Path) *call {
 	return nil
 }
 
-func (b *builder) parseCall(found cloudinit.Call) *call {
+func (b *builder) parseCall(found timeline.Call) *call {
 	c := &call{Call: found, values: map[string]string{}, words: map[string]shell.Word{}}
 	for _, option := range append([]string{"cluster-name"}, options...) {
 		if text, ok := found.Env[strings.ToUpper(strings.ReplaceAll(option, "-", "_"))]; ok {
@@ -176,7 +181,7 @@ func (b *builder) readCall() {
 			b.Existing(c, problem.At(name, strings.ReplaceAll(option, "-", "_")), setting.Plain, name, option)
 		}
 	}
-	for _, w := range b.Written {
+	for _, w := range b.Timeline.Writes {
 		if w.Path == b.call.values["containerd-config-file"] && !shell.IsComputed(w.Content) {
 			b.runtime.ReadHost(w)
 		}
@@ -184,7 +189,7 @@ func (b *builder) readCall() {
 	if breaksUnit.MatchString(strings.ReplaceAll(b.call.values[extraArgs], "%%", "")) {
 		b.Problems.Add(problem.ExistingBootstrap, at, "bootstrap.sh puts --%s into a unit file unescaped, where a single quote, or a %% before a letter, cuts the flags short.", extraArgs)
 	}
-	b.ReadKubeletFlags(b.existingFlags(b.Problems))
+	unit.ReadKubeletFlags(b.Node, b.existingFlags(b.Problems))
 }
 
 func (b *builder) existingFlags(problems *problem.List) []kubelet.Word {
@@ -196,7 +201,7 @@ func (b *builder) editsCall() bool {
 	if b.fragment != "" && b.call != nil {
 		return true
 	}
-	return len(b.calls) == 1 && b.call.TakesLines() && !b.call.Foreign
+	return len(b.calls) == 1 && b.call.Script.IsEditable && !b.call.Foreign
 }
 
 // appendsAtStart reports whether new flags are added as the kubelet starts, since the call cannot be given them.

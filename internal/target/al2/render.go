@@ -12,6 +12,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
@@ -62,19 +63,19 @@ func (l *lowered) Render() target.Document {
 
 // addToExisting puts the work before the existing data's own call, so that the node still gets one.
 func (l *lowered) addToExisting(envelope *cloudinit.Envelope, head string) {
-	step := l.existing.Start()
+	step := l.Timeline.Start()
 	if l.Unchanged() {
 		envelope.AddAdjustments(l.work.Adjustments(step))
 		return
 	}
 	lines := l.work.Exports() + work.ExitOnFailure(l.before)
 	switch {
-	case l.editsCall(), len(l.calls) == 1 && l.call.TakesLines() && !l.call.Conditional:
+	case l.editsCall(), len(l.calls) == 1 && l.call.Script.IsEditable && !l.call.Conditional:
 		edits := []shell.Edit{l.call.Once.Fill(lines)}
 		if l.editsCall() {
 			edits = append(edits, l.splice()...)
 		}
-		envelope.EditCalls(l.calls, func(cloudinit.Call) []shell.Edit { return edits })
+		envelope.EditCalls(l.calls, func(timeline.Call) []shell.Edit { return edits })
 		step = l.call.Once.Step
 	case l.before != "":
 		envelope.AddFirst(head + l.before)

@@ -10,11 +10,15 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -137,7 +141,7 @@ type builder struct {
 	existing *cloudinit.Document
 	runtime  *containerd.Settings
 	// ownCalls are the existing data's nodeadm calls that take their NodeConfig from files alone.
-	ownCalls []cloudinit.Call
+	ownCalls []timeline.Call
 	// lateAt is a NodeConfig file that nodeadm lays over the user data.
 	lateAt     *problem.Path
 	lateTaints bool
@@ -162,12 +166,12 @@ var typed = [][2]string{
 func key(dotted string) []string { return strings.Split(name+"."+dotted, ".") }
 
 func (b *builder) ReadInputs() {
-	b.ReadLinux()
+	linux.ReadInputs(b.Node)
 	b.readBlock(b.Config.Attr(name))
 	b.runtime.SOCI = b.Set.Given(name, "featureGates", "FastImagePull").Or(value.Boolean(false))
 	b.runtime.ReadBlock("")
 	b.Kubelet.AllowSwap()
-	b.ReadProxy(node.Direct{})
+	proxy.Read(b.Node, proxy.Direct{})
 }
 
 func (b *builder) readBlock(block value.Cursor) {
@@ -177,9 +181,9 @@ func (b *builder) readBlock(block value.Cursor) {
 	for gate, c := range b.Pairs(block.Attr("feature_gates"), name, "featureGates") {
 		b.Input(c, setting.Plain, name, "featureGates", gate)
 	}
-	for service, variables := range b.Pairs(block.Attr("environment"), node.Environment) {
-		for variable, c := range b.Pairs(variables, node.Environment, service) {
-			b.AddVariable(service, variable, c, setting.Input)
+	for service, variables := range b.Pairs(block.Attr("environment"), unit.Environment) {
+		for variable, c := range b.Pairs(variables, unit.Environment, service) {
+			unit.AddVariable(b.Node, service, variable, c, setting.Input)
 		}
 	}
 	for _, doc := range kubelet.Documents(block.Attr("base_runtime_spec"), b.Problems) {

@@ -4,19 +4,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
 
 func (b *builder) checkBootstrapCalls() {
 	// On AL2023 the old script only exits (templates/al2023/runtime/rootfs/etc/eks/bootstrap.sh).
-	existing, input := b.existing.Calls(b.Node, func(c shell.Call) bool { return !c.Conditional && cloudinit.IsEKSBootstrap(c) })
+	existing, input := b.Timeline.Calls(func(c shell.Call) bool { return !c.Conditional && target.IsEKSBootstrap(c) })
 	for _, call := range slices.Concat(existing, input) {
 		b.Problems.Add(problem.ExistingBootstrap, call.At(), "On AL2023, /etc/eks/bootstrap.sh only prints an error, and its arguments are lost. Remove the call, and move them to the cluster and kubelet blocks.")
 	}
-	existing, input = b.existing.Calls(b.Node, func(c shell.Call) bool { return !c.Conditional && isNodeadm(c) })
+	existing, input = b.Timeline.Calls(func(c shell.Call) bool { return !c.Conditional && isNodeadm(c) })
 	for _, call := range input {
 		b.Problems.Add(problem.ExistingBootstrap, call.At(), "AL2023 runs nodeadm itself, and a second run from a script block is not supported. Give its settings as typed settings.")
 	}
@@ -25,14 +26,14 @@ func (b *builder) checkBootstrapCalls() {
 			b.checkSecondRun(call)
 		}
 	}
-	b.CheckVariables(func(string) bool { return b.ExistingIsUnknown() }, "That is AL2's. "+target.UseKubeletBlock)
+	unit.CheckUnreadVariables(b.Node, target.BootstrapVariables, func(string) bool { return b.ExistingIsUnknown() }, "That is AL2's. "+target.UseKubeletBlock)
 }
 
 // checkSecondRun judges a call beside the image's own run, which has a NodeConfig too.
-func (b *builder) checkSecondRun(c cloudinit.Call) {
+func (b *builder) checkSecondRun(c timeline.Call) {
 	files, onlyFiles := sources(c.Call)
 	lacksCluster := func(file string) bool {
-		w := b.Final(file, func(step int) bool { return step < c.Step })
+		w := b.Timeline.ContentAfter(file, func(step int) bool { return step < c.Step })
 		return w != nil && !shell.IsComputed(w.Content) && !strings.Contains(w.Content, "apiServerEndpoint")
 	}
 	switch {
@@ -58,13 +59,13 @@ func needsKubelet(c shell.Call) bool {
 
 // The kubelet starts after cloud-init (templates/al2023/runtime/rootfs/etc/systemd/system/nodeadm-run.service).
 func (b *builder) checkKubeletCalls() {
-	existing, input := b.existing.Calls(b.Node, needsKubelet)
-	runs, _ := b.existing.Calls(b.Node, isNodeadm)
-	existing = slices.DeleteFunc(existing, func(c cloudinit.Call) bool {
+	existing, input := b.Timeline.Calls(needsKubelet)
+	runs, _ := b.Timeline.Calls(isNodeadm)
+	existing = slices.DeleteFunc(existing, func(c timeline.Call) bool {
 		followsNodeadm := len(runs) > 0 && runs[0].Step < c.Step
-		return c.Script.Part == nil || followsNodeadm
+		return b.existing.PartOf(c.Script) == nil || followsNodeadm
 	})
-	input = slices.DeleteFunc(input, func(c cloudinit.Call) bool { return b.MayComeAfterKubelet(c.At()) })
+	input = slices.DeleteFunc(input, func(c timeline.Call) bool { return c.Script.Phase.MayBe(timeline.AfterKubelet) })
 	for _, call := range slices.Concat(existing, input) {
 		var check problem.Check = problem.Flaw{Error: problem.ScriptInvalid, Warning: problem.ScriptBlocks}
 		if slices.Contains(call.Args(), "start") { // it only starts the kubelet early

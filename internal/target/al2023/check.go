@@ -7,13 +7,16 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
 
 var (
@@ -28,7 +31,7 @@ func (l *lowered) Check() {
 	if len(l.late.all) > len(l.late.certain) {
 		l.onNode(l.late.all).checkSettings()
 	}
-	l.CheckMetadataBypass()
+	eks.CheckMetadataBypass(l.Node)
 	l.checkLateFiles()
 	l.checkGenerated()
 	l.checkTemplate()
@@ -38,7 +41,7 @@ func (l *lowered) Check() {
 	l.checkOrder()
 	l.work.CheckKeeps("")
 	if l.hasOwnDropIns() && !l.kubelet.Config.IsEmpty() {
-		l.RefuseOwnFile("config-dir")
+		unit.RefuseOwnFile(l.Node, "config-dir")
 	}
 	if len(l.ownCalls) == 0 {
 		l.existing.CheckStrict()
@@ -51,14 +54,14 @@ func (b *builder) hasOwnDropIns() bool {
 }
 
 func (l *lowered) checkSettings() {
-	l.CheckHost(l.kubelet, target.EKSListeners...)
+	linux.Check(l.Node, l.kubelet, linux.Peers{Listeners: target.EKSListeners})
 	l.runtime.CheckConfig(l.kubelet)
-	l.CheckEKSCluster("name", "endpoint", node.CA, "service_cidr")
+	eks.CheckCluster(l.Node, "name", "endpoint", node.CA, "service_cidr")
 	l.checkLists()
 	for _, e := range l.Set.Under(name) {
 		l.checkKey(e)
 	}
-	for _, e := range l.Set.Under(node.Environment) {
+	for _, e := range l.Set.Under(unit.Environment) {
 		l.checkVariable(e)
 	}
 }
@@ -165,7 +168,7 @@ func (b *builder) checkNewVariable(e *setting.Entry) {
 // A service's own variable beats the default.
 func (b *builder) checkServiceVariables(e *setting.Entry) {
 	for _, service := range b.Image.Services() {
-		own := b.Set.Get(node.Environment, service, e.Leaf())
+		own := b.Set.Get(unit.Environment, service, e.Leaf())
 		if own != nil && own.Rank == setting.Existing && e.Rank == setting.Input && !e.Is(own.Value) {
 			e.Report(b.Problems, problem.Overwritten, "%s gives %s its own %s, which beats this one. Remove one of them.", own.At, service, e.Leaf())
 		}

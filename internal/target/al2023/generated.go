@@ -7,36 +7,38 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // nodeadm writes its files before cloud-init runs, so whatever changes them has the last word.
 func (l *lowered) checkGenerated() {
-	l.runtime.CheckGenerated(l.Changes(l.Image.RuntimeConfig))
-	l.CheckGenerated(l.FirstNew(node.Rlimits), l.Changes(host.BaseSpec))
-	l.CheckGenerated(l.FirstNew(kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints), l.Changes(kubeletEnvironment, ownDropIn))
-	l.CheckGenerated(nil, l.Changes(kubeletConfig, kubeletDropIns, lateDir))
-	for _, c := range l.Last(l.Changes(host.BaseSpec)) {
+	l.runtime.CheckGenerated(l.Timeline.Changes(l.Image.RuntimeConfig))
+	hostfile.CheckGenerated(l.Node, l.FirstNew(unit.Rlimits), l.Timeline.Changes(host.BaseSpec))
+	hostfile.CheckGenerated(l.Node, l.FirstNew(kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints), l.Timeline.Changes(kubeletEnvironment, ownDropIn))
+	hostfile.CheckGenerated(l.Node, nil, l.Timeline.Changes(kubeletConfig, kubeletDropIns, lateDir))
+	for _, c := range timeline.LastPerFile(l.Timeline.Changes(host.BaseSpec)) {
 		l.runtime.CheckSpecFile(c)
 	}
-	l.CheckKubeletUnit("NODEADM_KUBELET_ARGS", l.FirstNew(kubelet.Flags, kubelet.Labels, kubelet.Taints, kubelet.Fields))
-	l.CheckUnitOverFile(l.kubelet)
+	unit.CheckKubeletDropIns(l.Node, "NODEADM_KUBELET_ARGS", l.FirstNew(kubelet.Flags, kubelet.Labels, kubelet.Taints, kubelet.Fields))
+	unit.CheckDropInsOverFile(l.Node, l.kubelet)
 	// A file with a computed value is not in the merge, but its other values are as certain.
-	for _, c := range l.Changes(lateDir) {
+	for _, c := range l.Timeline.Changes(lateDir) {
 		if shell.IsComputed(c.Content) {
 			doc, _ := yaml.Parse(c.Content, 1)
 			l.checkLastConfig(doc.Get("spec", "kubelet", "config"), c)
 			flags := strings.Join(doc.Get("spec", "kubelet", "flags").Texts(), " ")
-			l.CheckLastFlags(flags, c)
-			l.CheckFlagsOverFile(l.kubelet, flags, c)
+			unit.CheckLastFlags(l.Node, flags, c)
+			unit.CheckFlagsOverFile(l.Node, l.kubelet, flags, c)
 		}
 	}
 }
 
-func (b *builder) checkLastConfig(config value.Value, c node.Change) {
+func (b *builder) checkLastConfig(config value.Value, c timeline.Change) {
 	for _, e := range b.Set.New(kubelet.Fields) {
 		if theirs := config.Get(e.Key[1:]...); theirs.MayBeSet() && !e.Value.HasUnknown() && !e.Is(theirs) {
 			e.Report(b.Problems, problem.Overwritten, "%s writes the drop-in %s, which gives %s another value. Remove one of them.", c.At, c.Path, e.Name)

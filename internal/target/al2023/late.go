@@ -10,10 +10,13 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -33,7 +36,7 @@ func isLateConfig(file string) bool {
 
 // lateFile is a file that the node lays over or under its user data, and that is not in the merge.
 type lateFile struct {
-	node.Change
+	timeline.Change
 	*builder
 	// flags is its part of the kubelet's command line.
 	flags string
@@ -44,7 +47,7 @@ type lateFiles struct {
 	// certain are in place whatever the script blocks hold, and all adds those that script blocks write.
 	certain, all []lateFile
 	// unread are the files in those folders that the node passes over.
-	unread map[string][]node.Change
+	unread map[string][]timeline.Change
 }
 
 const (
@@ -54,18 +57,18 @@ const (
 )
 
 func (l *lowered) readLateFiles() lateFiles {
-	late := lateFiles{unread: map[string][]node.Change{}}
+	late := lateFiles{unread: map[string][]timeline.Change{}}
 	readsDropIns := l.readsDropIns()
-	for _, c := range l.Last(l.Changes(lateDir)) {
+	for _, c := range timeline.LastPerFile(l.Timeline.Changes(lateDir)) {
 		switch {
 		case !isLateConfig(c.Path):
 			late.unread[notNodeConfig] = append(late.unread[notNodeConfig], c)
-		case c.Source != node.ExistingData: // the existing data's are in the merge
+		case c.Source != timeline.ExistingData: // the existing data's are in the merge
 			file := l.readLateFile(c, (*lateFile).readNodeConfig)
 			late.all, readsDropIns = append(late.all, file), readsDropIns || file.hasKubeletConfig
 		}
 	}
-	for _, c := range l.Last(l.Changes(kubeletDropIns)) {
+	for _, c := range timeline.LastPerFile(l.Timeline.Changes(kubeletDropIns)) {
 		switch {
 		case path.Ext(c.Path) != ".conf":
 			late.unread[notDropIn] = append(late.unread[notDropIn], c)
@@ -77,10 +80,10 @@ func (l *lowered) readLateFiles() lateFiles {
 			late.unread[noDropIns] = append(late.unread[noDropIns], c)
 		}
 	}
-	late.certain = slices.DeleteFunc(slices.Clone(late.all), func(file lateFile) bool { return file.Source == node.ScriptBlock })
-	mayRead := len(l.Changes(kubeletDropIns)) > 0 && !readsDropIns && l.Set.WaitsForApply()
+	late.certain = slices.DeleteFunc(slices.Clone(late.all), func(file lateFile) bool { return file.Source == timeline.ScriptBlock })
+	mayRead := len(l.Timeline.Changes(kubeletDropIns)) > 0 && !readsDropIns && l.Set.WaitsForApply()
 	if mayRead || l.FileMayWrite(lateDir, kubeletDropIns) {
-		unknown := l.readLateFile(node.Change{}, nil)
+		unknown := l.readLateFile(timeline.Change{}, nil)
 		late.certain, late.all = append(late.certain, unknown), append(late.all, unknown)
 	}
 	return late
@@ -95,8 +98,8 @@ func (l *lowered) readsDropIns() bool {
 }
 
 // readLateFile reads one file. Without a reader it stands for files that are not known yet.
-func (l *lowered) readLateFile(c node.Change, read func(*lateFile)) lateFile {
-	n := l.Apart()
+func (l *lowered) readLateFile(c timeline.Change, read func(*lateFile)) lateFile {
+	n := l.NewForFile()
 	file := lateFile{Change: c, builder: &builder{Node: n, runtime: &containerd.Settings{Node: n, Host: host}}}
 	switch {
 	case read == nil:
@@ -142,7 +145,7 @@ func (l *lowered) onNode(files []lateFile) *lowered {
 		}
 	}
 	b, runtime, k := *l.builder, *l.runtime, *l.kubelet
-	b.Node = l.With(setting.Stack(sets...))
+	b.Node = l.WithSet(setting.Stack(sets...))
 	b.runtime, runtime.Node, k.Settings = &runtime, b.Node, b.Kubelet
 	runtime.SOCI = b.Set.Value(name, "featureGates", "FastImagePull").Or(value.Boolean(false))
 	k.Profile.SignsInByIAM = b.profile().SignsInByIAM
@@ -152,15 +155,15 @@ func (l *lowered) onNode(files []lateFile) *lowered {
 func (l *lowered) checkLateFiles() {
 	for _, why := range slices.Sorted(maps.Keys(l.late.unread)) {
 		for _, c := range l.late.unread[why] {
-			l.ReportUnread(c, why)
+			hostfile.ReportUnread(l.Node, c, why)
 		}
 	}
 	rerun := l.lateAt != nil
 	for _, file := range l.late.all {
-		l.CheckFlagsOverFile(l.kubelet, file.flags, file.Change)
+		unit.CheckFlagsOverFile(l.Node, l.kubelet, file.flags, file.Change)
 		if !file.under {
 			l.Set.CheckUndone(file.Set, file.Path)
-			l.CheckLastFlags(file.flags, file.Change)
+			unit.CheckLastFlags(l.Node, file.flags, file.Change)
 			l.checkLateRuntime(file)
 			l.checkLateTaints(file)
 		}
@@ -168,7 +171,7 @@ func (l *lowered) checkLateFiles() {
 	}
 	// A NodeConfig file has nodeadm write everything again, after the user data has run (nodeadm/cmd/nodeadm/init/init.go).
 	if rerun {
-		l.CheckRegenerated(math.MaxInt)
+		hostfile.CheckRegenerated(l.Node, math.MaxInt)
 	}
 	if l.lateAt == nil {
 		return
@@ -198,9 +201,9 @@ func (l *lowered) checkLateRuntime(file lateFile) {
 		other = v2At
 	}
 	if other != nil && !l.Set.WaitsForApply(containerd.Domain) {
-		l.CheckGenerated(l.FirstNew(containerd.Domain), []node.Change{file.Change})
+		hostfile.CheckGenerated(l.Node, l.FirstNew(containerd.Domain), []timeline.Change{file.Change})
 	}
 	if file.ownRlimits {
-		l.CheckGenerated(l.FirstNew(node.Rlimits), []node.Change{file.Change})
+		hostfile.CheckGenerated(l.Node, l.FirstNew(unit.Rlimits), []timeline.Change{file.Change})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
@@ -80,7 +81,7 @@ func (l *lowered) newSpec() value.Value {
 	if flags := l.kubelet.CommandLine(); len(flags) > 0 {
 		spec.Put(value.Strings(flags...), "kubelet", "flags")
 	}
-	if environment := l.Set.Pending(node.Environment); len(environment) > 0 {
+	if environment := l.Set.Pending(unit.Environment); len(environment) > 0 {
 		spec.Put(setting.Tree(environment, 1), "instance", "environment")
 	}
 	v3 := l.runtime.NeedsV3()
@@ -93,7 +94,7 @@ func (l *lowered) newSpec() value.Value {
 		}
 		spec.Put(value.Str(toml.Write(config)), "containerd", "config")
 	}
-	if len(l.Set.Pending(node.Rlimits)) > 0 {
+	if len(l.Set.Pending(unit.Rlimits)) > 0 {
 		spec.Put(l.rlimits(), "containerd", "baseRuntimeSpec", "process", "rlimits")
 	}
 	return spec

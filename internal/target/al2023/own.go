@@ -13,6 +13,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
@@ -50,7 +51,7 @@ func (b *builder) readOwnCalls() (flags []kubelet.Word) {
 	if b.Mode != node.Self || b.hasNodeConfigPart() {
 		return nil
 	}
-	b.ownCalls, _ = b.existing.Calls(b.Node, func(c shell.Call) bool {
+	b.ownCalls, _ = b.Timeline.Calls(func(c shell.Call) bool {
 		_, onlyFiles := sources(c)
 		return isNodeadm(c) && onlyFiles
 	})
@@ -67,8 +68,8 @@ func (b *builder) readOwnCalls() (flags []kubelet.Word) {
 	return flags
 }
 
-func (b *builder) readSource(file string, c cloudinit.Call) []kubelet.Word {
-	w := b.Final(file, func(step int) bool { return step < c.Step })
+func (b *builder) readSource(file string, c timeline.Call) []kubelet.Word {
+	w := b.Timeline.ContentAfter(file, func(step int) bool { return step < c.Step })
 	if w == nil || shell.IsComputed(w.Content) || mime.Resembles(w.Content) {
 		b.Problems.Add(problem.ExistingComputed, c.At(), "The NodeConfig of this call is worked out at boot, so conflicts and mistakes in it may not be found.")
 		b.Set.AddUnreadable(node.Cluster)
@@ -79,7 +80,7 @@ func (b *builder) readSource(file string, c cloudinit.Call) []kubelet.Word {
 			return nil
 		}
 	}
-	at, line := w.Source()
+	at, line := w.Lines()
 	return b.readNodeConfig(w.Content, at, line)
 }
 
@@ -89,7 +90,7 @@ func (l *lowered) checkOwnCalls() {
 	}
 	l.existing.CheckTakesMore(l.ownCalls)
 	for _, c := range l.ownCalls {
-		if !c.TakesLines() || c.Foreign {
+		if !c.Script.IsEditable || c.Foreign {
 			l.Problems.Add(problem.Conflict, c.At(), "A nodeadm call in a template, another file, eval or sh -c is never edited, so it cannot be given the new settings. Move it to a script part or to runcmd.")
 		}
 	}
@@ -109,7 +110,7 @@ func (l *lowered) renderForOwnCalls(envelope *cloudinit.Envelope) {
 		envelope.Add(cloudinit.FilesPart(files))
 	}
 	lines := work.ExitOnFailure(l.work.Rewrites(0) + l.work.Commands() + work.Run(l.work.Before))
-	envelope.EditCalls(l.ownCalls, func(c cloudinit.Call) []shell.Edit {
+	envelope.EditCalls(l.ownCalls, func(c timeline.Call) []shell.Edit {
 		return []shell.Edit{c.Once.Fill(lines), shell.Insert(c.Words[len(c.Words)-1].End, source)}
 	})
 	envelope.AddAdjustments(l.work.Adjustments(l.ownCalls[0].Once.Step))

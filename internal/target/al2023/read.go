@@ -13,11 +13,14 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -63,6 +66,7 @@ var clusterKeys = map[string]string{"name": "name", "apiServerEndpoint": "endpoi
 
 func (b *builder) ReadExisting(text string, at *problem.Path) {
 	b.existing = cloudinit.Read(b.Node, text, at, cloudinit.Platform{Nodeadm: true})
+	linux.ReadTimeline(b.Node)
 	var flags []kubelet.Word
 	budget := blob.MaxSize
 	for _, p := range b.existing.Parts {
@@ -81,7 +85,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		}
 		flags = append(flags, b.readNodeConfig(p.Body, p.At, p.Line)...)
 	}
-	for _, w := range b.Written {
+	for _, w := range b.Timeline.Writes {
 		if !isLateConfig(w.Path) {
 			continue
 		}
@@ -90,11 +94,11 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 			b.Set.AddUnreadable(node.Cluster)
 			continue
 		}
-		source, line := w.Source()
+		source, line := w.Lines()
 		flags = append(flags, b.readNodeConfig(w.Content, source, line)...)
 		b.lateTaints = b.lateTaints || strings.Contains(w.Content, "register-with-taints")
 	}
-	b.ReadKubeletFlags(append(flags, b.readOwnCalls()...))
+	unit.ReadKubeletFlags(b.Node, append(flags, b.readOwnCalls()...))
 }
 
 func (b *builder) hasNodeConfigPart() bool {
@@ -103,12 +107,12 @@ func (b *builder) hasNodeConfigPart() bool {
 
 func (b *builder) Found() target.Found {
 	isOwn := (b.hasNodeConfigPart() || len(b.ownCalls) > 0) && !b.isHybrid
-	return target.Found{IsOwn: isOwn, HasOwnFile: b.lateAt != nil, Rest: b.existing.Rest(nil)}
+	return target.Found{IsOwn: isOwn, HasOwnFile: b.lateAt != nil}
 }
 
 func (b *builder) readNodeConfig(text string, at *problem.Path, line int) (flags []kubelet.Word) {
 	doc, err := b.decode(text, at, line)
-	root := value.Cursor{Value: node.Literal(doc, "flags"), Path: at}
+	root := value.Cursor{Value: timeline.Literal(doc, "flags"), Path: at}
 	if err != nil {
 		b.Problems.AddSyntax(at, err)
 		b.Set.AddUnreadable()
@@ -189,7 +193,7 @@ func isBlank(v value.Value) bool {
 // readKey adds a key under spec.
 func (b *builder) readKey(keys []string, c value.Cursor) {
 	if len(keys) == 4 && keys[1] == "environment" {
-		b.AddVariable(keys[2], keys[3], c, setting.Existing)
+		unit.AddVariable(b.Node, keys[2], keys[3], c, setting.Existing)
 		return
 	}
 	if isBlank(c.Value) {

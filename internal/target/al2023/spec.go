@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -31,7 +31,7 @@ func (b *builder) readRuntimeSpec(c value.Cursor, rank setting.Rank, hcl bool) {
 	}
 	if c.HasUnknown() {
 		b.Set.AddUnknown(specKey()...)
-		b.Set.AddUnknown(node.Rlimits)
+		b.Set.AddUnknown(unit.Rlimits)
 	}
 	shape.Walker{Problems: b.Problems, Unknown: "containerd would ignore it", HCL: hcl, Leaf: func(keys []string, known *shape.Shape, c value.Cursor) {
 		if len(keys) == 0 {
@@ -57,16 +57,16 @@ func (b *builder) readSpecKey(keys []string, known *shape.Shape, c value.Cursor,
 
 func (b *builder) readRlimits(list value.Cursor, rank setting.Rank) {
 	if rank == setting.Existing {
-		b.Set.Replace(setting.Key{node.Rlimits}, list.At())
+		b.Set.Replace(setting.Key{unit.Rlimits}, list.At())
 	}
 	b.ownRlimits = true
-	for _, item := range b.Blocks(list, "type", node.Rlimits) {
+	for _, item := range b.Blocks(list, "type", unit.Rlimits) {
 		limit := value.Fields{"name": item.Get("type"), "soft": fromOCI(item.Get("soft")), "hard": fromOCI(item.Get("hard"))}
 		if kind := item.Attr("type"); rank == setting.Existing && kind.IsKnown() && !strings.HasPrefix(kind.Text, "RLIMIT_") {
 			b.Problems.Add(problem.ValueInvalid, kind.At(), "runc knows a limit only by a name such as RLIMIT_NOFILE, so no container could start.")
 		}
 		containerd.CheckRlimit(item.With(value.MapOf(limit)), b.Problems)
-		b.AddRlimit(item.Get("type").Text, limit["soft"], limit["hard"], item.At(), rank)
+		unit.AddRlimit(b.Node, item.Get("type").Text, limit["soft"], limit["hard"], item.At(), rank)
 	}
 }
 
@@ -92,10 +92,10 @@ func (b *builder) rlimits() value.Value {
 		return value.MapOf(item)
 	}
 	list := value.ListOf()
-	if b.Set.Get(node.Rlimits, "nofile") == nil && !b.ownRlimits {
+	if b.Set.Get(unit.Rlimits, "nofile") == nil && !b.ownRlimits {
 		list.Items = append(list.Items, limit("nofile", value.Int(65536), value.Int(1048576)))
 	}
-	for _, e := range b.Set.Under(node.Rlimits) {
+	for _, e := range b.Set.Under(unit.Rlimits) {
 		list.Items = append(list.Items, limit(e.Leaf(), e.Value.Get("soft"), e.Value.Get("hard")))
 	}
 	return list

@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -13,12 +16,12 @@ import (
 )
 
 func (l *lowered) Check() {
-	l.CheckHost(l.kubelet)
+	linux.Check(l.Node, l.kubelet, linux.Peers{})
 	l.reportRefusals()
 	if l.isStandalone() { // it joins no cluster
-		l.CheckEKSCluster()
+		eks.CheckCluster(l.Node)
 	} else {
-		l.CheckEKSCluster("name", "endpoint", node.CA)
+		eks.CheckCluster(l.Node, "name", "endpoint", node.CA)
 	}
 	l.checkLogins()
 	for _, e := range l.Set.Under(name) {
@@ -106,7 +109,7 @@ func (b *builder) checkEntry(e *setting.Entry) {
 		b.checkLimit(e)
 	case at(keys, "image-verifier-plugins", "*", "trust-policy"):
 		b.checkTrustPolicy(e)
-	case at(keys, "boot", "kernel-parameters", "ipv6.disable") && slices.Contains(e.Value.Texts(), "1") && b.HasIPv6():
+	case at(keys, "boot", "kernel-parameters", "ipv6.disable") && slices.Contains(e.Value.Texts(), "1") && kernel.HasIPv6(b.Node):
 		e.Report(b.Problems, problem.BreaksPods, "This cluster uses IPv6, and with this parameter the node would have no such address. Remove it.")
 	case at(keys, "kubernetes", "cloud-provider"):
 		b.checkCloudProvider(e)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -138,7 +139,7 @@ func (l *lowered) lowerPending() {
 		}
 		l.put(pending[0], byKey, "kubernetes", "node-taints")
 	}
-	for _, e := range l.Set.Pending(node.Sysctls) {
+	for _, e := range l.Set.Pending(kernel.Sysctls) {
 		l.put(e, e.Value, "kernel", "sysctl", e.Leaf())
 	}
 	l.lowerCluster()

@@ -7,12 +7,15 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -90,7 +93,7 @@ func (b *builder) readKey(written []string, s *shape.Shape, c value.Cursor, rank
 	case keys[0] == "kubernetes" && isCluster:
 		b.AddCluster(input, c, rank)
 	case at(keys, "kernel", "sysctl") && len(keys) == 3:
-		b.AddSysctl(keys[2], c, rank)
+		kernel.AddSysctl(b.Node, keys[2], c, rank)
 	case keys[0] == "container-registry" && s != nil && c.Kind == value.List:
 		b.readRegistries(second, c, rank)
 	default:
@@ -145,8 +148,8 @@ func (b *builder) addChecked(c value.Cursor, show setting.Show, keys ...string) 
 }
 
 func (b *builder) ReadInputs() {
-	b.ReadSysctls()
-	for _, c := range b.ModuleNames(name, "kernel", "modules") {
+	kernel.ReadSysctls(b.Node)
+	for _, c := range kernel.ModuleNames(b.Node, name, "kernel", "modules") {
 		b.addInput(c.With(value.Boolean(true)), "kernel", "modules", c.Text, "allowed")
 		b.addInput(c.With(value.Boolean(true)), "kernel", "modules", c.Text, "autoload")
 	}
@@ -163,7 +166,7 @@ func (b *builder) ReadInputs() {
 
 // Bottlerocket adds loopback, the API server and the cluster's domain to no-proxy by itself (bottlerocket-core-kit, packages/release/proxy-env).
 func (b *builder) readProxy() {
-	urls, bypass := b.Proxy(node.Direct{AddsOwn: true})
+	urls, bypass := proxy.ReadBlock(b.Node, proxy.Direct{AddsOwn: true})
 	b.addInput(urls["https_proxy"], proxyKey...)
 	if bypass.IsNull() {
 		return
@@ -216,7 +219,7 @@ var settingsLayers = layer.Documents{
 // insideSettings has the key of each input that has one.
 func insideSettings() map[string]string {
 	paths := map[string]string{
-		"labels": "kubernetes.node-labels", "taint": "kubernetes.node-taints", node.Sysctls: "kernel.sysctl", node.Modules: "kernel.modules",
+		"labels": "kubernetes.node-labels", "taint": "kubernetes.node-taints", kernel.Sysctls: "kernel.sysctl", kernel.Modules: "kernel.modules",
 		"proxy.https": "network.https-proxy", "proxy.no_proxy": "network.no-proxy", "runtime.registry_mirror": "container-registry.mirrors",
 	}
 	for key, field := range fields {
@@ -242,7 +245,7 @@ func (b *builder) readRuntime(block value.Cursor) {
 		b.readAuth(auth)
 	}
 	for _, limit := range b.Blocks(block.Attr("rlimit"), "name", name, "oci-defaults", "resource-limits") {
-		key, hasKey := rlimitKeys[node.RlimitName(limit.Get("name").Text)]
+		key, hasKey := rlimitKeys[unit.RlimitName(limit.Get("name").Text)]
 		if hasKey {
 			b.addInput(limit.Attr("soft"), "oci-defaults", "resource-limits", "max-"+key, "soft-limit")
 			b.addInput(limit.Attr("hard"), "oci-defaults", "resource-limits", "max-"+key, "hard-limit")

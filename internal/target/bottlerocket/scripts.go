@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -123,7 +124,7 @@ var hostFolders = strings.Fields(`/etc/chrony /etc/containerd/ /etc/cron /etc/do
 	/etc/modules-load.d/ /etc/pki/ /etc/resolv.conf /etc/security/ /etc/ssh/ /etc/sysctl /etc/systemd/ /etc/udev/ /opt/cni/ /var/lib/kubelet/`)
 
 // readContainerScript reports a script that was written for a host.
-func (b *builder) readContainerScript(c value.Cursor) string {
+func (b *builder) readContainerScript(c value.Cursor, _ timeline.Phase) string {
 	text, script := b.ParseShell(c)
 	if script == nil {
 		return text
@@ -138,7 +139,7 @@ func (b *builder) readContainerScript(c value.Cursor) string {
 		checkWrite(change.Path, change.From.Origin(c.Path))
 	}, func(call shell.Call) {
 		switch at := call.Origin(c.Path); {
-		case cloudinit.IsEKSBootstrap(call) && !call.Conditional:
+		case target.IsEKSBootstrap(call) && !call.Conditional:
 			b.Problems.Add(problem.ExistingBootstrap, at, "Bottlerocket has no bootstrap.sh, so this call fails and its arguments are lost. Remove it, and move them to cluster, kubelet, labels and taint.")
 		case call.Program() == "systemctl":
 			b.Problems.Add(problem.SettingLost, at, inContainer, "no systemd")

@@ -5,9 +5,11 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -41,7 +43,7 @@ var refusals = target.Support{
 		"A CA belongs in trusted_cas, a sysctl in sysctls, a module in kernel_modules and a static pod in kubernetes.static-pods."),
 	node.AtBoot: no("Bottlerocket runs no command for a setting. Set it with apiclient in a script block, with required = true."),
 	"script.phase": no("Bottlerocket runs a script in a bootstrap container, before containerd and the kubelet, and has no packages to install. Use before_kubelet, or a DaemonSet for later work.").
-		Except(value.Str(node.BeforeKubelet)),
+		Except(value.Str(string(timeline.BeforeKubelet))),
 }
 
 const certificateByContent = "Bottlerocket takes the content, not a path: set kubernetes.server-certificate and server-key in bottlerocket.settings."
@@ -87,7 +89,7 @@ func kubeletSupport() target.Support {
 func support() map[node.Mode]target.Support {
 	own := kubeletSupport().
 		With(target.Honoured, "runtime.registry_mirror", "runtime.registry_auth", "runtime.rlimit", "runtime.containerd_version").
-		With(target.Honoured, "proxy", "sysctls", node.Modules, "trusted_cas", "script", "gzip", name)
+		With(target.Honoured, "proxy", "sysctls", kernel.Modules, "trusted_cas", "script", "gzip", name)
 	maps.Copy(own, refusals)
 	for input := range runtimeKeys {
 		own["runtime."+input] = target.Honoured

@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
 
 // reason is why kubeadm's config is left as it is.
@@ -35,17 +36,17 @@ func (b *builder) whyFixed() *reason {
 		return &reason{b.config.Origin(), "is filled in at boot"}
 	case b.call == nil:
 		return nil
-	case b.Final(b.config.Path, func(step int) bool { return step > b.reached() && step < b.call.Step }) != nil:
+	case b.Timeline.ContentAfter(b.config.Path, func(step int) bool { return step > b.reached() && step < b.call.Step }) != nil:
 		return &reason{b.config.Origin(), "is written and used inside one file, template or sh -c"}
 	}
-	if editors, _ := b.existing.Calls(b.Node, b.mayEditConfig); len(editors) > 0 {
+	if editors, _ := b.Timeline.Calls(b.mayEditConfig); len(editors) > 0 {
 		return &reason{editors[0].At(), "may edit the config"}
 	}
 	return nil
 }
 
-func (b *builder) otherConfig() *cloudinit.Call {
-	i := slices.IndexFunc(b.calls, func(c cloudinit.Call) bool { return configOf(c.Call) != configOf(b.call.Call) })
+func (b *builder) otherConfig() *timeline.Call {
+	i := slices.IndexFunc(b.calls, func(c timeline.Call) bool { return configOf(c.Call) != configOf(b.call.Call) })
 	if i < 0 {
 		return nil
 	}
@@ -107,8 +108,8 @@ func (b *builder) profile() kubelet.Profile {
 func (l *lowered) lowerBeside() {
 	flags := l.kubelet.CommandLine()
 	if !l.kubelet.Config.IsEmpty() {
-		file := l.work.Numbered(node.KubeletDropIns) + ".conf"
-		if own := path.Clean(l.Set.Value(kubelet.Flags, "config-dir").Text); path.IsAbs(own) && own != node.KubeletDropIns {
+		file := l.work.Numbered(unit.KubeletDropIns) + ".conf"
+		if own := path.Clean(l.Set.Value(kubelet.Flags, "config-dir").Text); path.IsAbs(own) && own != unit.KubeletDropIns {
 			file = l.FreePath(own + "/zz-nodeconfig.conf")
 		}
 		flags = append(flags, l.work.AddKubeletDropIn(file, l.kubelet.Config, hostos.Private)...)
@@ -119,6 +120,6 @@ func (l *lowered) lowerBeside() {
 func (l *lowered) checkBeside() {
 	l.work.CheckAppended(l.kubelet.Delivery)
 	if e := l.Set.Get(kubelet.Flags, "config-dir"); e != nil && e.Rank == setting.Existing && e.Value.IsUnknown() && !l.kubelet.Config.IsEmpty() {
-		l.RefuseOwnFile("config-dir")
+		unit.RefuseOwnFile(l.Node, "config-dir")
 	}
 }

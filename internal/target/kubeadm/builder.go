@@ -11,6 +11,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -25,6 +26,8 @@ const (
 
 type builder struct {
 	*node.Node
+	// whole is the node itself, if Node has only the flags of one call.
+	whole    *node.Node
 	existing *cloudinit.Document
 	runtime  *containerd.Settings
 	api      API
@@ -37,11 +40,11 @@ type builder struct {
 	flags [setting.Input + 1][]kubelet.Word
 
 	// config and call are the existing data's kubeadm config and its own kubeadm call, if it has them.
-	config                       *node.Written
-	call                         *cloudinit.Call
+	config                       *timeline.Write
+	call                         *timeline.Call
 	existingArgs, existingTaints value.Value
 	// calls has every such call, and lastStep is the existing data's last, before an earlier rendering's steps.
-	calls    []cloudinit.Call
+	calls    []timeline.Call
 	lastStep int
 	// unseen is where the data may make a call that does not show, if it has no other.
 	unseen *problem.Path

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
 func isKubeadm(c shell.Call) bool {
@@ -22,7 +22,7 @@ func isKubeadm(c shell.Call) bool {
 func configOf(c shell.Call) string { return c.Path(flagOf(c, "config")) }
 
 func (b *builder) checkCalls() {
-	existing, input := b.existing.Calls(b.Node, isKubeadm)
+	existing, input := b.Timeline.Calls(isKubeadm)
 	for _, c := range input {
 		b.Problems.Add(problem.ExistingBootstrap, c.At(), "The node must get one kubeadm call, and a script block may not make it. Give the script as existing_user_data, or use the kubeadm block.")
 	}
@@ -38,7 +38,7 @@ func (b *builder) checkCalls() {
 }
 
 // checkLaterCall judges a kubeadm call that follows the first one in the existing data.
-func (b *builder) checkLaterCall(c, first cloudinit.Call) {
+func (b *builder) checkLaterCall(c, first timeline.Call) {
 	if !c.Conditional && c.Script.At != first.Script.At {
 		b.Problems.Add(problem.ExistingBootstrap, c.At(), "This is a second kubeadm call; the first is at %s. Keep one.", first.At())
 		return

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -129,8 +128,8 @@ var flagKeys = map[string][]flagKey{
 }
 
 // readCallFlags reads a call's literal flags as the config that they stand for, apart from the merge.
-func (b *builder) readCallFlags(c cloudinit.Call, problems *problem.List) *builder {
-	own, kinds := &builder{Node: b.ForCall(problems), api: cmp.Or(b.api, APIFor(b.Kubelet.Version)), role: roleControlPlane}, []string{joinKind}
+func (b *builder) readCallFlags(c timeline.Call, problems *problem.List) *builder {
+	own, kinds := &builder{Node: b.NewWithoutInputs(problems), whole: b.Node, api: cmp.Or(b.api, APIFor(b.Kubelet.Version)), role: roleControlPlane}, []string{joinKind}
 	if slices.Contains(c.Args(), "init") {
 		own.role, kinds = roleInit, []string{initKind, clusterKind}
 	}
@@ -193,8 +192,8 @@ func (b *builder) callIsFilledIn() bool {
 // editsOwnScript reports whether a command such as sed changes a script that has a kubeadm call.
 func (b *builder) editsOwnScript() bool {
 	hasCall := map[string]bool{}
-	for _, w := range b.Written {
+	for _, w := range b.Timeline.Writes {
 		hasCall[w.Path] = hasCall[w.Path] || strings.Contains(w.Content, "kubeadm ")
 	}
-	return slices.ContainsFunc(b.AllChanges(), func(c node.Change) bool { return c.Command != nil && hasCall[c.Path] })
+	return slices.ContainsFunc(b.Timeline.ChangesWithPath(), func(c timeline.Change) bool { return c.Command != nil && hasCall[c.Path] })
 }

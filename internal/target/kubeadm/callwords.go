@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
 // switches are the flags that take no value (cmd/init.go, cmd/join.go, and klog's).
@@ -57,7 +57,7 @@ func (w callWords) has(flags ...string) bool {
 }
 
 // checkCallWords judges the names of a call's flags, and that a join has what it needs (apis/kubeadm/validation/validation.go).
-func (b *builder) checkCallWords(c cloudinit.Call) {
+func (b *builder) checkCallWords(c timeline.Call) {
 	w := parseCall(c.Call)
 	for _, flag := range w.flags {
 		// A branch may be there for another version.

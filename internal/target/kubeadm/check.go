@@ -8,9 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -66,7 +68,9 @@ func CheckOwnTaint(n *node.Node, keep value.Value) {
 func isName(text string) bool { return len(content.IsDNS1123Subdomain(text)) == 0 }
 
 func (l *lowered) Check() {
-	l.WithPeers(l.peers()).CheckHost(l.kubelet, slices.Concat(l.proxy, l.services)...)
+	peers := l.peers()
+	peers.Listeners = slices.Concat(l.proxy, l.services)
+	linux.Check(l.Node, l.kubelet, peers)
 	for _, listener := range l.services {
 		ports.CheckShared(listener, l.Problems)
 	}
@@ -108,7 +112,7 @@ func (b *builder) passesThrough() bool {
 }
 
 func (b *builder) hasBootstrap() bool {
-	return slices.ContainsFunc(b.Written, func(w node.Written) bool { return w.Path == bootstrapPath })
+	return slices.ContainsFunc(b.Timeline.Writes, func(w timeline.Write) bool { return w.Path == bootstrapPath })
 }
 
 func (b *builder) checkJoin() {

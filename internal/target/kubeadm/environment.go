@@ -8,19 +8,23 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
 
 // environmentFiles are where the packages' unit finds KUBELET_EXTRA_ARGS, which it puts after kubeadm's own flags
 // (kubernetes/release, cmd/krel/templates/latest/kubeadm/10-kubeadm.conf).
 var environmentFiles = []string{"/etc/default/kubelet", "/etc/sysconfig/kubelet"}
 
-func lastFlags(c node.Change) (flags string) {
+var setsExtraArgs = unit.Assignments(hostos.ExtraArgs)
+
+func lastFlags(c timeline.Change) (flags string) {
 	for _, assignment := range systemd.FileVariables(c.Content) {
 		if line, ok := strings.CutPrefix(assignment, "KUBELET_EXTRA_ARGS="); ok {
 			flags = line
@@ -31,54 +35,54 @@ func lastFlags(c node.Change) (flags string) {
 
 // withdrawUndone leaves a clash with those flags to checkLastFlags, since a conflict would advise an override.
 func (b *builder) withdrawUndone() {
-	for _, c := range node.From(b.Changes(environmentFiles...), node.ExistingData) {
-		for _, e := range b.UndoneByFlags(lastFlags(c), b.Set.From(setting.Input)) {
+	for _, c := range timeline.From(b.Timeline.Changes(environmentFiles...), timeline.ExistingData) {
+		for _, e := range unit.UndoneByFlags(b.Node, lastFlags(c), b.Set.From(setting.Input)) {
 			b.Set.Forget(setting.Existing, e.Key)
 		}
 	}
 }
 
 func (l *lowered) checkLastFlags() {
-	for _, c := range l.Changes(environmentFiles...) {
+	for _, c := range l.Timeline.Changes(environmentFiles...) {
 		if c.Content == shell.Computed {
-			l.CheckGenerated(nil, []node.Change{c})
+			hostfile.CheckGenerated(l.Node, nil, []timeline.Change{c})
 		}
-		if c.Source != node.ExistingData { // for their own mistakes
+		if c.Source != timeline.ExistingData { // for their own mistakes
 			own := kubelet.Settings{Set: &setting.Set{Problems: l.Problems}, Version: l.Kubelet.Version}
 			own.ReadFlags(kubelet.Words(lastFlags(c), c.At, l.Problems), setting.Existing)
 		}
 		if !l.kubeletIsBeside() {
-			l.CheckLastFlags(lastFlags(c), c)
+			unit.CheckLastFlags(l.Node, lastFlags(c), c)
 		}
-		l.CheckFlagsOverFile(l.kubelet, lastFlags(c), c)
+		unit.CheckFlagsOverFile(l.Node, l.kubelet, lastFlags(c), c)
 	}
-	l.CheckUnitOverFile(l.kubelet)
+	unit.CheckDropInsOverFile(l.Node, l.kubelet)
 	asFlags, inFile := l.FirstNew(kubelet.Flags, kubelet.Labels), l.FirstNew(kubelet.Fields)
 	if l.kubeletIsBeside() {
 		l.checkBeside()
 		asFlags, inFile = nil, nil
 	} else {
-		l.CheckKubeletUnit("KUBELET_KUBEADM_ARGS", asFlags)
+		unit.CheckKubeletDropIns(l.Node, "KUBELET_KUBEADM_ARGS", asFlags)
 		l.checkOwnDropIns()
 	}
-	l.CheckVariables(func(variable string) bool {
-		return variable != hostos.ExtraArgs || l.unseen != nil || l.ExistingIsUnknown() || l.UnitMayGet(variable, environmentFiles...)
+	unit.CheckUnreadVariables(l.Node, setsExtraArgs, func(variable string) bool {
+		return l.unseen != nil || l.ExistingIsUnknown() || unit.KubeletMayGet(l.Node, variable, environmentFiles...)
 	}, "The kubelet's unit takes it only from "+strings.Join(environmentFiles, " or ")+". "+target.UseKubeletBlock)
 	// kubeadm writes these two, so only what comes after it counts.
-	late := func(file string) []node.Change {
+	late := func(file string) []timeline.Change {
 		if l.call == nil {
-			return node.From(l.Changes(file), node.ScriptBlock)
+			return timeline.From(l.Timeline.Changes(file), timeline.ScriptBlock)
 		}
-		return node.After(l.Changes(file), l.call.Step)
+		return timeline.After(l.Timeline.Changes(file), l.call.Step)
 	}
-	l.CheckGenerated(inFile, late(kubeletConfig))
-	l.CheckGenerated(asFlags, late(kubeletFlags))
+	hostfile.CheckGenerated(l.Node, inFile, late(kubeletConfig))
+	hostfile.CheckGenerated(l.Node, asFlags, late(kubeletFlags))
 	bootstrap := math.MaxInt
 	if l.call != nil {
 		bootstrap = l.call.Step
 	}
 	if l.unseen == nil {
-		l.CheckRegenerated(bootstrap)
+		hostfile.CheckRegenerated(l.Node, bootstrap)
 	}
 }
 
@@ -87,9 +91,9 @@ func (b *builder) checkOwnDropIns() {
 	if !b.Kubelet.OwnDropIns {
 		return
 	}
-	dropIns := b.Changes(path.Clean(b.Set.Value(kubelet.Flags, "config-dir").Text) + "/")
+	dropIns := b.Timeline.Changes(path.Clean(b.Set.Value(kubelet.Flags, "config-dir").Text) + "/")
 	for _, e := range b.Set.Pending(kubelet.Fields) {
-		hasKey := func(c node.Change) bool { return strings.Contains(c.Content, e.Key[1]) }
+		hasKey := func(c timeline.Change) bool { return strings.Contains(c.Content, e.Key[1]) }
 		if i := slices.IndexFunc(dropIns, hasKey); i >= 0 && b.Set.Has(setting.Existing, e.Key) {
 			e.Report(b.Problems, problem.Overwritten, "The kubelet reads %s last, and that sets this too. Remove one of them.", dropIns[i].Path)
 		}

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -27,7 +29,7 @@ func (b *builder) readPrepareHost(c value.Cursor) {
 	}
 	b.Input(c, setting.Plain, prepareHost)
 	b.runtime.FollowDriver(c)
-	for _, w := range b.Written {
+	for _, w := range b.Timeline.Writes {
 		if path.Dir(w.Path) == setupPath && strings.Contains(w.Content, preparedMark) && c.IsTrue() {
 			b.Existing(value.Cursor{Value: c.Value, Path: w.Origin()}, c.Path, setting.Plain, prepareHost)
 		}
@@ -88,23 +90,35 @@ func (l *lowered) lowerHost() (runtimeCommands string) {
 	return l.runtime.EnableCRI()
 }
 
+var preflight = &kernel.Preflight{Name: "kubeadm's preflight", Code: problem.KubeadmRole}
+
 // peers says whether kubeadm is certain to check forwarding, and what kube-proxy will do.
-func (b *builder) peers() node.Peers {
+func (b *builder) peers() linux.Peers {
+	p := linux.Peers{Services: b.Set.Value(key(clusterKind, "networking.serviceSubnet")...)}
+	if b.role == roleInit && b.readable() {
+		p.Services = p.Services.Or(value.Str(defaultServices.String()))
+	}
+	p.HasIPv6 = b.hasIPv6()
+	phasesWait := b.Set.WaitsForApply(key(b.nodeKind(), "skipPhases")...)
+	p.MayHavePreflight = phasesWait || b.Set.WaitsForApply(b.ignoredKey()...) || slices.ContainsFunc(b.addresses(), value.Value.IsUnknown)
+	if !p.MayHavePreflight && b.checksForwarding() {
+		p.Preflight = preflight
+	}
+	p.KubeProxy = setting.Tree(b.Set.Under(name, proxyKind), 2)
+	hasNoProxy := b.skips("addon/kube-proxy") || b.Set.Value(key(clusterKind, "proxy.disabled")...).IsTrue()
+	if hasNoProxy || phasesWait || b.Set.MaySetUnder(name, proxyKind) {
+		p.KubeProxy = value.UnknownValue
+	}
+	return p
+}
+
+func (b *builder) checksForwarding() bool {
 	ignored := b.ignoredChecks()
 	isIgnored := namesCheck(ignored, everyCheck) || namesCheck(ignored, "FileContent--proc-sys-net-ipv4-ip_forward") || b.skips("preflight")
 	configIsUnreadable := b.config != nil && !b.readable()
 	configIsElsewhere := b.call != nil && b.config == nil && configOf(b.call.Call) != ""
 	mayBeIgnored := configIsUnreadable || configIsElsewhere || b.callIsFilledIn() || b.unseen != nil
-	p := node.Peers{KubeProxy: setting.Tree(b.Set.Under(name, proxyKind), 2), HasIPv6: b.hasIPv6(), Services: b.Set.Value(key(clusterKind, "networking.serviceSubnet")...)}
-	if b.role == roleInit && b.readable() {
-		p.Services = p.Services.Or(value.Str(defaultServices.String()))
-	}
-	p.IsUnsure = b.Set.WaitsForApply(b.ignoredKey()...) || b.Set.WaitsForApply(key(b.nodeKind(), "skipPhases")...) || slices.ContainsFunc(b.addresses(), value.Value.IsUnknown)
-	p.ChecksForwarding = !p.IsUnsure && !isIgnored && !mayBeIgnored && !slices.ContainsFunc(b.addresses(), isIPv6)
-	if b.skips("addon/kube-proxy") || b.Set.MaySetUnder(name, proxyKind) || b.Set.WaitsForApply(key(b.nodeKind(), "skipPhases")...) || b.Set.Value(key(clusterKind, "proxy.disabled")...).IsTrue() {
-		p.KubeProxy = value.UnknownValue
-	}
-	return p
+	return !isIgnored && !mayBeIgnored && !slices.ContainsFunc(b.addresses(), isIPv6)
 }
 
 // CheckServingCertificate reports a request that no controller of a kubeadm cluster approves (kubernetes, pkg/controller/certificates/approver).
@@ -113,7 +127,7 @@ func CheckServingCertificate(n *node.Node) {
 	if e == nil || !e.Value.IsTrue() || n.MayChangeMore() {
 		return
 	}
-	approves := n.RunsCommandWith("certificate", "approve") || n.RunsCommandWith("-approver") || n.AnyFileContains("-approver") || n.AnyFileContains("certificate approve")
+	approves := n.Timeline.RunsCommandWith("certificate", "approve") || n.Timeline.RunsCommandWith("-approver") || n.Timeline.AnyFileContains("-approver") || n.Timeline.AnyFileContains("certificate approve")
 	if !approves {
 		e.Report(n.Problems, problem.Doubt{Code: problem.KubeletTrap}, "Nothing in a kubeadm cluster will approve the kubelet's request for a serving certificate, and until then kubectl logs and exec fail. Remove the setting, or run an approver such as kubelet-csr-approver.")
 	}

@@ -3,8 +3,9 @@ package kubeadm
 import (
 	"slices"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -34,7 +35,7 @@ func (b *builder) implyDomain() {
 
 // implyKubeProxy has kube-proxy leave alone the sysctls that the configuration sets.
 func (b *builder) implyKubeProxy() {
-	if b.Set.WaitsForApply(node.Sysctls) || b.Config.Get("file").HasUnknown() || b.Config.Get("script").HasUnknown() {
+	if b.Set.WaitsForApply(kernel.Sysctls) || b.Config.Get("file").HasUnknown() || b.Config.Get("script").HasUnknown() {
 		b.Set.AddUnknown(key(proxyKind, "conntrack")...)
 		b.Set.AddUnknown(key(proxyKind, "iptables.localhostNodePorts")...)
 		return
@@ -48,11 +49,11 @@ func (b *builder) implyKubeProxy() {
 	for _, e := range slices.Concat(b.Set.From(setting.Existing, name, proxyKind), b.Set.From(setting.Input, name, proxyKind)) {
 		config.Put(e.Value.Clone(), e.Key[2:]...)
 	}
-	b.KubeProxyOff(config, func(dotted string, off value.Cursor) { b.imply(off, key(proxyKind, dotted)) })
+	kernel.KubeProxyOff(b.Node, config, func(dotted string, off value.Cursor) { b.imply(off, key(proxyKind, dotted)) })
 }
 
 // direct has the cluster's ranges and domain, and the address of this node's own API server.
-func (b *builder) direct() node.Direct {
+func (b *builder) direct() proxy.Direct {
 	given := func(kind, dotted string) value.Value {
 		k := key(kind, dotted)
 		if b.flagged != nil && b.flagged.Given(k...).IsKnown() {
@@ -64,7 +65,7 @@ func (b *builder) direct() node.Direct {
 	if b.role == roleInit {
 		services = services.Or(value.Str(defaultServices.String()))
 	}
-	return node.Direct{
+	return proxy.Direct{
 		Addresses: []value.Value{services, given(clusterKind, "networking.podSubnet"), given(b.nodeKind(), b.localAPI()+"advertiseAddress")},
 		Domain:    given(clusterKind, "networking.dnsDomain"),
 	}

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -30,7 +32,7 @@ func (b *builder) addInput(c value.Cursor, show setting.Show, kind, dotted strin
 func (b *builder) ReadInputs() {
 	block := b.Config.Attr(name)
 	b.api = cmp.Or(b.api, APIFor(b.Kubelet.Version))
-	b.ReadLinux()
+	linux.ReadInputs(b.Node)
 	for _, doc := range kubelet.Documents(block.Attr("extra_config"), b.Problems) {
 		b.readDocument(doc.Cursor, setting.Input, !doc.FromText)
 	}
@@ -52,7 +54,7 @@ func (b *builder) ReadInputs() {
 	} else {
 		b.readForRole(block)
 	}
-	b.ReadProxy(b.direct())
+	proxy.Read(b.Node, b.direct())
 }
 
 // readForRole reads the inputs whose place in kubeadm's config depends on the role.

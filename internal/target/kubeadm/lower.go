@@ -13,6 +13,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
@@ -61,7 +62,7 @@ func (b *builder) Lower() target.Lowered {
 		l.work.AddFile(b.kubeletPatchPath(), patch.JSON()+"\n", hostos.Private)
 	}
 	where := l.lowerConfig()
-	l.work.AddAtBoot(where, node.KubeletFlags)
+	l.work.AddAtBoot(where, unit.KubeletFlags)
 	setup := l.setupFiles()
 	l.files = slices.Concat(l.work.Files, setup, l.bootstrapFiles(where))
 	return l

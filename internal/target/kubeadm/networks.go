@@ -10,6 +10,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -19,7 +20,7 @@ func (b *builder) checkEndpoint(e *setting.Entry) {
 		b.checkEndpointText(e)
 	}
 	host, port, _ := SplitEndpoint(e.Value.Text)
-	b.CheckBypass(node.Bypass{Target: host, Port: cmp.Or(port, b.port(services[0]).Text), What: "requests to the API server"})
+	b.checkBypass(proxy.Bypass{Target: host, Port: cmp.Or(port, b.port(services[0]).Text), What: "requests to the API server"})
 }
 
 func (b *builder) checkEndpointText(e *setting.Entry) {
@@ -64,7 +65,7 @@ func (b *builder) checkNetworks() {
 	address, _ := netip.ParseAddr(b.Config.Get(name, "advertise_address").Text)
 	advertised, _ := netip.ParseAddr(b.Set.Value(key(b.nodeKind(), b.localAPI()+"advertiseAddress")...).Text)
 	if endpoint := b.addresses()[0]; advertised.IsValid() && b.role != roleWorker && !endpoint.IsUnknown() && endpoint.Text != advertised.String() {
-		b.CheckBypass(node.Bypass{Target: advertised.String(), Port: b.port(services[0]).Text, What: "the requests of kubeadm, the kubelet and the scheduler to this node's API server"})
+		b.checkBypass(proxy.Bypass{Target: advertised.String(), Port: b.port(services[0]).Text, What: "the requests of kubeadm, the kubelet and the scheduler to this node's API server"})
 	}
 	for i, p := range b.rangesWithout(address, service) {
 		size := p.Addr().BitLen() - p.Bits()
@@ -112,7 +113,7 @@ func (b *builder) rangesWithout(address netip.Addr, e *setting.Entry) iter.Seq2[
 			e.Report(b.Problems, problem.ValueInvalid, "%s is not a range such as 10.244.0.0/16.", e.Text())
 		}
 		for i, p := range ranges {
-			b.CheckBypass(node.Bypass{Target: p.String(), What: "traffic to services and pods", ByRuntime: true})
+			b.checkBypass(proxy.Bypass{Target: p.String(), What: "traffic to services and pods", ByRuntime: true})
 			if p.Contains(address) {
 				e.Report(b.Problems, problem.NetworkOverlap, "The range %s holds this node's own address, %s. Set another.", p, address)
 			} else if !yield(i, p) {
@@ -159,4 +160,9 @@ func (b *builder) checkNodeMask(e *setting.Entry, pods netip.Prefix) {
 	case mask == bits && allocates.Text != "false":
 		e.Report(b.Problems, problem.Doubt{Code: problem.HostTrap}, "Each node gets a /%d of the pod range, so %s holds one node, and a second gets no addresses for its pods. Make the range larger, such as a /%d.", mask, pods, max(mask-8, 0))
 	}
+}
+
+// checkBypass reports each of the node's proxies that would get what must be reached directly.
+func (b *builder) checkBypass(direct proxy.Bypass) {
+	proxy.CheckBypass(cmp.Or(b.whole, b.Node), direct, b.Problems)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -88,10 +89,10 @@ func (b *builder) readExistingPatches() {
 	if b.given(key(initKind, "patches.directory")) == nil && b.given(key(joinKind, "patches.directory")) == nil {
 		return
 	}
-	written := slices.DeleteFunc(slices.Clone(b.Written), func(w node.Written) bool { return path.Dir(w.Path) != b.patchesDir() || shell.IsComputed(w.Content) })
-	slices.SortStableFunc(written, func(x, y node.Written) int { return strings.Compare(x.Path, y.Path) })
+	written := slices.DeleteFunc(slices.Clone(b.Timeline.Writes), func(w timeline.Write) bool { return path.Dir(w.Path) != b.patchesDir() || shell.IsComputed(w.Content) })
+	slices.SortStableFunc(written, func(x, y timeline.Write) int { return strings.Compare(x.Path, y.Path) })
 	for _, w := range written {
-		at, line := w.Source()
+		at, line := w.Lines()
 		p, _ := b.parsePatch(path.Base(w.Path), w.Content, at, line)
 		if p.target != kubeletTarget && !strings.HasSuffix(w.Path, "-port+json.json") {
 			b.podPatches = append(b.podPatches, p)
@@ -153,7 +154,7 @@ func (b *builder) lacksPod(target string) bool {
 // checkPatches looks for ports and flags that the patches set a second time.
 func (b *builder) checkPatches() {
 	if dir := b.patchesDir(); dir != "" {
-		for _, c := range node.From(b.Changes(dir+"/"), node.FileBlock, node.ScriptBlock) {
+		for _, c := range timeline.From(b.Timeline.Changes(dir+"/"), timeline.FileBlock, timeline.ScriptBlock) {
 			b.Problems.Add(problem.KubeadmRole, c.At, "kubeadm applies the files in %s, or ignores them, unchecked. Give %s in kubeadm.patches.", dir, path.Base(c.Path))
 		}
 	}

@@ -47,7 +47,7 @@ var appliedBy = []struct {
 // runsPhase reports whether a script runs a phase by itself, or all of the group that it is in.
 func (b *builder) runsPhase(phase string) bool {
 	parent, _, _ := strings.Cut(phase, "/")
-	return b.RunsCommandWith("kubeadm", "phase", path.Base(phase)) || b.RunsCommandWith("kubeadm", "phase", parent, "all")
+	return b.Timeline.RunsCommandWith("kubeadm", "phase", path.Base(phase)) || b.Timeline.RunsCommandWith("kubeadm", "phase", parent, "all")
 }
 
 // checkSkipped reports new settings that wait for a phase which does not run.

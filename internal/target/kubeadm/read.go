@@ -8,23 +8,25 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 func (b *builder) ReadExisting(text string, at *problem.Path) {
 	b.existing = cloudinit.Read(b.Node, text, at, cloudinit.Platform{})
-	b.lastStep = b.existing.Step()
-	for _, w := range b.Written { // an earlier rendering's steps may write a file again
+	b.lastStep = b.Timeline.Step()
+	for _, w := range b.Timeline.Writes { // an earlier rendering's steps may write a file again
 		if dir := path.Dir(w.Path); dir == firstPath || dir == setupPath {
-			at, line := w.Source()
-			b.existing.ReadShell(w.Content, at, line)
+			b.Timeline.RunFile(w)
 		}
 	}
-	b.calls, _ = b.existing.Calls(b.Node, isKubeadm)
+	linux.ReadTimeline(b.Node)
+	b.calls, _ = b.Timeline.Calls(isKubeadm)
 	if len(b.calls) > 0 {
 		b.call = &b.calls[0]
 	}
@@ -37,17 +39,17 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	b.readRuntime()
 	b.readRoleAndConfig(at)
 	b.readExistingPatches()
-	for _, c := range b.Changes(environmentFiles...) {
+	for _, c := range b.Timeline.Changes(environmentFiles...) {
 		b.flags[setting.Existing] = append(b.flags[setting.Existing], kubelet.Words(lastFlags(c), c.At, b.Problems)...)
 	}
-	b.ReadKubeletFlags(b.flags[setting.Existing])
+	unit.ReadKubeletFlags(b.Node, b.flags[setting.Existing])
 	if b.otherConfig() != nil {
-		b.OnlyOnSomeNodes()
+		unit.OnlyOnSomeNodes(b.Node)
 	}
 }
 
 func (b *builder) Found() target.Found {
-	return target.Found{IsOwn: b.call != nil || b.config != nil, Rest: b.existing.Rest(nil)}
+	return target.Found{IsOwn: b.call != nil || b.config != nil}
 }
 
 // findUnseen looks for a call that is fetched at boot, if the configuration says nothing from which to make one.
@@ -55,7 +57,7 @@ func (b *builder) findUnseen() {
 	if b.call != nil || b.config != nil || b.Config.Get(name, "role").IsKnown() {
 		return
 	}
-	b.unseen = b.existing.Unseen("kubeadm")
+	b.unseen = b.Timeline.HiddenCall("kubeadm")
 	if b.unseen != nil {
 		b.Problems.Add(problem.ExistingComputed, b.unseen, "The data has no kubeadm call that can be read. If this does not make one, set role in the kubeadm block.")
 	}
@@ -89,7 +91,7 @@ func (b *builder) readRoleAndConfig(at *problem.Path) {
 
 func (b *builder) findConfig() {
 	file := ""
-	for _, w := range b.Written {
+	for _, w := range b.Timeline.Writes {
 		if strings.Contains(w.Content, "apiVersion: "+group) && !strings.HasPrefix(w.Content, "#!") {
 			file = w.Path
 		}
@@ -97,7 +99,7 @@ func (b *builder) findConfig() {
 	if b.call != nil {
 		file = configOf(b.call.Call)
 	}
-	b.config = b.Final(file, func(step int) bool { return b.call == nil || step < b.call.Step || step > b.lastStep })
+	b.config = b.Timeline.ContentAfter(file, func(step int) bool { return b.call == nil || step < b.call.Step || step > b.lastStep })
 }
 
 // readable reports whether the node's kubeadm config is known, or is the provider's to write.
@@ -113,7 +115,7 @@ func (b *builder) startsItself() bool { return b.call != nil || b.unseen != nil 
 
 // readConfig adds the existing config, and returns the role that it is for.
 func (b *builder) readConfig() (role string) {
-	at, line := b.config.Source()
+	at, line := b.config.Lines()
 	docs, err := b.LastKeyWins(at).ParseAll(b.config.Content, line)
 	switch {
 	case !b.readable():
@@ -124,7 +126,7 @@ func (b *builder) readConfig() (role string) {
 		b.Set.AddUnreadable()
 	}
 	for _, doc := range docs {
-		doc = node.Literal(doc, "kubeletExtraArgs")
+		doc = timeline.Literal(doc, "kubeletExtraArgs")
 		c := value.Cursor{Value: doc, Path: at}
 		if version, ok := strings.CutPrefix(doc.Get("apiVersion").Text, group); ok {
 			b.api = API(version)

@@ -12,6 +12,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
@@ -42,14 +43,14 @@ func (l *lowered) addSteps(envelope *cloudinit.Envelope) {
 func (l *lowered) addBootstrapRuns(envelope *cloudinit.Envelope) {
 	run := func(side string) string { return strings.TrimSpace("bash "+bootstrapPath+" "+side) + "\n" }
 	if !l.startsItself() {
-		if len(l.existing.Scripts) > 0 { // one of them may reboot the node
+		if len(l.Timeline.Scripts) > 0 { // one of them may reboot the node
 			envelope.AddFirst("#!/bin/bash\nexec " + run("enable"))
 		}
 		envelope.AddStep("bootstrap", "#!/bin/bash\nexec "+run(""))
 		return
 	}
 	lines := l.work.Exports() + work.ExitOnFailure(run("before"))
-	inserted := envelope.EditCalls(l.calls, func(c cloudinit.Call) []shell.Edit { return []shell.Edit{c.Closest.Fill(lines)} })
+	inserted := envelope.EditCalls(l.calls, func(c timeline.Call) []shell.Edit { return []shell.Edit{c.Closest.Fill(lines)} })
 	if !inserted || l.unseen != nil {
 		envelope.AddFirst("#!/bin/bash\nexec " + run("before"))
 	}
@@ -61,8 +62,8 @@ func (l *lowered) addBootstrapRuns(envelope *cloudinit.Envelope) {
 // step of the bootstrap gives each file its mode, and decodes those that are not text.
 func (b *builder) fileMap(files []hostos.File) value.Value {
 	all := map[string]hostos.File{}
-	for _, w := range b.Written {
-		if !w.Append && !shell.IsComputed(w.Content) {
+	for _, w := range b.Timeline.Writes {
+		if !w.Appends && !shell.IsComputed(w.Content) {
 			all[w.Path] = w.File
 		}
 	}

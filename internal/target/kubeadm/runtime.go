@@ -4,21 +4,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
 // reached is the last step of the existing data that has run when the provider's steps do.
 func (b *builder) reached() int {
 	switch {
 	case b.unseen != nil:
-		return b.existing.Start()
+		return b.Timeline.Start()
 	case b.call == nil:
 		return b.lastStep
 	}
-	return b.existing.Reached(*b.call)
+	return b.Timeline.Reached(*b.call)
 }
 
 // configured is the last step that has run when containerd's config is edited.
@@ -37,14 +36,14 @@ func (b *builder) findLateRuntime() bool {
 		return b.unseen != nil
 	}
 	isBetween := func(step int) bool { return step > b.reached() && step < b.call.Step }
-	installs, _ := b.existing.Calls(b.Node, func(c shell.Call) bool { return isBetween(c.Step) && installsRuntime(c) })
-	return len(installs) > 0 || slices.ContainsFunc(b.Changes(b.Image.RuntimeConfig), func(c node.Change) bool {
+	installs, _ := b.Timeline.Calls(func(c shell.Call) bool { return isBetween(c.Step) && installsRuntime(c) })
+	return len(installs) > 0 || slices.ContainsFunc(b.Timeline.Changes(b.Image.RuntimeConfig), func(c timeline.Change) bool {
 		return isBetween(c.Step) && overwrites(c)
 	})
 }
 
 // overwrites reports whether a change to a file discards its old content.
-func overwrites(c node.Change) bool {
+func overwrites(c timeline.Change) bool {
 	if c.Command != nil {
 		return c.Command.Overwrites
 	}
@@ -55,7 +54,7 @@ func overwrites(c node.Change) bool {
 func (b *builder) readRuntime() {
 	b.runtimeIsLate = b.findLateRuntime()
 	before := func(step int) bool { return step <= b.configured() }
-	if w := b.Final(b.Image.RuntimeConfig, before); w != nil && !w.Append && !shell.IsComputed(w.Content) {
+	if w := b.Timeline.ContentAfter(b.Image.RuntimeConfig, before); w != nil && !w.Appends && !shell.IsComputed(w.Content) {
 		b.runtime.ReadHost(*w)
 	}
 	b.runtime.ReadEdits()
@@ -68,7 +67,7 @@ func installsRuntime(c shell.Call) bool {
 
 // findRuntimeDefaults notes a last command that leaves containerd with its default config.
 func (b *builder) findRuntimeDefaults() {
-	changes := b.Changes(b.Image.RuntimeConfig)
+	changes := b.Timeline.Changes(b.Image.RuntimeConfig)
 	if len(changes) == 0 || b.MayChangeMore() {
 		return
 	}
@@ -81,13 +80,13 @@ func (l *lowered) checkRuntime() {
 	l.runtime.CheckConfig(l.kubelet)
 	l.runtime.CheckOwnSpecs()
 	if l.FirstNew(containerd.Domain) != nil { // otherwise the config is the host's own business
-		l.runtime.CheckGenerated(node.After(l.Changes(l.Image.RuntimeConfig), l.configured()))
+		l.runtime.CheckGenerated(timeline.After(l.Timeline.Changes(l.Image.RuntimeConfig), l.configured()))
 	}
 }
 
 // installsLate reports whether a script block installs containerd only after the provider's steps, which then cannot count on it.
 func (b *builder) installsLate() bool {
-	earlier, blocks := b.existing.Calls(b.Node, installsRuntime)
-	mayBeEarly := func(c cloudinit.Call) bool { return b.MayComeBeforeSetup(c.At()) }
+	earlier, blocks := b.Timeline.Calls(installsRuntime)
+	mayBeEarly := func(c timeline.Call) bool { return c.Script.Phase.MayBe(timeline.BeforeRuntime) }
 	return len(earlier) == 0 && len(blocks) > 0 && !slices.ContainsFunc(blocks, mayBeEarly)
 }

@@ -4,17 +4,22 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 func (l *lowered) Check() {
-	l.CheckHost(l.kubelet, ports.KubeProxy...)
-	l.CheckEKSCluster("name")
+	l.CheckKubelet(l.kubelet, ports.KubeProxy...)
+	l.CheckClusterDNS(value.Value{})
+	hostfile.Check(l.Node)
+	eks.CheckCluster(l.Node, "name")
 	l.checkCluster()
 	l.checkCall()
 	for _, e := range l.Set.Under(kubelet.Fields) {

@@ -11,6 +11,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -109,12 +110,12 @@ func (b *builder) steps() (before, after string) {
 		first.WriteString(runGuardedFunction)
 	}
 	for _, s := range scripts {
-		arguments := " '" + s.Filename() + "' '" + s.Phase + "' " + powershell.Quote(s.Content)
+		arguments := " '" + s.Filename() + "' '" + string(s.Phase) + "' " + powershell.Quote(s.Content)
 		command := runScript + arguments + "\n"
 		if s.Required.IsKnown() {
 			command = runGuarded + arguments + " '" + s.Required.Text + "'\n"
 		}
-		if s.Phase == node.AfterKubelet {
+		if s.Phase == timeline.AfterKubelet {
 			last.WriteString(command)
 		} else {
 			first.WriteString(command)

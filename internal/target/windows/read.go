@@ -15,6 +15,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -100,9 +101,9 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 			b.end, b.exit = c.Start, where
 		case first == writeFile && len(c.Words) == 3:
 			content, _ := blob.FromBase64(c.Words[2].Text())
-			b.AddWritten(node.Written{File: hostos.File{Path: c.Words[1].Text(), Content: content}, At: at, Line: c.Line})
+			b.Timeline.AddWrite(timeline.Write{File: hostos.File{Path: c.Words[1].Text(), Content: content}, In: at, Line: c.Line})
 		case runsOwnScript(c):
-			s := node.Script{Name: c.Words[1].Text(), Phase: c.Words[2].Text(), Content: c.Words[3].Text()}
+			s := node.Script{Name: c.Words[1].Text(), Phase: timeline.Phase(c.Words[2].Text()), Content: c.Words[3].Text()}
 			if first == runGuarded {
 				s.Required = value.Boolean(c.Words[4].Text() == "true")
 			}
@@ -127,10 +128,10 @@ func (b *builder) Found() target.Found {
 		if first := c.Words[0]; first.Bare && !strings.Contains(b.script[first.Start:first.End], "$") { // not a string, nor a variable's value
 			program = first.Text()
 		}
-		found.Rest = append(found.Rest, node.Command(b.at.Line(c.Line), program))
+		found.Rest = append(found.Rest, timeline.RemarkOn(b.at.Line(c.Line), program))
 	}
 	for _, tag := range otherTags.FindAllStringSubmatch(b.head+b.tail, -1) {
-		found.Rest = append(found.Rest, node.Remark{At: b.at, Text: "the tag <" + tag[1] + ">"})
+		found.Rest = append(found.Rest, timeline.Remark{At: b.at, Text: "the tag <" + tag[1] + ">"})
 	}
 	return found
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -15,6 +16,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -75,7 +77,7 @@ func Target() target.Target {
 	own := target.Support{}.
 		With(no("The Windows bootstrap takes kubelet settings only as flags, and this field has none. Remove it."), "kubelet").
 		With(no("The Windows bootstrap takes no containerd settings. Change its config in a script block, or in the image."), "runtime").
-		With(no("This applies only to Linux. Remove it."), "sysctls", node.Modules, "file.mode").
+		With(no("This applies only to Linux. Remove it."), "sysctls", kernel.Modules, "file.mode").
 		With(no("The Windows bootstrap has no such setting. Do it in a script block."), "proxy", "trusted_cas", node.AtBoot).
 		With(no("EC2's Windows agent does not read gzip. Remove it.").Except(value.Boolean(false)), "gzip").
 		With(target.Honoured, "kubelet.flags", "runtime.containerd_version", "file", "script", name)
@@ -87,15 +89,15 @@ func Target() target.Target {
 			own[f.Name.String()], settings = target.Honoured, append(settings, f.Name.String())
 		}
 	}
-	own["script.phase"] = target.Rule{Code: problem.Unsupported, Only: value.Str(node.BeforeRuntime), Why: "On Windows before_kubelet runs before containerd is configured. Use that phase."}
+	own["script.phase"] = target.Rule{Code: problem.Unsupported, Only: value.Str(string(timeline.BeforeRuntime)), Why: "On Windows before_kubelet runs before containerd is configured. Use that phase."}
 	support := target.EKS(own)
-	late := no("The user data ends before containerd and the kubelet start here. Use before_kubelet, and register a scheduled task there for later work.").Except(value.Str(node.BeforeKubelet))
+	late := no("The user data ends before containerd and the kubelet start here. Use before_kubelet, and register a scheduled task there for later work.").Except(value.Str(string(timeline.BeforeKubelet)))
 	for mode, who := range map[node.Mode][2]string{node.EKS: {"EKS", "Labels and taints go on the node group; for the rest use an AMI id with bootstrapped_by = \"self\"."}, node.Karpenter: {"Karpenter", "Labels and taints go in the NodePool, and kubelet settings in the EC2NodeClass's spec.kubelet."}} {
 		support[mode] = support[mode].With(late, "script.phase").With(no(who[0]+" writes the bootstrap call, so nothing can be added to it. "+who[1]),
 			slices.Concat(settings, target.ClusterDetails, []string{"kubelet.flags", "ports.kubelet", "labels", "taint", name})...)
 	}
 	support[node.Module] = support[node.Module].With(target.Honoured, "cluster.service_cidr").
-		With(no("Use before_kubelet, or give a later script to the module's post_bootstrap_user_data.").Except(value.Str(node.BeforeKubelet)), "script.phase")
+		With(no("Use before_kubelet, or give a later script to the module's post_bootstrap_user_data.").Except(value.Str(string(timeline.BeforeKubelet))), "script.phase")
 	return target.Target{
 		SizeLimit:       target.EC2Limit,
 		Support:         support,
@@ -132,7 +134,7 @@ type builder struct {
 
 func (b *builder) ReadInputs() {
 	b.ReadFiles()
-	b.ReadScripts(func(c value.Cursor) string {
+	b.ReadScripts(func(c value.Cursor, _ timeline.Phase) string {
 		commands, err := powershell.Parse(c.Text, 1)
 		if err != nil {
 			b.Problems.Add(problem.ScriptInvalid, c.Path.Line(err.Line), "%s.", err.Message)

@@ -1,10 +1,11 @@
-package node
+package kernel
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 )
 
@@ -55,11 +56,11 @@ var removedModules = []removal{
 
 func (r removal) matches(name string) bool {
 	start, isPattern := strings.CutSuffix(r.name, "*")
-	return name == r.name || isPattern && strings.HasPrefix(name, start)
+	return name == r.name || (isPattern && strings.HasPrefix(name, start))
 }
 
 // checkRemoved reports a name that the node's kernel lacks, and whether the table has it.
-func (n *Node) checkRemoved(table []removal, name string, at, input *problem.Path) (isListed bool) {
+func checkRemoved(n *node.Node, table []removal, name string, at, input *problem.Path) (isListed bool) {
 	i := slices.IndexFunc(table, func(r removal) bool { return r.matches(name) })
 	if i < 0 {
 		return false

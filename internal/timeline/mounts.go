@@ -1,4 +1,4 @@
-package node
+package timeline
 
 import (
 	"path"
@@ -9,8 +9,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 )
 
-// Mount is a step after which a folder no longer has what the image put there.
-type Mount struct {
+// mount is a step after which a folder no longer has what the image put there.
+type mount struct {
 	Dir string
 	At  *problem.Path
 	// Keeps marks the opposite: a command that saves the folder's content, or imports images again.
@@ -18,14 +18,14 @@ type Mount struct {
 }
 
 // AddMount records that something is mounted on a folder.
-func (n *Node) AddMount(dir string, at *problem.Path) {
+func (t *Timeline) AddMount(dir string, at *problem.Path) {
 	if path.IsAbs(dir) {
-		n.mounts = append(n.mounts, Mount{Dir: path.Clean(dir), At: at})
+		t.mounts = append(t.mounts, mount{Dir: path.Clean(dir), At: at})
 	}
 }
 
 // readFstab reads the lines of /etc/fstab, and mount units.
-func (n *Node) readFstab(w Written) {
+func (t *Timeline) readFstab(w Write) {
 	isUnit := path.Ext(w.Path) == ".mount"
 	if !isUnit && w.Path != "/etc/fstab" {
 		return
@@ -34,14 +34,14 @@ func (n *Node) readFstab(w Written) {
 		where, isWhere := strings.CutPrefix(strings.TrimSpace(line), "Where=")
 		switch fields := strings.Fields(line); {
 		case !isUnit && len(fields) > 2 && fields[0][0] != '#':
-			n.AddMount(fields[1], w.Origin())
+			t.AddMount(fields[1], w.Origin())
 		case isUnit && isWhere:
-			n.AddMount(where, w.Origin())
+			t.AddMount(where, w.Origin())
 		}
 	}
 }
 
-func (n *Node) readMountCall(c shell.Call, at *problem.Path) {
+func (t *Timeline) readMountCommand(c Command) {
 	program := c.Program()
 	if !slices.Contains([]string{"mount", "rm", "cp", "mv", "rsync", "tar", "ctr", "nerdctl", "cache-pause-container"}, program) {
 		return
@@ -50,16 +50,16 @@ func (n *Node) readMountCall(c shell.Call, at *problem.Path) {
 	switch program {
 	case "mount":
 		if len(paths) > 0 && !keepsContent(c.Args(), paths) {
-			n.AddMount(paths[len(paths)-1], c.Origin(at))
+			t.AddMount(paths[len(paths)-1], c.At())
 		}
 	case "rm":
 		for _, name := range paths {
-			n.AddMount(strings.TrimSuffix(name, "/*"), c.Origin(at))
+			t.AddMount(strings.TrimSuffix(name, "/*"), c.At())
 		}
 	case "cp", "mv", "rsync", "tar":
 		for _, name := range c.Args() {
 			if dir := path.Clean(strings.TrimSuffix(name, "*")); dir != "/" {
-				n.mounts = append(n.mounts, Mount{Dir: dir, Keeps: true})
+				t.mounts = append(t.mounts, mount{Dir: dir, Keeps: true})
 			}
 		}
 	default:
@@ -67,7 +67,7 @@ func (n *Node) readMountCall(c shell.Call, at *problem.Path) {
 			return w.Text == "import" || w.Text == "load" || strings.Contains(w.Text, "pause") || shell.IsComputed(w.Text)
 		}
 		if slices.ContainsFunc(c.Words, mayBringPause) {
-			n.mounts = append(n.mounts, Mount{Dir: "/", Keeps: true})
+			t.mounts = append(t.mounts, mount{Dir: "/", Keeps: true})
 		}
 	}
 }
@@ -75,24 +75,25 @@ func (n *Node) readMountCall(c shell.Call, at *problem.Path) {
 // keepsContent reports whether a mount command only changes options, or binds a folder to itself.
 func keepsContent(args, paths []string) bool {
 	changesOptions := func(a string) bool { return strings.Contains(a, "remount") || strings.HasPrefix(a, "--make-") }
-	return slices.ContainsFunc(args, changesOptions) || len(paths) == 2 && path.Clean(paths[0]) == path.Clean(paths[1])
+	bindsToItself := len(paths) == 2 && path.Clean(paths[0]) == path.Clean(paths[1])
+	return bindsToItself || slices.ContainsFunc(args, changesOptions)
 }
 
-func (m Mount) covers(dir string) bool {
+func (m mount) covers(dir string) bool {
 	return strings.HasPrefix(dir+"/", strings.TrimSuffix(m.Dir, "/")+"/")
 }
 
-// Hides returns the place of a step that hides or empties a folder, or nil.
-func (n *Node) Hides(dir string) *problem.Path {
-	i := slices.IndexFunc(n.mounts, func(m Mount) bool { return !m.Keeps && m.Dir != "/" && m.covers(dir) })
+// MountedOver returns the place of a step that hides or empties a folder, or nil.
+func (t *Timeline) MountedOver(dir string) *problem.Path {
+	i := slices.IndexFunc(t.mounts, func(m mount) bool { return !m.Keeps && m.Dir != "/" && m.covers(dir) })
 	if i < 0 {
 		return nil
 	}
-	return n.mounts[i].At
+	return t.mounts[i].At
 }
 
 // MayRestore reports whether a command may keep a folder's content, or bring it to another place.
-func (n *Node) MayRestore(dir string) bool {
-	keeps := func(m Mount) bool { return m.Keeps && (m.covers(dir) || m.Dir == path.Base(dir)) } // the second is after a cd
-	return n.Set.WaitsForApply(Scripts) || slices.ContainsFunc(n.mounts, keeps)
+func (t *Timeline) MayRestore(dir string) bool {
+	keeps := func(m mount) bool { return m.Keeps && (m.covers(dir) || m.Dir == path.Base(dir)) } // the second is after a cd
+	return slices.ContainsFunc(t.mounts, keeps)
 }

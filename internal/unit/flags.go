@@ -1,4 +1,4 @@
-package node
+package unit
 
 import (
 	"slices"
@@ -6,14 +6,16 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
 // readLine gives the settings of a line of kubelet flags alone.
-func (n *Node) readLine(line string) kubelet.Settings {
+func readLine(n *node.Node, line string) kubelet.Settings {
 	quiet := &problem.List{}
 	own := kubelet.Settings{Set: &setting.Set{Problems: quiet}, Version: n.Kubelet.Version}
 	own.ReadFlags(kubelet.Words(line, nil, quiet), setting.Existing)
@@ -21,8 +23,8 @@ func (n *Node) readLine(line string) kubelet.Settings {
 }
 
 // UndoneByFlags lists the inputs that a line of kubelet flags undoes if it comes after them.
-func (n *Node) UndoneByFlags(line string, inputs []*setting.Entry) []*setting.Entry {
-	last := n.readLine(line)
+func UndoneByFlags(n *node.Node, line string, inputs []*setting.Entry) []*setting.Entry {
+	last := readLine(n, line)
 	hasTaints := last.Set.From(setting.Existing, kubelet.Taints) != nil
 	return slices.DeleteFunc(slices.Clone(inputs), func(e *setting.Entry) bool {
 		theirs := last.Set.From(setting.Existing, e.Key...)
@@ -35,11 +37,11 @@ func (n *Node) UndoneByFlags(line string, inputs []*setting.Entry) []*setting.En
 }
 
 // CheckLastFlags reports the settings that flags from outside the merge beat. No override can help against those.
-func (n *Node) CheckLastFlags(line string, c Change) {
-	n.reportBeaten(n.UndoneByFlags(line, n.Set.New()), c)
+func CheckLastFlags(n *node.Node, line string, c timeline.Change) {
+	reportBeaten(n, UndoneByFlags(n, line, n.Set.New()), c)
 }
 
-func (n *Node) reportBeaten(entries []*setting.Entry, c Change) {
+func reportBeaten(n *node.Node, entries []*setting.Entry, c timeline.Change) {
 	for _, e := range entries {
 		e.Report(n.Problems, problem.Overwritten, "The kubelet flags in %s, which %s writes, beat %s. Remove one of them.", c.Path, c.At, e.Name)
 	}
@@ -47,13 +49,14 @@ func (n *Node) reportBeaten(entries []*setting.Entry, c Change) {
 
 // CheckFlagsOverFile is for the settings that go in the kubelet's config, which a flag beats wherever it stands.
 // A map's flag replaces the config's whole map (k8s.io/component-base, cli/flag/map_string_string.go).
-func (n *Node) CheckFlagsOverFile(k *kubelet.Lowered, line string, c Change) {
+func CheckFlagsOverFile(n *node.Node, k *kubelet.Lowered, line string, c timeline.Change) {
 	inFile := slices.DeleteFunc(n.Set.New(kubelet.Fields), func(e *setting.Entry) bool {
-		isInPartysFile := e.IsRouted() && k.Profile.DropIn
-		return e.Rank != setting.Input || !isInPartysFile && k.Config.Get(e.Key[1:]...).IsNull()
+		isInRoutedFile := e.IsRouted() && k.Profile.DropIn
+		isInFile := isInRoutedFile || !k.Config.Get(e.Key[1:]...).IsNull()
+		return e.Rank != setting.Input || !isInFile
 	})
-	n.reportBeaten(n.UndoneByFlags(line, inFile), c)
-	theirs := n.readLine(line).Set
+	reportBeaten(n, UndoneByFlags(n, line, inFile), c)
+	theirs := readLine(n, line).Set
 	for _, e := range inFile {
 		f := kubelet.FieldOf(e)
 		replacesMap := f != nil && f.IsMap() && theirs.Has(setting.Existing, f.Key())
@@ -63,55 +66,55 @@ func (n *Node) CheckFlagsOverFile(k *kubelet.Lowered, line string, c Change) {
 	}
 }
 
-// CheckUnitOverFile is CheckFlagsOverFile for the drop-ins of the kubelet's unit.
-func (n *Node) CheckUnitOverFile(k *kubelet.Lowered) {
-	for _, c := range n.kubeletDropIns() {
+// CheckDropInsOverFile is CheckFlagsOverFile for the drop-ins of the kubelet's unit.
+func CheckDropInsOverFile(n *node.Node, k *kubelet.Lowered) {
+	for _, c := range kubeletDropIns(n) {
 		for _, assignment := range systemd.Variables(c.Content) {
 			if name, line, _ := strings.Cut(assignment, "="); holdsFlags(name) {
-				n.CheckFlagsOverFile(k, line, c)
+				CheckFlagsOverFile(n, k, line, c)
 			}
 		}
 		if args, _, ok := systemd.Command(c.Content); ok {
-			n.CheckFlagsOverFile(k, args, c)
+			CheckFlagsOverFile(n, k, args, c)
 		}
 	}
 }
 
-func (n *Node) kubeletDropIns() []Change {
-	return slices.DeleteFunc(slices.Clone(n.changes), func(c Change) bool { return n.Image.DropInOf(c.Path) != n.Image.Kubelet })
+func kubeletDropIns(n *node.Node) []timeline.Change {
+	return slices.DeleteFunc(slices.Clone(n.Timeline.AllChanges()), func(c timeline.Change) bool { return n.Image.DropInOf(c.Path) != n.Image.Kubelet })
 }
 
 func holdsFlags(variable string) bool {
 	return strings.Contains(variable, "KUBELET") && strings.HasSuffix(variable, "_ARGS")
 }
 
-// CheckKubeletUnit judges the drop-ins of the kubelet's unit. variable is the one through which the
+// CheckKubeletDropIns judges the drop-ins of the kubelet's unit. variable is the one through which the
 // target passes flags, and atRisk a setting that goes that way, or nil.
-func (n *Node) CheckKubeletUnit(variable string, atRisk *problem.Path) {
-	for _, c := range n.kubeletDropIns() {
+func CheckKubeletDropIns(n *node.Node, variable string, atRisk *problem.Path) {
+	for _, c := range kubeletDropIns(n) {
 		for _, assignment := range systemd.Variables(c.Content) {
 			switch name, line, _ := strings.Cut(assignment, "="); {
 			case name == variable && atRisk != nil:
-				n.CheckGenerated(atRisk, []Change{c})
+				hostfile.CheckGenerated(n, atRisk, []timeline.Change{c})
 			case holdsFlags(name):
-				n.CheckLastFlags(line, c)
+				CheckLastFlags(n, line, c)
 			}
 		}
 		if args, uses, ok := systemd.Command(c.Content); ok {
-			n.CheckLastFlags(args, c)
+			CheckLastFlags(n, args, c)
 			if !slices.Contains(uses, variable) && atRisk != nil {
-				n.CheckGenerated(atRisk, []Change{c})
+				hostfile.CheckGenerated(n, atRisk, []timeline.Change{c})
 			}
 		}
 	}
 }
 
-// CheckUnitTakesMore requires that flags which are added as the kubelet starts reach its command line.
-func (n *Node) CheckUnitTakesMore(atRisk *problem.Path) {
-	for _, c := range n.Changes(n.Image.DropInDir(n.Image.Kubelet) + "/") {
+// CheckTakesMore requires that flags which are added as the kubelet starts reach its command line.
+func CheckTakesMore(n *node.Node, atRisk *problem.Path) {
+	for _, c := range n.Timeline.Changes(n.Image.DropInDir(n.Image.Kubelet) + "/") {
 		args, uses, ok := systemd.Command(c.Content)
-		if ok && atRisk != nil && !slices.Contains(uses, hostos.ExtraArgs) && !shell.IsComputed(args) {
-			n.Problems.Add(problem.Overwritten, c.At, "The kubelet's command in %s lacks $%s, through which %s has to go. Add that at its end.", c.Path, hostos.ExtraArgs, atRisk)
+		if ok && atRisk != nil && !slices.Contains(uses, n.Image.FlagsVariable) && !shell.IsComputed(args) {
+			n.Problems.Add(problem.Overwritten, c.At, "The kubelet's command in %s lacks $%s, through which %s has to go. Add that at its end.", c.Path, n.Image.FlagsVariable, atRisk)
 		}
 	}
 }

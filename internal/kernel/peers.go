@@ -1,4 +1,4 @@
-package node
+package kernel
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -13,22 +14,20 @@ import (
 
 // Peers is what a target knows of the other programs that act on the kernel's settings.
 type Peers struct {
-	// ChecksForwarding is true if the node's bootstrap stops unless IPv4 is forwarded.
-	// IsUnsure is true until apply shows whether it does.
-	ChecksForwarding, IsUnsure bool
+	// Preflight is set if the node's bootstrap is certain to stop unless IPv4 is forwarded.
+	Preflight *Preflight
+	// MayHavePreflight is true until apply shows whether it does.
+	MayHavePreflight bool
 	// KubeProxy is kube-proxy's config, as far as the user data has it. It is unknown if the cluster may have none.
 	KubeProxy value.Value
 	// HasIPv6 is true if an address of the node or its cluster is of that family, beside those of the cluster block.
 	HasIPv6 bool
-	// Services is the cluster's service range, where the cluster block need not give it.
-	Services value.Value
 }
 
-// WithPeers returns a copy of n whose checks know of them.
-func (n *Node) WithPeers(p Peers) *Node {
-	other := *n
-	other.peers = p
-	return &other
+// Preflight is a bootstrap's check of the host, as a message names it.
+type Preflight struct {
+	Name string
+	Code *problem.Code
 }
 
 // proxySysctl says when kube-proxy sets a sysctl as it starts.
@@ -71,7 +70,8 @@ var byKubeProxy = map[string]proxySysctl{
 // displaces reports whether kube-proxy, with this config, writes another value than wanted.
 func (rule proxySysctl) displaces(config value.Value, wanted string) bool {
 	given := cmp.Or(config.Get(strings.Split(rule.field, ".")...).Text, rule.usual)
-	if given == rule.off || rule.mode != "" && rule.mode != cmp.Or(config.Get("mode").Text, iptablesMode) {
+	isInOtherMode := rule.mode != "" && rule.mode != cmp.Or(config.Get("mode").Text, iptablesMode)
+	if given == rule.off || isInOtherMode {
 		return false
 	}
 	if rule == conntrackLimit { // the larger of min, and maxPerCore for each core
@@ -84,8 +84,8 @@ func (rule proxySysctl) displaces(config value.Value, wanted string) bool {
 }
 
 // KubeProxyOff yields the keys of kube-proxy's config, each with the value at which it leaves a sysctl of the configuration alone.
-func (n *Node) KubeProxyOff(config value.Value, yield func(dotted string, off value.Cursor)) {
-	lines := n.fileBlockSysctls()
+func KubeProxyOff(n *node.Node, config value.Value, yield func(dotted string, off value.Cursor)) {
+	lines := blockLines(n)
 	for _, e := range n.Set.From(setting.Input, Sysctls) {
 		lines = append(lines, lineOf(e))
 	}
@@ -96,9 +96,9 @@ func (n *Node) KubeProxyOff(config value.Value, yield func(dotted string, off va
 	}
 }
 
-func (n *Node) checkKubeProxy(line sysctlLine) {
+func (k *Settings) checkKubeProxy(line sysctlLine) {
 	rule, isTaken := byKubeProxy[line.name]
-	if config := n.peers.KubeProxy; isTaken && !config.HasUnknown() && rule.displaces(config, line.value) {
-		n.Problems.AddFor(problem.Doubt{Code: problem.Displaced}, line.at, line.input(), "kube-proxy sets %s when it starts, and this value is lost, unless its config has %s = %s or the cluster runs none.", line.name, rule.field, rule.off)
+	if config := k.peers.KubeProxy; isTaken && !config.HasUnknown() && rule.displaces(config, line.value) {
+		k.n.Problems.AddFor(problem.Doubt{Code: problem.Displaced}, line.at, line.input(), "kube-proxy sets %s when it starts, and this value is lost, unless its config has %s = %s or the cluster runs none.", line.name, rule.field, rule.off)
 	}
 }

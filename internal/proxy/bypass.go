@@ -1,4 +1,4 @@
-package node
+package proxy
 
 import (
 	"cmp"
@@ -13,12 +13,14 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// proxy is one place that sends a program through a proxy.
-type proxy struct {
+// use is one place that sends a program through a proxy.
+type use struct {
 	at *problem.Path
 	// service is empty for what every program gets, and for a command.
 	service string
@@ -29,7 +31,7 @@ type proxy struct {
 }
 
 // proxyIn finds a proxy among some variables. Go's programs read the name in capitals first.
-func proxyIn(get func(name string) value.Value, at *problem.Path, service string) []proxy {
+func proxyIn(get func(name string) value.Value, at *problem.Path, service string) []use {
 	either := func(name string) value.Value {
 		if v := get(strings.ToUpper(name)); v.IsUnknown() || v.Text != "" {
 			return v
@@ -41,34 +43,33 @@ func proxyIn(get func(name string) value.Value, at *problem.Path, service string
 		bypass = value.UnknownValue
 	}
 	isSet := func(name string) bool { return either(name).Text != "" && either(name).Text != shell.Computed }
-	p := proxy{at: at, service: service, bypass: bypass, forHTTP: isSet("http_proxy"), forHTTPS: isSet("https_proxy")}
+	p := use{at: at, service: service, bypass: bypass, forHTTP: isSet("http_proxy"), forHTTPS: isSet("https_proxy")}
 	if !p.forHTTP && !p.forHTTPS {
 		return nil
 	}
-	return []proxy{p}
-}
-
-func (n *Node) noteProxy(c shell.Call, at *problem.Path) {
-	if len(c.Env) > 0 && c.Sourced == "" {
-		n.proxies = append(n.proxies, proxyIn(func(name string) value.Value { return value.Str(c.Env[name]) }, c.Origin(at), "")...)
-	}
+	return []use{p}
 }
 
 // allProxies lists those of every source.
-func (n *Node) allProxies() []proxy {
-	all := slices.Clone(n.proxies)
+func allProxies(n *node.Node) []use {
+	var all []use
+	for _, c := range n.Timeline.Commands() {
+		if len(c.Env) > 0 && c.Sourced == "" {
+			all = append(all, proxyIn(func(name string) value.Value { return value.Str(c.Env[name]) }, c.At(), "")...)
+		}
+	}
 	// A file that is not known yet may not undo the proxy block, but it may complete any other proxy.
-	if (n.MayChangeMore() && !n.hasTypedProxy()) || n.Set.WaitsForApply(Environment) {
+	if (n.MayChangeMore() && !hasTypedProxy(n)) || n.Set.WaitsForApply(unit.Environment) {
 		return all
 	}
 	for _, service := range append(n.Image.Services(), hostos.AllServices) {
-		all = append(all, n.proxyOf(service)...)
+		all = append(all, proxyOf(n, service)...)
 	}
 	return all
 }
 
 // proxyOf joins a service's variables from the merge, its drop-ins and the files that those name.
-func (n *Node) proxyOf(service string) []proxy {
+func proxyOf(n *node.Node, service string) []use {
 	variables := map[string]value.Value{}
 	var at *problem.Path
 	set := func(name string, v value.Value, from *problem.Path) {
@@ -83,15 +84,15 @@ func (n *Node) proxyOf(service string) []proxy {
 			set(name, value.Str(text), from)
 		}
 	}
-	for _, e := range slices.Concat(n.Set.Under(Environment, hostos.AllServices), n.Set.Under(Environment, service)) {
+	for _, e := range slices.Concat(n.Set.Under(unit.Environment, hostos.AllServices), n.Set.Under(unit.Environment, service)) {
 		set(e.Leaf(), e.Value, e.At)
 	}
 	var files []string
-	for _, unit := range n.Changes(n.Image.DropInDir(service) + "/") {
+	for _, unit := range n.Timeline.Changes(n.Image.DropInDir(service) + "/") {
 		setAll(systemd.Variables(unit.Content), unit.At)
 		files = append(files, systemd.EnvironmentFiles(unit.Content)...)
 	}
-	for _, file := range n.Changes(files...) {
+	for _, file := range n.Timeline.Changes(files...) {
 		setAll(systemd.FileVariables(file.Content), file.At)
 	}
 	if at == nil {
@@ -111,14 +112,14 @@ type Bypass struct {
 }
 
 // CheckBypass reports each proxy for HTTPS whose no_proxy lacks something. A proxy may be able to reach it.
-func (n *Node) CheckBypass(b Bypass) {
+func CheckBypass(n *node.Node, b Bypass, problems *problem.List) {
 	if b.Target == "" {
 		return
 	}
-	for _, p := range cmp.Or(n.outer, n).allProxies() {
-		matters := b.ByRuntime || p.service == "" || p.service != n.Image.Runtime
+	for _, p := range allProxies(n) {
+		matters := b.ByRuntime || !n.Image.RunsOnlyRuntime(p.service)
 		if matters && p.forHTTPS && !p.bypass.IsUnknown() && !b.isIn(p.bypass.Text) {
-			n.Problems.Add(problem.Doubt{Code: problem.ProxyBypass}, p.at, "no_proxy lacks %s, so %s would go through the proxy. Add it.", b.Target, b.What)
+			problems.Add(problem.Doubt{Code: problem.ProxyBypass}, p.at, "no_proxy lacks %s, so %s would go through the proxy. Add it.", b.Target, b.What)
 		}
 	}
 }
@@ -155,13 +156,14 @@ func hasExactly(list, host string) bool {
 	return list == "*" || slices.ContainsFunc(strings.Split(list, ","), func(item string) bool { return strings.TrimSpace(item) == host })
 }
 
-// CheckMetadataBypass reports each proxy for plain HTTP that would get the requests to EC2's metadata service.
-// The kubelet signs in with aws eks get-token (amazon-eks-ami, nodeadm/internal/kubelet/kubeconfig.template.yaml).
-func (n *Node) CheckMetadataBypass() {
-	for _, p := range n.allProxies() {
-		if p.service != n.Image.Runtime && p.forHTTP && !p.bypass.IsUnknown() && !hasExactly(p.bypass.Text, metadataAddress) {
-			n.Problems.Add(problem.Flaw{Error: problem.NodeBroken, Warning: problem.ProxyBypass}, p.at,
-				"no_proxy lacks %s, so requests for the node's credentials would go through the proxy. Add it as an address, since the AWS CLI reads no ranges.", metadataAddress)
+// LackingHost lists the proxies for plain HTTP whose no_proxy does not spell a host out, as the AWS CLI needs it.
+// One that only containerd has is left out.
+func LackingHost(n *node.Node, host string) []*problem.Path {
+	var places []*problem.Path
+	for _, p := range allProxies(n) {
+		if !n.Image.RunsOnlyRuntime(p.service) && p.forHTTP && !p.bypass.IsUnknown() && !hasExactly(p.bypass.Text, host) {
+			places = append(places, p.at)
 		}
 	}
+	return places
 }

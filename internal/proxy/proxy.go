@@ -1,4 +1,5 @@
-package node
+// Package proxy reads the proxy block, completes its no_proxy, and judges the proxies of every source.
+package proxy
 
 import (
 	"cmp"
@@ -8,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -35,16 +38,12 @@ type NoProxy struct {
 // Matches reports whether another source's list says the same. One that has just what was typed does,
 // so that its data keeps its bytes. CheckBypass reports what that lacks.
 func (p NoProxy) Matches(list string) bool {
-	return sameItems(p.Text, list) || sameItems(p.typed, list)
+	return unit.SameItems(p.Text, list) || unit.SameItems(p.typed, list)
 }
 
-func sameItems(a, b string) bool {
-	return slices.Equal(slices.Sorted(strings.SplitSeq(a, ",")), slices.Sorted(strings.SplitSeq(b, ",")))
-}
-
-// Proxy checks the proxy block, and returns its URLs by their variable's name in lower case.
+// ReadBlock checks the proxy block, and returns its URLs by their variable's name in lower case.
 // Call it once the cluster's details and the kubelet's settings are read.
-func (n *Node) Proxy(direct Direct) (urls map[string]value.Cursor, bypass NoProxy) {
+func ReadBlock(n *node.Node, direct Direct) (urls map[string]value.Cursor, bypass NoProxy) {
 	block := n.Config.Attr("proxy")
 	urls = map[string]value.Cursor{}
 	for _, scheme := range []string{"http", "https"} {
@@ -58,12 +57,12 @@ func (n *Node) Proxy(direct Direct) (urls map[string]value.Cursor, bypass NoProx
 	}
 	bypass = NoProxy{Cursor: block.Attr("no_proxy"), Rank: setting.Baseline}
 	if bypass.MayBeSet() {
-		bypass.Value, bypass.Rank = n.joinBypass(bypass.Cursor), setting.Input
+		bypass.Value, bypass.Rank = joinBypass(n, bypass.Cursor), setting.Input
 		bypass.typed = bypass.Text
 	}
 	switch {
-	case n.hasTypedProxy() && !bypass.IsUnknown():
-		bypass.Value = n.withDirect(bypass.Text, direct)
+	case hasTypedProxy(n) && !bypass.IsUnknown():
+		bypass.Value = withDirect(n, bypass.Text, direct)
 	case len(urls) > 0:
 		bypass.Value = value.UnknownValue
 	}
@@ -71,17 +70,17 @@ func (n *Node) Proxy(direct Direct) (urls map[string]value.Cursor, bypass NoProx
 }
 
 // hasTypedProxy reports whether the proxy block is certain to have a URL.
-func (n *Node) hasTypedProxy() bool {
+func hasTypedProxy(n *node.Node) bool {
 	return n.Config.Get("proxy", "http").IsKnown() || n.Config.Get("proxy", "https").IsKnown()
 }
 
-// metadataAddress is that of EC2's metadata service, and of most other clouds'.
-const metadataAddress = "169.254.169.254"
+// MetadataAddress is that of EC2's metadata service, and of most other clouds'.
+const MetadataAddress = "169.254.169.254"
 
 // withDirect adds to a list what it lacks. The result is unknown while any of that is.
-func (n *Node) withDirect(list string, direct Direct) value.Value {
+func withDirect(n *node.Node, list string, direct Direct) value.Value {
 	domain := n.GivenAtPlan(kubelet.ClusterDomain.Key()...).Or(direct.Domain)
-	addresses := append([]value.Value{n.GivenAtPlan(Cluster, "service_cidr"), n.GivenAtPlan(Cluster, "pod_cidr")}, direct.Addresses...)
+	addresses := append([]value.Value{n.GivenAtPlan(node.Cluster, "service_cidr"), n.GivenAtPlan(node.Cluster, "pod_cidr")}, direct.Addresses...)
 	if value.ListOf(append(addresses, domain)...).HasUnknown() {
 		return value.UnknownValue
 	}
@@ -95,7 +94,7 @@ func (n *Node) withDirect(list string, direct Direct) value.Value {
 	if direct.AddsOwn {
 		exact, covered = nil, covered[:len(covered)-1]
 	}
-	for _, host := range append(exact, metadataAddress) {
+	for _, host := range append(exact, MetadataAddress) {
 		if !hasExactly(list, host) {
 			list += "," + host
 		}
@@ -108,16 +107,7 @@ func (n *Node) withDirect(list string, direct Direct) value.Value {
 	return value.Str(strings.TrimPrefix(list, ","))
 }
 
-// GivenAtPlan is a setting's value so far. It is null for one that only the node will know.
-func (n *Node) GivenAtPlan(key ...string) value.Value {
-	v := n.Set.Given(key...)
-	if v.ComesAtBoot() || (v.IsUnknown() && !n.Set.WaitsForApply(key...)) {
-		return value.Value{}
-	}
-	return v
-}
-
-func (n *Node) joinBypass(list value.Cursor) value.Value {
+func joinBypass(n *node.Node, list value.Cursor) value.Value {
 	breaksList := func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'\`, r) }
 	for item := range list.Each() {
 		if item.IsKnown() && (item.Text == "" || strings.ContainsFunc(item.Text, breaksList)) {
@@ -143,35 +133,29 @@ func isProxyURL(text string) bool {
 	}
 	// A bare / ? or # in a password ends the host early, and the user's name is then taken for the proxy.
 	endsEarly := strings.Contains(u.Path+u.RawQuery+u.Fragment, "@")
-	return !endsEarly && IsHost(u.Host) && slices.Contains(proxySchemes, u.Scheme)
+	return !endsEarly && node.IsHost(u.Host) && slices.Contains(proxySchemes, u.Scheme)
 }
 
-// ReadProxy gives each service the proxy's variables, in both cases, since programs differ in which they read.
+// Read gives each service the proxy's variables, in both cases, since programs differ in which they read.
 // Call it once every other input is read.
-func (n *Node) ReadProxy(direct Direct) {
-	urls, bypass := n.Proxy(direct)
+func Read(n *node.Node, direct Direct) {
+	urls, bypass := ReadBlock(n, direct)
 	spellings := func(name string) []string { return []string{strings.ToUpper(name), name} }
 	for _, service := range n.Image.Proxied {
 		for _, name := range slices.Sorted(maps.Keys(urls)) {
 			for _, spelling := range spellings(name) {
-				n.AddVariable(service, spelling, urls[name], setting.Input)
+				unit.AddVariable(n, service, spelling, urls[name], setting.Input)
 			}
 		}
 		// A list in the other spelling would hide another source's from some programs.
-		hasOwn := slices.ContainsFunc(spellings("no_proxy"), func(name string) bool { return n.Set.Given(Environment, service, name).MayBeSet() })
+		hasOwn := slices.ContainsFunc(spellings("no_proxy"), func(name string) bool { return n.Set.Given(unit.Environment, service, name).MayBeSet() })
 		if bypass.IsNull() || (hasOwn && bypass.Rank == setting.Baseline && !bypass.IsUnknown()) {
 			continue
 		}
 		for _, spelling := range spellings("no_proxy") {
-			e := variableEntry(service, spelling, bypass.Cursor, bypass.Rank)
+			e := unit.VariableEntry(service, spelling, bypass.Cursor, bypass.Rank)
 			e.Same = func(_, other value.Value) bool { return bypass.Matches(other.Text) }
 			n.Set.Add(e)
 		}
 	}
 }
-
-// IsProxyVariable is true for https_proxy, no_proxy and their like, in either case.
-func IsProxyVariable(name string) bool { return strings.HasSuffix(strings.ToLower(name), "_proxy") }
-
-// HasLogin reports whether a proxy's variable has a user or a password.
-func HasLogin(variable *setting.Entry) bool { return strings.Contains(variable.Value.Text, "@") }

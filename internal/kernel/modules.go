@@ -1,4 +1,4 @@
-package node
+package kernel
 
 import (
 	"path"
@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -22,38 +23,44 @@ var moduleName = regexp.MustCompile(`^\w[\w-]{0,54}$`)
 func sameModule(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
 // ModuleNames yields the items of kernel_modules that are names, and reports the others. key is where unknown ones would go.
-func (n *Node) ModuleNames(key ...string) (names []value.Cursor) {
+func ModuleNames(n *node.Node, key ...string) (names []value.Cursor) {
 	list := n.Config.Attr(Modules)
 	if list.HasUnknown() {
 		n.Set.AddUnknown(key...)
 	}
 	for c := range list.Each() {
-		switch {
-		case !c.IsKnown():
-		case !moduleName.MatchString(c.Text):
-			n.Problems.Add(problem.ValueUnusable, c.At(), "%s is not a module's name, such as ip_vs. Leave out a folder and .ko; options go in a file in /etc/modprobe.d.", c.Show())
-		default:
-			n.checkRemoved(removedModules, sameModule(c.Text), c.At(), c.Path)
-			names = append(names, c)
+		if !c.IsKnown() {
+			continue
 		}
+		if !moduleName.MatchString(c.Text) {
+			n.Problems.Add(problem.ValueUnusable, c.At(), "%s is not a module's name, such as ip_vs. Leave out a folder and .ko; options go in a file in /etc/modprobe.d.", c.Show())
+			continue
+		}
+		checkRemoved(n, removedModules, sameModule(c.Text), c.At(), c.Path)
+		names = append(names, c)
 	}
 	return names
 }
 
-func (n *Node) readModules() {
-	lasting := n.lastingModules()
-	for _, c := range n.ModuleNames(Modules) {
+// ReadModules reads kernel_modules. The existing data has one already if it loads it now and on later boots.
+func ReadModules(n *node.Node) {
+	if n.Config.Get(Modules).IsNull() {
+		return
+	}
+	probed := probedModules(n)
+	lasting := lastingModules(n)
+	for _, c := range ModuleNames(n, Modules) {
 		name, loaded := sameModule(c.Text), c.With(value.Boolean(true))
 		n.Input(loaded, setting.Plain, Modules, name)
-		if at := n.probed[name]; at != nil && slices.Contains(lasting, name) {
+		if at := probed[name]; at != nil && slices.Contains(lasting, name) {
 			n.Existing(value.Cursor{Value: loaded.Value, Path: at}, c.Path, setting.Plain, Modules, name)
 		}
 	}
 }
 
 // lastingModules lists those that the existing data has later boots load.
-func (n *Node) lastingModules() (names []string) {
-	for _, w := range n.Written {
+func lastingModules(n *node.Node) (names []string) {
+	for _, w := range n.Timeline.Writes {
 		if path.Dir(w.Path) == path.Dir(n.Image.ModulesFile) && path.Ext(w.Path) == ".conf" {
 			for line := range strings.Lines(w.Content) {
 				names = append(names, sameModule(strings.TrimSpace(line)))
@@ -63,11 +70,13 @@ func (n *Node) lastingModules() (names []string) {
 	return names
 }
 
-func (n *Node) noteModprobe(c shell.Call, at *problem.Path) {
-	if args := c.Args(); c.Program() == "modprobe" && len(args) == 1 && !c.Conditional {
-		if n.probed == nil {
-			n.probed = map[string]*problem.Path{}
+// probedModules has the commands of the existing data that are certain to load a module.
+func probedModules(n *node.Node) map[string]*problem.Path {
+	probed := map[string]*problem.Path{}
+	for _, c := range n.Timeline.Commands() {
+		if c.Source == timeline.ExistingData && c.Program() == "modprobe" && len(c.Words) == 2 && !c.Conditional {
+			probed[sameModule(c.Words[1].Text)] = c.At()
 		}
-		n.probed[sameModule(args[0])] = c.Origin(at)
 	}
+	return probed
 }

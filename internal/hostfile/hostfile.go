@@ -1,0 +1,108 @@
+// Package hostfile judges the files that the sources write: whether anything reads them, and whether a later step undoes them.
+package hostfile
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+)
+
+// Check runs the rules that need nothing from a target but its image.
+func Check(n *node.Node) {
+	checkLateWrites(n)
+	checkFolders(n)
+	checkLineEnds(n)
+	checkUnread(n)
+}
+
+// AddCommandWrites brings into the merge the commands that change a file which an input stands for.
+// Call it once the inputs are read.
+func AddCommandWrites(n *node.Node) {
+	inputs := n.Set.From(setting.Input, node.Files)
+	if len(inputs) == 0 {
+		return
+	}
+	written := map[string]int{}
+	for _, w := range n.Timeline.Writes {
+		if !w.Appends {
+			written[w.Path] = w.Step
+		}
+	}
+	for _, c := range timeline.From(n.Timeline.AllChanges(), timeline.ExistingData) {
+		if c.Command == nil {
+			continue
+		}
+		matches := n.Set.From(setting.Input, node.Files, c.Path)
+		if head, _, computed := strings.Cut(c.Path, shell.Computed); computed {
+			tail := c.Path[strings.LastIndex(c.Path, shell.Computed)+len(shell.Computed):]
+			matches = slices.DeleteFunc(slices.Clone(inputs), func(e *setting.Entry) bool {
+				return !strings.HasPrefix(e.Leaf(), head) || !strings.HasSuffix(e.Leaf(), tail)
+			})
+		}
+		for _, e := range matches {
+			if isWrittenAgain := c.Step < written[e.Leaf()]; isWrittenAgain {
+				continue
+			}
+			if c.Command.Overwrites {
+				n.Timeline.AddWrite(c.Write)
+			} else {
+				n.Problems.AddFor(problem.ExistingComputed, c.At, e.Name, "This may change %s at boot, and undo %s.", e.Leaf(), e.At)
+			}
+		}
+	}
+}
+
+// checkLateWrites finds script blocks that replace a file which an input stands for.
+func checkLateWrites(n *node.Node) {
+	for _, c := range timeline.From(n.Timeline.AllChanges(), timeline.ScriptBlock) {
+		// mv and sponge are how a script fills in a file that is meant as a template.
+		byCommand := c.Command != nil && c.Command.Overwrites && !slices.Contains([]string{"mv", "sponge"}, c.Command.From.Program())
+		e := n.Set.Get(node.Files, c.Path)
+		if e == nil || !e.IsPending() || e.Value.HasUnknown() {
+			continue
+		}
+		if (c.Replaces || byCommand) && node.FileOf(e).Content != c.Content {
+			n.Problems.Add(problem.Overwritten, c.At, "This replaces %s, which %s writes first. Remove one of them.", c.Path, e.At)
+		}
+	}
+}
+
+// checkFolders reports a file whose folder another source writes as a file.
+func checkFolders(n *node.Node) {
+	for _, e := range n.Set.Under(node.Files) {
+		for dir := path.Dir(e.Leaf()); len(dir) > 1; dir = path.Dir(dir) {
+			if other := n.Set.Get(node.Files, dir); other != nil {
+				e.Report(n.Problems, problem.Conflict, "%s needs %s to be a folder, but %s writes a file there.", e.Name, dir, other.At)
+			}
+		}
+	}
+}
+
+// checkLineEnds reports a script that is written byte for byte as a Windows editor has saved it.
+// Linux takes the carriage return for a part of the interpreter's name, and a shell for a part of each line.
+func checkLineEnds(n *node.Node) {
+	for _, c := range timeline.LastPerFile(n.Timeline.ChangesWithPath()) {
+		text, hasMark := strings.CutPrefix(c.Content, blob.BOM)
+		first, _, _ := strings.Cut(text, "\n")
+		hasInterpreter := strings.HasPrefix(first, "#!")
+		hidesInterpreter := hasMark && hasInterpreter
+		if !strings.HasSuffix(first, "\r") && !hidesInterpreter {
+			continue
+		}
+		mode, _ := strconv.ParseUint(c.Mode, 8, 12)
+		isProgram := hasInterpreter && mode&0o111 != 0
+		isRun := n.Timeline.RunsFile(c.Path)
+		if (isProgram || isRun) && !n.MayChangeMore() && !n.Timeline.RunsCommandWith("dos2unix", path.Base(c.Path)) {
+			n.Problems.Add(problem.Flaw{Error: problem.ScriptInvalid, Warning: problem.ScriptSyntax}, c.At,
+				`%s is a script with Windows' line ends (CRLF) or a byte order mark, so Linux could not run it. Save it with LF and no mark, or use replace(file(...), "\r\n", "\n").`, c.Path)
+		}
+	}
+}

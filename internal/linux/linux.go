@@ -1,0 +1,51 @@
+// Package linux takes the subjects of a Linux host through each phase, in the one order that every target needs.
+package linux
+
+import (
+	"path"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// ReadTimeline adds the settings that the existing data's files and commands make. Call it once the envelope has been read.
+func ReadTimeline(n *node.Node) {
+	kernel.ReadExisting(n)
+	unit.ReadExisting(n)
+}
+
+// ReadInputs reads the inputs of a host with a writable /etc, but for the proxy, which depends on the others.
+func ReadInputs(n *node.Node) {
+	n.ReadFiles()
+	n.ReadScripts(n.ReadHostScript)
+	kernel.ReadSysctls(n)
+	kernel.ReadModules(n)
+	n.TrustedCAs(setting.Key{node.Files}, func(name, pem string, from value.Cursor) {
+		n.Set.Add(node.FileEntry(path.Join(n.Image.Trust.Dir, name+".crt"), value.Str(pem), hostos.Public, from))
+	})
+}
+
+// Peers is what a target knows of the other programs on the node, and of its cluster.
+type Peers struct {
+	kernel.Peers
+	// Listeners are the ports that they take.
+	Listeners []ports.Listener
+	// Services is the cluster's service range, where the cluster block need not give it.
+	Services value.Value
+}
+
+// Check runs the rules that hold on every Linux target.
+func Check(n *node.Node, k *kubelet.Lowered, peers Peers) {
+	n.CheckKubelet(k, peers.Listeners...)
+	kernel.Check(n, peers.Peers)
+	n.CheckClusterDNS(peers.Services)
+	hostfile.Check(n)
+	unit.Check(n)
+}
