@@ -49,8 +49,8 @@ func (d *Document) readConfigs(parts []*Part) (readRuncmd func()) {
 			continue
 		}
 		how, fix := doc.Get("merge_how").JSON()+doc.Get("merge_type").JSON(), "the header Merge-Type"
-		if d.dropsHeaders() && !p.Nested() {
-			fix = "this key, since Karpenter drops a Merge-Type header. merge_how"
+		if d.Relay.DropsHeaders && !p.Nested() {
+			fix = "this key, since " + d.Relay.Name + " drops a Merge-Type header. merge_how"
 		} else {
 			how += p.MergeType
 		}

@@ -43,10 +43,13 @@ func readTemplate(text string) (t *template, open string) {
 			return t, start
 		}
 		text = rest
-		switch word := append(strings.Fields(strings.Trim(inside, "-+")), "")[0]; {
+		word := ""
+		if words := strings.Fields(strings.Trim(inside, "-+")); start == "{%" && len(words) > 0 {
+			word = words[0]
+		}
+		switch {
 		case start == "{{":
 			t.add(shell.Computed)
-		case start == "{#":
 		case word == "raw":
 			end := append(endRaw.FindStringIndex(text), len(text), len(text))
 			t.add(text[:end[0]])
@@ -109,7 +112,7 @@ func (d *Document) fill(p *Part) {
 	case !slices.Contains([]string{CloudConfig, ShellScript, boothook}, p.kind):
 		d.cannotRead(p.Body, where, "The type of this jinja template is worked out at boot")
 	case strings.TrimSpace(t.blocks.String()) != "":
-		d.HasBlocks = true
+		d.n.Timeline.HasOptionalLines = true
 		d.cannotRead(t.blocks.String(), where, "The output of the blocks in this jinja template is worked out at boot")
 	}
 }

@@ -4,14 +4,13 @@ package cloudinit
 
 import (
 	"cmp"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/recognize"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
@@ -19,7 +18,6 @@ import (
 const (
 	ShellScript = "text/x-shellscript"
 	CloudConfig = "text/cloud-config"
-	NodeConfig  = "application/node.eks.aws"
 )
 
 const (
@@ -28,15 +26,6 @@ const (
 	include  = "text/x-include-url"
 	handler  = "text/part-handler"
 )
-
-// markers are the first words by which cloud-init types a text, longest first (cloudinit/handlers/__init__.py).
-var markers = [][2]string{
-	{"#cloud-config-archive", "text/cloud-config-archive"}, {"#cloud-config-jsonp", "text/cloud-config-jsonp"}, {"#cloud-config", CloudConfig},
-	{"#cloud-boothook", boothook}, {"#include-once", "text/x-include-once-url"}, {"#include", include}, {"#part-handler", handler},
-	{"## template: jinja", jinja}, {"#!", ShellScript},
-}
-
-var nodeConfigPattern = regexp.MustCompile(`node\.eks\.aws/|kind"?:\s*["']?NodeConfig`)
 
 // Part is a part of the existing data.
 type Part struct {
@@ -49,22 +38,23 @@ type Part struct {
 	textLine   int
 }
 
-// Document is the existing data. The zero value is none.
+// Document is the existing data. Until Read is called there is none.
 type Document struct {
-	Parts []*Part
-
-	IsMIME bool
-	// HasBlocks is true if a template has lines that may or may not be there, so that no file of it is known whole.
-	HasBlocks bool
 	Platform
+	Parts  []*Part
+	IsMIME bool
+	// Boundaries has those of the document and of every multipart inside it.
+	Boundaries []string
+	// Refusal is why the platform's strict reader cannot take the document, or nil.
+	Refusal *problem.Problem
+	// NeedsEncoding is true for a bare text that would be lost if the relay made a part of it as it is.
+	NeedsEncoding bool
 
 	n *node.Node
+	// guests are the parts that any target has a program for, beside cloud-init.
+	guests []*recognize.Format
 	// repairs are faults that go away when the document is written again.
 	repairs []problem.Problem
-	// refusal is why a program with Go's MIME reader cannot take the document, or nil.
-	refusal *problem.Problem
-	// needsRewriting is true if the program that takes the data would break it as it is.
-	needsRewriting bool
 	// editable has where each script that can be edited stands, by its place.
 	editable map[*problem.Path]scriptSource
 	// decoded counts the bytes of compressed files, which share one limit.
@@ -73,51 +63,15 @@ type Document struct {
 	runcmdStart int
 }
 
-// Sniff names the type of a text from its content, or returns "".
-func Sniff(text string) string {
-	text = strings.TrimLeft(text, " \t\r\n"+blob.BOM)
-	for _, m := range markers {
-		if len(text) >= len(m[0]) && strings.EqualFold(text[:len(m[0])], m[0]) {
-			return m[1]
-		}
-	}
-	if nodeConfigPattern.MatchString(text) {
-		return NodeConfig
-	}
-	return ""
+// New starts the document of a node.
+func New(n *node.Node, platform Platform) *Document {
+	return &Document{Platform: platform, n: n, runcmdStart: -1}
 }
 
-var (
-	bottlerocketPattern = regexp.MustCompile(`(?m)^\s*\[*settings[.\]]`)
-	hybridPattern       = regexp.MustCompile(`(?m)^ +hybrid:|"hybrid"\s*:`)
-	// Butane is the YAML from which Ignition's JSON is made.
-	ignitionPattern = regexp.MustCompile(`\A\s*\{[\s\S]*"ignition"\s*:\s*\{|\A(?:\s|---|#.*)*variant: *["']?(?:fcos|flatcar|openshift|r4e|fiot)\b`)
-)
-
-// Describe names the format of a whole document, for a target that takes another.
-func Describe(text string) string {
-	switch kind := Sniff(text); {
-	case mime.Resembles(strings.TrimPrefix(text, blob.BOM)):
-		return "multi-part MIME, which is for AL2023, AL2 or kubeadm"
-	case kind == NodeConfig && hybridPattern.MatchString(text):
-		return "the NodeConfig of an EKS hybrid node, for which the provider has no target"
-	case kind == NodeConfig:
-		return "a NodeConfig, which is for AL2023"
-	case kind != "":
-		return "a script or cloud-config, which is for AL2023, AL2 or kubeadm"
-	case strings.Contains(strings.ToLower(text), "<powershell>"):
-		return "PowerShell, which is for Windows"
-	case ignitionPattern.MatchString(strings.TrimPrefix(text, blob.BOM)):
-		return "an Ignition or Butane config, for which the provider has no target"
-	case bottlerocketPattern.MatchString(text):
-		return "TOML, which is for Bottlerocket"
-	}
-	return ""
-}
-
-// Read splits the existing data, and adds its files and named scripts to the node. NodeConfig parts are left to the caller.
-func Read(n *node.Node, text string, at *problem.Path, platform Platform) *Document {
-	d := &Document{n: n, Platform: platform, editable: map[*problem.Path]scriptSource{}, runcmdStart: -1}
+// Read splits the existing data, and adds what it does to the node's timeline. The guest's parts are left to the caller.
+func (d *Document) Read(text string, at *problem.Path) {
+	d.guests = d.n.Formats.Parts()
+	d.editable = map[*problem.Path]scriptSource{}
 	trimmed := strings.TrimLeft(text, "\r\n"+blob.BOM)
 	d.IsMIME = mime.Resembles(trimmed)
 	if d.IsMIME {
@@ -125,30 +79,42 @@ func Read(n *node.Node, text string, at *problem.Path, platform Platform) *Docum
 	} else {
 		d.readBare(trimmed, at, 1+strings.Count(text[:len(text)-len(trimmed)], "\n"))
 	}
-	isBareNodeConfig := !d.IsMIME && len(d.Parts) > 0 && d.Parts[0].Type == NodeConfig
-	if trimmed != text && len(d.Parts) > 0 && !isBareNodeConfig && !d.wrapsBare() {
+	if trimmed != text && d.needsFirstLine() {
 		d.repair(at.Line(1), "The data starts with a byte order mark (BOM) or a blank line, so the node would not recognise it. Remove that.")
 	}
 	var configs []*Part
 	for _, p := range d.Parts {
-		switch d.retype(p); {
-		case p.kind == NodeConfig && !d.Nodeadm:
-			d.refuse(p.At.Line(p.Line), cmp.Or(Describe(p.text), "a NodeConfig, which is for AL2023"))
+		d.retype(p)
+		d.readText(p)
+		switch guest := d.guest(p.kind); {
+		case guest != nil && p.kind != d.Guest:
+			d.refuse(p.At.Line(p.Line), cmp.Or(d.n.Formats.Find(p.text), guest))
 		case p.kind == CloudConfig:
 			configs = append(configs, p)
 		case p.kind == boothook:
-			n.Timeline.RunShell(timeline.Script{At: p.At, Text: p.text, Line: p.textLine, IsEarly: true})
+			d.n.Timeline.RunShell(timeline.Script{At: p.At, Text: p.text, Line: p.textLine, IsEarly: true})
 		}
 	}
 	d.readScripts(d.readConfigs(configs))
-	d.findRewriting(text)
-	return d
+}
+
+// needsFirstLine reports whether cloud-init has to tell what the data is from its very first bytes.
+func (d *Document) needsFirstLine() bool {
+	if len(d.Parts) == 0 {
+		return false
+	}
+	if d.IsMIME {
+		return true
+	}
+	bare := d.Parts[0]
+	runsAnyway := d.Relay.LabelsAsScript && d.UsesShell && bare.Type == ShellScript
+	return !runsAnyway && d.guest(bare.Type) == nil
 }
 
 func (d *Document) readBare(text string, at *problem.Path, line int) {
-	kind := Sniff(text)
-	isPlainText := kind == "" && Describe(text) == "" && !hasLateMarker(text) && !blob.MayBePath(strings.TrimSpace(text))
-	if isPlainText && d.labelsAsScript() {
+	kind := d.sniff(text)
+	isPlainText := kind == "" && d.n.Formats.Find(text) == nil && !hasLateMarker(text) && !blob.MayBePath(strings.TrimSpace(text))
+	if isPlainText && d.Relay.LabelsAsScript {
 		kind = ShellScript
 	}
 	if kind == "" {
@@ -156,37 +122,44 @@ func (d *Document) readBare(text string, at *problem.Path, line int) {
 		return
 	}
 	d.Parts = []*Part{{Part: mime.Part{Type: kind, Body: text, Line: line}, At: at}}
-	if d.n.Mode == node.Karpenter {
+	if d.Relay.WritesMIME {
 		d.checkCharacters(d.Parts[0])
 	}
 }
 
+// readText gives a part the text that its handler gets.
+func (d *Document) readText(p *Part) {
+	switch {
+	case isScript(p.Type) || p.Type == CloudConfig || p.Type == boothook || d.guest(p.Type) != nil:
+		p.Body = unwrap(blob.Clean(p.Body))
+		p.kind, p.text, p.textLine = p.Type, p.Body, p.Line
+	case p.Type == jinja:
+		d.fill(p)
+	case isHandled(p.Type):
+		d.n.Timeline.AddOpaque(p.At.Line(p.Line))
+		d.reportComputed(p.At.Line(p.Line), "A part of type "+p.Type+" is worked out at boot")
+	}
+}
+
+// Check reports the faults that writing the document again would repair, if it goes out as it came.
+func (d *Document) Check(isUnchanged bool) {
+	if !isUnchanged {
+		return
+	}
+	for _, r := range d.repairs {
+		d.n.Problems.Add(r.Code, r.Path, "%s", r.Detail)
+	}
+}
+
+// RuncmdStart gives the last step before runcmd, if that has any commands.
+func (d *Document) RuncmdStart() (step int, has bool) { return d.runcmdStart, d.runcmdStart >= 0 }
+
+// IsTemplate reports whether a part is filled in at boot.
+func (p *Part) IsTemplate() bool { return p.Type == jinja }
+
 func hasLateMarker(text string) bool {
 	before, _, found := strings.Cut(strings.Replace(text, "\n#cloud-config", "\n#!", 1), "\n#!")
 	return found && !strings.Contains(before, "<<")
-}
-
-func (d *Document) unrecognised(text string, at *problem.Path) {
-	if format := Describe(text); format != "" {
-		d.refuse(at.Line(1), format)
-		return
-	}
-	hint := "A script needs a first line such as #!/bin/bash."
-	switch {
-	case blob.IsFenced(text):
-		hint = "Remove the ``` lines of the Markdown code block."
-	case hasLateMarker(text):
-		hint = "The #cloud-config or #! line must be the very first, before any comment or ---."
-	case !strings.Contains(strings.TrimSpace(text), "\n") && strings.Contains(text, "."):
-		hint = "If it is a path, read it with file()."
-	}
-	d.n.Problems.Add(problem.Unreadable, at.Line(1), "This is not MIME, a script that starts with #!, a #cloud-config or a NodeConfig, so the node would ignore it. %s", hint)
-	d.n.Set.AddUnreadable()
-}
-
-func (d *Document) refuse(at *problem.Path, format string) {
-	d.n.Problems.Add(problem.Unreadable, at, "This is %s. This target would ignore it.", format)
-	d.n.Set.AddUnreadable()
 }
 
 func (d *Document) repair(at *problem.Path, detail string) {
@@ -194,33 +167,6 @@ func (d *Document) repair(at *problem.Path, detail string) {
 }
 
 func isScript(kind string) bool { return strings.HasPrefix(kind, ShellScript) }
-
-// retype gives a part the type that cloud-init will (cloudinit/user_data.py), and reports one that nothing would read.
-func (d *Document) retype(p *Part) {
-	where, sniffed := p.At.Line(p.Line), Sniff(p.Body)
-	known := isScript(p.Type) || slices.ContainsFunc(markers, func(m [2]string) bool { return m[1] == p.Type })
-	switch {
-	case strings.TrimSpace(p.Body) == "" || p.Type == NodeConfig && sniffed != ShellScript:
-	case sniffed == NodeConfig && p.Type != boothook && p.Type != jinja:
-		d.n.Problems.Add(problem.ExistingFormat, where, "This NodeConfig has the content type %s, so nodeadm would not see it. Use %s.", problem.Clip(p.Type), NodeConfig)
-		d.n.Set.AddUnreadable()
-	case sniffed != "" && slices.Contains([]string{"text/plain", "text/x-not-multipart", ShellScript, "application/x-gzip", "application/gzip"}, p.Type):
-		p.Type = sniffed
-	case !known && !slices.ContainsFunc(d.Parts, func(other *Part) bool { return other.Type == handler }):
-		d.n.Problems.Add(problem.ExistingFormat, where, "Nothing on the node would read this part of type %s.%s", problem.Clip(p.Type),
-			problem.Suggest(p.Type, slices.Values([]string{ShellScript, CloudConfig, NodeConfig, boothook})))
-	}
-	switch {
-	case isScript(p.Type) || slices.Contains([]string{CloudConfig, NodeConfig, boothook}, p.Type):
-		p.Body = unwrap(blob.Clean(p.Body))
-		p.kind, p.text, p.textLine = p.Type, p.Body, p.Line
-	case p.Type == jinja:
-		d.fill(p)
-	case known:
-		d.n.Timeline.AddOpaque(where)
-		d.reportComputed(where, "A part of type "+p.Type+" is worked out at boot")
-	}
-}
 
 func (d *Document) reportComputed(at *problem.Path, why string) {
 	d.n.Problems.Add(problem.ExistingComputed, at, "%s, so conflicts and mistakes in it may not be found.", why)

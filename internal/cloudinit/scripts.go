@@ -47,7 +47,7 @@ func (d *Document) readScripts(runcmd func()) {
 		switch {
 		case p == nil:
 			return "runcmd"
-		case p.Filename == "" || d.keepsPosition():
+		case p.Filename == "" || d.Relay.KeepsPosition:
 			return "part-0"
 		}
 		return p.Filename
@@ -73,11 +73,10 @@ func (d *Document) readScripts(runcmd func()) {
 func (d *Document) readScript(p *Part) {
 	if trimmed := strings.TrimLeft(p.Body, " \t\n"); !strings.HasPrefix(p.Body, "#!") && trimmed != "" {
 		hasInterpreter := strings.HasPrefix(trimmed, "#!")
-		switch {
-		case d.UsesShell && (!hasInterpreter || shell.IsShell(trimmed)):
-		case hasInterpreter:
+		goesToShell := d.UsesShell && (!hasInterpreter || shell.IsShell(trimmed))
+		if !goesToShell && hasInterpreter {
 			d.repair(p.At.Line(p.Line), "There are blank lines or spaces before the #! line, so the script would not run. Remove them.")
-		default:
+		} else if !goesToShell {
 			d.n.Problems.Add(problem.ScriptSyntax, p.At.Line(p.Line), "The script has no #! line, so cloud-init may refuse to run it.")
 		}
 		if hasInterpreter {
@@ -111,7 +110,5 @@ func (p *Part) isShell() bool {
 
 // IsPlainShell reports whether a part is shell text as it stands, which can be joined to other shell text.
 func (p *Part) IsPlainShell() bool {
-	return strings.TrimSpace(p.Body) == "" || p.Type != jinja && p.isShell()
+	return strings.TrimSpace(p.Body) == "" || (p.Type != jinja && p.isShell())
 }
-
-func (d *Document) hasScripts() bool { return d.n != nil && len(d.n.Timeline.Scripts) > 0 }

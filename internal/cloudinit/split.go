@@ -1,14 +1,12 @@
 package cloudinit
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 )
 
@@ -33,37 +31,45 @@ func (d *Document) split(text string, at *problem.Path) {
 		d.n.Set.AddUnreadable()
 		return
 	}
-	if reader, isStrict := d.strictReader(); isStrict {
-		fault = reader.Fault(trimmed, doc)
+	if d.Strict != nil {
+		fault = d.Strict.Fault(trimmed, doc)
 	}
 	if fault != nil {
 		where := place(fault)
-		d.refusal = &problem.Problem{Path: where.Line(fault.Line), Detail: fault.Message}
+		d.Refusal = &problem.Problem{Path: where.Line(fault.Line), Detail: fault.Message}
 	}
 	for _, lost := range doc.Lost {
 		if where := place(lost); fault == nil {
 			d.n.Problems.Add(problem.ExistingFlaw, where.Line(lost.Line), "%s.", lost.Message)
 		}
 	}
-	d.needsRewriting = d.n.Mode == node.Karpenter && slices.Contains(doc.Boundaries[1:], karpenterBoundary)
-	// Karpenter writes the header itself.
-	versioned := strings.Contains(strings.ToLower(text[:min(len(text), 4096)]), "mime-version:") || d.n.Mode == node.Karpenter
+	d.Boundaries = doc.Boundaries
+	versioned := strings.Contains(strings.ToLower(text[:min(len(text), 4096)]), "mime-version:") || d.Relay.WritesMIME
 	for _, p := range doc.Parts {
 		part := &Part{Part: p, At: at.In("part " + p.Number)}
 		part.Line += skipped
 		if p.Encoded {
 			part.At, part.Line = part.At.In("decoded"), 1
 		}
-		switch where := part.At.Line(part.Line); {
-		case p.Type == NodeConfig && p.Nested():
-			d.repair(where, "nodeadm does not look inside a nested multipart, and would not find this NodeConfig. Move it to the top level.")
-		case p.Type == NodeConfig:
-		case !versioned:
-			d.repair(where, "The document has no MIME-Version header, so cloud-init would run none of its parts. Add MIME-Version: 1.0 at the top.")
-		case !p.Encoded || d.n.Mode == node.Karpenter && !p.Base64:
-			d.checkCharacters(part)
-		}
+		d.checkPart(part, versioned)
 		d.Parts = append(d.Parts, part)
+	}
+}
+
+// checkPart notes why the part's reader would miss it, or get it wrong.
+func (d *Document) checkPart(p *Part, versioned bool) {
+	where := p.At.Line(p.Line)
+	if guest := d.guest(p.Type); guest != nil {
+		if p.Nested() {
+			d.repair(where, guest.Part.Reader+" does not look inside a nested multipart, and would not find this "+guest.Part.Noun+". Move it to the top level.")
+		}
+		return
+	}
+	losesEncoding := d.Relay.WritesMIME && !p.Base64
+	if !versioned {
+		d.repair(where, "The document has no MIME-Version header, so cloud-init would run none of its parts. Add MIME-Version: 1.0 at the top.")
+	} else if !p.Encoded || losesEncoding {
+		d.checkCharacters(p)
 	}
 }
 
@@ -71,12 +77,12 @@ func (d *Document) split(text string, at *problem.Path) {
 // the part. Any later one becomes its \u escape (Python, Message.get_payload in Lib/email/message.py).
 func (d *Document) checkCharacters(p *Part) {
 	const fix = " Encode the part with Content-Transfer-Encoding: base64, or keep to ASCII."
-	if p.Type == NodeConfig || blob.IsASCII(p.Body) {
+	if d.guest(p.Type) != nil || blob.IsASCII(p.Body) {
 		return
 	}
 	if strings.HasPrefix(p.Body, blob.BOM) || strings.ContainsFunc(p.Body, func(r rune) bool { return utf8.RuneSelf <= r && r <= unicode.MaxLatin1 }) {
 		d.repair(p.At.Line(p.Line), "The part has characters outside ASCII, for which cloud-init would drop it."+fix)
-		d.needsRewriting = d.needsRewriting || !d.IsMIME
+		d.NeedsEncoding = !d.IsMIME
 		return
 	}
 	number := p.Line

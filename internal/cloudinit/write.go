@@ -26,7 +26,7 @@ const (
 	ownStep = "000-"
 )
 
-// Karpenter and the cloudinit provider copy a part's text without its Content-Transfer-Encoding,
+// Some relays, and the cloudinit provider, copy a part's text without its Content-Transfer-Encoding,
 // so a script that is not plain ASCII carries its own decoder.
 const (
 	launcherHead = "#!/bin/bash\nset -e\nscript=$(mktemp /var/lib/nodeconfig-script.XXXXXX)\ntrap 'rm -f \"$script\"' EXIT\nbase64 -d >\"$script\" <<'EOF'\n"

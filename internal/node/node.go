@@ -13,6 +13,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/recognize"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -44,6 +45,8 @@ type Node struct {
 	LeavesToParty func(*setting.Entry) bool
 	// HasExisting is true if there is existing user data, and it is known.
 	HasExisting bool
+	// Formats names existing data that is for another target.
+	Formats *recognize.Catalog
 	// Timeline has the files and commands of every source.
 	Timeline *timeline.Timeline
 

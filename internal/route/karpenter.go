@@ -40,9 +40,9 @@ func (r Route) lowerFields(k *kubelet.Lowered) (fields []field) {
 		}
 		v := entries[0].Value
 		if f.IsMap() {
-			v = k.Asked(f, slices.Contains(r.target.Routing.WholeMaps, f))
+			v = k.Asked(f, slices.Contains(r.ways.WholeMaps, f))
 		}
-		if spell := r.target.Routing.Quantity; spell != nil && f.IsMap() && f != kubelet.EvictionSoftGracePeriod {
+		if spell := r.ways.Quantity; spell != nil && f.IsMap() && f != kubelet.EvictionSoftGracePeriod {
 			v = v.MapStrings(spell)
 		}
 		fields = append(fields, field{f, v, entries[0]})
@@ -102,7 +102,7 @@ func (r Routed) checkDNS(f field) {
 	switch {
 	case f.value.IsEmpty():
 		f.from.Report(r.Problems, problem.Overwritten, "Karpenter fills an empty list with the cluster's DNS address. Remove it.")
-	case len(f.value.Texts()) > 1 && !r.target.Routing.ManyDNS:
+	case len(f.value.Texts()) > 1 && !r.ways.ManyDNS:
 		f.from.Report(r.Problems, problem.Overwritten, "On this target Karpenter passes on only the first address. Give one.")
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -20,10 +19,10 @@ var NodeGroupOutput = schema.Result("node_group", schema.Dynamic,
 // nodeGroup has the same keys whatever the settings are, so that they are known while a value is not.
 func (r Routed) nodeGroup(document value.Fields, labels, taints value.Value) value.Value {
 	group := value.Fields{}
-	for input, output := range r.target.Routing.ModuleInputs[r.Mode] {
+	for input, output := range r.ways.ModuleInputs[r.Mode] {
 		v := document[string(output)]
-		if output == target.Script {
-			v = joined(document[string(target.Parts)])
+		if output == Script {
+			v = joined(document[string(Parts)])
 		}
 		group[input] = v.Or(value.UnknownValue)
 	}

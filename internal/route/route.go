@@ -10,7 +10,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -24,11 +23,24 @@ var Selector = pipeline.Selector{
 // Route says which settings of one node the party in bootstrapped_by takes.
 type Route struct {
 	*node.Node
-	target *target.Target
+	ways *Ways
+	// honours reports whether the target takes an input in a mode, with no route.
+	honours func(mode node.Mode, input string) bool
 }
 
 // New starts the route of a node, before anything is read.
-func New(n *node.Node, t *target.Target) Route { return Route{Node: n, target: t} }
+func New(n *node.Node, ways *Ways, honours func(mode node.Mode, input string) bool) Route {
+	return Route{Node: n, ways: ways, honours: honours}
+}
+
+// Advice ends the message on a setting that Takes picks, where route is not set.
+func (r Route) Advice() string {
+	output := NodeGroupOutput
+	if r.Mode == node.Karpenter {
+		output = KarpenterOutput
+	}
+	return " Or set route = true, and pass on the output " + output.Name + "."
+}
 
 // Takes reports whether route = true gives a setting to the party.
 func (r Route) Takes(e *setting.Entry) bool {
@@ -58,13 +70,13 @@ func (r Route) takesLabel(key setting.Key) bool {
 	return given[0].At.Steps()[0].Name == "labels" || !r.carriesLabels()
 }
 
-func (r Route) carriesLabels() bool { return r.target.Support[r.Mode].Lookup("labels").Code == nil }
+func (r Route) carriesLabels() bool { return r.honours(r.Mode, "labels") }
 
 func (r Route) takesField(f *kubelet.Field) bool {
 	if r.Mode != node.Karpenter || !slices.Contains(nodeClassFields, f) {
 		return false
 	}
-	return r.target.Support[node.Self].Lookup(f.Name.String()).Code == nil && !r.hasComputed(f.Key()...)
+	return r.honours(node.Self, f.Name.String()) && !r.hasComputed(f.Key()...)
 }
 
 // hasComputed reports whether the existing data works a value out at boot, which no other input could repeat.
@@ -73,17 +85,17 @@ func (r Route) hasComputed(key ...string) bool {
 }
 
 func (r Route) takesDisks(key setting.Key, v value.Value) bool {
-	disks := r.target.Routing.Disks
+	disks := r.ways.Disks
 	return r.Mode == node.Karpenter && slices.Equal(key, disks.Key) && v.Text == disks.RAID0
 }
 
 // TakesInput reports whether an input of the target's own block is routed.
 func (r Route) TakesInput(name string) bool {
-	return name == r.target.Routing.Disks.Input && r.routesDisks()
+	return name == r.ways.Disks.Input && r.routesDisks()
 }
 
 func (r Route) routesDisks() bool {
-	key := r.target.Routing.Disks.Key
+	key := r.ways.Disks.Key
 	return key != nil && r.Routes() && r.takesDisks(key, r.Set.Value(key...))
 }
 
@@ -161,7 +173,7 @@ func (r Routed) Outline(parts value.Value) value.Fields {
 	if parts.IsKnown() {
 		parts = value.ListOf(slices.Repeat([]value.Value{value.UnknownValue}, len(parts.Items))...)
 	}
-	return r.outputs(value.Fields{string(target.Parts): parts}, labels, taints)
+	return r.outputs(value.Fields{string(Parts): parts}, labels, taints)
 }
 
 // Shape is Outputs while nothing is certain but the keys. A module's for_each needs those during plan.
@@ -173,7 +185,7 @@ func (r Routed) outputs(document value.Fields, labels, taints value.Value) value
 		return outputs
 	}
 	if r.Mode == node.Karpenter {
-		outputs[KarpenterOutput.Name] = r.karpenter(document[string(target.Rendered)], labels, taints)
+		outputs[KarpenterOutput.Name] = r.karpenter(document[string(Rendered)], labels, taints)
 	} else {
 		outputs[NodeGroupOutput.Name] = r.nodeGroup(document, labels, taints)
 	}

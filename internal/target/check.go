@@ -7,6 +7,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/route"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -15,11 +16,8 @@ import (
 // merged are the inputs that are judged after the merge, whichever source gave the setting.
 var merged = []string{"kubelet", "labels", "taint", "cluster", "ports.kubelet"}
 
-var routedOutputs = map[node.Mode]string{node.Karpenter: "karpenter", node.EKS: "node_group"}
-
-// CheckSupport reports each setting that the table does not honour. routable picks those that
-// route = true gives to the party in bootstrapped_by, and own may give an input a rule first.
-func CheckSupport(n *node.Node, inputs schema.Block, support Support, routable func(*setting.Entry) bool, own func(name string) (Rule, bool)) {
+// CheckSupport reports each setting that the table does not honour. own may give an input a rule first.
+func CheckSupport(n *node.Node, inputs schema.Block, support Support, way route.Route, own func(name string) (Rule, bool)) {
 	inputs.Blocks = slices.DeleteFunc(slices.Clone(inputs.Blocks), func(b schema.Block) bool { return slices.Contains(merged, b.Name) })
 	var reported []string
 	inputs.Walk(n.Config, func(name string, c value.Cursor) {
@@ -27,7 +25,8 @@ func CheckSupport(n *node.Node, inputs schema.Block, support Support, routable f
 		if !decided {
 			rule = support.Lookup(name)
 		}
-		if rule.Code == nil || slices.Contains(merged, name) || value.Equal(c.Value, rule.Fixed) || rule.Only.IsKnown() && !value.Equal(c.Value, rule.Only) {
+		isForOtherValue := rule.Only.IsKnown() && !value.Equal(c.Value, rule.Only)
+		if rule.Code == nil || slices.Contains(merged, name) || value.Equal(c.Value, rule.Fixed) || isForOtherValue {
 			return
 		}
 		// A block's attributes that are refused for one reason are one problem.
@@ -41,17 +40,14 @@ func CheckSupport(n *node.Node, inputs schema.Block, support Support, routable f
 	for _, domain := range []string{kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints, node.Cluster} {
 		for _, e := range n.Set.Under(domain) {
 			rule := support.Lookup(inputName(e))
-			if rule.Code != nil && routable(e) {
+			if rule.Code != nil && way.Takes(e) {
 				if n.Routes() {
 					continue
 				}
-				rule.Why += " Or set route = true, and pass on the output " + routedOutputs[n.Mode] + "."
+				rule.Why += way.Advice()
 			}
 			rule.check(e, n.Problems)
 		}
-	}
-	if n.Mode == node.Karpenter {
-		checkKarpenterLabels(n, routable)
 	}
 }
 
@@ -60,19 +56,31 @@ func (r Rule) check(e *setting.Entry, problems *problem.List) {
 	if r.AsFlag != nil && e.FromFlag {
 		r = *r.AsFlag
 	}
-	switch {
-	case r.Code == nil || r.passes(e):
-	case r.Code == problem.Unsupported && e.Value.ComesAtBoot(): // at_boot has its own row
-	case r.Keys != nil && !slices.Contains(r.Keys, e.Leaf()):
-	case e.Rank == setting.Existing && e.Value.Kind == value.Map && e.Value.IsEmpty() && problem.IsAdvice(r.Code): // its keys have their own entries
-	case e.Value.HasUnknown() && (r.Fixed.IsKnown() || e.Rank == setting.Existing):
-	case r.Code == problem.Unsupported && !asksForRendering(e): // the existing data may carry it already
-	case r.Code != problem.Unsupported && e.Key[0] == kubelet.Fields && kubelet.FieldOf(e) == nil: // max_pods in upstream's keys is no field
-	case isWrittenAtItsName(e):
+	if r.Code == nil || r.passes(e) || !r.covers(e) {
+		return
+	}
+	if isWrittenAtItsName(e) {
 		e.Report(problems, r.Code, "%s", r.Why)
-	default:
+	} else {
 		e.Report(problems, r.Code, "This sets %s. %s", e.Name, r.Why)
 	}
+}
+
+// covers reports whether it is certain that the rule is about an entry.
+func (r Rule) covers(e *setting.Entry) bool {
+	isOtherKey := r.Keys != nil && !slices.Contains(r.Keys, e.Leaf())
+	// The keys of such a map have entries of their own.
+	onlyStartsMap := e.Rank == setting.Existing && e.Value.Kind == value.Map && e.Value.IsEmpty() && problem.IsAdvice(r.Code)
+	mayTurnOutFine := e.Value.HasUnknown() && (r.Fixed.IsKnown() || e.Rank == setting.Existing)
+	if isOtherKey || onlyStartsMap || mayTurnOutFine {
+		return false
+	}
+	if r.Code == problem.Unsupported {
+		// at_boot has a row of its own, and the existing data may carry what the provider cannot render.
+		return !e.Value.ComesAtBoot() && asksForRendering(e)
+	}
+	// A key such as max_pods among upstream's names is no field of the kubelet's.
+	return e.Key[0] != kubelet.Fields || kubelet.FieldOf(e) != nil
 }
 
 func asksForRendering(e *setting.Entry) bool {

@@ -12,19 +12,23 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/recognize"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/route"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
-
-// EC2Limit is the most user data that a launch template holds, before base64.
-const EC2Limit = 16384
 
 // Target is one operating system or installer.
 type Target struct {
 	// Block holds what only this target has. Its name is the target's.
 	Block schema.Block
+	// Title is what messages call it.
+	Title string
+	// Formats are the kinds of existing data that it takes. Other targets refuse them by its title.
+	Formats []*recognize.Format
 	// SizeLimit is the default of size_limit.
 	SizeLimit int64
 	// Support has a table for each mode that the target can be used in.
@@ -41,8 +45,8 @@ type Target struct {
 	Widen func(config, least, most value.Value) (value.Value, value.Value)
 	// KubeletDefaults is all that the image sets over upstream's defaults, for the reference. It is nil for a version that has no image.
 	KubeletDefaults func(kubelet.Version) kubelet.Values
-	// Routing is how the parties of the other modes carry settings on this target.
-	Routing Routing
+	// Routes is how the parties of the other modes carry settings on this target.
+	Routes route.Ways
 	// New starts a builder for one node.
 	New func(*node.Node) Builder
 }
@@ -176,4 +180,27 @@ func (s Support) Lookup(name string) Rule {
 		}
 		name = name[:dot]
 	}
+}
+
+// Envelope is a format that takes a host's work to it, together with the existing data.
+type Envelope interface {
+	// Read adds the files and commands of the existing data to the node's timeline.
+	Read(text string, at *problem.Path)
+	// CheckTakesMore reports those of the existing data's calls before which no work can be done.
+	CheckTakesMore(calls []timeline.Call)
+	// Check reports what is wrong with the existing data as it goes out. isUnchanged says that it does so as it came.
+	Check(isUnchanged bool)
+	// Wrap returns the existing data with a plan added, or alone if that is nil.
+	Wrap(plan *work.Plan) Document
+}
+
+// Where the settings of a file belong.
+const (
+	UseKubeletBlock = "Use the kubelet block, labels and taint."
+	UseRuntimeBlock = "Use the runtime block."
+)
+
+// Honours reports whether a setting reaches the node through the user data, in a mode.
+func (t *Target) Honours(mode node.Mode, input string) bool {
+	return t.Support[mode].Lookup(input).Code == nil
 }

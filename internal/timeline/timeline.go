@@ -39,6 +39,8 @@ type Timeline struct {
 	Writes []Write
 	// Scripts has the shell text that the existing data runs, and Blocks that of the script blocks.
 	Scripts, Blocks []Script
+	// HasOptionalLines is true if the existing data is a template with lines that may or may not be there, so that no file of it is known whole.
+	HasOptionalLines bool
 
 	image    *hostos.Image
 	problems *problem.List

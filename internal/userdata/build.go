@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
@@ -91,12 +92,13 @@ func newReader(config value.Cursor, problems *problem.List) *reader {
 	t := &Targets()[i]
 	config, commands := atboot.Place(config, problems)
 	n := node.New(config, hostos.Image{OS: t.OS, Layout: t.Layout}, problems)
+	n.Formats = formats()
 	commands.AddTo(n.Set)
 	if t.Support[n.Mode] == nil {
 		problems.Add(problem.Unsupported, problem.At("bootstrapped_by"), "A %s node starts itself. Remove bootstrapped_by.", t.Block.Name)
 		n.Mode = node.Self
 	}
-	r := &reader{Node: n, target: t, builder: t.New(n), route: route.New(n, t)}
+	r := &reader{Node: n, target: t, builder: t.New(n), route: route.New(n, &t.Routes, t.Honours)}
 	n.LeavesToParty, n.Kubelet.LabelsLater = r.route.Leaves, r.route.InNodePool
 	return r
 }
@@ -153,13 +155,14 @@ func (r *run) checkMergeAllowed() {
 
 func (r *run) checkSupport() {
 	support := r.target.Support[r.Mode]
-	target.CheckSupport(r.Node, Schema(), support, r.route.Takes, func(name string) (target.Rule, bool) {
+	target.CheckSupport(r.Node, Schema(), support, r.route, func(name string) (target.Rule, bool) {
 		block, _, _ := strings.Cut(name, ".")
 		if block != r.target.Block.Name && slices.ContainsFunc(Targets(), func(t target.Target) bool { return t.Block.Name == block }) {
 			return target.Unsupported("The " + block + " block is for target = \"" + block + "\". " + replacement(name, r.target.Block.Name) + " If a module serves several targets, make the block dynamic, or put it in a layer for that target alone."), true
 		}
 		return target.Honoured, IsControl(name) || r.route.TakesInput(name)
 	})
+	eks.CheckKarpenterLabels(r.Node, r.route.Takes)
 	staysCompressed := blob.IsGzip(r.stored) && r.Config.Get("gzip").IsNull() && r.Unchanged()
 	if staysCompressed && support.Lookup("gzip").Code != nil {
 		r.Problems.Add(problem.ExistingFormat, problem.At("existing_user_data"), "The data is compressed, and would go out unchanged, which does not work here. Set gzip = false.")

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -148,7 +149,7 @@ func TestSupportTablesNameRealInputs(t *testing.T) {
 }
 
 func TestManagedFlagsAreTheKubelets(t *testing.T) {
-	for _, table := range []map[string]string{target.EKSManagedFlags, kubeadm.Profile(true).ManagedFlags} {
+	for _, table := range []map[string]string{eks.ManagedFlags, kubeadm.Profile(true).ManagedFlags} {
 		for name := range table {
 			if kubelet.AllFlags[name] == nil {
 				t.Errorf("there is no flag --%s", name)

@@ -26,7 +26,7 @@ type decoded struct {
 
 // Decode turns user data into a layer, and lists what that lacks. version must have passed kubelet.IsVersion.
 func Decode(userData, version string) value.Fields {
-	d, name := recognize(userData, version)
+	d, name := findTarget(userData, version)
 	d.Set.Resolve(setting.Policy{})
 	k := d.builder.Lower().KubeletOnNode()
 	// Only what every target can take is converted, so that the layer can move a node to another.
@@ -41,9 +41,9 @@ func Decode(userData, version string) value.Fields {
 	return value.Fields{"target": name, "settings": value.MapOf(settings), "unconverted": value.Strings(d.remarks()...)}
 }
 
-// recognize tries each target, and then each as a fragment of the module's. Data that none claims is
+// findTarget tries each target, and then each as a fragment of the module's. Data that none claims is
 // read as a Linux target reads it.
-func recognize(userData, version string) (d *decoded, name value.Value) {
+func findTarget(userData, version string) (d *decoded, name value.Value) {
 	read := func(t target.Target, mode node.Mode) *decoded {
 		config := value.StringMap(map[string]string{"target": t.Block.Name, "bootstrapped_by": string(mode), "kubernetes_version": version, "existing_user_data": userData})
 		r := newReader(value.Cursor{Value: config}, &problem.List{})

@@ -12,6 +12,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/recognize"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/route"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
@@ -81,4 +82,13 @@ var Schema = sync.OnceValue(func() schema.Block {
 		route.KarpenterOutput, route.NodeGroupOutput,
 	)
 	return pipeline.Layered(b)
+})
+
+var formats = sync.OnceValue(func() *recognize.Catalog {
+	catalog := &recognize.Catalog{}
+	for _, t := range Targets() {
+		catalog.Add(t.Title, t.Formats...)
+	}
+	catalog.Add("", recognize.Ignition)
+	return catalog
 })

@@ -13,8 +13,8 @@ import (
 //go:embed once.sh
 var onceScript string
 
-// AddOnce adds the program that runs a script unless it has succeeded before.
-func (w *Work) AddOnce() { w.AddFile(hostos.Home+"/once", onceScript, hostos.Executable) }
+// addOnce adds the program that runs a script unless it has succeeded before.
+func (w *Work) addOnce() { w.AddFile(hostos.Home+"/once", onceScript, hostos.Executable) }
 
 const (
 	afterUnit   = "nodeconfig-after-kubelet.service"
@@ -49,7 +49,7 @@ func (w *Work) addAfterUnit(starters []string, wait, onFailure string) {
 	image := w.n.Image
 	after := append(slices.Clip(starters), image.Kubelet+".service")
 	w.Store(w.After)
-	w.AddOnce()
+	w.addOnce()
 	w.AddFile(afterRunner, fmt.Sprintf(afterRunnerText, w.Exports(), wait, hostos.Home, onFailure), hostos.Executable)
 	w.AddFile(path.Join(image.UnitDir, afterUnit), fmt.Sprintf(afterUnitText, strings.Join(after, " "), image.Kubelet), hostos.Public)
 	// An image that was made from a node has that node's marks.

@@ -30,19 +30,19 @@ func (w *Work) AddAtBoot(places ...string) {
 		id := value.Placeholder(e.Leaf()).Text
 		fetch += " " + id
 		w.AddFile(node.CommandsDir+"/"+id, e.Value.Get("content").Text, hostos.Private)
-		w.First += "rm -f " + hostos.Home + "/values/" + id + "\n" // an image that was made from a node has its values
+		w.addStep(First, "rm -f "+hostos.Home+"/values/"+id+"\n") // an image that was made from a node has its values
 	}
-	w.First += reload
+	w.addStep(First, reload)
 	w.AddFile(atBootPath, strings.Replace(atBootScript, "places=()", "places=("+shell.Join(append(places, image.RuntimeConfig)...)+")", 1), hostos.Executable)
 	hook := func(service, file, action string) {
 		w.AddFile(image.DropInDir(service)+"/"+file, "[Service]\nExecStartPre=/bin/bash "+atBootPath+" "+action+"\n", hostos.Public)
 	}
-	// The names put one before the drop-in of AppendKubeletFlags, and the other after that of RunAtStart.
+	// The names put one before the drop-in of AppendKubeletFlags, and the other after that of runAtStart.
 	hook(image.Kubelet, "zz-nodeconfig-at-boot.conf", "kubelet")
 	fetch += "\n"
 	if slices.ContainsFunc(commands, func(e *setting.Entry) bool { return strings.HasPrefix(e.Leaf(), "runtime.") }) {
 		hook(image.Runtime, "zz-nodeconfig-values.conf", "runtime")
 		fetch += "if systemctl is-active --quiet " + image.Runtime + "; then systemctl restart " + image.Runtime + "; fi\n"
 	}
-	w.Steps = slices.Insert(w.Steps, 0, fetch)
+	w.addStep(Values, fetch)
 }

@@ -51,7 +51,8 @@ func (w *Work) sysctlLines(needed map[string]string) string {
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(needed)) {
 		e := w.n.Set.Get(kernel.Sysctls, name)
-		if e == nil || e.Dormant && !e.IsPending() && e.Value.Text == needed[name] {
+		isNeverLoaded := e != nil && e.Dormant && !e.IsPending() && e.Value.Text == needed[name]
+		if e == nil || isNeverLoaded {
 			lines.WriteString(name + " = " + needed[name] + "\n")
 		}
 	}

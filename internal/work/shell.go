@@ -13,7 +13,9 @@ import (
 )
 
 // Commands is the steps, with the early scripts among them, as one script's lines.
-func (w *Work) Commands() string { return w.First + Run(w.Early) + strings.Join(w.Steps, "") }
+func (w *Work) Commands() string {
+	return w.commandsOf(First) + Run(w.Early) + w.commandsOf(Values, Setup)
+}
 
 // Rewrites returns commands for the files that an existing script writes too, after a step.
 // Files are written before scripts run, so an override has to be written again.

@@ -39,3 +39,28 @@ func (w *Work) AddDropIns() {
 		}
 	}
 }
+
+// runAtStart has a service run commands each time before it starts, whoever installs or configures it in between.
+func (w *Work) runAtStart(service, commands string) {
+	if commands == "" {
+		return
+	}
+	script := w.Numbered(hostos.Home + "/before-" + service)
+	w.AddFile(script, "#!/bin/bash\nset -euo pipefail\n"+commands, hostos.Executable)
+	w.AddFile(w.n.FreePath(w.n.Image.DropInDir(service)+"/zz-nodeconfig-config.conf"), "[Service]\nExecStartPre=/bin/bash "+script+"\n", hostos.Public)
+}
+
+// ConfigureRuntime runs commands that change containerd's config, and restarts it if it would miss any change.
+// isLate says that something installs or configures containerd after the provider's steps, so the commands wait for its start.
+func (w *Work) ConfigureRuntime(commands string, isLate bool) {
+	if commands == "" && !w.Restart {
+		return
+	}
+	runtime := w.n.Image.Runtime
+	if isLate {
+		w.runAtStart(runtime, commands)
+		w.AddStep(reload + fmt.Sprintf("if systemctl is-active --quiet %s; then systemctl restart %[1]s; fi\n", runtime))
+		return
+	}
+	w.AddStep(commands + reload + "systemctl restart " + runtime + "\n")
+}

@@ -3,22 +3,42 @@
 package work
 
 import (
+	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
+
+// Stage is when a step runs.
+type Stage uint8
+
+// The user's before_runtime scripts run between First and Values, and the before_kubelet scripts after Setup.
+const (
+	// First comes as soon as the files are written.
+	First Stage = iota
+	// Values is when the commands of at_boot run.
+	Values
+	// Setup prepares the kernel, the runtime and the kubelet.
+	Setup
+)
+
+// Step is some lines of bash, each with its line break.
+type Step struct {
+	Stage    Stage
+	Commands string
+}
 
 // Work is one host's work, before and after its kubelet starts.
 type Work struct {
 	Files []hostos.File
-	// First has the commands for once the files are written, and Steps those for after the Early scripts. Each ends in a line break.
-	First string
-	Steps []string
+	Steps []Step
 	// Early, Before and After are the user's scripts, by their phase.
 	Early, Before, After []node.Script
 	// Restart is true if a containerd that already runs would miss a change.
@@ -30,6 +50,8 @@ type Work struct {
 	lastWrites map[string]int
 	// loadSysctls is the step that applies the sysctls.
 	loadSysctls string
+	// refusals are the settings that the layout has no way to carry.
+	refusals []*problem.Path
 }
 
 // Collect gathers the pending files, certificates, modules, sysctls and scripts. needed are the sysctls
@@ -52,11 +74,26 @@ func (w *Work) AddFile(path, content, mode string) {
 	w.Files = append(w.Files, hostos.File{Path: path, Content: content, Mode: mode})
 }
 
-// AddStep adds commands, unless there are none.
-func (w *Work) AddStep(commands string) {
+// AddStep adds commands to the Setup stage, unless there are none.
+func (w *Work) AddStep(commands string) { w.addStep(Setup, commands) }
+
+func (w *Work) addStep(stage Stage, commands string) {
 	if commands != "" {
-		w.Steps = append(w.Steps, commands)
+		w.Steps = append(w.Steps, Step{stage, commands})
 	}
+}
+
+// commandsOf joins the steps of some stages, one stage after the other.
+func (w *Work) commandsOf(stages ...Stage) string {
+	var commands strings.Builder
+	for _, stage := range stages {
+		for _, step := range w.Steps {
+			if step.Stage == stage {
+				commands.WriteString(step.Commands)
+			}
+		}
+	}
+	return commands.String()
 }
 
 func (w *Work) addFiles() {
@@ -67,7 +104,7 @@ func (w *Work) addFiles() {
 		w.Restart = w.Restart || path.Dir(f.Path) == trust.Dir
 	}
 	if w.Restart {
-		w.First = trust.Update
+		w.addStep(First, trust.Update)
 	}
 }
 
@@ -87,7 +124,7 @@ func (w *Work) addScripts() {
 	w.Store(w.Early)
 	remove := "rm -f " + shell.Join(stale...) + "\n"
 	if slices.ContainsFunc(stale, func(file string) bool { return path.Base(path.Dir(file)) == string(timeline.BeforeRuntime) }) {
-		w.First += remove
+		w.addStep(First, remove)
 	} else if len(stale) > 0 {
 		w.AddStep(remove)
 	}
@@ -100,9 +137,9 @@ func (w *Work) guard(s node.Script) node.Script {
 	switch {
 	case s.Required.IsTrue():
 		w.AddFile(gate, "[Service]\nExecStartPre=/usr/bin/test -e "+s.PassedMark()+"\n", hostos.Public)
-		w.First += "rm -f " + s.PassedMark() + "\n" + reload // an image that was made from a node has its marks
+		w.addStep(First, "rm -f "+s.PassedMark()+"\n"+reload) // an image that was made from a node has its marks
 	case w.n.Set.Get(node.Files, gate) != nil: // an override
-		w.First += "rm -f " + gate + "\n" + reload
+		w.addStep(First, "rm -f "+gate+"\n"+reload)
 	}
 	if !s.Required.IsKnown() {
 		return s
@@ -119,4 +156,9 @@ func (w *Work) Store(scripts []node.Script) {
 	for _, s := range scripts {
 		w.AddFile(s.Path(), s.Content, hostos.Executable)
 	}
+}
+
+// Numbered is the next file of a folder in which each rendering has one.
+func (w *Work) Numbered(dir string) string {
+	return fmt.Sprintf("%s/%03d", dir, len(w.n.Timeline.WritesIn(dir))+1)
 }

@@ -8,12 +8,14 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/route"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
@@ -40,10 +42,10 @@ var setByBootstrap = []*kubelet.Field{
 
 // Target describes AL2.
 func Target() target.Target {
-	support := target.EKS(target.Linux.With(target.Honoured, name))
+	support := eks.Support(target.Linux.With(target.Honoured, name))
 	for mode, who := range map[node.Mode][2]string{node.EKS: {"EKS", "on the node group"}, node.Karpenter: {"Karpenter", "in the NodePool"}} {
 		s := support[mode].
-			With(target.Unsupported(who[0]+" writes the bootstrap.sh call, so nothing can be added to it. Remove this, or use an AMI id with bootstrapped_by = \"self\"."), slices.Concat(target.ClusterDetails, []string{name, "kubelet.flags"})...).
+			With(target.Unsupported(who[0]+" writes the bootstrap.sh call, so nothing can be added to it. Remove this, or use an AMI id with bootstrapped_by = \"self\"."), slices.Concat(eks.ClusterDetails, []string{name, "kubelet.flags"})...).
 			With(target.Unsupported("Labels are a flag of the bootstrap.sh call, which "+who[0]+" writes. Set them "+who[1]+"."), "labels")
 		for _, field := range setByBootstrap {
 			if input := field.Name.String(); s[input].Code != problem.Overwritten {
@@ -56,14 +58,16 @@ func Target() target.Target {
 	support[node.EKS]["taint"] = target.Doubted("If the node group has taints too, EKS's flag replaces these, and a lost taint lets any pod on. Put them on the node group.")
 	return target.Target{
 		Block:           block(),
-		SizeLimit:       target.EC2Limit,
+		Title:           "AL2",
+		Formats:         cloudinit.Formats,
+		SizeLimit:       eks.EC2Limit,
 		Support:         support,
-		Outputs:         []schema.Attr{target.Fragment},
+		Outputs:         []schema.Attr{eks.Fragment},
 		OS:              hostOS,
 		Layout:          layout(),
 		Widen:           widen,
 		KubeletDefaults: kubeletDefaults,
-		Routing:         routing,
+		Routes:          routing,
 		New:             newBuilder,
 	}
 }
@@ -72,23 +76,23 @@ func kubeletDefaults(version kubelet.Version) kubelet.Values {
 	if version.Minor > lastMinor {
 		return nil
 	}
-	return target.AmazonBase.With(target.AmazonCiphers, kubelet.Values{kubelet.LoggingVerbosity: value.Int(2), kubelet.SingleProcessOOMKill: value.Boolean(true)})
+	return eks.AmazonBase.With(eks.AmazonCiphers, kubelet.Values{kubelet.LoggingVerbosity: value.Int(2), kubelet.SingleProcessOOMKill: value.Boolean(true)})
 }
 
 // Karpenter gives its values as flags (karpenter-provider-aws, pkg/providers/amifamily/bootstrap/eksbootstrap.go).
-var routing = target.Routing{
-	ModuleInputs: map[node.Mode]map[string]target.Output{
-		node.EKS:    {target.PreBootstrap: target.Script},
-		node.Module: {target.PreBootstrap: target.Script, target.ExtraArgs: target.AsFragment},
+var routing = route.Ways{
+	ModuleInputs: map[node.Mode]map[string]route.Output{
+		node.EKS:    {route.PreBootstrap: route.Script},
+		node.Module: {route.PreBootstrap: route.Script, route.ExtraArgs: route.AsFragment},
 	},
 	WholeMaps: []*kubelet.Field{kubelet.EvictionHard, kubelet.KubeReserved},
-	Disks:     target.Disks{Input: name + ".local_disks", Key: setting.Key{name, "local-disks"}, RAID0: "raid0"},
+	Disks:     route.Disks{Input: name + ".local_disks", Key: setting.Key{name, "local-disks"}, RAID0: "raid0"},
 }
 
-var hostOS = target.AmazonLinux(hostos.Kernel{Major: 5, Minor: 10})
+var hostOS = eks.AmazonLinux(hostos.Kernel{Major: 5, Minor: 10})
 
 func layout() hostos.Layout {
-	i := target.AmazonLayout()
+	i := eks.AmazonLayout()
 	i.WritesFilesLate = true
 	// The kubelet requires this unit, which asks ECR for a password (templates/al2/runtime/sandbox-image.service).
 	i.Proxied = append(i.Proxied, "sandbox-image")
@@ -108,7 +112,7 @@ func layout() hostos.Layout {
 
 // host is from templates/al2/runtime/containerd-config.toml.
 var host = containerd.Host{
-	Config:       target.AmazonRuntime.With(containerd.Config{containerd.Imports: value.Strings("/etc/containerd/config.d/*.toml")}),
+	Config:       eks.AmazonRuntime.With(containerd.Config{containerd.Imports: value.Strings("/etc/containerd/config.d/*.toml")}),
 	Major:        1,
 	Releases:     []containerd.Release{containerd.V17},
 	GPUHandler:   "nvidia",
@@ -116,7 +120,7 @@ var host = containerd.Host{
 }
 
 func newBuilder(n *node.Node) target.Builder {
-	return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n, Host: host}}
+	return &builder{Node: n, existing: eks.NewUserData(n, false), runtime: &containerd.Settings{Node: n, Host: host}}
 }
 
 func block() schema.Block {
@@ -134,7 +138,7 @@ func block() schema.Block {
 
 type builder struct {
 	*node.Node
-	existing *cloudinit.Document
+	existing *eks.UserData
 	runtime  *containerd.Settings
 	// calls are the existing data's bootstrap.sh calls, and call the first. Under the module that stands for its own.
 	calls []timeline.Call

@@ -13,7 +13,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
@@ -24,7 +23,7 @@ func (l *lowered) Check() {
 	} else {
 		l.Problems.Add(problem.TargetEnded, problem.At("target"), `AWS stopped publishing AL2 images for EKS on 2025-11-26, so these nodes get no more fixes. Move to "al2023" or "bottlerocket".`)
 	}
-	linux.Check(l.Node, l.kubelet, linux.Peers{Listeners: target.EKSListeners})
+	linux.Check(l.Node, l.kubelet, linux.Peers{Listeners: eks.Listeners})
 	l.runtime.CheckConfig(l.kubelet)
 	eks.CheckCluster(l.Node, "name")
 	eks.CheckMetadataBypass(l.Node)
@@ -68,7 +67,7 @@ func (l *lowered) checkGenerated() {
 	if l.Kubelet.OwnConfig && !l.kubelet.Config.IsEmpty() {
 		unit.RefuseOwnFile(l.Node, "config")
 	}
-	l.work.CheckKeeps("")
+	l.work.Check("")
 }
 
 func (l *lowered) checkOptions() {
@@ -93,7 +92,7 @@ func (l *lowered) checkOptions() {
 
 // checkCalls requires that the node gets one bootstrap.sh call.
 func (l *lowered) checkCalls() {
-	existing, input := l.Timeline.Calls(target.IsEKSBootstrap)
+	existing, input := l.Timeline.Calls(eks.IsBootstrapCall)
 	for _, c := range input {
 		l.Problems.Add(problem.ExistingBootstrap, c.At(), "The node must get one bootstrap.sh call, and a script block may not make it. Give the script as existing_user_data, or use the cluster and kubelet blocks.")
 	}
@@ -146,7 +145,7 @@ func (l *lowered) checkVariables() {
 	if l.unseen != nil || len(l.Timeline.Changes(bootstrapScript)) > 0 || l.ExistingIsUnknown() {
 		return
 	}
-	unit.CheckUnreadVariables(l.Node, target.BootstrapVariables, func(variable string) bool {
+	unit.CheckUnreadVariables(l.Node, eks.BootstrapVariables, func(variable string) bool {
 		reaches := func(c timeline.Call) bool { return c.Env[variable] != "" || c.Sourced != "" }
 		reachesCall := (l.call != nil && reaches(l.call.Call)) || slices.ContainsFunc(l.calls, reaches)
 		reachesKubeletUnit := variable == hostos.ExtraArgs && unit.KubeletMayGet(l.Node, variable)
@@ -161,7 +160,7 @@ func (l *lowered) checkModule() {
 	if l.Mode != node.Module && !isManaged {
 		return
 	}
-	target.CheckFragment(l.Node, l.fragment, `\`)
+	eks.CheckFragment(l.Node, l.fragment, `\`)
 	for _, p := range l.existing.Parts {
 		if !p.IsPlainShell() {
 			l.Problems.Add(problem.ExistingFormat, p.At.Line(p.Line), "The module runs this as bash before its bootstrap.sh call, and would stop at it. Write it as a shell script, or use file and script blocks.")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -57,15 +58,15 @@ func (b *builder) Lower() target.Lowered {
 func (l *lowered) KubeletOnNode() *kubelet.Lowered { return l.kubelet }
 
 var managedFlags = func() map[string]string {
-	flags := maps.Clone(target.EKSManagedFlags)
+	flags := maps.Clone(eks.ManagedFlags)
 	delete(flags, "config-dir")
 	return flags
 }()
 
 func (b *builder) profile() kubelet.Profile {
 	p := kubelet.Profile{
-		Base:               target.AmazonBase,
-		ManagedFields:      target.EKSManagedFields,
+		Base:               eks.AmazonBase,
+		ManagedFields:      eks.ManagedFields,
 		ManagedFlags:       managedFlags,
 		FlagsFirst:         b.ownsCall(),
 		NoFlags:            !b.ownsCall(),

@@ -7,14 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -46,14 +44,13 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		b.readFragment(text, at)
 		return
 	}
-	b.existing = cloudinit.Read(b.Node, text, at, cloudinit.Platform{UsesShell: true})
-	linux.ReadTimeline(b.Node)
+	b.existing.Read(text, at)
 	b.runtime.ReadEdits()
 	b.rounds = len(b.Timeline.WritesIn(kubeletEdits)) + len(b.Timeline.WritesIn(unit.KubeletDropIns))
 	for _, w := range b.Timeline.WritesIn(kubeletEdits) {
 		unit.ReadKubeletFile(b.Node, w, false)
 	}
-	b.calls, _ = b.Timeline.Calls(target.IsEKSBootstrap)
+	b.calls, _ = b.Timeline.Calls(eks.IsBootstrapCall)
 	switch {
 	case len(b.calls) > 0:
 		b.call = b.parseCall(b.calls[0])
@@ -82,7 +79,7 @@ const moduleCall = bootstrapScript + " '' "
 func (b *builder) readFragment(text string, at *problem.Path) {
 	b.fragment = text
 	script, err := shell.Parse(moduleCall+text, 1)
-	i := slices.IndexFunc(script.Calls, target.IsEKSBootstrap)
+	i := slices.IndexFunc(script.Calls, eks.IsBootstrapCall)
 	if err != nil {
 		b.Problems.AddSyntax(at, err)
 		b.Set.AddUnreadable()
@@ -106,7 +103,7 @@ func (b *builder) exportsToModule(at *problem.Path) *call {
 	script, _ := shell.Parse(joined.String()+moduleCall, 1)
 	for _, c := range slices.Backward(script.Calls) {
 		c.Line = 0
-		if target.IsEKSBootstrap(c) {
+		if eks.IsBootstrapCall(c) {
 			found := b.parseCall(timeline.Call{Call: c, Script: timeline.Script{At: at}})
 			// The module's own options beat these.
 			maps.DeleteFunc(found.values, func(option, _ string) bool { return clusterOptions[option] != "" || option == "ip-family" })

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -36,7 +37,7 @@ func words(options []option) string {
 }
 
 func (l *lowered) Render() target.Document {
-	envelope := l.existing.Envelope()
+	out := l.existing.NewOutput()
 	options := l.options
 	if len(l.flags) > 0 {
 		options = append(slices.Clip(options), option{extraArgs, joinFlags(l.flags)})
@@ -44,28 +45,28 @@ func (l *lowered) Render() target.Document {
 	head := "#!/bin/bash\nset -e\n" + l.work.Exports()
 	switch {
 	case len(l.calls) > 0 || l.unseen != nil:
-		l.addToExisting(envelope, head)
+		l.addToExisting(out, head)
 	case l.Mode == node.Self:
-		envelope.AddStep("bootstrap", head+l.before+bootstrapScript+" "+words(options)+"\n"+l.after)
+		out.AddStep("bootstrap", head+l.before+bootstrapScript+" "+words(options)+"\n"+l.after)
 	default:
 		if l.before != "" { // without a name, so that it runs before the part that EKS or Karpenter adds
-			envelope.Add(mime.Part{Type: cloudinit.ShellScript, Body: head + l.before})
+			out.Add(mime.Part{Type: cloudinit.ShellScript, Body: head + l.before})
 		}
-		envelope.AddAdjustments(l.work.Adjustments(0))
+		out.AddAdjustments(l.work.Adjustments(0))
 	}
-	doc := target.MIME(envelope.Parts())
+	doc := target.MIME(out.Parts())
 	doc.Reshaped = l.existing.Reshapes() || l.fragment != ""
 	if l.Mode == node.Module {
-		doc.Outputs = value.Fields{target.Fragment.Name: value.Str(l.renderFragment(options))}
+		doc.Outputs = value.Fields{eks.Fragment.Name: value.Str(l.renderFragment(options))}
 	}
 	return doc
 }
 
 // addToExisting puts the work before the existing data's own call, so that the node still gets one.
-func (l *lowered) addToExisting(envelope *cloudinit.Envelope, head string) {
+func (l *lowered) addToExisting(out *cloudinit.Output, head string) {
 	step := l.Timeline.Start()
 	if l.Unchanged() {
-		envelope.AddAdjustments(l.work.Adjustments(step))
+		out.AddAdjustments(l.work.Adjustments(step))
 		return
 	}
 	lines := l.work.Exports() + work.ExitOnFailure(l.before)
@@ -75,12 +76,12 @@ func (l *lowered) addToExisting(envelope *cloudinit.Envelope, head string) {
 		if l.editsCall() {
 			edits = append(edits, l.splice()...)
 		}
-		envelope.EditCalls(l.calls, func(timeline.Call) []shell.Edit { return edits })
+		out.EditCalls(l.calls, func(timeline.Call) []shell.Edit { return edits })
 		step = l.call.Once.Step
 	case l.before != "":
-		envelope.AddFirst(head + l.before)
+		out.AddFirst(head + l.before)
 	}
-	envelope.AddAdjustments(l.work.Adjustments(step))
+	out.AddAdjustments(l.work.Adjustments(step))
 }
 
 func (l *lowered) renderFragment(options []option) string {

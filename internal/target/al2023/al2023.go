@@ -3,10 +3,12 @@
 package al2023
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
@@ -14,6 +16,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/route"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
@@ -27,7 +30,7 @@ const name = "al2023"
 
 // Target describes AL2023.
 func Target() target.Target {
-	support := target.EKS(target.Linux.With(target.Honoured, name))
+	support := eks.Support(target.Linux.With(target.Honoured, name))
 	support[node.EKS] = support[node.EKS].
 		With(target.Displaced("EKS sets this too. Your value normally wins, but AWS does not promise that."), "kubelet.max_pods", "kubelet.cluster_dns").
 		With(target.Doubted("If the node group has taints too, only one of the two lists may reach the node, and a lost taint lets any pod on. Put them on the node group."), "taint").
@@ -45,25 +48,27 @@ func Target() target.Target {
 	support[node.Karpenter] = karpenter
 	return target.Target{
 		Block:           block(),
-		SizeLimit:       target.EC2Limit,
+		Title:           "AL2023",
+		Formats:         append(slices.Clone(cloudinit.Formats), hybridFormat, nodeConfigFormat),
+		SizeLimit:       eks.EC2Limit,
 		Support:         support,
-		OS:              target.AmazonLinux(hostos.Kernel{Major: 6, Minor: 1}),
+		OS:              eks.AmazonLinux(hostos.Kernel{Major: 6, Minor: 1}),
 		Layout:          layout(),
 		KubeletDefaults: kubeletDefaults,
-		Routing:         routing,
+		Routes:          routing,
 		New:             newBuilder,
 	}
 }
 
 // Karpenter adds a NodeConfig, which nodeadm merges key by key (karpenter-provider-aws, pkg/providers/amifamily/bootstrap/nodeadm.go).
-var routing = target.Routing{
-	ModuleInputs: map[node.Mode]map[string]target.Output{node.EKS: {target.PreNodeadm: target.Parts}, node.Module: {target.PreNodeadm: target.Parts}},
+var routing = route.Ways{
+	ModuleInputs: map[node.Mode]map[string]route.Output{node.EKS: {route.PreNodeadm: route.Parts}, node.Module: {route.PreNodeadm: route.Parts}},
 	ManyDNS:      true,
-	Disks:        target.Disks{Input: name + ".local_storage.strategy", Key: key("instance.localStorage.strategy"), RAID0: "RAID0"},
+	Disks:        route.Disks{Input: name + ".local_storage.strategy", Key: key("instance.localStorage.strategy"), RAID0: "RAID0"},
 }
 
 func layout() hostos.Layout {
-	i := target.AmazonLayout()
+	i := eks.AmazonLayout()
 	i.FlagsVariable = ""                     // nodeadm makes the whole command line
 	i.Proxied = []string{hostos.AllServices} // and nodeadm itself (nodeadm/internal/system/environment.go)
 	i.LimitsInSpec = true
@@ -83,7 +88,7 @@ func layout() hostos.Layout {
 
 // host is from nodeadm/internal/containerd, and templates/al2023/runtime/bin/cache-pause-container.
 var host = containerd.Host{
-	Config:       target.AmazonRuntime,
+	Config:       eks.AmazonRuntime,
 	Releases:     []containerd.Release{containerd.V17, containerd.V22},
 	Major2From:   containerd2Images,
 	NewestSchema: 3,
@@ -94,7 +99,7 @@ var host = containerd.Host{
 }
 
 func newBuilder(n *node.Node) target.Builder {
-	return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n, Host: host}}
+	return &builder{Node: n, existing: eks.NewUserData(n, true), runtime: &containerd.Settings{Node: n, Host: host}}
 }
 
 // specLayers has the lists of an OCI spec whose items have names (opencontainers/runtime-spec, config.md).
@@ -138,7 +143,7 @@ func block() schema.Block {
 type builder struct {
 	*node.Node
 	target.RendersAll
-	existing *cloudinit.Document
+	existing *eks.UserData
 	runtime  *containerd.Settings
 	// ownCalls are the existing data's nodeadm calls that take their NodeConfig from files alone.
 	ownCalls []timeline.Call

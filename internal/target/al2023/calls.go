@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
@@ -13,7 +14,7 @@ import (
 
 func (b *builder) checkBootstrapCalls() {
 	// On AL2023 the old script only exits (templates/al2023/runtime/rootfs/etc/eks/bootstrap.sh).
-	existing, input := b.Timeline.Calls(func(c shell.Call) bool { return !c.Conditional && target.IsEKSBootstrap(c) })
+	existing, input := b.Timeline.Calls(func(c shell.Call) bool { return !c.Conditional && eks.IsBootstrapCall(c) })
 	for _, call := range slices.Concat(existing, input) {
 		b.Problems.Add(problem.ExistingBootstrap, call.At(), "On AL2023, /etc/eks/bootstrap.sh only prints an error, and its arguments are lost. Remove the call, and move them to the cluster and kubelet blocks.")
 	}
@@ -26,7 +27,7 @@ func (b *builder) checkBootstrapCalls() {
 			b.checkSecondRun(call)
 		}
 	}
-	unit.CheckUnreadVariables(b.Node, target.BootstrapVariables, func(string) bool { return b.ExistingIsUnknown() }, "That is AL2's. "+target.UseKubeletBlock)
+	unit.CheckUnreadVariables(b.Node, eks.BootstrapVariables, func(string) bool { return b.ExistingIsUnknown() }, "That is AL2's. "+target.UseKubeletBlock)
 }
 
 // checkSecondRun judges a call beside the image's own run, which has a NodeConfig too.

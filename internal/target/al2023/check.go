@@ -15,7 +15,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
 
@@ -39,7 +38,7 @@ func (l *lowered) Check() {
 	l.checkKubeletCalls()
 	l.checkOwnCalls()
 	l.checkOrder()
-	l.work.CheckKeeps("")
+	l.work.Check("")
 	if l.hasOwnDropIns() && !l.kubelet.Config.IsEmpty() {
 		unit.RefuseOwnFile(l.Node, "config-dir")
 	}
@@ -54,7 +53,7 @@ func (b *builder) hasOwnDropIns() bool {
 }
 
 func (l *lowered) checkSettings() {
-	linux.Check(l.Node, l.kubelet, linux.Peers{Listeners: target.EKSListeners})
+	linux.Check(l.Node, l.kubelet, linux.Peers{Listeners: eks.Listeners})
 	l.runtime.CheckConfig(l.kubelet)
 	eks.CheckCluster(l.Node, "name", "endpoint", node.CA, "service_cidr")
 	l.checkLists()

@@ -3,6 +3,7 @@ package al2023
 import (
 	"path"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -40,7 +41,7 @@ func (l *lowered) KubeletOnNode() *kubelet.Lowered { return l.onNode(l.late.cert
 const gracefulShutdown = 34
 
 var (
-	base         = target.AmazonBase.With(kubelet.Values{kubelet.LoggingVerbosity: value.Int(2)})
+	base         = eks.AmazonBase.With(kubelet.Values{kubelet.LoggingVerbosity: value.Int(2)})
 	gracefulBase = base.With(kubelet.Values{kubelet.ShutdownGracePeriod: value.Str("2m30s"), kubelet.ShutdownGracePeriodCriticalPods: value.Str("30s")})
 )
 
@@ -52,17 +53,17 @@ func baseIn(version kubelet.Version) kubelet.Values {
 }
 
 func kubeletDefaults(version kubelet.Version) kubelet.Values {
-	return baseIn(version).With(target.AmazonCiphers, target.EKSGatesIn(version))
+	return baseIn(version).With(eks.AmazonCiphers, eks.GatesIn(version))
 }
 
 func (b *builder) profile() kubelet.Profile {
 	return kubelet.Profile{
 		Base:               baseIn(b.Kubelet.Version),
-		ManagedFields:      target.EKSManagedFields,
-		ManagedFlags:       target.EKSManagedFlags,
+		ManagedFields:      eks.ManagedFields,
+		ManagedFlags:       eks.ManagedFlags,
 		DropIn:             true,
 		StandardFlags:      map[string]string{"config": kubeletConfig, "config-dir": path.Clean(kubeletDropIns), "kubeconfig": "/var/lib/kubelet/kubeconfig"},
-		ReservedElsewhere:  target.ReservedElsewhere(b.Node),
+		ReservedElsewhere:  eks.ReservedElsewhere(b.Node),
 		SignsInByIAM:       b.Set.Value(key("cluster.enableOutpost")...).Or(value.Boolean(false)).IsFalse(),
 		ReservesByInstance: b.Set.Value(key("kubelet.maxPodsExpression")...).IsNull(),
 	}

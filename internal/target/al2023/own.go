@@ -100,18 +100,18 @@ func (l *lowered) checkOwnCalls() {
 }
 
 // renderForOwnCalls gives each call the new NodeConfig as its last source, and does the work before it.
-func (l *lowered) renderForOwnCalls(envelope *cloudinit.Envelope) {
+func (l *lowered) renderForOwnCalls(out *cloudinit.Output) {
 	files, source := slices.Clone(l.work.Files), ""
 	if !l.spec.IsEmpty() {
 		file := l.work.Numbered(ownConfigs)
 		files, source = append(files, hostos.File{Path: file, Content: l.nodeConfig(), Mode: hostos.Private}), " --config-source file://"+file
 	}
 	if len(files) > 0 {
-		envelope.Add(cloudinit.FilesPart(files))
+		out.Add(cloudinit.FilesPart(files))
 	}
 	lines := work.ExitOnFailure(l.work.Rewrites(0) + l.work.Commands() + work.Run(l.work.Before))
-	envelope.EditCalls(l.ownCalls, func(c timeline.Call) []shell.Edit {
+	out.EditCalls(l.ownCalls, func(c timeline.Call) []shell.Edit {
 		return []shell.Edit{c.Once.Fill(lines), shell.Insert(c.Words[len(c.Words)-1].End, source)}
 	})
-	envelope.AddAdjustments(l.work.Adjustments(l.ownCalls[0].Once.Step))
+	out.AddAdjustments(l.work.Adjustments(l.ownCalls[0].Once.Step))
 }

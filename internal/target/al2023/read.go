@@ -9,11 +9,11 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -65,12 +65,11 @@ spec/kubelet/maxPodsExpression string
 var clusterKeys = map[string]string{"name": "name", "apiServerEndpoint": "endpoint", "certificateAuthority": node.CA, "cidr": "service_cidr"}
 
 func (b *builder) ReadExisting(text string, at *problem.Path) {
-	b.existing = cloudinit.Read(b.Node, text, at, cloudinit.Platform{Nodeadm: true})
-	linux.ReadTimeline(b.Node)
+	b.existing.Read(text, at)
 	var flags []kubelet.Word
 	budget := blob.MaxSize
 	for _, p := range b.existing.Parts {
-		if p.Type != cloudinit.NodeConfig {
+		if p.Type != eks.NodeConfigType {
 			continue
 		}
 		// nodeadm decodes a part that is base64, with or without a header.
@@ -102,7 +101,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 }
 
 func (b *builder) hasNodeConfigPart() bool {
-	return slices.ContainsFunc(b.existing.Parts, func(p *cloudinit.Part) bool { return p.Type == cloudinit.NodeConfig })
+	return slices.ContainsFunc(b.existing.Parts, func(p *cloudinit.Part) bool { return p.Type == eks.NodeConfigType })
 }
 
 func (b *builder) Found() target.Found {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -13,13 +14,13 @@ import (
 )
 
 func (l *lowered) Render() target.Document {
-	envelope := l.existing.Envelope()
+	out := l.existing.NewOutput()
 	if len(l.ownCalls) > 0 && !l.Unchanged() {
-		l.renderForOwnCalls(envelope)
+		l.renderForOwnCalls(out)
 	} else {
-		l.addParts(envelope)
+		l.addParts(out)
 	}
-	doc := target.MIME(envelope.Parts())
+	doc := target.MIME(out.Parts())
 	doc.Reshaped = l.existing.Reshapes()
 	return doc
 }
@@ -28,25 +29,25 @@ func (l *lowered) nodeConfig() string {
 	return yaml.Write(value.MapOf(value.Fields{"apiVersion": value.Str(apiVersion), "kind": value.Str(kind), "spec": l.spec}))
 }
 
-func (l *lowered) addParts(envelope *cloudinit.Envelope) {
-	l.dropFlags(envelope)
+func (l *lowered) addParts(out *cloudinit.Output) {
+	l.dropFlags(out)
 	if !l.spec.IsEmpty() {
-		envelope.Add(mime.Part{Type: cloudinit.NodeConfig, Body: l.nodeConfig()})
+		out.Add(mime.Part{Type: eks.NodeConfigType, Body: l.nodeConfig()})
 	}
 	if len(l.work.Files) > 0 {
-		envelope.Add(cloudinit.FilesPart(l.work.Files))
+		out.Add(cloudinit.FilesPart(l.work.Files))
 	}
 	// One failing step must not keep the others from running, and must still show in cloud-init's result.
 	if setup := l.work.Rewrites(0) + l.work.Commands(); setup != "" {
-		envelope.AddStep("setup", "#!/bin/bash\nstatus=0\ntrap 'status=1' ERR\n"+setup+"exit $status\n")
+		out.AddStep("setup", "#!/bin/bash\nstatus=0\ntrap 'status=1' ERR\n"+setup+"exit $status\n")
 	}
 	for _, script := range l.work.Before {
-		envelope.Add(cloudinit.ScriptPart(script))
+		out.Add(cloudinit.ScriptPart(script))
 	}
 }
 
 // dropFlags takes overridden list flags out of the existing parts, since a repeat would add to them.
-func (l *lowered) dropFlags(envelope *cloudinit.Envelope) {
+func (l *lowered) dropFlags(out *cloudinit.Output) {
 	if len(l.kubelet.Drop) == 0 {
 		return
 	}
@@ -59,8 +60,8 @@ func (l *lowered) dropFlags(envelope *cloudinit.Envelope) {
 		return value.Strings(kubelet.Quoted(kept)...), len(kept) != len(words)
 	}
 	for _, p := range l.existing.Parts {
-		if p.Type == cloudinit.NodeConfig {
-			envelope.Edit(p, func(body string) string { return yaml.Edit(body, without) })
+		if p.Type == eks.NodeConfigType {
+			out.Edit(p, func(body string) string { return yaml.Edit(body, without) })
 		}
 	}
 }

@@ -2,11 +2,14 @@
 package bottlerocket
 
 import (
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/recognize"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/route"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -19,20 +22,22 @@ const name = "bottlerocket"
 func Target() target.Target {
 	return target.Target{
 		Block:           block(),
-		SizeLimit:       target.EC2Limit,
+		Title:           "Bottlerocket",
+		Formats:         []*recognize.Format{tomlFormat},
+		SizeLimit:       eks.EC2Limit,
 		Support:         support(),
-		Outputs:         []schema.Attr{target.Fragment},
+		Outputs:         []schema.Attr{eks.Fragment},
 		OS:              hostos.OS{Kernel: hostos.Kernel{Major: 6, Minor: 1}},
 		Selectors:       []pipeline.Selector{releaseSelector},
 		KubeletDefaults: kubeletDefaults,
-		Routing:         routing,
+		Routes:          routing,
 		New:             newBuilder,
 	}
 }
 
 // Karpenter's tables replace those of the user data (karpenter-provider-aws, pkg/providers/amifamily/bootstrap/bottlerocket.go).
-var routing = target.Routing{
-	ModuleInputs: map[node.Mode]map[string]target.Output{node.EKS: {target.ExtraArgs: target.Rendered}, node.Module: {target.ExtraArgs: target.AsFragment}},
+var routing = route.Ways{
+	ModuleInputs: map[node.Mode]map[string]route.Output{node.EKS: {route.ExtraArgs: route.Rendered}, node.Module: {route.ExtraArgs: route.AsFragment}},
 	WholeMaps:    []*kubelet.Field{kubelet.EvictionHard},
 	Quantity:     toQuantity,
 }

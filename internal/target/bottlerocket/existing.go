@@ -4,11 +4,11 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/recognize"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -16,16 +16,18 @@ import (
 
 var outsideEKSSubset = regexp.MustCompile(`(?m)^\s*\[+\s*(["']settings["']|settings[^\]\n]*["'])|\\"`)
 
+var tomlFormat = &recognize.Format{Name: "TOML", Is: regexp.MustCompile(`(?m)^\s*\[*settings[.\]]`).MatchString, IsLoose: true}
+
 func (b *builder) ReadExisting(text string, at *problem.Path) {
 	doc, err := toml.Parse(text, 1)
 	if whole, isFragment := b.asFragment(text); isFragment {
 		doc, err, b.fragment = whole, nil, text
 	}
 	root := value.Cursor{Value: doc, Path: at}
-	format := cloudinit.Describe(text)
-	isOtherFormat := format != "" && !strings.HasPrefix(format, "TOML")
+	format := b.Formats.Find(text)
+	isOtherFormat := format != nil && format != tomlFormat
 	if doc.Get("settings").IsNull() && isOtherFormat {
-		err = &problem.Syntax{Line: 1, Message: "This is " + format + ". Bottlerocket takes only TOML"}
+		err = &problem.Syntax{Line: 1, Message: "This is " + b.Formats.Describe(format) + ". Bottlerocket takes only TOML"}
 	}
 	if err != nil {
 		b.Problems.AddSyntax(at, err)

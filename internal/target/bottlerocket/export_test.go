@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/shape"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 )
 
 // These are for the test that runs cases over them.
@@ -63,7 +63,7 @@ func unresolvedInKubelet() (names []string) {
 			names = append(names, flag)
 		}
 	}
-	for gate := range target.EKSGates {
+	for gate := range eks.Gates {
 		if _, known := kubelet.Gates().Span(gate); !known {
 			names = append(names, gate)
 		}

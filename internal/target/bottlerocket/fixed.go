@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -24,7 +24,7 @@ var template = kubelet.Values{
 	kubelet.RuntimeRequestTimeout:          value.Str("15m"),
 	kubelet.SerializeImagePulls:            value.Boolean(false),
 	kubelet.VolumePluginDir:                value.Str("/var/lib/kubelet/plugins/volume/exec"),
-	kubelet.TLSCipherSuites:                value.Strings(target.EKSCiphers...),
+	kubelet.TLSCipherSuites:                value.Strings(eks.Ciphers...),
 }
 
 // unsetMeans has the fields that the kubelet, when they are unset, takes as something other than their zero.
@@ -39,7 +39,7 @@ var unsetMeans = kubelet.Values{
 
 // varying are the fixed fields whose value depends on the version or on other settings, each with its usual value.
 var varying = kubelet.Values{
-	kubelet.FeatureGates:         target.OldestEKSGates,
+	kubelet.FeatureGates:         eks.OldestGates,
 	kubelet.KubeReservedCgroup:   value.Str("/runtime"),
 	kubelet.SystemReservedCgroup: value.Str("/system"),
 }
@@ -80,7 +80,7 @@ func zeroOf(f *kubelet.Field) value.Value {
 }
 
 func kubeletDefaults(version kubelet.Version) kubelet.Values {
-	return profile.Base.With(template, target.EKSGatesIn(version), kubelet.Values{
+	return profile.Base.With(template, eks.GatesIn(version), kubelet.Values{
 		kubelet.FailCgroupV1:       fixed[kubelet.FailCgroupV1],
 		kubelet.KubeReservedCgroup: varying[kubelet.KubeReservedCgroup],
 		kubelet.StaticPodPath:      value.Str(staticPodPath),
@@ -153,7 +153,7 @@ func (l *lowered) checkGate(e *setting.Entry) {
 // gate is a feature gate's value on the node, or null if that is not known.
 func (l *lowered) gate(gate string) value.Value {
 	version := l.Kubelet.Version
-	if first, inTemplate := target.EKSGates[gate]; inTemplate && version.Minor >= first {
+	if first, inTemplate := eks.Gates[gate]; inTemplate && version.Minor >= first {
 		return value.Boolean(true)
 	}
 	// A gate that is gone left its feature as it last was.

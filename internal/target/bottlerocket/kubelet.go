@@ -8,9 +8,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -71,13 +71,13 @@ var fields = map[string]*kubelet.Field{
 const staticPodPath = "/etc/kubernetes/static-pods/"
 
 var profile = kubelet.Profile{
-	Base: target.EKSBase.With(kubelet.Values{
+	Base: eks.KubeletBase.With(kubelet.Values{
 		kubelet.PodPidsLimit:          value.Int(1048576),
 		kubelet.FailSwapOn:            template[kubelet.FailSwapOn],
 		kubelet.RuntimeRequestTimeout: template[kubelet.RuntimeRequestTimeout],
 	}),
-	ManagedFields: target.EKSManagedFields,
-	ManagedFlags:  target.EKSManagedFlags,
+	ManagedFields: eks.ManagedFields,
+	ManagedFlags:  eks.ManagedFlags,
 	NoFlags:       true,
 	NoGates:       true,
 }

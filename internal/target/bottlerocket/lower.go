@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -53,7 +54,7 @@ type refusal struct {
 
 func (b *builder) Lower() target.Lowered {
 	own := profile
-	own.ReservedElsewhere = target.ReservedElsewhere(b.Node)
+	own.ReservedElsewhere = eks.ReservedElsewhere(b.Node)
 	l := &lowered{builder: b, kubelet: b.Kubelet.Lower(own), tree: b.existing.Clone()}
 	l.lowerFields()
 	l.lowerPending()

@@ -1,6 +1,7 @@
 package bottlerocket
 
 import (
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
@@ -18,7 +19,7 @@ func (l *lowered) Render() target.Document {
 		return doc
 	}
 	if l.fragment != "" && l.Unchanged() {
-		doc.Outputs = value.Fields{target.Fragment.Name: value.Str(l.fragment)}
+		doc.Outputs = value.Fields{eks.Fragment.Name: value.Str(l.fragment)}
 		return doc
 	}
 	// The module's template ends inside [settings.kubernetes].
@@ -28,6 +29,6 @@ func (l *lowered) Render() target.Document {
 	if !rest.IsEmpty() {
 		fragment.Body(value.MapOf(value.Fields{"settings": rest}))
 	}
-	doc.Outputs = value.Fields{target.Fragment.Name: value.Str(fragment.String())}
+	doc.Outputs = value.Fields{eks.Fragment.Name: value.Str(fragment.String())}
 	return doc
 }

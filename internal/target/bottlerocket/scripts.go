@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -139,7 +139,7 @@ func (b *builder) readContainerScript(c value.Cursor, _ timeline.Phase) string {
 		checkWrite(change.Path, change.From.Origin(c.Path))
 	}, func(call shell.Call) {
 		switch at := call.Origin(c.Path); {
-		case target.IsEKSBootstrap(call) && !call.Conditional:
+		case eks.IsBootstrapCall(call) && !call.Conditional:
 			b.Problems.Add(problem.ExistingBootstrap, at, "Bottlerocket has no bootstrap.sh, so this call fails and its arguments are lost. Remove it, and move them to cluster, kubelet, labels and taint.")
 		case call.Program() == "systemctl":
 			b.Problems.Add(problem.SettingLost, at, inContainer, "no systemd")

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -94,7 +95,7 @@ func support() map[node.Mode]target.Support {
 	for input := range runtimeKeys {
 		own["runtime."+input] = target.Honoured
 	}
-	modes := target.EKS(own)
+	modes := eks.Support(own)
 	for _, key := range karpenterDrops {
 		if fields[key] != nil {
 			modes[node.Karpenter][fields[key].Name.String()] = target.Overwritten(dropped)
@@ -102,7 +103,7 @@ func support() map[node.Mode]target.Support {
 	}
 	// Here a table of the EC2NodeClass's replaces the whole of ours.
 	for _, input := range []string{"kubelet.kube_reserved", "kubelet.system_reserved", "kubelet.eviction_hard"} {
-		modes[node.Karpenter][input] = target.Unscheduled
+		modes[node.Karpenter][input] = eks.Unscheduled
 	}
 	modes[node.Module]["kubelet.cluster_dns"] = target.Overwritten("The module writes cluster-dns-ip itself, and a second one is not valid TOML. Use its additional_cluster_dns_ips, or give it the whole document with bootstrapped_by = \"self\".")
 	return modes

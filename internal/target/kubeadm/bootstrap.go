@@ -9,57 +9,25 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
-//go:embed bootstrap.sh
-var bootstrapScript string
+//go:embed functions.sh
+var functions string
 
-const bootstrapUnit = "nodeconfig-bootstrap"
+var runner = work.NewRunner(work.Program{
+	Name:       name,
+	Variables:  "k8s=/etc/kubernetes",
+	Settings:   []string{"config", "endpoint", "options", "skipped", "reset_options"},
+	Functions:  functions,
+	JoinedFile: "$k8s/kubelet.conf",
+})
 
-// With default dependencies multi-user.target would wait for the unit, and cloud-init's last stage for that target.
-// KillMode lets a script that asks for a reboot come to its end.
-const serviceText = `[Unit]
-Description=Prepare this node and run kubeadm
-DefaultDependencies=no
-Wants=network-online.target ` + bootstrapUnit + `.timer
-After=basic.target network-online.target
-Conflicts=shutdown.target
-Before=shutdown.target
-
-[Service]
-Type=oneshot
-RemainAfterExit=yes
-ExecStart=/bin/bash ` + bootstrapPath + ` unit
-KillMode=mixed
-TimeoutStopSec=30
-TasksMax=infinity
-
-[Install]
-WantedBy=multi-user.target
-`
-
-// A unit that has succeeded stays active, so the timer starts only one that has failed. Restart= would hide the failure.
-const timerText = `[Timer]
-OnUnitInactiveSec=2min
-AccuracySec=10s
-`
-
-// bootstrapFiles are the script that applies the other files, what it needs to know, and its units.
-func (l *lowered) bootstrapFiles(config string) []hostos.File {
-	unit := l.Image.UnitDir + "/" + bootstrapUnit
-	return []hostos.File{
-		{Path: hostos.Home + "/settings", Content: l.settings(config) + l.work.Exports(), Mode: hostos.Private},
-		{Path: bootstrapPath, Content: bootstrapScript, Mode: hostos.Executable},
-		{Path: unit + ".service", Content: serviceText, Mode: hostos.Public},
-		{Path: unit + ".timer", Content: timerText, Mode: hostos.Public},
-	}
-}
-
-func (l *lowered) settings(config string) string {
+// start says who calls kubeadm, and how the runner does. config is the path of kubeadm's config.
+func (l *lowered) start(config string) work.Start {
 	if l.startsItself() {
-		return "verb=\n"
+		return work.Start{Calls: l.calls, HasHiddenCall: l.unseen != nil, Reached: l.reached()}
 	}
 	verb, options, endpoint := "join", "", ""
 	// A resumed attempt would fail these on its own first half. The flag replaces the config's list.
@@ -78,6 +46,7 @@ func (l *lowered) settings(config string) string {
 	if socket := cmp.Or(l.Set.Value(key(l.nodeKind(), "nodeRegistration.criSocket")...).Text, l.Set.Value(kubelet.ContainerRuntimeEndpoint.Key()...).Text); socket != "" {
 		reset = []string{"--cri-socket", socket}
 	}
-	return fmt.Sprintf("verb=%s\nconfig=%s\noptions=(%s)\nendpoint=%s\nskipped=%s\nreset_options=(%s)\n",
-		verb, shell.Quote(config), options, shell.Quote(endpoint), shell.Quote(strings.Join(skipped, ",")), shell.Join(reset...))
+	settings := fmt.Sprintf("config=%s\noptions=(%s)\nendpoint=%s\nskipped=%s\nreset_options=(%s)\n",
+		shell.Quote(config), options, shell.Quote(endpoint), shell.Quote(strings.Join(skipped, ",")), shell.Join(reset...))
+	return work.Start{Verb: verb, Settings: settings}
 }

@@ -4,31 +4,28 @@ import (
 	"cmp"
 	"path"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // Where the provider keeps its files, unless the existing data has chosen.
 const (
-	configPath    = hostos.Home + "/kubeadm.yaml"
-	patchesPath   = "/etc/kubernetes/patches"
-	firstPath     = hostos.Home + "/first"
-	setupPath     = hostos.Home + "/setup"
-	bootstrapPath = hostos.Home + "/bootstrap.sh"
+	configPath  = hostos.Home + "/kubeadm.yaml"
+	patchesPath = "/etc/kubernetes/patches"
 )
 
 type builder struct {
 	*node.Node
 	// whole is the node itself, if Node has only the flags of one call.
 	whole    *node.Node
-	existing *cloudinit.Document
+	envelope target.Envelope
 	runtime  *containerd.Settings
 	api      API
 	role     string

@@ -30,7 +30,7 @@ func (b *builder) checkCalls() {
 		b.checkLaterCall(existing[i], existing[0])
 	}
 	if b.Adds() {
-		b.existing.CheckTakesMore(existing)
+		b.envelope.CheckTakesMore(existing)
 	}
 	if b.changesConfig() {
 		b.checkConfigTakesMore()

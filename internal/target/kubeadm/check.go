@@ -12,8 +12,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
 const manifestsPath = "/etc/kubernetes/manifests"
@@ -84,8 +84,8 @@ func (l *lowered) Check() {
 	l.checkCalls()
 	l.checkCallFlags()
 	l.checkLastFlags()
-	l.existing.CheckCarried(l.passesThrough())
-	l.work.CheckKeeps(l.rewritten)
+	l.envelope.Check(l.passesThrough())
+	l.work.Check(l.rewritten)
 	if l.role == noRole {
 		return
 	}
@@ -108,11 +108,7 @@ func (l *lowered) Check() {
 
 // passesThrough reports whether the existing data has every setting, and starts kubeadm too.
 func (b *builder) passesThrough() bool {
-	return b.Unchanged() && (b.startsItself() || b.hasBootstrap())
-}
-
-func (b *builder) hasBootstrap() bool {
-	return slices.ContainsFunc(b.Timeline.Writes, func(w timeline.Write) bool { return w.Path == bootstrapPath })
+	return b.Unchanged() && (b.startsItself() || work.HasRunner(b.Node))
 }
 
 func (b *builder) checkJoin() {

@@ -2,7 +2,6 @@ package kubeadm
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
 // prepareHost is the input, and its domain: it needs nothing of kubeadm's config.
@@ -29,8 +29,8 @@ func (b *builder) readPrepareHost(c value.Cursor) {
 	}
 	b.Input(c, setting.Plain, prepareHost)
 	b.runtime.FollowDriver(c)
-	for _, w := range b.Timeline.Writes {
-		if path.Dir(w.Path) == setupPath && strings.Contains(w.Content, preparedMark) && c.IsTrue() {
+	for _, w := range work.EarlierSetups(b.Node) {
+		if strings.Contains(w.Content, preparedMark) && c.IsTrue() {
 			b.Existing(value.Cursor{Value: c.Value, Path: w.Origin()}, c.Path, setting.Plain, prepareHost)
 		}
 	}

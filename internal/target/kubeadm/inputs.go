@@ -14,6 +14,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
 // components has each map of extra arguments, with its place in ClusterConfiguration and its patch target.
@@ -46,7 +47,7 @@ func (b *builder) ReadInputs() {
 	b.runtime.ImplySpec()
 	b.readPrepareHost(block.Attr(prepareHost))
 	b.findRuntimeDefaults()
-	b.runtime.CompleteRunc(!b.startsItself() && !b.hasBootstrap())
+	b.runtime.CompleteRunc(!b.startsItself() && !work.HasRunner(b.Node))
 	b.Kubelet.AllowSwap()
 	if b.role == noRole {
 		b.Set.AddUnreadable(name)

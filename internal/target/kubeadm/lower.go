@@ -1,10 +1,8 @@
 package kubeadm
 
 import (
-	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
@@ -30,15 +28,15 @@ func (b *builder) NeedsNothing(e *setting.Entry) bool {
 	return e.Key[0] == node.Cluster
 }
 
-// lowered is the node as files, one of which is the script that applies the others.
+// lowered is the node as a plan for the runner.
 type lowered struct {
 	*builder
 	kubelet *kubelet.Lowered
 	// proxy and services are the listeners of kube-proxy and of the control plane.
 	proxy, services []ports.Listener
 	work            *work.Work
-	// files is everything that the node gets beyond the existing data.
-	files []hostos.File
+	// plan is everything that the node gets beyond the existing data.
+	plan *work.Plan
 	// configFile is the text that kubeadm will read.
 	configFile string
 	// rewritten is the path of that file, if it is the existing data's and is written again.
@@ -52,10 +50,7 @@ func (b *builder) Lower() target.Lowered {
 		proxy:    b.proxyListeners(),
 		services: b.serviceListeners(),
 	}
-	l.work = work.Collect(b.Node, b.neededSysctls(l.kubelet))
-	l.work.AddOnce()
-	l.work.AddDropIns()
-	l.work.Store(slices.Concat(l.work.Before, l.work.After))
+	l.work = work.CollectForRunner(b.Node, b.neededSysctls(l.kubelet))
 	if b.kubeletIsBeside() {
 		l.lowerBeside()
 	} else if patch := l.kubeletPatch(); !patch.IsEmpty() {
@@ -63,8 +58,8 @@ func (b *builder) Lower() target.Lowered {
 	}
 	where := l.lowerConfig()
 	l.work.AddAtBoot(where, unit.KubeletFlags)
-	setup := l.setupFiles()
-	l.files = slices.Concat(l.work.Files, setup, l.bootstrapFiles(where))
+	l.lowerRuntime()
+	l.plan = l.work.Plan(runner, l.start(where))
 	return l
 }
 
@@ -86,33 +81,13 @@ func (l *lowered) lowerConfig() (where string) {
 	return where
 }
 
-// setupFiles has the scripts of this rendering's steps, and the files that only they read.
-func (l *lowered) setupFiles() []hostos.File {
+// lowerRuntime adds the work of prepare_host, and lays the new keys over containerd's config.
+func (l *lowered) lowerRuntime() {
 	edits, edit := l.runtime.Edit()
 	spec, fitSpec := l.runtime.Spec()
-	files, commands := slices.Concat(edits, spec), l.lowerHost()+fitSpec+edit
-	if needsRuntime := commands != "" || l.work.Restart; needsRuntime {
-		commands = l.withRuntimeRestart(commands)
-	}
-	add := func(dir, steps string) {
-		if steps != "" {
-			files = append(files, hostos.File{Path: l.work.Numbered(dir), Content: "#!/bin/bash\nset -euo pipefail\n" + steps, Mode: hostos.Executable})
-		}
-	}
-	add(firstPath, l.work.Rewrites(0)+l.work.First)
-	add(setupPath, strings.Join(l.work.Steps, "")+commands)
-	return files
-}
-
-// withRuntimeRestart returns the commands that change the runtime's config, followed by its restart.
-// If the runtime is installed later, the commands run when it starts, and only the restart is returned.
-func (l *lowered) withRuntimeRestart(commands string) string {
-	runtime := l.Image.Runtime
-	if l.runtimeIsLate || l.installsLate() {
-		l.work.RunAtStart(runtime, commands)
-		return fmt.Sprintf("systemctl daemon-reload\nif systemctl is-active --quiet %s; then systemctl restart %[1]s; fi\n", runtime)
-	}
-	return commands + "systemctl daemon-reload\nsystemctl restart " + runtime + "\n"
+	enableCRI := l.lowerHost()
+	l.work.ConfigureRuntime(enableCRI+fitSpec+edit, l.runtimeIsLate || l.installsLate())
+	l.work.Files = slices.Concat(l.work.Files, edits, spec)
 }
 
 func (l *lowered) KubeletOnNode() *kubelet.Lowered { return l.kubelet }

@@ -1,11 +1,9 @@
 package kubeadm
 
 import (
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
@@ -15,16 +13,13 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
 func (b *builder) ReadExisting(text string, at *problem.Path) {
-	b.existing = cloudinit.Read(b.Node, text, at, cloudinit.Platform{})
+	b.envelope.Read(text, at)
 	b.lastStep = b.Timeline.Step()
-	for _, w := range b.Timeline.Writes { // an earlier rendering's steps may write a file again
-		if dir := path.Dir(w.Path); dir == firstPath || dir == setupPath {
-			b.Timeline.RunFile(w)
-		}
-	}
+	work.ReadEarlierSteps(b.Node)
 	linux.ReadTimeline(b.Node)
 	b.calls, _ = b.Timeline.Calls(isKubeadm)
 	if len(b.calls) > 0 {
@@ -107,7 +102,7 @@ func (b *builder) readable() bool {
 	if b.config == nil {
 		return !b.startsItself()
 	}
-	return !shell.IsComputed(b.config.Content) && !b.existing.HasBlocks
+	return !shell.IsComputed(b.config.Content) && !b.Timeline.HasOptionalLines
 }
 
 // startsItself reports whether the existing data runs kubeadm.

@@ -34,6 +34,8 @@ const (
 func Target() target.Target {
 	return target.Target{
 		Block:           block(),
+		Title:           name,
+		Formats:         cloudinit.Formats,
 		Support:         map[node.Mode]target.Support{node.Self: target.Linux.With(target.Honoured, "cluster", "ports", name)},
 		Outputs:         outputs(),
 		OS:              hostos.AnyLinux(),
@@ -41,7 +43,7 @@ func Target() target.Target {
 		KubeletDefaults: func(kubelet.Version) kubelet.Values { return base },
 		Selectors:       []pipeline.Selector{pipeline.OneOf([]string{name, "role"}, roleInit, roleControlPlane, roleWorker).OrNull()},
 		New: func(n *node.Node) target.Builder {
-			return &builder{Node: n, existing: &cloudinit.Document{}, runtime: &containerd.Settings{Node: n}}
+			return &builder{Node: n, envelope: cloudinit.New(n, cloudinit.Platform{}), runtime: &containerd.Settings{Node: n}}
 		},
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -71,7 +70,7 @@ func (l *lowered) checkCall() {
 	if l.exit != nil && callComesLater {
 		l.Problems.Add(problem.ExistingBootstrap, l.exit, "The bootstrap call comes after this in the same script, and would never be reached. Remove it.")
 	}
-	target.CheckFragment(l.Node, l.fragment, "`")
+	eks.CheckFragment(l.Node, l.fragment, "`")
 	if l.call == nil {
 		return
 	}

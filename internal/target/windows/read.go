@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
@@ -13,6 +12,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/recognize"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
@@ -136,11 +136,16 @@ func (b *builder) Found() target.Found {
 	return found
 }
 
+var powerShellFormat = &recognize.Format{
+	Name: "PowerShell",
+	Is:   func(text string) bool { return strings.Contains(strings.ToLower(text), "<powershell>") },
+}
+
 func (b *builder) split(text string) *problem.Syntax {
 	opens, closes := openTag.FindAllStringIndex(text, 2), closeTag.FindAllStringIndex(text, 2)
-	switch format := cloudinit.Describe(text); {
-	case opens == nil && closes == nil && format != "":
-		return &problem.Syntax{Line: 1, Message: "This is " + format + ". Windows would ignore it"}
+	switch format := b.Formats.Find(text); {
+	case opens == nil && closes == nil && format != nil:
+		return &problem.Syntax{Line: 1, Message: "This is " + b.Formats.Describe(format) + ". Windows would ignore it"}
 	case opens == nil && closes == nil && strings.HasPrefix(text, "/") && blob.MayBePath(strings.TrimSpace(text)):
 		return blob.Explain(text, &problem.Syntax{})
 	case opens == nil && closes == nil && agentYAML.MatchString(text):

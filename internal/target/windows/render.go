@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -47,7 +48,7 @@ func (l *lowered) Render() target.Document {
 		doc.Parts = []mime.Part{{Type: "text/plain", Body: doc.Text}}
 	}
 	if l.Mode == node.Module {
-		doc.Outputs = value.Fields{target.Fragment.Name: value.Str(strings.TrimPrefix(words(parameters), " "))}
+		doc.Outputs = value.Fields{eks.Fragment.Name: value.Str(strings.TrimPrefix(words(parameters), " "))}
 	}
 	return doc
 }
@@ -58,7 +59,7 @@ func (l *lowered) renderFragment() target.Document {
 	if len(l.parameters) > 0 {
 		fragment = strings.TrimSpace(strings.TrimPrefix(shell.Apply(l.script, l.splice(l.parameters, "", "")), moduleCall))
 	}
-	doc := target.Document{Text: l.before, Reshaped: true, Outputs: value.Fields{target.Fragment.Name: value.Str(fragment)}}
+	doc := target.Document{Text: l.before, Reshaped: true, Outputs: value.Fields{eks.Fragment.Name: value.Str(fragment)}}
 	if doc.Text != "" {
 		doc.Parts = []mime.Part{{Type: "text/plain", Body: doc.Text}}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
@@ -13,6 +14,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/recognize"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/route"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
@@ -36,8 +39,8 @@ var linuxOnly = []*kubelet.Field{
 }
 
 var profile = kubelet.Profile{
-	ManagedFields: target.EKSManagedFields,
-	ManagedFlags:  target.EKSManagedFlags,
+	ManagedFields: eks.ManagedFields,
+	ManagedFlags:  eks.ManagedFlags,
 	NoConfig:      true,
 	Windows:       true,
 	SignsInByIAM:  true,
@@ -46,7 +49,7 @@ var profile = kubelet.Profile{
 		kubelet.ClusterDNS:             kubelet.ByInstance,
 		kubelet.EnforceNodeAllocatable: value.Strings(),
 		kubelet.EvictionHard:           value.StringMap(map[string]string{"memory.available": "500Mi", "nodefs.available": "10%", "imagefs.available": "15%"}),
-		kubelet.FeatureGates:           target.OldestEKSGates,
+		kubelet.FeatureGates:           eks.OldestGates,
 		kubelet.ProviderID:             kubelet.ByInstance,
 		kubelet.ResolvConf:             value.Str(""),
 		kubelet.ServerTLSBootstrap:     value.Boolean(true),
@@ -56,17 +59,17 @@ var profile = kubelet.Profile{
 // kubeletDefaults leaves open what the Linux images set, since this one's config file is not public.
 func kubeletDefaults(kubelet.Version) kubelet.Values {
 	own := kubelet.Values{}
-	for f := range target.AmazonBase.With(target.AmazonCiphers) {
+	for f := range eks.AmazonBase.With(eks.AmazonCiphers) {
 		own[f] = kubelet.ByInstance
 	}
 	return own.With(profile.Base)
 }
 
 // Karpenter gives its values as flags (karpenter-provider-aws, pkg/providers/amifamily/bootstrap/windows.go).
-var routing = target.Routing{
-	ModuleInputs: map[node.Mode]map[string]target.Output{
-		node.EKS:    {target.PreBootstrap: target.Rendered},
-		node.Module: {target.PreBootstrap: target.Rendered, target.ExtraArgs: target.AsFragment},
+var routing = route.Ways{
+	ModuleInputs: map[node.Mode]map[string]route.Output{
+		node.EKS:    {route.PreBootstrap: route.Rendered},
+		node.Module: {route.PreBootstrap: route.Rendered, route.ExtraArgs: route.AsFragment},
 	},
 	WholeMaps: []*kubelet.Field{kubelet.EvictionHard},
 }
@@ -90,21 +93,23 @@ func Target() target.Target {
 		}
 	}
 	own["script.phase"] = target.Rule{Code: problem.Unsupported, Only: value.Str(string(timeline.BeforeRuntime)), Why: "On Windows before_kubelet runs before containerd is configured. Use that phase."}
-	support := target.EKS(own)
+	support := eks.Support(own)
 	late := no("The user data ends before containerd and the kubelet start here. Use before_kubelet, and register a scheduled task there for later work.").Except(value.Str(string(timeline.BeforeKubelet)))
 	for mode, who := range map[node.Mode][2]string{node.EKS: {"EKS", "Labels and taints go on the node group; for the rest use an AMI id with bootstrapped_by = \"self\"."}, node.Karpenter: {"Karpenter", "Labels and taints go in the NodePool, and kubelet settings in the EC2NodeClass's spec.kubelet."}} {
 		support[mode] = support[mode].With(late, "script.phase").With(no(who[0]+" writes the bootstrap call, so nothing can be added to it. "+who[1]),
-			slices.Concat(settings, target.ClusterDetails, []string{"kubelet.flags", "ports.kubelet", "labels", "taint", name})...)
+			slices.Concat(settings, eks.ClusterDetails, []string{"kubelet.flags", "ports.kubelet", "labels", "taint", name})...)
 	}
 	support[node.Module] = support[node.Module].With(target.Honoured, "cluster.service_cidr").
 		With(no("Use before_kubelet, or give a later script to the module's post_bootstrap_user_data.").Except(value.Str(string(timeline.BeforeKubelet))), "script.phase")
 	return target.Target{
-		SizeLimit:       target.EC2Limit,
+		Title:           "Windows",
+		Formats:         []*recognize.Format{powerShellFormat},
+		SizeLimit:       eks.EC2Limit,
 		Support:         support,
-		Outputs:         []schema.Attr{target.Fragment},
+		Outputs:         []schema.Attr{eks.Fragment},
 		OS:              hostos.OS{IsWindows: true},
 		KubeletDefaults: kubeletDefaults,
-		Routing:         routing,
+		Routes:          routing,
 		New:             func(n *node.Node) target.Builder { return &builder{Node: n} },
 		Block: schema.Block{Name: name, Doc: "The other parameters of Start-EKSBootstrap.ps1.", Attrs: []schema.Attr{
 			schema.Texts("kube_proxy_extra_args", "--v=4", "Flags for kube-proxy.").InLayers(layer.FlagList),

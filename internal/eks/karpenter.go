@@ -1,4 +1,4 @@
-package target
+package eks
 
 import (
 	"slices"
@@ -8,23 +8,24 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 )
 
 const useNodeClass = " Put it in the EC2NodeClass's spec.kubelet."
 
 // Unscheduled is for a value that reaches the node, and that Karpenter needs to know of.
-var Unscheduled = Displaced("Karpenter does not see this, and schedules as if the node had its own numbers. It replaces this if the EC2NodeClass has one." + useNodeClass)
+var Unscheduled = target.Displaced("Karpenter does not see this, and schedules as if the node had its own numbers. It replaces this if the EC2NodeClass has one." + useNodeClass)
 
 // karpenter adds what Karpenter does on every target. It always writes the pod limit, the DNS address and the taints, and
 // the rest only if the EC2NodeClass has it (karpenter-provider-aws, pkg/providers/amifamily: resolver.go and bootstrap).
-func karpenter(s Support) Support {
-	return s.With(Overwritten("Karpenter adds the cluster details itself. Remove the cluster block."), ClusterDetails...).
-		With(Overwritten("The node gets one list of taints, and it must be Karpenter's own. Put them in the NodePool's spec.template.spec.taints."), "taint").
-		With(Overwritten("Karpenter sets this from its own numbers, and schedules by them."+useNodeClass), "kubelet.max_pods", "kubelet.cluster_dns").
+func karpenter(s target.Support) target.Support {
+	return s.With(target.Overwritten("Karpenter adds the cluster details itself. Remove the cluster block."), ClusterDetails...).
+		With(target.Overwritten("The node gets one list of taints, and it must be Karpenter's own. Put them in the NodePool's spec.template.spec.taints."), "taint").
+		With(target.Overwritten("Karpenter sets this from its own numbers, and schedules by them."+useNodeClass), "kubelet.max_pods", "kubelet.cluster_dns").
 		With(Unscheduled, "kubelet.pods_per_core").
 		With(Unscheduled.For("cpu", "memory", "ephemeral-storage"), "kubelet.kube_reserved", "kubelet.system_reserved").
 		With(Unscheduled.For("memory.available", "nodefs.available"), "kubelet.eviction_hard").
-		With(Displaced("Karpenter replaces this if the EC2NodeClass's spec.kubelet has it, which is the better place."),
+		With(target.Displaced("Karpenter replaces this if the EC2NodeClass's spec.kubelet has it, which is the better place."),
 			"kubelet.eviction_soft", "kubelet.eviction_soft_grace_period", "kubelet.eviction_max_pod_grace_period",
 			"kubelet.image_gc_high_threshold_percent", "kubelet.image_gc_low_threshold_percent", "kubelet.cpu_cfs_quota")
 }
@@ -44,11 +45,17 @@ var (
 	instanceLabels  = []string{"node.kubernetes.io/instance-type", "topology.kubernetes.io/zone", "topology.kubernetes.io/region", "topology.k8s.aws/zone-id"}
 )
 
-func checkKarpenterLabels(n *node.Node, routable func(*setting.Entry) bool) {
+// CheckKarpenterLabels reports the labels that Karpenter gives a node itself. routable picks those that route = true gives to the NodePool.
+func CheckKarpenterLabels(n *node.Node, routable func(*setting.Entry) bool) {
+	if n.Mode != node.Karpenter {
+		return
+	}
 	const fix = " Remove it, and choose the nodes with the NodePool's requirements."
 	for _, e := range n.Set.Under(kubelet.Labels) {
+		if n.Routes() && routable(e) { // in a NodePool such a label is a requirement
+			continue
+		}
 		switch key := e.Leaf(); {
-		case n.Routes() && routable(e): // in a NodePool such a label is a requirement
 		case slices.Contains(karpenterLabels, key):
 			e.Report(n.Problems, problem.Overwritten, "Karpenter gives every node this label itself, after the user data."+fix)
 		case slices.Contains(instanceLabels, key) || strings.HasPrefix(key, "karpenter.k8s.aws/instance-"):

@@ -1,4 +1,4 @@
-package target
+package route
 
 import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -6,8 +6,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 )
 
-// Routing is what differs between targets when settings go to the inputs of Karpenter or terraform-aws-eks.
-type Routing struct {
+// Ways is what differs between targets when settings go to the inputs of Karpenter or terraform-aws-eks.
+type Ways struct {
 	// ModuleInputs has, by mode, the output that each of the module's inputs for user data takes.
 	ModuleInputs map[node.Mode]map[string]Output
 	// WholeMaps are the fields in which Karpenter's value takes the place of the image's keys.

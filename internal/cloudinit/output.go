@@ -15,94 +15,101 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// Envelope is the document that goes out: the existing parts, perhaps edited, and new ones after them.
+// Output is the document that goes out: the existing parts, perhaps edited, and new ones after them.
 // It leaves the existing document as it was read.
-type Envelope struct {
+type Output struct {
 	existing *Document
 	edited   map[*Part]string
 	added    []mime.Part
 }
 
-// Envelope starts with the existing parts.
-func (d *Document) Envelope() *Envelope { return &Envelope{existing: d, edited: map[*Part]string{}} }
+// NewOutput starts with the existing parts.
+func (d *Document) NewOutput() *Output { return &Output{existing: d, edited: map[*Part]string{}} }
 
 // Edit changes the body of an existing part.
-func (e *Envelope) Edit(p *Part, change func(body string) string) { e.edited[p] = change(e.body(p)) }
+func (o *Output) Edit(p *Part, change func(body string) string) { o.edited[p] = change(o.body(p)) }
 
-func (e *Envelope) body(p *Part) string {
-	if body, ok := e.edited[p]; ok {
+func (o *Output) body(p *Part) string {
+	if body, ok := o.edited[p]; ok {
 		return body
 	}
 	return p.Body
 }
 
 // Add adds a part.
-func (e *Envelope) Add(p mime.Part) { e.added = append(e.added, p) }
+func (o *Output) Add(p mime.Part) { o.added = append(o.added, p) }
 
 // AddStep adds a script of the provider's own, under a name that the existing data does not have.
-func (e *Envelope) AddStep(name, body string) {
+func (o *Output) AddStep(name, body string) {
 	filename := ownPrefix + ownStep + name
-	for i := 2; e.has(filename); i++ {
+	for i := 2; o.has(filename); i++ {
 		filename = fmt.Sprintf("%s%s%s-%03d", ownPrefix, ownStep, name, i)
 	}
-	e.Add(mime.Part{Type: ShellScript, Filename: filename, Body: body})
+	o.Add(mime.Part{Type: ShellScript, Filename: filename, Body: body})
 }
 
 // AddAdjustments adds commands that have to come after the existing scripts, if there are both.
-func (e *Envelope) AddAdjustments(commands string) {
-	if commands != "" && e.existing.hasScripts() {
-		e.AddStep("adjustments", "#!/bin/bash\nset -e\n"+commands)
+func (o *Output) AddAdjustments(commands string) {
+	if commands != "" && len(o.existing.n.Timeline.Scripts) > 0 {
+		o.AddStep("adjustments", "#!/bin/bash\nset -e\n"+commands)
 	}
 }
 
 // Parts returns the existing parts in ASCII, less the scripts that an override replaces, and then the new ones.
-func (e *Envelope) Parts() []mime.Part {
+func (o *Output) Parts() []mime.Part {
 	var parts []mime.Part
-	for _, p := range e.existing.Parts {
-		if e.isReplaced(p) {
+	for _, p := range o.existing.Parts {
+		if o.isReplaced(p) {
 			continue
 		}
 		part := p.Part
-		part.Body = e.body(p)
-		switch {
-		case blob.IsASCII(part.Body):
-		case isScript(part.Type):
-			part.Body = wrap(part.Body)
-		case part.Type == NodeConfig:
-			part.Body = yaml.Edit(part.Body, nil)
-		case part.Type == CloudConfig:
-			part.Body = asCloudConfig(yaml.Edit(part.Body, nil))
-		case part.Type == boothook && e.existing.dropsHeaders():
-			part.Body = wrapBoothook(part.Body)
+		part.Body = o.body(p)
+		if !blob.IsASCII(part.Body) {
+			part.Body = o.existing.inASCII(part)
 		}
 		parts = append(parts, part)
 	}
-	return append(parts, e.added...)
+	return append(parts, o.added...)
 }
 
-func (e *Envelope) isReplaced(p *Part) bool {
+// inASCII is the body of a part, spelt so that it needs no transfer encoding where its format has a way.
+func (d *Document) inASCII(p mime.Part) string {
+	switch {
+	case isScript(p.Type):
+		return wrap(p.Body)
+	case d.guest(p.Type) != nil:
+		return yaml.Edit(p.Body, nil)
+	case p.Type == CloudConfig:
+		return asCloudConfig(yaml.Edit(p.Body, nil))
+	case p.Type == boothook && d.Relay.DropsHeaders:
+		return wrapBoothook(p.Body)
+	}
+	return p.Body
+}
+
+func (o *Output) isReplaced(p *Part) bool {
 	if p.script == "" {
 		return false
 	}
-	entry := e.existing.n.Set.Get(node.Scripts, p.script)
+	entry := o.existing.n.Set.Get(node.Scripts, p.script)
 	return entry != nil && entry.IsPending()
 }
 
 // AddFirst adds a script whose name sorts before runcmd and every part.
-func (e *Envelope) AddFirst(body string) {
+func (o *Output) AddFirst(body string) {
 	name := "00-nodeconfig-before"
-	for e.has(name) {
+	for o.has(name) {
 		name += "-more"
 	}
-	e.Add(mime.Part{Type: ShellScript, Filename: name, Body: body})
+	o.Add(mime.Part{Type: ShellScript, Filename: name, Body: body})
 }
 
-func (e *Envelope) has(filename string) bool {
-	return slices.ContainsFunc(e.existing.Parts, func(p *Part) bool { return p.Filename == filename })
+func (o *Output) has(filename string) bool {
+	return slices.ContainsFunc(o.existing.Parts, func(p *Part) bool { return p.Filename == filename })
 }
 
 // EditCalls makes the edits for each call that takes lines, and reports whether all do. Call it once.
-func (e *Envelope) EditCalls(calls []timeline.Call, editsOf func(timeline.Call) []shell.Edit) (all bool) {
+func (o *Output) EditCalls(calls []timeline.Call, editsOf func(timeline.Call) []shell.Edit) (all bool) {
 	all = true
 	edits := map[*problem.Path][]shell.Edit{}
 	var scripts []timeline.Script
@@ -122,18 +129,18 @@ func (e *Envelope) EditCalls(calls []timeline.Call, editsOf func(timeline.Call) 
 		}
 	}
 	for _, s := range scripts {
-		e.editScript(s, edits[s.At])
+		o.editScript(s, edits[s.At])
 	}
 	return all
 }
 
-func (e *Envelope) editScript(s timeline.Script, edits []shell.Edit) {
-	source := e.existing.editable[s.At]
+func (o *Output) editScript(s timeline.Script, edits []shell.Edit) {
+	source := o.existing.editable[s.At]
 	if source.runcmd == nil {
-		e.Edit(source.part, func(body string) string { return shell.Apply(body, edits) })
+		o.Edit(source.part, func(body string) string { return shell.Apply(body, edits) })
 		return
 	}
-	e.Edit(source.part, func(config string) string {
+	o.Edit(source.part, func(config string) string {
 		return asCloudConfig(yaml.Edit(config, func(keys []string, list value.Value) (value.Value, bool) {
 			if !slices.Equal(keys, []string{"runcmd"}) || len(list.Items) != len(source.runcmd) {
 				return list, false

@@ -1,0 +1,154 @@
+package work
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+
+	_ "embed"
+)
+
+// for the runner's script
+
+// Where the runner and its steps are kept. Each rendering adds one file to each folder of steps.
+const (
+	runnerPath = hostos.Home + "/bootstrap.sh"
+	firstDir   = hostos.Home + "/first"
+	setupDir   = hostos.Home + "/setup"
+)
+
+//go:embed runner.sh.tmpl
+var runnerFrame string
+
+const runnerUnit = "nodeconfig-bootstrap"
+
+// With default dependencies multi-user.target would wait for the unit, and cloud-init's last stage for that target.
+// KillMode lets a script that asks for a reboot come to its end.
+const serviceText = `[Unit]
+Description=Prepare this node and run %s
+DefaultDependencies=no
+Wants=network-online.target ` + runnerUnit + `.timer
+After=basic.target network-online.target
+Conflicts=shutdown.target
+Before=shutdown.target
+
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+ExecStart=/bin/bash ` + runnerPath + ` unit
+KillMode=mixed
+TimeoutStopSec=30
+TasksMax=infinity
+
+[Install]
+WantedBy=multi-user.target
+`
+
+// A unit that has succeeded stays active, so the timer starts only one that has failed. Restart= would hide the failure.
+const timerText = `[Timer]
+OnUnitInactiveSec=2min
+AccuracySec=10s
+`
+
+// Program is what starts a node's Kubernetes, in the runner's terms.
+type Program struct {
+	// Name is a word that can end the name of a bash function.
+	Name string
+	// Variables is bash that sets what Functions need on every node. Settings names those that Start.Settings sets.
+	Variables string
+	Settings  []string
+	// Functions is bash that defines enable_services and run_NAME. Each may be called again after a failure or a
+	// reboot. They can use $home, $verb, say, step and is_stopping.
+	Functions string
+	// JoinedFile is there once the kubelet has joined, and gone once someone has reset the node.
+	JoinedFile string
+}
+
+// Runner does a host's work from a unit: the steps and scripts once each, then the program, then the
+// after_kubelet scripts. It tries again after a failure, and goes on where it was after a reboot.
+type Runner struct{ script, service string }
+
+// NewRunner makes the runner of a program.
+func NewRunner(p Program) Runner {
+	fill := strings.NewReplacer(
+		"@PROGRAM@", p.Name,
+		"@VARIABLES@", p.Variables,
+		"@SETTINGS@", strings.Join(p.Settings, " "),
+		"@FUNCTIONS@", p.Functions,
+		"@JOINED@", p.JoinedFile,
+	)
+	return Runner{script: fill.Replace(runnerFrame), service: fmt.Sprintf(serviceText, p.Name)}
+}
+
+// Start says who runs the program on one node: the runner, or the existing data.
+type Start struct {
+	// Verb is what the runner has the program do, and Settings the bash that sets its other variables.
+	// Without a verb the runner only prepares the node, and waits for it to join.
+	Verb, Settings string
+	// Calls are the existing data's own calls of the program. HasHiddenCall is true if it may make one that does not show.
+	Calls         []timeline.Call
+	HasHiddenCall bool
+	// Reached is the last step of the existing data that has run when the runner prepares the node.
+	Reached int
+}
+
+// IsAroundCall reports whether the existing data runs the program.
+func (s Start) IsAroundCall() bool { return len(s.Calls) > 0 || s.HasHiddenCall }
+
+// CollectForRunner is Collect, with the drop-ins and the stored scripts that a runner needs.
+func CollectForRunner(n *node.Node, neededSysctls map[string]string) *Work {
+	w := Collect(n, neededSysctls)
+	w.addOnce()
+	w.AddDropIns()
+	w.Store(slices.Concat(w.Before, w.After))
+	return w
+}
+
+// Plan hands the work to a runner. Call it once nothing more is added.
+func (w *Work) Plan(runner Runner, start Start) *Plan {
+	plan := &Plan{
+		Files:   slices.Clone(w.Files),
+		Units:   []Unit{{runnerUnit + ".service", runner.service}, {runnerUnit + ".timer", timerText}},
+		unitDir: w.n.Image.UnitDir,
+	}
+	add := func(path, content, mode string) {
+		plan.Files = append(plan.Files, hostos.File{Path: path, Content: content, Mode: mode})
+	}
+	addSteps := func(dir, commands string) {
+		if commands != "" {
+			add(w.Numbered(dir), "#!/bin/bash\nset -euo pipefail\n"+commands, hostos.Executable)
+		}
+	}
+	addSteps(firstDir, w.Rewrites(0)+w.commandsOf(First))
+	addSteps(setupDir, w.commandsOf(Values, Setup))
+	add(hostos.Home+"/settings", "verb="+start.Verb+"\n"+start.Settings+w.Exports(), hostos.Private)
+	add(runnerPath, runner.script, hostos.Executable)
+	if !HasRunner(w.n) {
+		const run = "bash " + runnerPath
+		plan.Entry = &Entry{Start: start, Exports: w.Exports(), Whole: run + "\n", Enable: run + " enable\n", Before: run + " before\n", After: run + " after\n"}
+	}
+	if start.IsAroundCall() {
+		plan.Adjustments = w.Adjustments(start.Reached)
+	}
+	return plan
+}
+
+// HasRunner reports whether an earlier rendering has put the runner into the existing data.
+func HasRunner(n *node.Node) bool { return n.Timeline.HasWrite(runnerPath) }
+
+// ReadEarlierSteps adds an earlier rendering's steps to the timeline, since they may write a file again.
+func ReadEarlierSteps(n *node.Node) {
+	for _, w := range n.Timeline.Writes {
+		if dir := path.Dir(w.Path); dir == firstDir || dir == setupDir {
+			n.Timeline.RunFile(w)
+		}
+	}
+}
+
+// EarlierSetups lists the files that have the Setup stage of earlier renderings.
+func EarlierSetups(n *node.Node) []timeline.Write { return n.Timeline.WritesIn(setupDir) }
