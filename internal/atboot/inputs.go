@@ -15,83 +15,144 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
+// Input is an attribute of a target's own block that may come at boot.
+type Input struct {
+	Name string
+	Rule Rule
+}
+
+// Block has those of one target. Name is the block's, and the target's.
+type Block struct {
+	Name   string
+	Inputs []Input
+}
+
+// Catalog has the blocks of every target. Labels and registry logins may come at boot on any.
+type Catalog []Block
+
+const (
+	labels  = "labels"
+	runtime = "runtime"
+	logins  = "registry_auth"
+)
+
 // Schema describes the input.
-var Schema = schema.TextMap(node.AtBoot, `labels["example.com/zone"]`, "echo sample",
-	"Inputs whose [values come from a command on the node](../guides/secrets.md#values-that-arrive-at-boot), by their path: "+choices+". "+
-		"Each command succeeds only once, so a token that expires, such as ECR's, is not renewed.").
-	InLayers(layer.ByPath{}).Holding(map[string]string{"labels": "labels", "runtime.registry_auth": "runtime.registry_auth", "kubeadm": "kubeadm"}).Secret()
+func (catalog Catalog) Schema() schema.Attr {
+	holds := map[string]string{labels: labels, runtime + "." + logins: runtime + "." + logins}
+	for _, block := range catalog {
+		holds[block.Name] = block.Name
+	}
+	return schema.TextMap(node.AtBoot, `labels["example.com/zone"]`, "echo sample",
+		"Inputs whose [values come from a command on the node](../guides/secrets.md#values-that-arrive-at-boot), by their path: "+catalog.choices()+". "+
+			"Each command succeeds only once, so a token that expires, such as ECR's, is not renewed.").
+		InLayers(layer.ByPath{}).Holding(holds).Secret()
+}
 
-const choices = "`labels[\"KEY\"]`, `runtime.registry_auth[\"HOST\"].password` and `.username`, and `kubeadm.token`, `.certificate_key`, `.advertise_address` and `.node_name`"
+// choices lists the paths in a sentence, each between backticks.
+func (catalog Catalog) choices() string {
+	text := "`labels[\"KEY\"]`, `runtime.registry_auth[\"HOST\"].password` and `.username`"
+	for _, block := range catalog {
+		text += ", and `" + block.Name + "." + block.Inputs[0].Name + "`"
+		for i, in := range block.Inputs[1:] {
+			separator := ", "
+			if i == len(block.Inputs)-2 {
+				separator = " and "
+			}
+			text += separator + "`." + in.Name + "`"
+		}
+	}
+	return text
+}
 
-// input is one that may come at boot.
-type input struct {
-	// block is labels, runtime or kubeadm, and name the label's key or the attribute.
+// own lists the inputs of one target's block.
+func (catalog Catalog) own(name string) []path {
+	var paths []path
+	for _, block := range catalog {
+		for _, in := range block.Inputs {
+			if block.Name == name {
+				paths = append(paths, path{block: name, name: in.Name, rule: in.Rule})
+			}
+		}
+	}
+	return paths
+}
+
+// path names an input that may come at boot.
+type path struct {
+	// block is labels, runtime or a target's, and name the label's key or the attribute.
 	block, name string
 	// registry is that of a registry_auth block.
 	registry string
 	// isUnknown is true if the path has the index of a block whose registry is not known yet.
 	isUnknown bool
+	rule      Rule
 }
 
 // String is the path in its one spelling.
-func (in input) String() string {
-	switch in.block {
+func (p path) String() string {
+	switch p.block {
 	case labels:
-		return labels + "[" + strconv.Quote(in.name) + "]"
+		return labels + "[" + strconv.Quote(p.name) + "]"
 	case runtime:
-		return runtime + "." + logins + "[" + strconv.Quote(in.registry) + "]." + in.name
+		return runtime + "." + logins + "[" + strconv.Quote(p.registry) + "]." + p.name
 	}
-	return in.block + "." + in.name
+	return p.block + "." + p.name
 }
 
-const (
-	labels  = "labels"
-	runtime = "runtime"
-	kubeadm = "kubeadm"
-	logins  = "registry_auth"
-)
-
 var (
-	kubeadmInputs = []string{"token", "certificate_key", "advertise_address", "node_name"}
 	// The brackets of an IPv6 address are part of a quoted host.
 	quotedLogin = regexp.MustCompile(`^runtime\.registry_auth\["(\[.+)"\]\.(username|password)$`)
 	loginPath   = regexp.MustCompile(`^runtime\.registry_auth\.(.+)\.(username|password)$`)
 )
 
 // parse takes a path in any spelling that overrides takes. config has the blocks that an index can name.
-func parse(key string, config value.Value) (in input, ok bool) {
+func (catalog Catalog) parse(key string, config value.Value) (p path, ok bool) {
 	dotted := problem.NewPattern(key).Dotted()
+	if m := quotedLogin.FindStringSubmatch(strings.TrimSpace(key)); m != nil {
+		return loginOf(m[1], m[2], config)
+	}
+	if m := loginPath.FindStringSubmatch(dotted); m != nil {
+		return loginOf(m[1], m[2], config)
+	}
 	block, name, _ := strings.Cut(dotted, ".")
-	m := quotedLogin.FindStringSubmatch(strings.TrimSpace(key))
-	if m == nil {
-		m = loginPath.FindStringSubmatch(dotted)
+	if block == labels {
+		return path{block: labels, name: name, rule: labelValue}, name != ""
 	}
-	if m == nil {
-		return input{block: block, name: name}, block == labels && name != "" || block == kubeadm && slices.Contains(kubeadmInputs, name)
-	}
-	in = input{block: runtime, registry: m[1], name: m[2]}
-	if i, err := strconv.Atoi(in.registry); err == nil {
-		blocks := config.Get(runtime, logins)
-		if blocks.IsUnknown() {
-			return in, true
+	for _, own := range catalog.own(block) {
+		if own.name == name {
+			return own, true
 		}
-		if i < 0 || i >= len(blocks.Items) {
-			return in, false
-		}
-		registry := blocks.Items[i].Get("registry")
-		in.registry, in.isUnknown = registry.Text, registry.IsUnknown()
 	}
-	return in, true
+	return path{}, false
+}
+
+// loginOf is a user name or password. registry is a host, or the index of a block.
+func loginOf(registry, name string, config value.Value) (p path, ok bool) {
+	p = path{block: runtime, registry: registry, name: name, rule: loginRules[name]}
+	i, err := strconv.Atoi(registry)
+	blocks := config.Get(runtime, logins)
+	if isIndex := err == nil; !isIndex || blocks.IsUnknown() {
+		return p, true
+	}
+	if i < 0 || i >= len(blocks.Items) {
+		return p, false
+	}
+	given := blocks.Items[i].Get("registry")
+	p.registry = given.Text
+	p.isUnknown = given.IsUnknown()
+	return p, true
 }
 
 // suggest finds the path that a wrong key is nearest to.
-func suggest(key string, config value.Value) string {
+func (catalog Catalog) suggest(key string, config value.Value) string {
 	var near []string
-	for _, name := range kubeadmInputs {
-		near = append(near, input{block: kubeadm, name: name}.String())
+	for _, block := range catalog {
+		for _, own := range catalog.own(block.Name) {
+			near = append(near, own.String())
+		}
 	}
 	for _, block := range config.Get(runtime, logins).Items {
-		near = append(near, input{block: runtime, name: "password", registry: block.Get("registry").Text}.String())
+		near = append(near, path{block: runtime, name: "password", registry: block.Get("registry").Text}.String())
 	}
 	return problem.Suggest(key, slices.Values(near))
 }

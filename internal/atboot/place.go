@@ -24,15 +24,15 @@ type Commands struct {
 }
 
 // Place returns the configuration with a placeholder in each input that at_boot names.
-func Place(config value.Cursor, problems *problem.List) (value.Cursor, *Commands) {
+func (catalog Catalog) Place(config value.Cursor, problems *problem.List) (value.Cursor, *Commands) {
 	c := &Commands{config: config, problems: problems}
 	commands := config.Attr(node.AtBoot)
 	if commands.IsUnknown() {
-		c.placeAny()
+		c.placeAny(catalog.own(config.Get("target").Text))
 	}
-	seen := map[input]*problem.Path{}
+	seen := map[path]*problem.Path{}
 	for key, command := range commands.Pairs() {
-		in, ok := parse(key, config.Value)
+		in, ok := catalog.parse(key, config.Value)
 		host := in
 		host.registry = containerd.AuthHost(in.registry)
 		switch {
@@ -42,7 +42,7 @@ func Place(config value.Cursor, problems *problem.List) (value.Cursor, *Commands
 				c.place(in, value.UnknownValue, command.Path)
 			}
 		case !ok:
-			problems.Add(problem.Unsupported, command.Path, "This is not an input that can come at boot. Those are %s.%s", strings.ReplaceAll(choices, "`", ""), suggest(key, config.Value))
+			problems.Add(problem.Unsupported, command.Path, "This is not an input that can come at boot. Those are %s.%s", strings.ReplaceAll(catalog.choices(), "`", ""), catalog.suggest(key, config.Value))
 		case seen[host] != nil:
 			problems.Add(problem.Conflict, command.Path, "%s names the same input. Remove one of them.", seen[host])
 		default:
@@ -80,13 +80,11 @@ func (c *Commands) checkCommand(command value.Cursor) {
 	}
 }
 
-// placeAny allows for whatever an unknown at_boot may name.
-func (c *Commands) placeAny() {
+// placeAny allows for whatever an unknown at_boot may name. own are the inputs of the target's block.
+func (c *Commands) placeAny(own []path) {
 	c.isOpen = true
-	if c.config.Get("target").Text == kubeadm {
-		for _, name := range kubeadmInputs {
-			c.place(input{block: kubeadm, name: name}, value.UnknownValue, nil)
-		}
+	for _, in := range own {
+		c.place(in, value.UnknownValue, nil)
 	}
 	if blocks := c.config.Get(runtime, logins); !blocks.IsUnknown() {
 		items := append(slices.Clone(blocks.Items), value.MapOf(value.Fields{"registry": value.UnknownValue}))
@@ -97,20 +95,24 @@ func (c *Commands) placeAny() {
 	}
 }
 
-func (c *Commands) place(in input, v value.Value, from *problem.Path) {
-	switch block := c.config.Attr(in.block); {
-	case in.block == runtime:
+func (c *Commands) place(in path, v value.Value, from *problem.Path) {
+	if in.block == runtime {
 		c.placeLogin(in, v, from)
-	case block.IsUnknown():
-	case in.block == labels:
-		c.config.Value = c.config.Replace(c.over(block.Get(in.name), v, block.Path.Key(in.name), from), labels, in.name)
-	default:
-		c.config.Value = c.config.Replace(c.over(block.Get(in.name), v, block.Path.Attr(in.name), from), kubeadm, in.name)
+		return
 	}
+	block := c.config.Attr(in.block)
+	if block.IsUnknown() {
+		return
+	}
+	at := block.Path.Attr(in.name)
+	if in.block == labels {
+		at = block.Path.Key(in.name)
+	}
+	c.config.Value = c.config.Replace(c.over(block.Get(in.name), v, at, from), in.block, in.name)
 }
 
 // placeLogin adds a block if no other is for the registry, since both of its values may come at boot.
-func (c *Commands) placeLogin(in input, v value.Value, from *problem.Path) {
+func (c *Commands) placeLogin(in path, v value.Value, from *problem.Path) {
 	blocks := c.config.Attr(runtime, logins)
 	if blocks.IsUnknown() {
 		return

@@ -1,13 +1,11 @@
 package atboot
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 )
-
-// rule is what the node requires of a command's output, as POSIX patterns for bash. A test holds each to the plan's verdicts.
-type rule struct{ what, takes, refuses string }
 
 const (
 	nothing  = `^$.`
@@ -20,21 +18,30 @@ const (
 	notOwn = `^(127\.|169\.254\.|2(2[4-9]|3[0-9])\.|(255\.){3}255|[fF]([eE][89abAB]|[fF][^:])[^:]:)|(:.*){9}|(:.*){8}[^:]`
 )
 
-var rules = map[string]rule{
-	labels:              {"a label's value", `^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$`, nothing},
-	"username":          {"a user's name without a colon", `.`, `:`},
-	"password":          {"a password", `.`, nothing},
-	"token":             {"a bootstrap token", `^[a-z0-9]{6}\.[a-z0-9]{16}$`, nothing},
-	"certificate_key":   {"64 hexadecimal digits", `^[0-9a-fA-F]{64}$`, nothing},
-	"node_name":         {"a DNS name", `^` + dnsLabel + `(\.` + dnsLabel + `)*$`, `.{254}`},
-	"advertise_address": {"one IP address that other nodes can reach", `^(` + ipv4 + `|` + ipv6 + `)$`, notOwn},
+// Rule is what the node requires of a command's output. A test holds each to the plan's verdicts on the same text.
+type Rule struct {
+	// What follows "is not" in the node's log.
+	What string
+	// Takes must match and Refuses, if set, must not. Both are POSIX patterns for bash.
+	Takes, Refuses string
 }
 
-// file is what the node runs: the input and its rule as comments, and then the command.
-func (in input) file(command string) string {
-	r := rules[in.name]
-	if in.block == labels {
-		r = rules[labels]
+// The rules that several targets need.
+var (
+	DNSName    = Rule{What: "a DNS name", Takes: `^` + dnsLabel + `(\.` + dnsLabel + `)*$`, Refuses: `.{254}`}
+	OwnAddress = Rule{What: "one IP address that other nodes can reach", Takes: `^(` + ipv4 + `|` + ipv6 + `)$`, Refuses: notOwn}
+)
+
+var (
+	labelValue = Rule{What: "a label's value", Takes: `^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$`}
+	loginRules = map[string]Rule{
+		"username": {What: "a user's name without a colon", Takes: `.`, Refuses: `:`},
+		"password": {What: "a password", Takes: `.`},
 	}
-	return "# " + strings.Join([]string{in.String(), r.what, r.takes, r.refuses}, "\n# ") + "\n" + strings.TrimSpace(blob.Clean(command)) + "\n"
+)
+
+// file is what the node runs: the input and its rule as comments, and then the command.
+func (p path) file(command string) string {
+	header := []string{p.String(), p.rule.What, p.rule.Takes, cmp.Or(p.rule.Refuses, nothing)}
+	return "# " + strings.Join(header, "\n# ") + "\n" + strings.TrimSpace(blob.Clean(command)) + "\n"
 }

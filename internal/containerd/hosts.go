@@ -34,6 +34,10 @@ func WithDockerHub(mirrors []value.Cursor) []value.Cursor {
 }
 
 func (s *Settings) readMirror(mirror value.Cursor) {
+	if s.Image.HostsDir == "" {
+		s.Problems.Add(problem.Unsupported, mirror.At(), "The containerd of this node reads no hosts.toml, so it would not use the mirror. Remove it.")
+		return
+	}
 	registry := mirror.Get("registry")
 	dir := path.Join(s.Image.HostsDir, strings.Replace(registry.Text, "*", "_default", 1))
 	name := problem.At("runtime", "registry_mirror").Key(registry.Text)

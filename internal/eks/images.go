@@ -58,8 +58,8 @@ var Listeners = append([]ports.Listener{ports.Fixed(61678, "VPC CNI's metrics", 
 // IsBootstrapCall matches a call of AL2's bootstrap script.
 func IsBootstrapCall(c shell.Call) bool {
 	unnamed := c.Program() == "bootstrap.sh" || shell.IsComputed(c.Words[0].Text)
-	return strings.HasSuffix(c.Words[0].Text, "/etc/eks/bootstrap.sh") ||
-		unnamed && slices.ContainsFunc(c.Args(), func(a string) bool { return a == "--kubelet-extra-args" || a == "--b64-cluster-ca" })
+	isItsOption := func(a string) bool { return a == "--kubelet-extra-args" || a == "--b64-cluster-ca" }
+	return strings.HasSuffix(c.Words[0].Text, "/etc/eks/bootstrap.sh") || (unnamed && slices.ContainsFunc(c.Args(), isItsOption))
 }
 
 // BootstrapVariables finds those that AL2's bootstrap.sh takes in place of an option.

@@ -44,3 +44,10 @@ func Support(own target.Support) map[node.Mode]target.Support {
 	}
 	return modes
 }
+
+// Advice adds to a target's own advice what holds for every EKS node.
+func Advice(own target.Advice) target.Advice {
+	all := target.Advice{target.Joining: "An EKS node joins by the cluster block and its IAM role. The node's own settings go in the kubelet and runtime blocks."}
+	maps.Copy(all, own)
+	return all
+}

@@ -13,6 +13,8 @@ import (
 type Type struct {
 	Schema    func() schema.Block
 	Selectors []Selector
+	// MostChecks, if set, is how many combinations of unknown selectors are checked.
+	MostChecks int
 	// Named is true if the input name begins each message.
 	Named bool
 	// Check takes a configuration through Run. The selectors in it are known and valid.
@@ -88,7 +90,7 @@ const maxTried = 16 << 20
 func (t Type) outline(config value.Value, own *problem.List) Result {
 	var result Result
 	tried, size := 0, config.Size()
-	for choice := range choices(config, t.Selectors) {
+	for choice := range t.choices(config) {
 		if tried > maxTried { // apply will tell
 			result.Problems = nil
 			break

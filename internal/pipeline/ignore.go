@@ -17,9 +17,11 @@ func newProblems(config value.Cursor) *problem.List {
 		}
 	}
 	for item := range list.Each() {
+		if item.IsUnknown() {
+			continue
+		}
 		id, path, _ := strings.Cut(item.Text, ":")
 		switch code := problem.Lookup(strings.TrimSpace(id)); {
-		case item.IsUnknown():
 		case code == nil:
 			problems.Add(problem.ValueUnusable, item.At(), "There is no check %q.%s", problem.Clip(id), problem.Suggest(id, codeIDs))
 		case code.Fixed:

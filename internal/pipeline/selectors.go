@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"iter"
-
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -17,6 +15,8 @@ type Selector struct {
 	IsValid func(value.Cursor, *problem.List) bool
 	// Choices has a value for each way in which the rules differ. The earlier selectors are known in config.
 	Choices func(config value.Value) []value.Value
+	// IsVersion marks the version of a program. Its choices may depend only on the first selector.
+	IsVersion bool
 }
 
 // OneOf is a selector with a fixed list of words.
@@ -39,8 +39,9 @@ func (s Selector) OrNull() Selector {
 
 // Version selects by kubernetes_version.
 var Version = Selector{
-	Path:    []string{"kubernetes_version"},
-	IsValid: kubelet.IsVersion,
+	Path:      []string{"kubernetes_version"},
+	IsValid:   kubelet.IsVersion,
+	IsVersion: true,
 	Choices: func(value.Value) []value.Value {
 		var versions []value.Value
 		// One past the newest stands for all that come later.
@@ -54,8 +55,9 @@ var Version = Selector{
 
 // ContainerdVersion selects by runtime.containerd_version.
 var ContainerdVersion = Selector{
-	Path:    []string{"runtime", "containerd_version"},
-	IsValid: containerd.IsRelease,
+	Path:      []string{"runtime", "containerd_version"},
+	IsValid:   containerd.IsRelease,
+	IsVersion: true,
 	// A minor release has every problem of its major version that does not ask for one.
 	Choices: func(value.Value) []value.Value {
 		return []value.Value{{}, value.Float(1.7), value.Float(2.2), value.Float(2.4)}
@@ -71,25 +73,4 @@ func (t Type) withoutInvalid(config value.Value, problems *problem.List) value.V
 		}
 	}
 	return config
-}
-
-// choices yields the configuration with each combination of values for its unknown selectors.
-func choices(config value.Value, selectors []Selector) iter.Seq[value.Value] {
-	return func(yield func(value.Value) bool) { choose(config, selectors, yield) }
-}
-
-func choose(config value.Value, selectors []Selector, yield func(value.Value) bool) bool {
-	if len(selectors) == 0 {
-		return yield(config)
-	}
-	s, rest := selectors[0], selectors[1:]
-	if !config.Get(s.Path...).IsUnknown() {
-		return choose(config, rest, yield)
-	}
-	for _, v := range s.Choices(config) {
-		if !choose(config.Replace(v, s.Path...), rest, yield) {
-			return false
-		}
-	}
-	return true
 }

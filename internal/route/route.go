@@ -17,7 +17,12 @@ import (
 var Selector = pipeline.Selector{
 	Path:    []string{"route"},
 	IsValid: func(value.Cursor, *problem.List) bool { return true },
-	Choices: func(value.Value) []value.Value { return []value.Value{value.Boolean(true), {}} },
+	Choices: func(config value.Value) []value.Value {
+		if mode := config.Get("bootstrapped_by"); mode.IsNull() || mode.Text == string(node.Self) { // there is nobody to route to
+			return []value.Value{{}}
+		}
+		return []value.Value{value.Boolean(true), {}}
+	},
 }
 
 // Route says which settings of one node the party in bootstrapped_by takes.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
@@ -25,6 +26,12 @@ import (
 type Target struct {
 	// Block holds what only this target has. Its name is the target's.
 	Block schema.Block
+	// Subjects says what each input of Block is for, by its first name. The key "" is for all that have no row.
+	Subjects map[string]*Subject
+	// Advice says what this target has for a subject, where that is more than the subject's own advice.
+	Advice Advice
+	// AtBoot lists the inputs of Block whose values a command may give on the node.
+	AtBoot []atboot.Input
 	// Title is what messages call it.
 	Title string
 	// Formats are the kinds of existing data that it takes. Other targets refuse them by its title.

@@ -76,13 +76,8 @@ func (f *EC2) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		<-r.Context().Done()
 	case strings.HasPrefix(fault, "page "):
 		body, fault = "<nextToken>"+strings.TrimPrefix(fault, "page ")+"</nextToken>", ""
-	case fault != "":
-	case action == "AssumeRole":
-		body = "<AssumeRoleResult><Credentials><AccessKeyId>ROLE</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken><Expiration>2099-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult>"
-	case action == "DescribeInstanceTypes":
-		body, fault = describeTypes(r.Form)
-	default:
-		body, fault = describeVersions(r.Form)
+	case fault == "":
+		body, fault = answer(action, r.Form)
 	}
 	if fault != "" {
 		w.WriteHeader(http.StatusBadRequest)
@@ -127,4 +122,14 @@ func describeVersions(form url.Values) (body, fault string) {
 	}
 	return "<launchTemplateVersionSet><item><launchTemplateId>lt-1</launchTemplateId><launchTemplateName>base</launchTemplateName><versionNumber>" +
 		version + "</versionNumber><launchTemplateData>" + body + "</launchTemplateData></item></launchTemplateVersionSet>", ""
+}
+
+func answer(action string, form url.Values) (body, fault string) {
+	switch action {
+	case "AssumeRole":
+		return "<AssumeRoleResult><Credentials><AccessKeyId>ROLE</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken><Expiration>2099-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult>", ""
+	case "DescribeInstanceTypes":
+		return describeTypes(form)
+	}
+	return describeVersions(form)
 }

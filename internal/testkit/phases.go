@@ -39,6 +39,7 @@ func (s snapshot) pair(a, b uint64) uint64 { return maphash.Comparable(snapshotS
 func (s snapshot) sum(v reflect.Value) (sum uint64) {
 	switch v.Kind() {
 	case reflect.Invalid, reflect.Func:
+		return 0
 	case reflect.Pointer:
 		if v.Type() == reflect.TypeFor[*problem.List]() {
 			return 0

@@ -3,9 +3,7 @@ package userdata
 import (
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
@@ -21,51 +19,10 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// Build checks a configuration, in which any value may be unknown, and renders it if none is.
-func Build(config value.Value) pipeline.Result { return userData().Build(config) }
-
-var userData = sync.OnceValue(func() pipeline.Type {
-	var names, modes []string
-	var own []pipeline.Selector
-	for _, t := range Targets() {
-		names = append(names, t.Block.Name)
-		for _, s := range t.Selectors {
-			own = append(own, onlyOn(t.Block.Name, s))
-		}
-	}
-	for _, m := range node.Modes {
-		modes = append(modes, string(m))
-	}
-	shared := []pipeline.Selector{
-		pipeline.OneOf([]string{"target"}, names...),
-		pipeline.OneOf([]string{"bootstrapped_by"}, modes...),
-		route.Selector,
-		pipeline.Version,
-		pipeline.ContainerdVersion,
-	}
-	return pipeline.Type{
-		Schema:    Schema,
-		Named:     true,
-		Selectors: append(shared, own...),
-		Check:     func(config value.Cursor, problems *problem.List) pipeline.Checked { return check(config, problems) },
-	}
-})
-
-// onlyOn leaves a target's own selector unset on the other targets, which refuse any value of it.
-func onlyOn(name string, s pipeline.Selector) pipeline.Selector {
-	choices := s.Choices
-	s.Choices = func(config value.Value) []value.Value {
-		if config.Get("target").Text != name {
-			return []value.Value{{}}
-		}
-		return choices(config)
-	}
-	return s
-}
-
 // reader adds to a target's builder what is the same on every target.
 type reader struct {
 	*node.Node
+	catalog *catalog
 	target  *target.Target
 	builder target.Builder
 	route   route.Route
@@ -82,23 +39,22 @@ type run struct {
 	routed  route.Routed
 }
 
-func check(config value.Cursor, problems *problem.List) *run {
-	r := newReader(config, problems)
+func (c *catalog) check(config value.Cursor, problems *problem.List) *run {
+	r := c.newReader(config, problems)
 	return pipeline.Run(r.Node, r)
 }
 
-func newReader(config value.Cursor, problems *problem.List) *reader {
-	i := slices.IndexFunc(Targets(), func(t target.Target) bool { return t.Block.Name == config.Get("target").Text })
-	t := &Targets()[i]
-	config, commands := atboot.Place(config, problems)
+func (c *catalog) newReader(config value.Cursor, problems *problem.List) *reader {
+	t := c.find(config.Get("target").Text)
+	config, commands := c.atBoot.Place(config, problems)
 	n := node.New(config, hostos.Image{OS: t.OS, Layout: t.Layout}, problems)
-	n.Formats = formats()
+	n.Formats = c.formats
 	commands.AddTo(n.Set)
 	if t.Support[n.Mode] == nil {
 		problems.Add(problem.Unsupported, problem.At("bootstrapped_by"), "A %s node starts itself. Remove bootstrapped_by.", t.Block.Name)
 		n.Mode = node.Self
 	}
-	r := &reader{Node: n, target: t, builder: t.New(n), route: route.New(n, &t.Routes, t.Honours)}
+	r := &reader{Node: n, catalog: c, target: t, builder: t.New(n), route: route.New(n, &t.Routes, t.Honours)}
 	n.LeavesToParty, n.Kubelet.LabelsLater = r.route.Leaves, r.route.InNodePool
 	return r
 }
@@ -155,10 +111,10 @@ func (r *run) checkMergeAllowed() {
 
 func (r *run) checkSupport() {
 	support := r.target.Support[r.Mode]
-	target.CheckSupport(r.Node, Schema(), support, r.route, func(name string) (target.Rule, bool) {
-		block, _, _ := strings.Cut(name, ".")
-		if block != r.target.Block.Name && slices.ContainsFunc(Targets(), func(t target.Target) bool { return t.Block.Name == block }) {
-			return target.Unsupported("The " + block + " block is for target = \"" + block + "\". " + replacement(name, r.target.Block.Name) + " If a module serves several targets, make the block dynamic, or put it in a layer for that target alone."), true
+	target.CheckSupport(r.Node, r.catalog.schema, support, r.route, func(name string) (target.Rule, bool) {
+		block, input, _ := strings.Cut(name, ".")
+		if owner := r.catalog.find(block); owner != nil && owner != r.target {
+			return target.Unsupported("The " + block + " block is for target = \"" + block + "\". " + r.target.AdviceOn(owner.SubjectOf(input)) + " If a module serves several targets, make the block dynamic, or put it in a layer for that target alone."), true
 		}
 		return target.Honoured, IsControl(name) || r.route.TakesInput(name)
 	})

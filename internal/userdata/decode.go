@@ -26,7 +26,7 @@ type decoded struct {
 
 // Decode turns user data into a layer, and lists what that lacks. version must have passed kubelet.IsVersion.
 func Decode(userData, version string) value.Fields {
-	d, name := findTarget(userData, version)
+	d, name := allTargets().findTarget(userData, version)
 	d.Set.Resolve(setting.Policy{})
 	k := d.builder.Lower().KubeletOnNode()
 	// Only what every target can take is converted, so that the layer can move a node to another.
@@ -41,27 +41,28 @@ func Decode(userData, version string) value.Fields {
 	return value.Fields{"target": name, "settings": value.MapOf(settings), "unconverted": value.Strings(d.remarks()...)}
 }
 
-// findTarget tries each target, and then each as a fragment of the module's. Data that none claims is
-// read as a Linux target reads it.
-func findTarget(userData, version string) (d *decoded, name value.Value) {
-	read := func(t target.Target, mode node.Mode) *decoded {
-		config := value.StringMap(map[string]string{"target": t.Block.Name, "bootstrapped_by": string(mode), "kubernetes_version": version, "existing_user_data": userData})
-		r := newReader(value.Cursor{Value: config}, &problem.List{})
-		r.Read()
-		return &decoded{reader: r, Found: r.builder.Found(), faults: r.Problems.All()}
-	}
+// findTarget tries each target, and then each as a fragment of the module's. Data that none claims belongs to a
+// target whose own file it writes, and is else read as the first target reads it.
+func (c *catalog) findTarget(userData, version string) (found *decoded, name value.Value) {
+	var unclaimed []*decoded
 	for _, mode := range []node.Mode{node.Self, node.Module} {
-		for _, t := range Targets() {
-			if d = read(t, mode); d.IsOwn {
+		for _, t := range c.targets {
+			config := value.StringMap(map[string]string{"target": t.Block.Name, "bootstrapped_by": string(mode), "kubernetes_version": version, "existing_user_data": userData})
+			r := c.newReader(value.Cursor{Value: config}, &problem.List{})
+			r.Read()
+			d := &decoded{reader: r, Found: r.builder.Found(), faults: r.Problems.All()}
+			if d.IsOwn {
 				return d, value.Str(t.Block.Name)
 			}
+			unclaimed = append(unclaimed, d)
 		}
 	}
-	linux := Targets()[0]
-	if d = read(linux, node.Self); d.HasOwnFile {
-		name = value.Str(linux.Block.Name)
+	for _, d := range unclaimed {
+		if d.HasOwnFile {
+			return d, value.Str(d.target.Block.Name)
+		}
 	}
-	return d, name
+	return unclaimed[0], value.Value{}
 }
 
 func (d *decoded) note(at *problem.Path, text string) {

@@ -35,7 +35,7 @@ func (r *run) outlineDocument(given value.Value) value.Fields {
 	outputs := value.Fields{"effective_kubelet_config": r.kubelet.Effective()}
 	// The unknown values are tried at their least and their most. Nothing of either run is shown.
 	leastConfig, mostConfig := r.bounds(given)
-	least := check(value.Cursor{Value: leastConfig}, &problem.List{})
+	least := r.catalog.check(value.Cursor{Value: leastConfig}, &problem.List{})
 	doc, stored := least.document()
 	// An override may replace something larger than itself.
 	mayShrink := r.HasExisting && len(given.Get("overrides").Items) > 0
@@ -43,7 +43,7 @@ func (r *run) outlineDocument(given value.Value) value.Fields {
 		least.checkSize(doc, len(stored), "will be at least", given.Get("size_limit"), r.Problems)
 	}
 	if r.countFollowsBounds(given) {
-		most, _ := check(value.Cursor{Value: mostConfig}, &problem.List{}).document()
+		most, _ := r.catalog.check(value.Cursor{Value: mostConfig}, &problem.List{}).document()
 		if len(most.Parts) == len(doc.Parts) {
 			part := value.MapOf(value.Fields{"content_type": value.UnknownValue, "filename": value.UnknownValue, "merge_type": value.UnknownValue, "content": value.UnknownValue})
 			outputs["parts"] = value.ListOf(slices.Repeat([]value.Value{part}, len(doc.Parts))...)
@@ -76,7 +76,7 @@ func hasUnknownIn(blocks value.Value, attribute string) bool {
 
 // bounds returns the configurations with the fewest and the most parts that the unknown values allow.
 func (r *run) bounds(given value.Value) (least, most value.Value) {
-	least, most = Schema().Least(given), Schema().Most(given)
+	least, most = r.catalog.schema.Least(given), r.catalog.schema.Most(given)
 	// An EKS node that starts itself will have a cluster name, however little else is known.
 	if r.Mode == node.Self && !r.HasExisting && given.Get(node.Cluster, "name").IsUnknown() {
 		least = least.Replace(value.Str("a"), node.Cluster, "name")

@@ -80,8 +80,10 @@ func partsOf(doc target.Document) value.Value {
 
 func (r *run) checkSize(doc target.Document, size int, verb string, given value.Value, problems *problem.List) {
 	limit, ok := given.Or(value.Int(r.target.SizeLimit)).Int64()
+	if !ok || limit == 0 {
+		return
+	}
 	switch at := problem.At("size_limit"); {
-	case !ok || limit == 0:
 	case int64(size) > limit:
 		problems.Add(problem.SizeLimit, at, "The user data %s %d bytes, and the limit is %d. The largest pieces, uncompressed: %s. %s", verb, size, limit, r.largest(doc), r.sizeAdvice())
 	case given.IsNull() && r.Mode != node.Self && int64(size) > limit-headroom:

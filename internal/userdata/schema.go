@@ -1,12 +1,8 @@
-// Package userdata is nodeconfig_userdata without Terraform: the list of targets, the schema, and
-// what every target does alike in each phase.
 package userdata
 
 import (
 	"slices"
-	"sync"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
@@ -16,23 +12,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/route"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/al2"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/al2023"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/bottlerocket"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/windows"
 )
-
-// Targets lists every target.
-var Targets = sync.OnceValue(func() []target.Target {
-	return []target.Target{
-		al2023.Target(),
-		bottlerocket.Target(),
-		al2.Target(),
-		windows.Target(),
-		kubeadm.Target(),
-	}
-})
 
 // controls steer the pipeline, and say nothing about the node.
 var controls = []string{
@@ -45,13 +25,12 @@ func IsControl(name string) bool { return slices.Contains(controls, name) }
 
 var oneDocument = layer.OnlyOne{Fix: `Join them into one document, give one as a script block, or replace the earlier one with unset = ["existing_user_data"].`}
 
-// Schema describes the data source and the resource.
-var Schema = sync.OnceValue(func() schema.Block {
+func (c *catalog) newSchema() schema.Block {
 	b := node.Inputs()
 	b.Name = "nodeconfig_userdata"
 	b.Doc = "Checks a node's settings during plan, and renders them as user data."
 	b.Blocks = append(b.Blocks, kubelet.Schema(), containerd.Schema())
-	for _, t := range Targets() {
+	for _, t := range c.targets {
 		b.Blocks = append(b.Blocks, t.Block)
 		for _, output := range t.Outputs {
 			if _, has := b.Attr(output.Name); !has { // targets may share one
@@ -60,8 +39,8 @@ var Schema = sync.OnceValue(func() schema.Block {
 		}
 	}
 	text := schema.String
-	b.Attrs = append(b.Attrs, atboot.Schema,
-		schema.Text("target", "al2023", "The kind of node: `al2023`, `bottlerocket`, `al2`, `windows` or `kubeadm`.").Require(),
+	b.Attrs = append(b.Attrs, c.atBoot.Schema(),
+		schema.Text("target", "al2023", "The kind of node: "+c.namesWhere(anyTarget)+".").Require(),
 		schema.Text("bootstrapped_by", "self", "The mode, which is who adds the cluster details and starts the node: `self` (the default), `eks` (a managed group on EKS's AMI), `karpenter`, or `module` (terraform-aws-eks writes the bootstrap)."),
 		schema.Boolean("route", true, "Karpenter and managed node groups overwrite some settings of the user data. With `true`, those go to the output `karpenter` or `node_group`, [for you to pass on](../guides/fleets.md#routing)."),
 		schema.Text("name", "sample", "A name that is put at the start of each message, to tell node groups apart. It is not rendered."),
@@ -69,7 +48,7 @@ var Schema = sync.OnceValue(func() schema.Block {
 		schema.Texts("overrides", "labels", "Input paths, or prefixes of them, that may win over the existing data, such as `kubelet.max_pods` or `labels`.").InLayers(layer.Set{}),
 		schema.Boolean("allow_merge", true, "`false` makes any node setting together with existing data an error."),
 		schema.Boolean("gzip", true, "Compresses `rendered_base64`."),
-		schema.Integer("size_limit", 0, "The most bytes, before base64. The default is 16384 on EKS targets and none on `kubeadm`; 0 is none."),
+		schema.Integer("size_limit", 0, "The most bytes, before base64. The default is 16384 on EKS targets and none on "+c.namesWhere(hasNoSizeLimit)+"; 0 is none."),
 
 		schema.Result("rendered", text, "The document as text, never compressed.").Secret(),
 		schema.Result("rendered_base64", text, "The document as a launch template takes it.").Secret(),
@@ -82,13 +61,19 @@ var Schema = sync.OnceValue(func() schema.Block {
 		route.KarpenterOutput, route.NodeGroupOutput,
 	)
 	return pipeline.Layered(b)
-})
+}
 
-var formats = sync.OnceValue(func() *recognize.Catalog {
-	catalog := &recognize.Catalog{}
-	for _, t := range Targets() {
-		catalog.Add(t.Title, t.Formats...)
+func anyTarget(target.Target) bool { return true }
+
+func hasNoSizeLimit(t target.Target) bool { return t.SizeLimit == 0 }
+
+// namesWhere lists some targets for a description.
+func (c *catalog) namesWhere(wanted func(target.Target) bool) string {
+	var names []string
+	for _, t := range c.targets {
+		if wanted(t) {
+			names = append(names, "`"+t.Block.Name+"`")
+		}
 	}
-	catalog.Add("", recognize.Ignition)
-	return catalog
-})
+	return recognize.Or(names)
+}

@@ -25,6 +25,9 @@ func (w *Work) AddAtBoot(places ...string) {
 	if len(commands) == 0 {
 		return
 	}
+	if image.RuntimeConfig != "" {
+		places = append(places, image.RuntimeConfig)
+	}
 	fetch := "bash " + atBootPath + " fetch"
 	for _, e := range commands {
 		id := value.Placeholder(e.Leaf()).Text
@@ -33,7 +36,7 @@ func (w *Work) AddAtBoot(places ...string) {
 		w.addStep(First, "rm -f "+hostos.Home+"/values/"+id+"\n") // an image that was made from a node has its values
 	}
 	w.addStep(First, reload)
-	w.AddFile(atBootPath, strings.Replace(atBootScript, "places=()", "places=("+shell.Join(append(places, image.RuntimeConfig)...)+")", 1), hostos.Executable)
+	w.AddFile(atBootPath, strings.Replace(atBootScript, "places=()", "places=("+shell.Join(places...)+")", 1), hostos.Executable)
 	hook := func(service, file, action string) {
 		w.AddFile(image.DropInDir(service)+"/"+file, "[Service]\nExecStartPre=/bin/bash "+atBootPath+" "+action+"\n", hostos.Public)
 	}

@@ -3,6 +3,7 @@ package work
 import (
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -14,6 +15,9 @@ import (
 func (w *Work) Check(rewritten string) {
 	for _, at := range w.refusals {
 		w.n.Problems.Add(problem.Unsupported, at, "This has to be a flag of the kubelet, and the node's %s unit takes no further flags. Remove it.", w.n.Image.Kubelet)
+	}
+	if at := w.n.FirstNew(containerd.Domain); at != nil && w.n.Image.RuntimeConfig == "" {
+		w.n.Problems.Add(problem.Unsupported, at, "The containerd of this node has no config that could take this. Remove it.")
 	}
 	w.checkKeeps(rewritten)
 }

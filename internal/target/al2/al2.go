@@ -59,6 +59,8 @@ func Target() target.Target {
 	return target.Target{
 		Block:           block(),
 		Title:           "AL2",
+		Subjects:        subjects,
+		Advice:          advice,
 		Formats:         cloudinit.Formats,
 		SizeLimit:       eks.EC2Limit,
 		Support:         support,

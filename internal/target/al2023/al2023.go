@@ -49,6 +49,8 @@ func Target() target.Target {
 	return target.Target{
 		Block:           block(),
 		Title:           "AL2023",
+		Subjects:        subjects,
+		Advice:          advice,
 		Formats:         append(slices.Clone(cloudinit.Formats), hybridFormat, nodeConfigFormat),
 		SizeLimit:       eks.EC2Limit,
 		Support:         support,

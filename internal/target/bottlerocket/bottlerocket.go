@@ -23,6 +23,8 @@ func Target() target.Target {
 	return target.Target{
 		Block:           block(),
 		Title:           "Bottlerocket",
+		Subjects:        subjects,
+		Advice:          advice,
 		Formats:         []*recognize.Format{tomlFormat},
 		SizeLimit:       eks.EC2Limit,
 		Support:         support(),

@@ -24,7 +24,8 @@ var releasePattern = regexp.MustCompile(`^v?(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4}))?
 
 // Each rule changes at one release, so what holds for the first, the last and none holds for all.
 var releaseSelector = pipeline.Selector{
-	Path: []string{name, "version"},
+	Path:      []string{name, "version"},
+	IsVersion: true,
 	IsValid: func(c value.Cursor, problems *problem.List) bool {
 		_, ok := parseRelease(c.Text)
 		if !ok {

@@ -5,6 +5,7 @@ package kubeadm
 import (
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
@@ -21,6 +22,13 @@ import (
 // name is also the domain of kubeadm's config, by kind and path. Extra arguments are maps there.
 const name = "kubeadm"
 
+var atBoot = []atboot.Input{
+	{Name: "token", Rule: atboot.Rule{What: "a bootstrap token", Takes: `^[a-z0-9]{6}\.[a-z0-9]{16}$`}},
+	{Name: "certificate_key", Rule: atboot.Rule{What: "64 hexadecimal digits", Takes: `^[0-9a-fA-F]{64}$`}},
+	{Name: "advertise_address", Rule: atboot.OwnAddress},
+	{Name: "node_name", Rule: atboot.DNSName},
+}
+
 // The roles.
 const (
 	roleInit         = "init"
@@ -34,6 +42,8 @@ const (
 func Target() target.Target {
 	return target.Target{
 		Block:           block(),
+		Subjects:        map[string]*target.Subject{"": target.Joining},
+		AtBoot:          atBoot,
 		Title:           name,
 		Formats:         cloudinit.Formats,
 		Support:         map[node.Mode]target.Support{node.Self: target.Linux.With(target.Honoured, "cluster", "ports", name)},

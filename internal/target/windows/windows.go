@@ -103,6 +103,8 @@ func Target() target.Target {
 		With(no("Use before_kubelet, or give a later script to the module's post_bootstrap_user_data.").Except(value.Str(string(timeline.BeforeKubelet))), "script.phase")
 	return target.Target{
 		Title:           "Windows",
+		Subjects:        subjects,
+		Advice:          advice,
 		Formats:         []*recognize.Format{powerShellFormat},
 		SizeLimit:       eks.EC2Limit,
 		Support:         support,
