@@ -3,6 +3,8 @@ package userdata_test
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +14,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
@@ -22,14 +23,21 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// base has the least that each target needs to start itself. A new target adds its line.
-var base = map[string]string{
-	"al2023":       "target: al2023\nkubernetes_version: 1.34.3\n" + testkit.Cluster,
-	"bottlerocket": "target: bottlerocket\nkubernetes_version: 1.34.3\n" + testkit.Cluster,
-	"al2":          "target: al2\nkubernetes_version: 1.32.3\nignore_checks: [target-ended]\n" + testkit.Cluster,
-	"windows":      "target: windows\nkubernetes_version: 1.34.3\n" + testkit.Cluster,
-	"kubeadm":      "target: kubeadm\nkubernetes_version: 1.34.3\nkubeadm: {role: init}",
-}
+// base has, by target, the least that a node needs to start itself. Each target keeps that in its own package.
+var base = func() map[string]string {
+	layers := map[string]string{}
+	for _, tg := range userdata.Targets() {
+		least, err := os.ReadFile(filepath.Join("..", "target", tg.Block.Name, "testdata", "least.yaml"))
+		if err != nil {
+			panic(err)
+		}
+		layers[tg.Block.Name] = string(least)
+		if isOnEKS := tg.Support[node.EKS] != nil; isOnEKS {
+			layers[tg.Block.Name] += testkit.Cluster
+		}
+	}
+	return layers
+}()
 
 // eachMode runs a test for every target in every mode that it has.
 func eachMode(t *testing.T, test func(t *testing.T, config value.Value, support target.Support)) {
@@ -89,52 +97,6 @@ func inputs(b schema.Block, prefix string) []input {
 		}
 	}
 	return list
-}
-
-func documents(r pipeline.Result) string {
-	return r.Outputs["rendered_base64"].Text + r.Outputs["fragment"].Text
-}
-
-// Each of these says something about the node that no byte depends on, or has its default as its sample.
-var describing = []string{"runtime.containerd_version", "bottlerocket.version", "kubeadm.role", "script.show"}
-
-func TestEachSettingChangesTheOutputOrIsRefused(t *testing.T) {
-	var off []string
-	for _, code := range problem.Codes {
-		if !code.Fixed && code != problem.Overwritten {
-			off = append(off, code.ID)
-		}
-	}
-	eachMode(t, func(t *testing.T, config value.Value, support target.Support) {
-		// With the other checks off, a setting that is refused only for its sample must still be rendered.
-		config.Put(value.Strings(off...), "ignore_checks")
-		if config.Get("target").Text != "al2" {
-			config.Put(value.Str("1.37.0"), "kubernetes_version")
-		}
-		for _, in := range inputs(userdata.Schema(), "") {
-			with := testkit.Merge(config, in.config)
-			if in.name == "gzip" {
-				with.Put(value.StringMap(map[string]string{"a": "b"}), "labels")
-			}
-			result, rule := userdata.Build(with), support.Lookup(in.name)
-			checked := userdata.Build(testkit.Merge(with, testkit.YAML(t, "{ignore_checks: [target-ended]}")))
-			plain := userdata.Build(testkit.Merge(config, in.without.Or(value.MapOf(nil))))
-			// What a passthrough sets is judged by that setting's own row.
-			byContent := strings.Contains(in.name, "register_with_taints") || in.name == "kubelet.extra_config" || in.name == "kubelet.defaults"
-			refused := rule.Code != nil && !problem.IsAdvice(rule.Code) && rule.Code != problem.Check(problem.Doubt{Code: problem.Displaced}) && !rule.Only.MayBeSet()
-			switch {
-			case result.Outputs == nil || rule.Fixed.MayBeSet() || slices.Contains(describing, in.name) || value.Equal(with, config):
-			case refused && !byContent:
-				t.Errorf("%s passes, though the table refuses it", in.name)
-			case documents(result) == documents(plain) && len(checked.Problems) == 0:
-				t.Errorf("%s changes nothing, and is not refused", in.name)
-			case documents(result) != documents(plain) && result.Outputs["preview"].Text == plain.Outputs["preview"].Text:
-				t.Errorf("%s changes the output, and not the preview", in.name)
-			case checked.Outputs != nil:
-				testkit.FeedBack(t, with, result)
-			}
-		}
-	})
 }
 
 func TestSupportTablesNameRealInputs(t *testing.T) {

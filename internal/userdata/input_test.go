@@ -175,7 +175,7 @@ func FuzzExistingData(f *testing.F) {
 }
 
 func FuzzPassthroughs(f *testing.F) {
-	for i := range uint8(5) {
+	for i := range uint8(len(base)) {
 		for _, seed := range []string{
 			"--eviction-hard=memory.available<1Gi --v 2 --reserved-memory=0:memory=1Gi --register-with-taints=a=b:NoExecute --cluster-dns='10.0.0.1'",
 			"{evictionSoft: {nodefs.available: 10%}, evictionSoftGracePeriod: {nodefs.available: 1m}, logging: {vmodule: [{filePattern: a}]}}",

@@ -1,0 +1,3 @@
+# The least with which a node starts itself, beside the details of an EKS cluster. The contract tests build on it.
+target: windows
+kubernetes_version: 1.34.3
