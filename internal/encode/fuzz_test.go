@@ -80,7 +80,10 @@ func FuzzShell(f *testing.F) {
 				edited := shell.Apply(text, []shell.Edit{gap.Fill("(\nbefore\n)\n")})
 				again, err := shell.Parse(edited, 1)
 				ran := slices.ContainsFunc(again.Calls, func(c shell.Call) bool { return c.Program() == "before" })
-				if err == nil && !ran || err != nil && !err.TooLarge || !call.Foreign && call.Words[0].End > len(text) {
+				skipsLines := err == nil && !ran
+				breaksScript := err != nil && !err.TooLarge
+				endsOutsideText := !call.Foreign && call.Words[0].End > len(text)
+				if skipsLines || breaksScript || endsOutsideText {
 					t.Fatalf("%+v is edited into %s: %v", call, edited, err)
 				}
 			}

@@ -156,7 +156,8 @@ func drawBlock(t *rapid.T, b schema.Block, wrong int) value.Value {
 	fields := value.Fields{}
 	for _, a := range b.Attrs {
 		isTop := b.Name == userdata.Schema().Name
-		if !a.Output && (a.Required && !isTop || rapid.IntRange(0, len(b.Attrs)/2+1).Draw(t, a.Name) == 1) {
+		isNeeded := a.Required && !isTop
+		if !a.Output && (isNeeded || rapid.IntRange(0, len(b.Attrs)/2+1).Draw(t, a.Name) == 1) {
 			fields[a.Name] = shaped(t, a.Type, a.Sample, wrong)
 		}
 	}

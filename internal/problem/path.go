@@ -58,7 +58,8 @@ func (p *Path) Line(n int) *Path {
 func (p *Path) Position() (numbers []int) {
 	for _, s := range p.all() {
 		unit, dotted, _ := strings.Cut(s.Name, " ")
-		if s.Kind != Note || unit != "part" && unit != "line" {
+		isNumbered := s.Kind == Note && (unit == "part" || unit == "line")
+		if !isNumbered {
 			continue
 		}
 		for digits := range strings.SplitSeq(dotted, ".") {

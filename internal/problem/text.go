@@ -50,7 +50,9 @@ func closest(name string, candidates iter.Seq[string], mostEdits int) string {
 		if gap := len(have) - len(want); gap > bestCost || -gap > bestCost {
 			continue
 		}
-		if cost := levenshtein.Distance(want, have, nil); cost < bestCost || cost == bestCost && best != "" && c < best {
+		cost := levenshtein.Distance(want, have, nil)
+		winsTie := cost == bestCost && best != "" && c < best
+		if cost < bestCost || winsTie {
 			best, bestCost = c, cost
 		}
 	}

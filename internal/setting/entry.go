@@ -161,7 +161,7 @@ func (e *Entry) Report(problems *problem.List, check problem.Check, format strin
 
 // Is reports whether v means the same as the entry's value.
 func (e *Entry) Is(v value.Value) bool {
-	return value.Equal(e.Value, v) || e.Same != nil && e.Same(e.Value, v)
+	return value.Equal(e.Value, v) || (e.Same != nil && e.Same(e.Value, v))
 }
 
 // differs is false while either value is unknown.

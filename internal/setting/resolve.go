@@ -125,29 +125,36 @@ func (r *resolver) pick(n *node) *Entry {
 	input, existing := n.layers[Input], n.layers[Existing]
 	switch {
 	case input != nil && existing != nil:
-		allowed := r.allows(input)
-		if !existing.Value.HasUnknown() && input.Is(existing.Value) {
-			if input.Show == Masked || input.Show == Whole { // the input knows whether this text is a secret
-				existing.Show = input.Show
-			}
-			existing.repeatedAt = input.At
-			return existing
-		}
-		switch {
-		case !input.differs(existing):
-		case existing.Value.ComesAtBoot() && !input.Value.ComesAtBoot():
-			input.Report(r.Problems, problem.Conflict, "%s gets %s from a command of at_boot, which would still have to succeed. "+
-				"Remove one of them, or override that command in at_boot.", existing.At, input.Name)
-		case !allowed:
-			r.conflictWithExisting(input, existing)
-		}
-		return input
+		return r.pickBetween(input, existing)
 	case input != nil:
 		return input
 	case existing != nil:
 		return existing
 	}
 	return n.layers[Baseline]
+}
+
+// pickBetween settles a setting that both an input and the existing data give.
+func (r *resolver) pickBetween(input, existing *Entry) *Entry {
+	allowed := r.allows(input)
+	if !existing.Value.HasUnknown() && input.Is(existing.Value) {
+		if input.Show == Masked || input.Show == Whole { // the input knows whether this text is a secret
+			existing.Show = input.Show
+		}
+		existing.repeatedAt = input.At
+		return existing
+	}
+	if !input.differs(existing) {
+		return input
+	}
+	switch {
+	case existing.Value.ComesAtBoot() && !input.Value.ComesAtBoot():
+		input.Report(r.Problems, problem.Conflict, "%s gets %s from a command of at_boot, which would still have to succeed. "+
+			"Remove one of them, or override that command in at_boot.", existing.At, input.Name)
+	case !allowed:
+		r.conflictWithExisting(input, existing)
+	}
+	return input
 }
 
 // under settles an entry inside a value that another entry gives whole.

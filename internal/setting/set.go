@@ -99,8 +99,11 @@ func (s *Set) Add(e Entry) {
 	e.order = s.added
 	n := s.make(e.Key)
 	old := n.layers[e.Rank]
+	if old == nil {
+		n.layers[e.Rank] = &e
+		return
+	}
 	switch {
-	case old == nil:
 	case e.Rank == Existing:
 		if e.differs(old) {
 			s.shadowed(old, e.At)

@@ -48,7 +48,11 @@ func (n *node) lay(over *node, unknown bool) {
 
 // outlasts reports whether e still holds under a later entry. A flag beats every file.
 func (e *Entry) outlasts(later *Entry) bool {
-	return e != nil && (e.Is(later.Value) || e.FromFlag && !later.FromFlag)
+	if e == nil {
+		return false
+	}
+	isFlagOverFile := e.FromFlag && !later.FromFlag
+	return e.Is(later.Value) || isFlagOverFile
 }
 
 // CheckUndone reports each input to which a file that the node reads later gives another value.

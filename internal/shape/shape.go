@@ -88,14 +88,15 @@ type Walker struct {
 
 // Walk checks c against s.
 func (w Walker) Walk(s *Shape, c value.Cursor, keys ...string) {
-	switch {
-	case c.IsNull() && (w.HCL || c.Line == 0):
-	case c.Kind == value.Map && s.mergesByKey():
-		for key, item := range w.fields(s, c) {
-			w.Walk(w.child(s, key, item), item, append(slices.Clip(keys), key)...)
-		}
-	default:
+	if isUnset := c.IsNull() && (w.HCL || c.Line == 0); isUnset {
+		return
+	}
+	if c.Kind != value.Map || !s.mergesByKey() {
 		w.Leaf(keys, s, c.With(w.whole(s, c)))
+		return
+	}
+	for key, item := range w.fields(s, c) {
+		w.Walk(w.child(s, key, item), item, append(slices.Clip(keys), key)...)
 	}
 }
 

@@ -128,6 +128,7 @@ func (v Value) MapStrings(f func(string) string) Value {
 		}
 		v.Fields = fields
 	default:
+		return v
 	}
 	return v
 }

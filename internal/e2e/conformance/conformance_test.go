@@ -166,7 +166,9 @@ func compare(t *testing.T, s *sample, v oracle.Verdict, problems []problem.Probl
 			continue
 		}
 		// The kubelet fills in its own serving certificate, and keeps --seccomp-default apart from the field.
-		if strings.HasPrefix(path, "tls") && want.Text == "" && want.Kind == value.String || slices.Contains(s.existingFlags, "--seccomp-default=true") && path == "seccompDefault" {
+		isEmptyTLSFile := strings.HasPrefix(path, "tls") && want.Text == "" && want.Kind == value.String
+		isSeccompByFlag := path == "seccompDefault" && slices.Contains(s.existingFlags, "--seccomp-default=true")
+		if isEmptyTLSFile || isSeccompByFlag {
 			continue
 		}
 		if f.IsMap() && !s.wiped[path] { // the target's other keys must stay
@@ -208,7 +210,7 @@ func compareRegistration(s *sample, v oracle.Verdict) string {
 func holds(f *kubelet.Field, want, got value.Value) bool {
 	switch {
 	case got.IsNull() || got.IsEmpty():
-		return f.IsZero(want) || f.Type == "quantity" && want.Text == "0"
+		return f.IsZero(want) || (f.Type == "quantity" && want.Text == "0")
 	case f.IsMap() && (!want.IsEmpty() || f.Path != "evictionHard"):
 		return !slices.ContainsFunc(want.Keys(), func(key string) bool { return !f.Same(want.Fields[key].Convert(got.Fields[key].Kind), got.Fields[key]) })
 	case f.Type == "list:struct": // the log has Go's names

@@ -34,7 +34,7 @@ func (n Node) Configure(t testing.TB, m *machine.Machine, minor int) error {
 	if namesV3 && !isMajor2 {
 		return errors.New("nodeadm: containerd 1 cannot take config version 3")
 	}
-	v3 := namesV3 || isMajor2 && n.containerd.IsEmpty()
+	v3 := namesV3 || (isMajor2 && n.containerd.IsEmpty())
 	m.Write(SpecFile, merge(BaseSpec(t), n.Spec.Get("containerd", "baseRuntimeSpec").Or(value.MapOf(nil))).JSON())
 	m.Write(ConfigFile, toml.Write(merge(n.template(t, v3, minor), n.containerd)))
 	if !isMajor2 || v3 {

@@ -38,7 +38,8 @@ func TestTheReferenceHasNodeadmsDefaults(t *testing.T) {
 	recorded, own := testkit.JSON(t, testkit.ReadFile(t, "kubelet-1.34.json")), al2023.Target().KubeletDefaults(version)
 	for _, f := range kubelet.Root.Leaves() {
 		want, have := recorded.Get(f.Keys()...).Or(f.DefaultOn(nil, version)), f.DefaultOn(own, version)
-		if agrees := have.HasUnknown() || have.IsNull() && (want.IsNull() || f.IsZero(want)) || f.Same(have, want); !agrees {
+		isUnsetInBoth := have.IsNull() && (want.IsNull() || f.IsZero(want))
+		if agrees := have.HasUnknown() || isUnsetInBoth || f.Same(have, want); !agrees {
 			t.Errorf("the reference has %s for %s, and nodeadm %s", have.JSON(), f, want.JSON())
 		}
 	}

@@ -200,11 +200,11 @@ func cut(body, boundary string, line int) (pieces []piece, epilogue *piece, inde
 		mark := strings.TrimRight(text, " \t\r\n")
 		rest, isMark := strings.CutPrefix(strings.TrimLeft(mark, " \t"), "--")
 		closes := strings.HasSuffix(rest, "--") && rest[:len(rest)-2] == boundary
+		isBoundary := isMark && (rest == boundary || closes)
 		switch {
-		case !isMark || rest != boundary && !closes:
-		case mark[0] != '-':
+		case isBoundary && mark[0] != '-':
 			indented = cmp.Or(indented, line)
-		default:
+		case isBoundary:
 			current.text = body[start:at]
 			pieces = append(pieces, current)
 			current, start = piece{line: line + 1}, at+len(text)

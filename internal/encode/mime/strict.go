@@ -37,7 +37,7 @@ func (s Strict) Fault(text string, parsed Document) *Fault {
 		number := strconv.Itoa(count + 1)
 		line := lineOf(parsed, number)
 		part, err := parts.NextPart()
-		ends := err == io.EOF || s.AnyEOF && errors.Is(err, io.EOF) //nolint:errorlint // the programs differ in just this
+		ends := err == io.EOF || (s.AnyEOF && errors.Is(err, io.EOF)) //nolint:errorlint // the programs differ in just this
 		if ends && count >= parsed.outer-1 && (count == parsed.outer || isBlank(parsed.Parts)) {
 			return nil
 		}

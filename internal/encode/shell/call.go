@@ -65,12 +65,18 @@ var (
 	operands = map[string]int{"flock": 1, "cloud-init-per": 2}
 )
 
+// isWrapper reports whether a program runs its arguments as a command.
+func isWrapper(name string) bool {
+	return slices.Contains(wrapperNames, name) || strings.Contains(name, "retry")
+}
+
 // unwrap splits a command into the words that only run another, and that other.
 func (r *reader) unwrap(words []Word) (wrappers, command []Word) {
 	command = words
 	for len(command) > 1 && r.functions[command[0].Text] == nil {
 		name := path.Base(command[0].Text)
-		if !slices.Contains(wrapperNames, name) && !strings.Contains(name, "retry") || name == "command" && strings.EqualFold(command[1].Text, "-v") {
+		onlyLooksUp := name == "command" && strings.EqualFold(command[1].Text, "-v")
+		if !isWrapper(name) || onlyLooksUp {
 			break
 		}
 		if _, _, written := r.find(command[0].Text); written {
@@ -101,7 +107,8 @@ func (r *reader) call(n *syntax.CallExpr, f flow) {
 	}
 	r.locate(&c)
 	// Copying the environment for every command would be quadratic, and only what starts the node needs it.
-	startsNode := strings.HasSuffix(words[0].Text, "bootstrap.sh") || c.Program() == "kubeadm" && len(wrappers) == 0
+	isBareKubeadm := c.Program() == "kubeadm" && len(wrappers) == 0
+	startsNode := strings.HasSuffix(words[0].Text, "bootstrap.sh") || isBareKubeadm
 	if startsNode && r.spend(len(r.exported)*16) {
 		c.Env = map[string]string{}
 		for name := range r.exported {
@@ -122,17 +129,29 @@ func (r *reader) call(n *syntax.CallExpr, f flow) {
 		return
 	}
 	place := len(r.Calls)
-	switch r.Calls = append(r.Calls, c); {
-	case r.functions[words[0].Text] != nil && via == "":
-		r.runFunction(r.functions[words[0].Text], c, f)
-	case words[0].Text == "eval":
+	r.Calls = append(r.Calls, c)
+	r.follow(c, via, f)
+	r.Calls[place].Followed = len(r.Calls) > place+1
+}
+
+// follow reads what a command runs: a function, the text of an eval, or a file. via is the wrapper before it.
+func (r *reader) follow(c Call, via string, f flow) {
+	program := c.Words[0].Text
+	if function := r.functions[program]; function != nil && via == "" {
+		r.runFunction(function, c, f)
+		return
+	}
+	if program == "eval" {
 		f.site = c.site
 		r.runText(strings.Join(c.Args(), " "), quotedAt(c.Place), nil, f)
-	case r.builtin(c):
-	case len(r.host.files) > 0 || via == "source" || via == ".":
-		r.runFile(c, via == "source" || via == ".", f)
+		return
 	}
-	r.Calls[place].Followed = len(r.Calls) > place+1
+	if r.builtin(c) {
+		return
+	}
+	if isSourced := via == "source" || via == "."; isSourced || len(r.host.files) > 0 {
+		r.runFile(c, isSourced, f)
+	}
 }
 
 func quotedAt(p Place) *source { return &source{file: p.File, foreign: true, fixed: max(p.Line, 1)} }

@@ -30,14 +30,13 @@ type site struct {
 
 // Fill is the edit that adds whole lines, which must exit if they fail.
 func (g Gap) Fill(lines string) Edit {
-	switch {
-	case lines == "" || g.joint == "":
-	case g.joint == "&&":
-		lines = "{\n" + lines + "} && "
-	default:
-		lines = "{\n" + lines + "false\n} || "
+	if lines == "" || g.joint == "" {
+		return Insert(g.Offset, lines)
 	}
-	return Insert(g.Offset, lines)
+	if g.joint == "&&" {
+		return Insert(g.Offset, "{\n"+lines+"} && ")
+	}
+	return Insert(g.Offset, "{\n"+lines+"false\n} || ")
 }
 
 // Apply makes edits that do not overlap. Those at one place keep their order.

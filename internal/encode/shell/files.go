@@ -42,6 +42,12 @@ func (r *reader) change(c Change) {
 	}
 }
 
+// isOutputOption reports whether an option of curl or wget has a file to write after it, as -o and -fsSLo do.
+func isOutputOption(arg string) bool {
+	endsInO := strings.HasPrefix(arg, "-") && strings.HasSuffix(strings.ToLower(arg), "o")
+	return arg == "--output" || endsInO
+}
+
 // noteFiles records what a command does to files.
 func (r *reader) noteFiles(n *syntax.CallExpr, c Call, f flow) {
 	if stmt := r.outputs[n]; stmt != nil {
@@ -66,9 +72,7 @@ func (r *reader) noteFiles(n *syntax.CallExpr, c Call, f flow) {
 		}
 	case "curl", "wget":
 		args := c.Args()
-		if i := slices.IndexFunc(args, func(a string) bool {
-			return a == "--output" || strings.HasPrefix(a, "-") && strings.HasSuffix(strings.ToLower(a), "o")
-		}); i >= 0 && i+1 < len(args) {
+		if i := slices.IndexFunc(args, isOutputOption); i >= 0 && i+1 < len(args) {
 			r.change(Change{Path: c.Path(args[i+1]), From: c, Overwrites: true})
 		}
 	case "cp", "mv", "ln", "install", "sponge", "rsync", "aws":
@@ -163,7 +167,7 @@ func (r *reader) fileWrite(stmt *syntax.Stmt, first Call, f flow) {
 		}
 	}
 	_, simple := from.Cmd.(*syntax.CallExpr)
-	filtered := count > 2 || count == 2 && last.Program() != "tee"
+	filtered := count > 2 || (count == 2 && last.Program() != "tee")
 	if filtered {
 		w.Content = Computed
 	}
@@ -196,8 +200,10 @@ func (r *reader) output(stmt *syntax.Stmt, c Call, f flow) (Write, bool) {
 		return Write{}, false
 	}
 	w := Write{Content: r.heredoc(stmt.Redirs[i]), Place: f.text.place(stmt.Redirs[i])}
-	switch w.Line++; {
+	w.Line++
+	switch {
 	case c.Program() == "tee", c.Program() == "cat" && len(args) == 0:
+		return w, true
 	case c.Program() == "base64" && len(args) == 1 && (args[0] == "-d" || args[0] == "--decode"):
 		decoded, ok := blob.FromBase64(w.Content)
 		w.Content = decoded

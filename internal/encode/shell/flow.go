@@ -90,9 +90,10 @@ func (r *reader) statement(stmt *syntax.Stmt, f flow) {
 		if cmd.Stmt != nil {
 			r.statement(cmd.Stmt, f)
 		}
-	case nil:
 	default:
-		r.substitutions(cmd, f)
+		if cmd != nil { // a statement may be a redirection alone
+			r.substitutions(cmd, f)
+		}
 	}
 	for _, redirect := range stmt.Redirs {
 		r.substitutions(redirect, f)
@@ -167,7 +168,8 @@ func isTest(stmt *syntax.Stmt) bool {
 	case *syntax.BinaryCmd:
 		return isTest(cmd.Y)
 	case *syntax.CallExpr:
-		return stmt.Negated || len(cmd.Args) > 0 && slices.Contains([]string{"[", "test", "grep", "command", "which"}, cmd.Args[0].Lit())
+		runsTestProgram := len(cmd.Args) > 0 && slices.Contains([]string{"[", "test", "grep", "command", "which"}, cmd.Args[0].Lit())
+		return stmt.Negated || runsTestProgram
 	}
 	return false
 }
@@ -215,8 +217,10 @@ func (r *reader) declare(cmd *syntax.DeclClause, f flow) {
 }
 
 func (r *reader) assign(a *syntax.Assign, f flow) {
+	if a.Name == nil || a.Naked { // as in export NAME, which gives no value
+		return
+	}
 	switch {
-	case a.Name == nil || a.Naked:
 	case f.conditional || a.Array != nil || a.Index != nil:
 		r.vars[a.Name.Value] = Computed
 	case a.Append:

@@ -79,7 +79,8 @@ func (r *reader) fields(list []*syntax.Word, f flow) []Word {
 				word.Unquoted = true
 			}
 		}
-		if r.args != nil && (name == "@" || name == "*" || name == "1" && i == 0) {
+		standsForArguments := name == "@" || name == "*" || (name == "1" && i == 0)
+		if r.args != nil && standsForArguments {
 			word.foreign, word.passed = true, true
 		}
 		switch {

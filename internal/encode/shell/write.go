@@ -50,7 +50,8 @@ func IsPortable(text string) bool {
 // WriteFile returns commands that give a file exactly this content, and its mode from the start.
 func WriteFile(name, content, mode string) string {
 	command := "cat"
-	if !IsPortable(content) || strings.Contains(content, heredocEnd) || content != "" && !strings.HasSuffix(content, "\n") {
+	lacksLastLineEnd := content != "" && !strings.HasSuffix(content, "\n")
+	if !IsPortable(content) || strings.Contains(content, heredocEnd) || lacksLastLineEnd {
 		command, content = "base64 -d", blob.Base64Lines(content)
 	}
 	return fmt.Sprintf("mkdir -p %s\ninstall -m %s /dev/null %s\n%s >%[3]s <<'%[5]s'\n%[6]s%[5]s\n",

@@ -44,8 +44,10 @@ func (w *Writer) Body(v value.Value, path ...string) {
 	}
 	for _, k := range keys {
 		child, childPath := v.Fields[k], append(slices.Clip(path), k)
+		if w.isInline(k, child) {
+			continue
+		}
 		switch {
-		case w.isInline(k, child):
 		case child.Kind == value.List:
 			for _, item := range child.Items {
 				w.header("[[", childPath, "]]")
@@ -70,7 +72,9 @@ func (w *Writer) needsHeader(table value.Value) bool {
 
 func (w *Writer) isInline(name string, v value.Value) bool {
 	tables := !w.InlineArrays && len(v.Items) > 0 && !slices.ContainsFunc(v.Items, func(item value.Value) bool { return item.Kind != value.Map })
-	return v.Kind != value.Map && !tables || w.BareHeaders && !isBare(name)
+	isPlainValue := v.Kind != value.Map && !tables
+	cannotBeHeader := w.BareHeaders && !isBare(name)
+	return isPlainValue || cannotBeHeader
 }
 
 func (w *Writer) header(open string, path []string, end string) {

@@ -156,11 +156,11 @@ func (r *reader) mapping(n *goyaml.Node, depth int) value.Value {
 			merged = append(append(merged, v), v.Items...)
 			continue
 		}
-		switch old, repeated := fields[key.Text]; {
-		case !repeated:
-		case r.Repeated == nil:
+		old, repeated := fields[key.Text]
+		if repeated && r.Repeated == nil {
 			return r.fail(n.Content[i], false, "The key %s is given twice, and its first value would be lost", key.Show())
-		case !value.Equal(old, v):
+		}
+		if repeated && !value.Equal(old, v) {
 			r.Repeated(key.Text, int(key.Line))
 		}
 		v.Line = key.Line

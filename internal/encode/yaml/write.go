@@ -104,7 +104,7 @@ func isWord(s string) bool {
 	}
 	for i := range len(s) {
 		c := s[i]
-		letter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '/'
+		letter := ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z') || c == '/'
 		if !letter && (i == 0 || !strings.ContainsRune("0123456789._-", rune(c))) {
 			return false
 		}

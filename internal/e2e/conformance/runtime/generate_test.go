@@ -136,7 +136,8 @@ func (g *generator) take(column string, count int) []setting {
 	often := g.Chance(30)
 	for _, i := range g.Perm(len(g.rows)) {
 		row := g.rows[i]
-		if len(taken) == count || row.Get(column).IsNull() || often && !row.Get("often").IsTrue() {
+		isTooRare := often && !row.Get("often").IsTrue()
+		if len(taken) == count || row.Get(column).IsNull() || isTooRare {
 			continue
 		}
 		if v := g.From(row.Get("values"), 14); v.IsKnown() {
