@@ -106,10 +106,11 @@ func FuzzPowerShell(f *testing.F) {
 }
 
 func FuzzSystemd(f *testing.F) {
-	f.Add("Environment=\"A=b c\" 'D=\\x41%%'\n")
+	f.Add("[Service]\nEnvironment=\"A=b c\" 'D=\\x41%%'\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, assignment := range systemd.Variables(text) {
-			if again := systemd.Variables(systemd.Environment("A", assignment)); len(again) != 1 || again[0] != "A="+assignment {
+		unit, _ := systemd.ParseUnit(text)
+		for _, assignment := range unit.Variables() {
+			if again := variablesOf(t, systemd.Environment("A", assignment)); len(again) != 1 || again[0] != "A="+assignment {
 				t.Errorf("%q is read back as %q", assignment, again)
 			}
 		}

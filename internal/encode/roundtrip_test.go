@@ -54,10 +54,20 @@ func TestOwnReadersKeepText(t *testing.T) {
 		if commands, fault := powershell.Parse(command, 1); fault != nil || commands[0].Words[1].Text() != text || strings.Contains(command, "</powershell>") {
 			t.Fatalf("%v, %+v from:\n%s", fault, commands, command)
 		}
-		if line := systemd.Environment("A", text); !slices.Equal(systemd.Variables(line), []string{"A=" + text}) {
-			t.Fatalf("%q from %s", systemd.Variables(line), line)
+		if line := systemd.Environment("A", text); !slices.Equal(variablesOf(t, line), []string{"A=" + text}) {
+			t.Fatalf("%q from %s", variablesOf(t, line), line)
 		}
 	})
+}
+
+// variablesOf reads the variables of some lines of a [Service] section.
+func variablesOf(t rapid.TB, lines string) []string {
+	t.Helper()
+	unit, err := systemd.ParseAppended(systemd.Service, lines)
+	if err != nil {
+		t.Fatalf("%v in %s", err, lines)
+	}
+	return unit.Variables()
 }
 
 func TestSystemdSplits(t *testing.T) {

@@ -1,10 +1,9 @@
-// Package systemd splits and quotes text as systemd does.
+// Package systemd reads unit files, and splits and quotes text, as systemd does.
 package systemd
 
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -70,29 +69,6 @@ func Environment(name, text string) string {
 	return b.String()
 }
 
-// Values yields what a unit file gives a key, in order. A line that ends in a backslash goes on in the next
-// that is no comment (systemd, man/systemd.syntax.xml).
-func Values(unit, key string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		var whole strings.Builder
-		for line := range strings.Lines(unit + "\n\n") {
-			line = strings.TrimSpace(line)
-			if strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") {
-				continue
-			}
-			if backslashes := len(line) - len(strings.TrimRight(line, `\`)); backslashes%2 == 1 {
-				whole.WriteString(line[:len(line)-1] + " ")
-				continue
-			}
-			name, text, _ := strings.Cut(whole.String()+line, "=")
-			whole.Reset()
-			if strings.TrimSpace(name) == key && !yield(strings.TrimSpace(text)) {
-				return
-			}
-		}
-	}
-}
-
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // IsName reports whether systemd takes a text as a variable's name (src/basic/env-util.c).
@@ -109,9 +85,9 @@ var keepEscapes = strings.NewReplacer(`\\`, `\\\\`, `\"`, `\\\"`, `\'`, `\\\'`, 
 
 // Variables returns the words of a unit file's Environment lines, in order. Each should be NAME=value.
 // One with an escape other than \xNN is left out.
-func Variables(unit string) []string {
+func (u Unit) Variables() []string {
 	var found []string
-	for rest := range Values(unit, "Environment") {
+	for _, rest := range u.Values(Service, "Environment") {
 		if rest == "" { // it clears the list
 			found = nil
 		}
@@ -143,9 +119,9 @@ func unescape(s string) (string, bool) {
 }
 
 // EnvironmentFiles lists the files that a unit file takes variables from. They beat its Environment lines.
-func EnvironmentFiles(unit string) []string {
+func (u Unit) EnvironmentFiles() []string {
 	var names []string
-	for name := range Values(unit, "EnvironmentFile") {
+	for _, name := range u.Values(Service, "EnvironmentFile") {
 		names = append(names, strings.TrimPrefix(name, "-"))
 	}
 	return names
@@ -153,8 +129,8 @@ func EnvironmentFiles(unit string) []string {
 
 // Command is the last ExecStart line of a unit file, less its program and any variables.
 // uses lists the names of those variables.
-func Command(unit string) (args string, uses []string, ok bool) {
-	for rest := range Values(unit, "ExecStart") {
+func (u Unit) Command() (args string, uses []string, ok bool) {
+	for _, rest := range u.Values(Service, "ExecStart") {
 		if words := strings.Fields(rest); len(words) > 0 {
 			var plain []string
 			uses, ok = nil, true
@@ -169,30 +145,4 @@ func Command(unit string) (args string, uses []string, ok bool) {
 		}
 	}
 	return args, uses, ok
-}
-
-var (
-	fileEscape  = regexp.MustCompile("\\\\([\"\\\\$`])")
-	fileEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-)
-
-// FileVariable is Environment for such a file, in which nothing is expanded (systemd, src/basic/env-file.c).
-func FileVariable(name, text string) string { return name + `="` + fileEscaper.Replace(text) + "\"\n" }
-
-// FileVariables is Variables for such a file.
-func FileVariables(text string) []string {
-	var found []string
-	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", "")) {
-		name, v, ok := strings.Cut(strings.TrimSpace(line), "=")
-		if len(v) > 1 && (v[0] == '"' || v[0] == '\'') && v[len(v)-1] == v[0] {
-			if v[0] == '"' {
-				v = fileEscape.ReplaceAllString(v, "$1")
-			}
-			v = v[1 : len(v)-1]
-		}
-		if ok && !strings.ContainsAny(name, "#; ") {
-			found = append(found, name+"="+v)
-		}
-	}
-	return found
 }
