@@ -87,8 +87,8 @@ func (n *Node) proxyOf(service string) []proxy {
 	}
 	var files []string
 	for _, unit := range n.Changes(n.Image.DropInDir(service) + "/") {
-		setAll(systemd.Variables(unit.Content), unit.At)
-		files = append(files, systemd.EnvironmentFiles(unit.Content)...)
+		setAll(unit.unit().Variables(), unit.At)
+		files = append(files, unit.unit().EnvironmentFiles()...)
 	}
 	for _, file := range n.Changes(files...) {
 		setAll(systemd.FileVariables(file.Content), file.At)

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -65,12 +64,12 @@ func (n *Node) CheckFlagsOverFile(k *kubelet.Lowered, line string, c Change) {
 // CheckUnitOverFile is CheckFlagsOverFile for the drop-ins of the kubelet's unit.
 func (n *Node) CheckUnitOverFile(k *kubelet.Lowered) {
 	for _, c := range n.kubeletDropIns() {
-		for _, assignment := range systemd.Variables(c.Content) {
+		for _, assignment := range c.unit().Variables() {
 			if name, line, _ := strings.Cut(assignment, "="); holdsFlags(name) {
 				n.CheckFlagsOverFile(k, line, c)
 			}
 		}
-		if args, _, ok := systemd.Command(c.Content); ok {
+		if args, _, ok := c.unit().Command(); ok {
 			n.CheckFlagsOverFile(k, args, c)
 		}
 	}
@@ -88,7 +87,7 @@ func holdsFlags(variable string) bool {
 // target passes flags, and atRisk a setting that goes that way, or nil.
 func (n *Node) CheckKubeletUnit(variable string, atRisk *problem.Path) {
 	for _, c := range n.kubeletDropIns() {
-		for _, assignment := range systemd.Variables(c.Content) {
+		for _, assignment := range c.unit().Variables() {
 			switch name, line, _ := strings.Cut(assignment, "="); {
 			case name == variable && atRisk != nil:
 				n.CheckGenerated(atRisk, []Change{c})
@@ -96,7 +95,7 @@ func (n *Node) CheckKubeletUnit(variable string, atRisk *problem.Path) {
 				n.CheckLastFlags(line, c)
 			}
 		}
-		if args, uses, ok := systemd.Command(c.Content); ok {
+		if args, uses, ok := c.unit().Command(); ok {
 			n.CheckLastFlags(args, c)
 			if !slices.Contains(uses, variable) && atRisk != nil {
 				n.CheckGenerated(atRisk, []Change{c})
@@ -108,7 +107,7 @@ func (n *Node) CheckKubeletUnit(variable string, atRisk *problem.Path) {
 // CheckUnitTakesMore requires that flags which are added as the kubelet starts reach its command line.
 func (n *Node) CheckUnitTakesMore(atRisk *problem.Path) {
 	for _, c := range n.Changes(n.Image.DropInDir(n.Image.Kubelet) + "/") {
-		args, uses, ok := systemd.Command(c.Content)
+		args, uses, ok := c.unit().Command()
 		if ok && atRisk != nil && !slices.Contains(uses, ExtraArgs) && !shell.IsComputed(args) {
 			n.Problems.Add(problem.Overwritten, c.At, "The kubelet's command in %s lacks $%s, through which %s has to go. Add that at its end.", c.Path, ExtraArgs, atRisk)
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 )
 
@@ -65,7 +64,7 @@ func (t text) place(offset int) *problem.Path {
 func (n *Node) UnitMayGet(name string, files ...string) bool {
 	files = slices.Clone(files)
 	for _, c := range n.Changes(n.Image.DropInDir(n.Image.Kubelet)+"/", n.Image.UnitDir+"/"+n.Image.Kubelet+".service") {
-		files = append(append(files, c.Path), systemd.EnvironmentFiles(c.Content)...)
+		files = append(append(files, c.Path), c.unit().EnvironmentFiles()...)
 	}
 	return slices.ContainsFunc(n.Changes(files...), func(c Change) bool { return strings.Contains(c.Content, name) || shell.IsComputed(c.Content) })
 }

@@ -35,26 +35,36 @@ func (n *Node) HasPrivateVariables(service string) bool {
 }
 
 func (n *Node) readDropIn(w Written) {
-	unit, variables := w.Path, systemd.Variables
-	if isPrivateVariables(w.Path) {
-		unit, variables = strings.TrimSuffix(w.Path, privateVariables), systemd.FileVariables
-	}
-	service := n.Image.dropInOf(unit)
+	service := n.Image.dropInOf(strings.TrimSuffix(w.Path, privateVariables))
 	if service == "" {
 		return
 	}
-	for _, assignment := range variables(w.Content) {
+	if isPrivateVariables(w.Path) {
+		n.addExistingVariables(service, systemd.FileVariables(w.Content), w)
+		return
+	}
+	unit, err := parseDropIn(w.Content, w.Append)
+	if err != nil { // checkDropInSyntax reports it, and nothing in the file counts as in place
+		return
+	}
+	n.addExistingVariables(service, unit.Variables(), w)
+	if service == n.Image.Runtime && !n.Image.LimitsInSpec {
+		n.addExistingLimits(unit, w)
+	}
+}
+
+func (n *Node) addExistingVariables(service string, assignments []string, w Written) {
+	for _, assignment := range assignments {
 		if name, v, _ := strings.Cut(assignment, "="); !shell.IsComputed(assignment) && systemd.IsAssignment(assignment) {
 			n.AddVariable(service, name, value.Cursor{Value: value.Str(v), Path: w.Origin()}, setting.Existing)
 		}
 	}
-	if service != n.Image.Runtime || n.Image.LimitsInSpec {
-		return
-	}
-	for line := range strings.Lines(w.Content) {
-		key, v, _ := strings.Cut(strings.TrimSpace(line), "=")
-		if name, isLimit := strings.CutPrefix(key, "Limit"); isLimit {
-			limits := strings.Split(strings.ReplaceAll(v, "infinity", "-1"), ":")
+}
+
+func (n *Node) addExistingLimits(unit systemd.Unit, w Written) {
+	for _, line := range unit.Lines(systemd.Service) {
+		if name, isLimit := strings.CutPrefix(line.Key, "Limit"); isLimit {
+			limits := strings.Split(strings.ReplaceAll(line.Value, "infinity", "-1"), ":")
 			soft, hard := value.Str(limits[0]), value.Str(limits[len(limits)-1])
 			n.AddRlimit(name, soft.Convert(value.Number), hard.Convert(value.Number), w.Origin(), setting.Existing)
 		}
@@ -63,6 +73,7 @@ func (n *Node) readDropIn(w Written) {
 
 // checkEnvironment finds drop-ins outside the merge that beat a variable of the configuration.
 func (n *Node) checkEnvironment() {
+	n.checkDropInSyntax()
 	n.checkExpansions()
 	n.checkStrayWords()
 	if len(n.Set.From(setting.Input, Environment)) == 0 {
@@ -74,9 +85,9 @@ func (n *Node) checkEnvironment() {
 			continue
 		}
 		if unit.Source != ExistingData {
-			n.checkVariables(service, systemd.Variables(unit.Content), unit.At)
+			n.checkVariables(service, unit.unit().Variables(), unit.At)
 		}
-		for _, file := range n.Changes(systemd.EnvironmentFiles(unit.Content)...) {
+		for _, file := range n.Changes(unit.unit().EnvironmentFiles()...) {
 			if !isPrivateVariables(file.Path) { // that one is in the merge
 				n.checkVariables(service, systemd.FileVariables(file.Content), file.At)
 			}
@@ -104,7 +115,11 @@ var remark = regexp.MustCompile(`(?m)[ \t]#[^"'\n]*$`)
 func (n *Node) checkStrayWords() {
 	isStray := func(word string) bool { return word != "" && !shell.IsComputed(word) && !systemd.IsAssignment(word) }
 	for _, c := range n.changes {
-		if n.Image.dropInOf(c.Path) != "" && slices.ContainsFunc(systemd.Variables(remark.ReplaceAllString(c.Content, "")), isStray) {
+		if n.Image.dropInOf(c.Path) == "" {
+			continue
+		}
+		c.Content = remark.ReplaceAllString(c.Content, "")
+		if slices.ContainsFunc(c.unit().Variables(), isStray) {
 			n.Problems.Add(problem.Lost, c.At, `An Environment line in %s has a word that is not NAME=value, and systemd drops it. If a value has a space, quote the whole of it, as in Environment="NAME=a b".`, c.Path)
 		}
 	}
@@ -117,7 +132,7 @@ func (n *Node) checkExpansions() {
 	}
 	for _, c := range From(n.changes, FileBlock, ScriptBlock) {
 		if n.Image.dropInOf(c.Path) != "" {
-			for _, assignment := range systemd.Variables(c.Content) {
+			for _, assignment := range c.unit().Variables() {
 				name, text, _ := strings.Cut(assignment, "=")
 				n.checkExpansion(name, text, c.At)
 			}

@@ -159,14 +159,14 @@ cases:
   - {name: after the kubelet, config: {script: [{content: systemctl restart kubelet, phase: after_kubelet}]}, rendered: [After=cloud-final.service nodeadm-run.service, --no-block]}
 
   - name: containerd's own limits are not the containers'
-    config: {runtime: {rlimit: [{name: memlock, soft: 1, hard: 1}]}, existing_user_data: "#!/bin/sh\necho LimitNOFILE=infinity >/etc/systemd/system/containerd.service.d/a.conf\n"}
+    config: {runtime: {rlimit: [{name: memlock, soft: 1, hard: 1}]}, existing_user_data: "#!/bin/sh\necho '[Service]\nLimitNOFILE=infinity' >/etc/systemd/system/containerd.service.d/a.conf\n"}
     rendered: ["soft: 65536", RLIMIT_NOFILE]
   - name: an environment file beats the proxy
     config:
       proxy: {https: "new:1", no_proxy: ["*"]}
-      existing_user_data: "#!/bin/sh\necho 'HTTPS_PROXY=\"old:1\"' >>/etc/environment\necho EnvironmentFile=-/etc/environment >/etc/systemd/system/containerd.service.d/a.conf\n"
+      existing_user_data: "#!/bin/sh\necho 'HTTPS_PROXY=\"old:1\"' >>/etc/environment\necho '[Service]\nEnvironmentFile=-/etc/environment' >/etc/systemd/system/containerd.service.d/a.conf\n"
     problems: [overwritten line 2]
-  - {name: a drop-in beats the proxy, config: {proxy: {https: "new:1", no_proxy: ["*"]}, file: [{path: /etc/systemd/system/kubelet.service.d/a.conf, content: "Environment=https_proxy=old:1"}]}, problems: [overwritten gives kubelet]}
+  - {name: a drop-in beats the proxy, config: {proxy: {https: "new:1", no_proxy: ["*"]}, file: [{path: /etc/systemd/system/kubelet.service.d/a.conf, content: "[Service]\nEnvironment=https_proxy=old:1"}]}, problems: [overwritten gives kubelet]}
   - {name: a sysctl that nothing loads, config: {sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/sh\necho vm.swappiness=1 >>/etc/sysctl.conf\n"}, rendered: [sysctl -p]}
   - {name: a sysctl that is loaded, config: {sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/sh\necho vm.swappiness=1 >/etc/sysctl.d/a.conf\nsysctl --system\n"}, unchanged: true}
   - {name: a sysctl's override, config: {overrides: [sysctls], sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/sh\nsysctl -w vm.swappiness=2\n"}, rendered: [vm.swappiness=2, sysctl -p]}

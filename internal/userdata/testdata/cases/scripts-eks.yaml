@@ -64,13 +64,13 @@ cases:
     rendered: [vm.swappiness=2, sysctl -p]
   - {name: a repeated sysctl, config: {existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\ncat >/etc/sysctl.d/a.conf <<E\nfs.file-max=1\nfs.file-max=2\nE\nsysctl --system\n"}, problems: [existing-shadowed line 5) replaces]}
 
-  - {name: a drop-in replaces the flags, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\necho 'Environment=KUBELET_EXTRA_ARGS=--v=2' >/etc/systemd/system/kubelet.service.d/40.conf\n"}, problems: [overwritten 40.conf]}
+  - {name: a drop-in replaces the flags, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh a\necho '[Service]\nEnvironment=KUBELET_EXTRA_ARGS=--v=2' >/etc/systemd/system/kubelet.service.d/40.conf\n"}, problems: [overwritten 40.conf]}
   - name: a drop-in adds a flag
-    config: {target: al2023, bootstrapped_by: eks, kubelet: {pods_per_core: 2, registry_burst: 3}, existing_user_data: &unit "#!/bin/bash\necho 'ExecStart=/usr/bin/kubelet $NODEADM_KUBELET_ARGS --pods-per-core=4' >/etc/systemd/system/kubelet.service.d/a.conf\n"}
+    config: {target: al2023, bootstrapped_by: eks, kubelet: {pods_per_core: 2, registry_burst: 3}, existing_user_data: &unit "#!/bin/bash\necho '[Service]\nExecStart=/usr/bin/kubelet $NODEADM_KUBELET_ARGS --pods-per-core=4' >/etc/systemd/system/kubelet.service.d/a.conf\n"}
     problems: [overwritten pods_per_core]
   - {name: and leaves others alone, config: {target: al2023, bootstrapped_by: eks, labels: {a: b}, existing_user_data: *unit}}
   - name: a drop-in through cloud-init-per
-    config: {target: al2023, bootstrapped_by: eks, proxy: {https: "http://new.test", no_proxy: ["*"]}, existing_user_data: "#cloud-boothook\ncloud-init-per instance p tee <<E /etc/systemd/system/containerd.service.d/p.conf\nEnvironment=HTTPS_PROXY=http://old.test\nE\n"}
+    config: {target: al2023, bootstrapped_by: eks, proxy: {https: "http://new.test", no_proxy: ["*"]}, existing_user_data: "#cloud-boothook\ncloud-init-per instance p tee <<E /etc/systemd/system/containerd.service.d/p.conf\n[Service]\nEnvironment=HTTPS_PROXY=http://old.test\nE\n"}
     problems: [overwritten HTTPS_PROXY]
   - name: the literal values of a computed NodeConfig
     config:

@@ -112,7 +112,7 @@ cases:
   - {name: too many calls, config: {labels: null, existing_user_data: "#!/bin/bash\nfor i in a b c d e f g h i j k l m n o p q; do kubeadm join $i:1 --discovery-file /d; done\n"}, problems: [input-too-large 16]}
   - {name: secrets in flags, config: {labels: null, existing_user_data: "#!/bin/bash\nkubeadm join a:1 --token b --discovery-token-ca-cert-hash c\n"}, problems: [kubeadm-secret bootstrap token, kubeadm-secret Each hash]}
   - name: a drop-in with flags
-    config: {kubeadm: *init, kubelet: {max_pods: 50}, existing_user_data: "#!/bin/bash\necho 'Environment=KUBELET_EXTRA_ARGS=--max-pods=9' >/etc/systemd/system/kubelet.service.d/20.conf\n"}
+    config: {kubeadm: *init, kubelet: {max_pods: 50}, existing_user_data: "#!/bin/bash\necho '[Service]\nEnvironment=KUBELET_EXTRA_ARGS=--max-pods=9' >/etc/systemd/system/kubelet.service.d/20.conf\n"}
     problems: [overwritten max_pods]
 
   - name: inline mirrors in the host's config

@@ -30,7 +30,7 @@ cases:
     problems: [no-effect not NAME=value]
     preview: [TOKEN, "!Tr0ub4dor"]
   - name: the rest of a password that could be a name
-    config: {existing_user_data: "#!/bin/bash\necho 'Environment=TOKEN=a Tr0ub4dor' >/etc/systemd/system/containerd.service.d/a.conf\n"}
+    config: {existing_user_data: "#!/bin/bash\necho '[Service]\nEnvironment=TOKEN=a Tr0ub4dor' >/etc/systemd/system/containerd.service.d/a.conf\n"}
     problems: [no-effect not NAME=value]
     preview: [TOKEN, "!Tr0ub4dor"]
   - name: a value that a space cuts short in a file block

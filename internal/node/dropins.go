@@ -1,0 +1,70 @@
+package node
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+)
+
+// parseDropIn reads one write to a service's unit file. Appended lines are taken to continue [Service],
+// in which the drop-ins of the images and of Kubernetes' packages end.
+func parseDropIn(content string, appends bool) (systemd.Unit, error) {
+	if appends {
+		return systemd.ParseAppended(systemd.Service, content)
+	}
+	return systemd.ParseUnit(content)
+}
+
+// unit is what systemd reads of a change to a service's unit file.
+func (c Change) unit() systemd.Unit {
+	unit, _ := parseDropIn(c.Content, c.Appends) // checkDropInSyntax reports the error
+	return unit
+}
+
+// checkDropInSyntax reports the drop-ins of any service that have lines which systemd would not read.
+func (n *Node) checkDropInSyntax() {
+	var dropIns []Change
+	for _, c := range n.AllChanges() {
+		if isDropIn, _ := path.Match(n.Image.DropInDir("*")+"/*.conf", c.Path); isDropIn {
+			dropIns = append(dropIns, c)
+		}
+	}
+	pieces := map[string][]Change{}
+	for _, c := range n.inOrder(dropIns) {
+		if !c.Appends {
+			pieces[c.Path] = nil
+		}
+		pieces[c.Path] = append(pieces[c.Path], c)
+	}
+	for _, file := range slices.Sorted(maps.Keys(pieces)) {
+		n.checkDropInLines(pieces[file])
+	}
+}
+
+// checkDropInLines judges the file that one write and the appends after it leave.
+func (n *Node) checkDropInLines(pieces []Change) {
+	var content strings.Builder
+	lost := problem.Lost
+	for _, piece := range pieces {
+		content.WriteString(piece.Content)
+		lost = lost.With(piece.At)
+	}
+	file := pieces[0]
+	unit, err := parseDropIn(content.String(), file.Appends)
+	isComputed := func(line systemd.Line) bool { return line.Key == "" && shell.IsComputed(line.Value) }
+	mayHideHeader := slices.ContainsFunc(unit.Ignored(), isComputed)
+	ignored := slices.DeleteFunc(unit.Ignored(), isComputed)
+	switch {
+	case err != nil:
+		n.Problems.Add(lost, file.At, "systemd stops reading %s, because %s. Correct that line.", file.Path, err)
+	case len(ignored) > 0 && mayHideHeader:
+		n.Problems.Add(problem.ExistingComputed, file.At, "A line of %s is worked out at boot, so it cannot be checked whether systemd reads the others.", file.Path)
+	case len(ignored) > 0:
+		n.Problems.Add(lost, file.At, "systemd ignores part of %s: %s.", file.Path, ignored[0].WhyIgnored())
+	}
+}
