@@ -1,4 +1,4 @@
-// Package blob wraps and unwraps whole documents: base64, gzip, and the marks that editors leave.
+// Package blob wraps and unwraps whole documents: base64, gzip, byte order marks and line ends.
 package blob
 
 import (
@@ -74,13 +74,11 @@ func Base64Lines(data string) string {
 
 // FromBase64 decodes text, however it is wrapped or indented.
 func FromBase64(text string) (string, bool) {
-	text = strings.TrimPrefix(text, BOM)
-	// Most documents that are not base64 show it in their first line.
-	if strings.ContainsAny(text[:min(len(text), 80)], ":#<[{.-") {
+	data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(strings.TrimPrefix(text, BOM)), ""))
+	if err != nil {
 		return "", false
 	}
-	data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), ""))
-	return string(data), err == nil
+	return string(data), true
 }
 
 // IsGzip looks at the magic number.
@@ -112,35 +110,4 @@ func Gunzip(data string, limit int) (string, *problem.Syntax) {
 		return "", TooLarge()
 	}
 	return data, nil
-}
-
-// Unwrap takes text, base64, or base64 of gzip. stored is what a launch template holds before its base64.
-func Unwrap(input string) (text, stored string, err *problem.Syntax) {
-	if len(input) > 2*MaxSize {
-		return "", "", TooLarge()
-	}
-	stored = input
-	if decoded, ok := FromBase64(input); ok && decoded != "" {
-		if !IsGzip(decoded) && !utf8.ValidString(decoded) && !isUTF16(decoded) && len(input) < 16 {
-			return input, input, nil // a short word that happens to be base64
-		}
-		stored = decoded
-	}
-	text, err = Gunzip(stored, MaxSize)
-	if err != nil {
-		return "", "", err
-	}
-	switch _, twice := FromBase64(text); {
-	case isUTF16(text):
-		return "", "", &problem.Syntax{Message: savedAsUTF16}
-	case !utf8.ValidString(text):
-		return "", "", &problem.Syntax{Message: "The decoded data is neither UTF-8 text nor gzip. Save it as UTF-8"}
-	case endsLinesInCR(text):
-		return "", "", &problem.Syntax{Message: "The lines end in a bare carriage return, so the node would read them as one. Save the text with LF line ends"}
-	case twice && len(strings.TrimSpace(text)) >= 16:
-		return "", "", &problem.Syntax{Message: "The data is base64 twice over. Remove one base64encode"}
-	case Slip(text) != "":
-		return "", "", &problem.Syntax{Message: Slip(text)}
-	}
-	return text, stored, nil
 }

@@ -42,7 +42,7 @@ func Parse(text string, firstLine int) (value.Value, *problem.Syntax) {
 			line, _ := at.Position()
 			fault.Line = line + firstLine - 1
 		}
-		return value.Value{}, blob.Explain(text, fault)
+		return value.Value{}, fault
 	}
 	v := r.convert(doc, "", firstLine)
 	return v, r.err

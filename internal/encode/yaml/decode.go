@@ -86,7 +86,7 @@ func decodeAsIs(text string, firstLine int) ([]*goyaml.Node, *problem.Syntax) {
 			if strings.Contains(text, "\u00a0") {
 				fault.Message += ". The text has no-break spaces (U+00A0), which YAML does not take as spaces"
 			}
-			return nil, blob.Explain(text, fault)
+			return nil, fault
 		}
 		nodes = append(nodes, &n)
 	}

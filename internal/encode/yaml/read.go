@@ -81,9 +81,6 @@ func (o Options) ParseAll(text string, firstLine int) ([]value.Value, *problem.S
 	if r.err != nil {
 		return nil, r.err
 	}
-	if len(docs) == 1 && docs[0].Kind == value.String && (blob.Slip(text) != "" || blob.MayBePath(docs[0].Text)) {
-		return nil, blob.Explain(text, &problem.Syntax{})
-	}
 	return docs, nil
 }
 

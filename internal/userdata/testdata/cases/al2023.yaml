@@ -179,8 +179,6 @@ cases:
   - {name: a misspelt field is one problem, config: {bootstrapped_by: eks, kubelet: {extra_config: {max_pods: 5}}}, problems: [kubelet-field-unknown]}
   - {name: a comment before the first line, config: {existing_user_data: "---\n#cloud-config\n"}, problems: [unreadable very first]}
   - {name: a path, config: {existing_user_data: ./data.sh}, problems: [unreadable file()]}
-  - {name: a script pasted with its fence, config: {existing_user_data: "```shell\n#!/bin/sh\na\n```\n"}, problems: [unreadable Markdown]}
-  - {name: a NodeConfig pasted with its fence, config: {existing_user_data: "```yaml\napiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n```\n"}, problems: [unreadable Markdown]}
   - {name: bare CR line ends, config: {existing_user_data: "#!/bin/sh\ra\rb\r"}, problems: [unreadable carriage return]}
   - name: disks and DNS that nodeadm would not check
     config: {al2023: {local_storage: {strategy: RAID0, mount_path: mnt, disabled_mounts: [Kubelet]}, network: {nameservers: [dns.test], domains: ["a b"]}}}

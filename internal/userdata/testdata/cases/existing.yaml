@@ -380,12 +380,6 @@ cases:
   - name: an escaped slash in JSON
     config: {bootstrapped_by: eks, kubelet: {extra_config: "{\"resolvConf\": \"\\/etc\\/resolv.conf\"}\n"}}
     rendered: ['/etc/resolv.conf']
-  - name: a script in base64
-    config: {bootstrapped_by: eks, script: [{content: "IyEvYmluL2Jhc2gKZWNobyByZWFkeSA+IC92YXIvbG9nL3JlYWR5Cg=="}]}
-    problems: [value-invalid base64]
-  - name: base64 without its padding
-    config: {target: windows, bootstrapped_by: eks, existing_user_data: "PHBvd2Vyc2hlbGw+ClNldC1UaW1lWm9uZSAtSWQgVVRDCjwvcG93ZXJzaGVsbD4KCg="}
-    problems: [unreadable lost its =]
   - name: an en dash before a parameter
     config:
       target: windows
@@ -394,9 +388,6 @@ cases:
         & "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1" –EKSClusterName demo –ServiceCIDR 172.20.0.0/16
         </powershell>
     unchanged: true
-  - name: a path in place of content
-    config: {target: windows, bootstrapped_by: eks, existing_user_data: "./templates/userdata.ps1"}
-    problems: [unreadable path]
   - name: one eviction signal
     config:
       target: kubeadm
@@ -450,8 +441,6 @@ cases:
     config: {existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {cluster: {name: a, apiServerEndpoint: 'https://a.test', cidr: 172.20.0.0/16, certificateAuthority: ' CA_BASE64'}}\n"}
     problems: [certificate-invalid space]
   - {name: a certificate that lost a dash, config: {bootstrapped_by: eks, trusted_cas: ["CA_PEM----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"]}, problems: [certificate-invalid]}
-  - {name: base64 in quotes, config: {bootstrapped_by: eks, existing_user_data: '"IyEvYmluL2Jhc2gKZWNobyByZWFkeQo="'}, problems: [unreadable quotes]}
-  - {name: UTF-16, config: {target: windows, bootstrapped_by: eks, existing_user_data: //48AHAAbwB3AGUAcgBzAGgAZQBsAGwAPgA=}, problems: [unreadable UTF-16]}
   - name: an edit of bootstrap.sh on AL2023
     config: {bootstrapped_by: karpenter, existing_user_data: "#!/bin/bash\nsed -i 's/^USE_MAX_PODS=.*/USE_MAX_PODS=false/' /etc/eks/bootstrap.sh\n"}
     problems: [no-effect bootstrap.sh]
