@@ -153,7 +153,7 @@ func Read(n *node.Node, text string, at *problem.Path, platform Platform) *Docum
 
 func (d *Document) readBare(text string, at *problem.Path, line int) {
 	kind := Sniff(text)
-	isPlainText := kind == "" && Describe(text) == "" && !hasLateMarker(text) && !blob.MayBePath(strings.TrimSpace(text))
+	isPlainText := kind == "" && Describe(text) == "" && !hasLateMarker(text)
 	if isPlainText && d.labelsAsScript() {
 		kind = ShellScript
 	}
@@ -178,13 +178,8 @@ func (d *Document) unrecognised(text string, at *problem.Path) {
 		return
 	}
 	hint := "A script needs a first line such as #!/bin/bash."
-	switch {
-	case blob.IsFenced(text):
-		hint = "Remove the ``` lines of the Markdown code block."
-	case hasLateMarker(text):
+	if hasLateMarker(text) {
 		hint = "The #cloud-config or #! line must be the very first, before any comment or ---."
-	case !strings.Contains(strings.TrimSpace(text), "\n") && strings.Contains(text, "."):
-		hint = "If it is a path, read it with file()."
 	}
 	d.n.Problems.Add(problem.Unreadable, at.Line(1), "This is not MIME, a script that starts with #!, a #cloud-config or a NodeConfig, so the node would ignore it. %s", hint)
 	d.n.Set.AddUnreadable()

@@ -86,7 +86,7 @@ func (n *Node) ReadScripts(clean func(value.Cursor) string) {
 		if len(content.Text) > blob.MaxSize {
 			n.Problems.AddSyntax(content.Path, blob.TooLarge())
 		} else if content.IsKnown() {
-			n.checkSlip(content)
+			n.checkIsScript(content)
 			content.Text = strings.TrimSuffix(blob.Clean(content.Text), "\n") + "\n"
 			content.Text = clean(content)
 		}
@@ -111,22 +111,26 @@ func (n *Node) ReadScripts(clean func(value.Cursor) string) {
 	}
 }
 
-// A path may name a program on the node, if it is an absolute one, or if a file of that name is written.
-func (n *Node) checkSlip(c value.Cursor) {
-	slip, text := blob.Slip(c.Text), strings.TrimSpace(c.Text)
-	isWritten := func(file Change) bool {
-		return strings.HasSuffix(file.Path, "/"+strings.TrimLeft(path.Clean(text), "/"))
-	}
-	switch {
-	case slip == "":
+// checkIsScript reports content that has no form of a script. A lone path may still name a program on the node,
+// if it is an absolute one, or if a file of that name is written.
+func (n *Node) checkIsScript(c value.Cursor) {
+	const notAScript = "This is not a script. If it is a file's path, or base64, give its content, with file() or templatefile(). To run a program of the node, put a #! line or a comment before it."
+	if blob.IsDocument(c.Text) || n.Set.WaitsForApply(Files) {
 		return
-	case !blob.IsPath(text):
-		n.Problems.Add(problem.ValueInvalid, c.At(), "%s.", slip)
-	case path.IsAbs(text) || slices.ContainsFunc(n.changes, isWritten):
-		n.Problems.Add(problem.ScriptSyntax, c.At(), "%s.", slip)
-	case !n.Set.WaitsForApply(Files):
-		n.Problems.Add(problem.ScriptInvalid, c.At(), "%s.", slip)
 	}
+	text := strings.TrimSpace(c.Text)
+	isAbsolute := path.IsAbs(text) && path.Clean(text) == text
+	isWritten := slices.ContainsFunc(n.changes, func(file Change) bool {
+		return strings.HasSuffix(file.Path, "/"+strings.TrimLeft(path.Clean(text), "/"))
+	})
+	if isAbsolute && isWritten {
+		return
+	}
+	check := problem.ScriptInvalid
+	if isAbsolute || isWritten {
+		check = problem.ScriptSyntax
+	}
+	n.Problems.Add(check, c.At(), notAScript)
 }
 
 const defaultInterpreter = "#!/bin/bash\n"

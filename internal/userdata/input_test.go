@@ -8,9 +8,12 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -30,6 +33,8 @@ func TestExistingDataAsPeopleSaveIt(t *testing.T) {
 	ways := maps.Clone(savings)
 	ways["base64"], ways["wrapped base64"] = blob.Base64, func(s string) string { return savings["BOM and CRLF"](blob.Base64Lines(s)) }
 	ways["gzip"] = func(s string) string { return blob.Base64(blob.Gzip(s)) }
+	ways["UTF-16"] = func(s string) string { return blob.Base64(utf16Of(t, s, unicode.UseBOM)) }
+	ways["gzip of UTF-16"] = func(s string) string { return blob.Base64(blob.Gzip(utf16Of(t, s, unicode.UseBOM))) }
 	settings := func(outputs value.Value) string {
 		return strings.Split(outputs.Get("preview").Text, userdata.DigestLine)[0]
 	}
@@ -72,6 +77,59 @@ func TestInputsAsPeopleSaveThem(t *testing.T) {
 			if got := build(save(text)); got != build(text) {
 				t.Errorf("%s with %s gives:\n%s", layer, way, got)
 			}
+		}
+	}
+}
+
+func utf16Of(t *testing.T, text string, mark unicode.BOMPolicy) string {
+	t.Helper()
+	encoded, err := unicode.UTF16(unicode.LittleEndian, mark).NewEncoder().String(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return encoded
+}
+
+// Some parties run any text as a script, and YAML takes any text as a string, so no parser would refuse these.
+func TestWhatIsNoDocumentIsRefused(t *testing.T) {
+	const script = "#!/bin/bash\necho 'is the node ready???' >/var/log/ready\n# a comment that needs a second line.\n"
+	texts := []string{
+		"./templates/data.tftpl", "setup.sh", blob.Base64(blob.Base64(script)), blob.Base64Lines(script)[1:],
+		`"` + blob.Base64(script) + `"`, utf16Of(t, script, unicode.IgnoreBOM), blob.Base64("\xff\xfea"),
+	}
+	refuses := func(target, layer, attribute, text string) {
+		t.Helper()
+		result := testkit.Build(t, base[target], fmt.Sprintf(layer, testkit.Quote(text)))
+		isErrorThere := func(p problem.Problem) bool { return !p.Warning && strings.HasPrefix(p.Path.String(), attribute) }
+		if !slices.ContainsFunc(result.Problems, isErrorThere) {
+			t.Errorf("on %s, %s with %q gives %v", target, layer, text, result.Problems)
+		}
+	}
+	for target := range base {
+		layers := []string{"existing_user_data: %s"}
+		if target != "kubeadm" {
+			layers = append(layers, "{bootstrapped_by: karpenter, existing_user_data: %s}", "{bootstrapped_by: module, existing_user_data: %s}")
+		}
+		for _, layer := range layers {
+			for _, text := range append(texts, "/home/a b/data.tftpl") {
+				refuses(target, layer, "existing_user_data", text)
+			}
+		}
+	}
+	for _, c := range []struct{ target, attribute, layer string }{
+		{"al2023", "script", "script: [{content: %s}]"},
+		{"windows", "script", "script: [{content: %s}]"},
+		{"al2023", "kubelet.extra_config", "kubelet: {extra_config: %s}"},
+		{"al2023", "kubelet.defaults", "kubelet: {defaults: %s}"},
+		{"al2023", "runtime.extra_config", "runtime: {extra_config: %s}"},
+		{"al2023", "file", "file: [{path: /etc/eks/nodeadm.d/a.yaml, content: %s}]"},
+		{"al2023", "file", "file: [{path: /etc/kubernetes/kubelet/config.json.d/50-a.conf, content: %s}]"},
+		{"bottlerocket", "bottlerocket.settings", "bottlerocket: {settings: %s}"},
+		{"kubeadm", "kubeadm.extra_config", "kubeadm: {extra_config: %s}"},
+		{"kubeadm", "kubeadm.patches", "kubeadm: {patches: {etcd.yaml: %s}}"},
+	} {
+		for _, text := range append(texts, blob.Base64(script)) {
+			refuses(c.target, c.layer, c.attribute, text)
 		}
 	}
 }

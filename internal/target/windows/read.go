@@ -139,8 +139,6 @@ func (b *builder) split(text string) *problem.Syntax {
 	switch format := cloudinit.Describe(text); {
 	case opens == nil && closes == nil && format != "":
 		return &problem.Syntax{Line: 1, Message: "This is " + format + ". Windows would ignore it"}
-	case opens == nil && closes == nil && strings.HasPrefix(text, "/") && blob.MayBePath(strings.TrimSpace(text)):
-		return blob.Explain(text, &problem.Syntax{})
 	case opens == nil && closes == nil && agentYAML.MatchString(text):
 		return &problem.Syntax{Line: 1, Message: "This is EC2Launch's YAML, which EKS cannot add to. Give its script between <powershell> tags"}
 	case opens == nil && closes == nil && otherTags.MatchString(text):

@@ -54,7 +54,10 @@ cases:
   - {name: a node that does not register has no taints, config: {<<: *self, taint: *taint, kubelet: {register_node: false}}, problems: [kubelet-trap Node object, setting-lost no taints]}
   - {name: the wrong system's label, config: {labels: {kubernetes.io/os: windows}}, problems: [setting-lost resets]}
   - {name: a required script that does not parse, config: {script: [{content: "if true; then\n  echo hello\n", required: true}]}, problems: [script-invalid does not parse]}
-  - {name: a script that is a relative path, config: {script: [{content: scripts/setup.sh}]}, problems: [script-invalid Give its content]}
+  - {name: a script that is a relative path, config: {script: [{content: scripts/setup.sh}]}, problems: [script-invalid give its content]}
+  - {name: a script that is an absolute path, config: {script: [{content: /home/a/setup.sh}]}, problems: [script-syntax give its content]}
+  - {name: a script that runs a file block, config: {script: [{content: /opt/a.sh}], file: [{path: /opt/a.sh, content: "#!/bin/sh\n", mode: "0755"}]}}
+  - {name: a script of one command name, config: {script: [{content: nvidia-smi}]}}
   - {name: a script that starts the kubelet early, config: {script: [{content: systemctl start kubelet}]}, problems: [script-order after_kubelet]}
   - name: settings after a script that does not parse
     config: {<<: *al2, bootstrapped_by: module, existing_user_data: "#!/bin/bash\nif true; then\n", sysctls: {vm.swappiness: 1}}
