@@ -65,7 +65,8 @@ var (
 	operands = map[string]int{"flock": 1, "cloud-init-per": 2}
 )
 
-// isWrapper reports whether a program runs its arguments as a command.
+// isWrapper reports whether a program runs its arguments as a command. A retry helper from the image counts by its
+// name alone, since a bootstrap call behind it would otherwise go unseen, and a second one be added without a word.
 func isWrapper(name string) bool {
 	return slices.Contains(wrapperNames, name) || strings.Contains(name, "retry")
 }

@@ -37,7 +37,7 @@ func parse(text string) (*syntax.File, *problem.Syntax) {
 var errTooDeep = errors.New("nested too deeply")
 
 // shallowReader stops the parser, which has no limit of its own, before it overflows the stack. The parser asks
-// for more text from however deep it is.
+// for more text from however deep it is. A limit on size would not do: a megabyte of "if " takes 512 MiB of stack.
 type shallowReader struct {
 	text      io.Reader
 	unchecked int
