@@ -3,7 +3,8 @@ package value
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
+	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -75,40 +76,73 @@ func (v Value) Show() string { return problem.Clip(v.WithoutCredentials().JSON()
 // Mask replaces a secret in previews and messages.
 const Mask = "(sensitive)"
 
-var (
-	userinfo = regexp.MustCompile(`(?s)(://)(?:[^\s/]*:.*|\S*)@|^[^\s/@]*:[^\s/].*@`)
-	query    = regexp.MustCompile(`(://[^\s?]*\?)\S+`)
-)
+// WithoutCredentials masks the user, password and query of each string in v that is a URL. A string that may
+// have those and does not parse as one URL is masked whole.
+func (v Value) WithoutCredentials() Value { return v.MapStrings(maskURL) }
 
-// WithoutCredentials masks the user, password and query of every URL in v.
-func (v Value) WithoutCredentials() Value {
-	return v.MapStrings(func(s string) string {
-		if strings.Contains(s, "@") && !strings.Contains(s, "@sha256:") || strings.Contains(s, "://") {
-			return query.ReplaceAllString(userinfo.ReplaceAllString(s, "${1}"+Mask+"@"), "${1}"+Mask)
-		}
-		return s
-	})
+func maskURL(text string) string {
+	if !mayHoldCredentials(text) {
+		return text
+	}
+	u, ok := parseURL(text)
+	if !ok || u.Scheme == "" {
+		return Mask
+	}
+	shown := u.Scheme + "://" + maskedHost(u) + u.EscapedPath()
+	if u.RawQuery != "" || u.Fragment != "" {
+		shown += "?" + Mask
+	}
+	return shown
 }
 
-var (
-	proxyScheme = regexp.MustCompile(`^(?i)(https?|socks5h?)://`)
-	proxyHost   = regexp.MustCompile(`^([\w.-]+|\[[[:xdigit:]:.]+\])(:\d+)?/?$`)
-)
+// mayHoldCredentials reports whether a text has the signs that a login or a query needs.
+func mayHoldCredentials(text string) bool {
+	if strings.Contains(text, "://") {
+		return strings.ContainsAny(text, "@?")
+	}
+	at := strings.LastIndexByte(text, '@')
+	isImageDigest := strings.Count(text, "@") == 1 && strings.Contains(text, "@sha256:")
+	return at >= 0 && strings.Contains(text[:at], ":") && !isImageDigest
+}
+
+// parseURL refuses a URL with an @ after its host. A password with a bare /, ? or # in it gives that, and its
+// start is then taken for the host.
+func parseURL(text string) (u *url.URL, ok bool) {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+		return nil, false
+	}
+	return u, true
+}
+
+func maskedHost(u *url.URL) string {
+	if u.User != nil {
+		return Mask + "@" + u.Host
+	}
+	return u.Host
+}
 
 // ProxyHost keeps the scheme and the host of a proxy's URL, and nothing of a text that does not end in a host.
 func (v Value) ProxyHost() Value {
-	scheme := proxyScheme.FindString(v.Text)
-	at := strings.LastIndexByte(v.Text, '@')
-	switch host := v.Text[max(len(scheme), at+1):]; {
-	case v.Kind == String && v.Text == "":
+	if v.Kind == String && v.Text == "" {
 		return v
-	case !proxyHost.MatchString(host):
-		return Str(Mask)
-	case at >= 0:
-		return Str(scheme + Mask + "@" + host)
 	}
-	return v
+	// A proxy may be given without a scheme, and url.Parse finds a host only after two slashes.
+	scheme, rest := "", v.Text
+	if before, after, found := strings.Cut(v.Text, "://"); found {
+		scheme, rest = before+"://", after
+	}
+	u, ok := parseURL("//" + rest)
+	if !ok || !slices.Contains(proxySchemes, strings.ToLower(scheme)) {
+		return Str(Mask)
+	}
+	if endsInHost := u.Path == "" || u.Path == "/"; !endsInHost || strings.ContainsAny(rest, "?#") {
+		return Str(Mask)
+	}
+	return Str(scheme + maskedHost(u) + u.Path)
 }
+
+var proxySchemes = []string{"", "http://", "https://", "socks5://", "socks5h://"}
 
 // MapStrings returns a copy of v with f applied to each string.
 func (v Value) MapStrings(f func(string) string) Value {

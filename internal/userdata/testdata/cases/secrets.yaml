@@ -10,7 +10,7 @@ cases:
     preview: ["http://(sensitive)@p.test:3128", "!ss@"]
   - name: a password with a line break
     config: {target: bottlerocket, proxy: {https: "http://deploy:Tr0ub4dor\n@proxy.example.com:3128", no_proxy: ["*"]}}
-    problems: [value-invalid percent-encoded, 'value-invalid "http://(sensitive)@proxy.example.com:3128" is refused']
+    problems: [value-invalid percent-encoded, 'value-invalid "(sensitive)" is refused']
   - name: a slash in a password ends the host
     config: {proxy: {https: "http://deploy:123/abc@p.test:3128", no_proxy: ["*"]}}
     problems: [value-invalid percent-encoded]
