@@ -45,17 +45,14 @@ func (p Problem) Equal(other Problem) bool {
 // maxPerCode keeps a wrong megabyte of input from becoming a hundred megabytes of messages.
 const maxPerCode = 100
 
+// ignored has the places where one check is off.
 type ignored struct {
-	code *Code
-	path Pattern
+	everywhere bool
+	paths      Patterns
 }
 
-func (ig ignored) covers(code *Code, at, name *Path) bool {
-	if ig.code != code {
-		return false
-	}
-	everywhere := ig.path == Pattern{}
-	return everywhere || ig.path.Matches(at) || ig.path.Matches(name)
+func (ig *ignored) covers(at, name *Path) bool {
+	return ig.everywhere || len(ig.paths.Matching(at)) > 0 || len(ig.paths.Matching(name)) > 0
 }
 
 // List collects problems. The zero value is ready.
@@ -64,13 +61,25 @@ type List struct {
 	Strict bool
 
 	items   []Problem
-	ignored []ignored
+	ignored map[*Code]*ignored
 	count   map[*Code]int
 	moved   map[string]*Path
 }
 
-// Ignore switches a check off, everywhere if path is empty.
-func (l *List) Ignore(code *Code, path Pattern) { l.ignored = append(l.ignored, ignored{code, path}) }
+// Ignore switches a check off, everywhere if path is empty. Call it before Fresh, whose lists share what is off.
+func (l *List) Ignore(code *Code, path Pattern) {
+	if l.ignored == nil {
+		l.ignored = map[*Code]*ignored{}
+	}
+	if l.ignored[code] == nil {
+		l.ignored[code] = &ignored{}
+	}
+	if path == (Pattern{}) {
+		l.ignored[code].everywhere = true
+		return
+	}
+	l.ignored[code].paths.Add(path)
+}
 
 // Move has the problems of one input reported at another, which gives it its value.
 func (l *List) Move(from, to *Path) {
@@ -81,7 +90,7 @@ func (l *List) Move(from, to *Path) {
 }
 
 // Fresh returns an empty list that is as strict, and has the same checks off.
-func (l *List) Fresh() *List { return &List{Strict: l.Strict, ignored: slices.Clip(l.ignored)} }
+func (l *List) Fresh() *List { return &List{Strict: l.Strict, ignored: l.ignored} }
 
 // Add records a problem.
 func (l *List) Add(check Check, at *Path, format string, args ...any) {
@@ -95,10 +104,8 @@ func (l *List) AddFor(check Check, at, name *Path, format string, args ...any) {
 		at = cmp.Or(l.moved[at.String()], at)
 	}
 	code, isWarning := check.grade(at)
-	for _, ig := range l.ignored {
-		if ig.covers(code, at, name) {
-			return
-		}
+	if ig := l.ignored[code]; ig != nil && ig.covers(at, name) {
+		return
 	}
 	if l.count == nil {
 		l.count = map[*Code]int{}

@@ -2,6 +2,7 @@ package setting
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,25 +23,28 @@ type Policy struct {
 type resolver struct {
 	*Set
 	Policy
-	patterns []problem.Pattern
-	used     []bool
+	patterns            problem.Patterns
+	used                map[problem.Pattern]bool
+	overridesAreUnknown bool
 }
 
 // Resolve picks the entry that holds for each setting, and reports the conflicts that the overrides do not allow.
 func (s *Set) Resolve(policy Policy) {
-	r := resolver{Set: s, Policy: policy}
+	r := resolver{Set: s, Policy: policy, overridesAreUnknown: policy.Overrides.HasUnknown(), used: map[problem.Pattern]bool{}}
 	var items []value.Cursor
 	for item := range policy.Overrides.Each() {
 		if item.IsKnown() {
 			items = append(items, item)
-			r.patterns = append(r.patterns, problem.NewPattern(item.Text))
+			r.patterns.Add(problem.NewPattern(item.Text))
 		}
 	}
-	r.used = make([]bool, len(items))
 	r.resolve(&s.root, nil, false)
 	s.resolved = true
-	for i, item := range items {
-		if !r.used[i] && !s.MaySetUnder() {
+	if len(items) == 0 || s.MaySetUnder() { // a source that is not known may have the setting
+		return
+	}
+	for _, item := range items {
+		if !r.used[problem.NewPattern(item.Text)] {
 			s.Problems.Add(problem.OverrideUnused, item.At(),
 				"%s names no setting that both this configuration and existing_user_data have. Remove it, or write it as a conflict message does.", item.Show())
 		}
@@ -89,7 +93,7 @@ func (r *resolver) mayLose(e *Entry, n *node) bool {
 	case e.Rank == Baseline:
 		return true
 	}
-	hasOverrides := len(r.patterns) > 0 || r.Overrides.HasUnknown()
+	hasOverrides := !r.patterns.IsEmpty() || r.overridesAreUnknown
 	return hasOverrides || e.Value.HasUnknown()
 }
 
@@ -178,13 +182,11 @@ func (r *resolver) under(part, whole *Entry) *Entry {
 }
 
 func (r *resolver) allows(e *Entry) bool {
-	allowed := r.Overrides.HasUnknown() // it may turn out to allow everything
-	for i, pattern := range r.patterns {
-		if pattern.Matches(e.Name) || pattern.Matches(e.At) {
-			allowed, r.used[i] = true, true
-		}
+	matching := slices.Concat(r.patterns.Matching(e.Name), r.patterns.Matching(e.At))
+	for _, pattern := range matching {
+		r.used[pattern] = true
 	}
-	return allowed
+	return len(matching) > 0 || r.overridesAreUnknown // those may turn out to allow everything
 }
 
 func (r *resolver) conflictWithExisting(input, existing *Entry) {
