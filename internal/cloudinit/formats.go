@@ -63,14 +63,9 @@ func (d *Document) unrecognised(text string, at *problem.Path) {
 		return
 	}
 	hint := "A script needs a first line such as #!/bin/bash."
-	switch {
-	case blob.IsFenced(text):
-		hint = "Remove the ``` lines of the Markdown code block."
-	case hasLateMarker(text):
-		hint = "The #cloud-config or #! line must be the very first, before any comment or ---."
-	case !strings.Contains(strings.TrimSpace(text), "\n") && strings.Contains(text, "."):
-		hint = "If it is a path, read it with file()."
-	}
+if hasLateMarker(text) {
+hint = "The #cloud-config or #! line must be the very first, before any comment or ---."
+}
 	names := []string{"MIME", "a script that starts with #!", "a #cloud-config"}
 	for _, f := range d.guests {
 		names = append(names, f.Name)

@@ -113,7 +113,7 @@ func (d *Document) needsFirstLine() bool {
 
 func (d *Document) readBare(text string, at *problem.Path, line int) {
 	kind := d.sniff(text)
-	isPlainText := kind == "" && d.n.Formats.Find(text) == nil && !hasLateMarker(text) && !blob.MayBePath(strings.TrimSpace(text))
+	isPlainText := kind == "" && d.n.Formats.Find(text) == nil && !hasLateMarker(text)
 	if isPlainText && d.Relay.LabelsAsScript {
 		kind = ShellScript
 	}

@@ -80,7 +80,10 @@ func FuzzShell(f *testing.F) {
 				edited := shell.Apply(text, []shell.Edit{gap.Fill("(\nbefore\n)\n")})
 				again, err := shell.Parse(edited, 1)
 				ran := slices.ContainsFunc(again.Calls, func(c shell.Call) bool { return c.Program() == "before" })
-				if err == nil && !ran || err != nil && !err.TooLarge || !call.Foreign && call.Words[0].End > len(text) {
+				skipsLines := err == nil && !ran
+				breaksScript := err != nil && !err.TooLarge
+				endsOutsideText := !call.Foreign && call.Words[0].End > len(text)
+				if skipsLines || breaksScript || endsOutsideText {
 					t.Fatalf("%+v is edited into %s: %v", call, edited, err)
 				}
 			}
@@ -103,10 +106,11 @@ func FuzzPowerShell(f *testing.F) {
 }
 
 func FuzzSystemd(f *testing.F) {
-	f.Add("Environment=\"A=b c\" 'D=\\x41%%'\n")
+	f.Add("[Service]\nEnvironment=\"A=b c\" 'D=\\x41%%'\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, assignment := range systemd.Variables(text) {
-			if again := systemd.Variables(systemd.Environment("A", assignment)); len(again) != 1 || again[0] != "A="+assignment {
+		unit, _ := systemd.ParseUnit(text)
+		for _, assignment := range unit.Variables() {
+			if again := variablesOf(t, systemd.Environment("A", assignment)); len(again) != 1 || again[0] != "A="+assignment {
 				t.Errorf("%q is read back as %q", assignment, again)
 			}
 		}

@@ -88,9 +88,9 @@ func proxyOf(n *node.Node, service string) []use {
 		set(e.Leaf(), e.Value, e.At)
 	}
 	var files []string
-	for _, unit := range n.Timeline.Changes(n.Image.DropInDir(service) + "/") {
-		setAll(systemd.Variables(unit.Content), unit.At)
-		files = append(files, systemd.EnvironmentFiles(unit.Content)...)
+	for _, dropIn := range n.Timeline.Changes(n.Image.DropInDir(service) + "/") {
+		setAll(unit.Of(dropIn).Variables(), dropIn.At)
+		files = append(files, unit.Of(dropIn).EnvironmentFiles()...)
 	}
 	for _, file := range n.Timeline.Changes(files...) {
 		setAll(systemd.FileVariables(file.Content), file.At)

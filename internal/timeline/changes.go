@@ -114,10 +114,15 @@ func (c Change) turn() int {
 	return 4
 }
 
+// InOrder lists changes as the node makes them.
+func InOrder(changes []Change) []Change {
+	return slices.SortedStableFunc(slices.Values(changes), func(a, b Change) int { return a.turn() - b.turn() })
+}
+
 // LastPerFile keeps, of each file, the change that comes last before the kubelet starts. They are in the order of their paths.
 func LastPerFile(changes []Change) []Change {
 	byPath := map[string]Change{}
-	for _, c := range slices.SortedStableFunc(slices.Values(changes), func(a, b Change) int { return a.turn() - b.turn() }) {
+	for _, c := range InOrder(changes) {
 		// What the existing data repeats of a file block is still that block's to answer for.
 		earlier := byPath[c.Path]
 		repeatsBlock := earlier.Source == FileBlock && c.Source == ExistingData && c.Replaces && c.Content == earlier.Content

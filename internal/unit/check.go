@@ -15,10 +15,11 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// Check finds drop-ins outside the merge that beat a variable of the configuration.
+// Check reports what systemd would ignore in a drop-in, and the drop-ins outside the merge that beat a typed variable.
 func Check(n *node.Node) {
-	checkExpansions(n)
-	checkStrayWords(n)
+	checkDropInSyntax(n)
+checkExpansions(n)
+checkStrayWords(n)
 	if len(n.Set.From(setting.Input, Environment)) == 0 {
 		return
 	}
@@ -28,9 +29,9 @@ func Check(n *node.Node) {
 			continue
 		}
 		if dropIn.Source != timeline.ExistingData {
-			checkVariables(n, service, systemd.Variables(dropIn.Content), dropIn.At)
+			checkVariables(n, service, Of(dropIn).Variables(), dropIn.At)
 		}
-		for _, file := range n.Timeline.Changes(systemd.EnvironmentFiles(dropIn.Content)...) {
+		for _, file := range n.Timeline.Changes(Of(dropIn).EnvironmentFiles()...) {
 			if !isPrivateVariables(file.Path) { // that one is in the merge
 				checkVariables(n, service, systemd.FileVariables(file.Content), file.At)
 			}
@@ -58,7 +59,11 @@ var remark = regexp.MustCompile(`(?m)[ \t]#[^"'\n]*$`)
 func checkStrayWords(n *node.Node) {
 	isStray := func(word string) bool { return word != "" && !shell.IsComputed(word) && !systemd.IsAssignment(word) }
 	for _, c := range n.Timeline.AllChanges() {
-		if n.Image.DropInOf(c.Path) != "" && slices.ContainsFunc(systemd.Variables(remark.ReplaceAllString(c.Content, "")), isStray) {
+		if n.Image.DropInOf(c.Path) == "" {
+continue
+}
+c.Content = remark.ReplaceAllString(c.Content, "")
+if slices.ContainsFunc(Of(c).Variables(), isStray) {
 			n.Problems.Add(problem.Lost, c.At, `An Environment line in %s has a word that is not NAME=value, and systemd drops it. If a value has a space, quote the whole of it, as in Environment="NAME=a b".`, c.Path)
 		}
 	}
@@ -71,7 +76,7 @@ func checkExpansions(n *node.Node) {
 	}
 	for _, c := range timeline.From(n.Timeline.AllChanges(), timeline.FileBlock, timeline.ScriptBlock) {
 		if n.Image.DropInOf(c.Path) != "" {
-			for _, assignment := range systemd.Variables(c.Content) {
+			for _, assignment := range Of(c).Variables() {
 				name, text, _ := strings.Cut(assignment, "=")
 				checkExpansion(n, name, text, c.At)
 			}

@@ -69,12 +69,12 @@ func CheckFlagsOverFile(n *node.Node, k *kubelet.Lowered, line string, c timelin
 // CheckDropInsOverFile is CheckFlagsOverFile for the drop-ins of the kubelet's unit.
 func CheckDropInsOverFile(n *node.Node, k *kubelet.Lowered) {
 	for _, c := range kubeletDropIns(n) {
-		for _, assignment := range systemd.Variables(c.Content) {
+		for _, assignment := range Of(c).Variables() {
 			if name, line, _ := strings.Cut(assignment, "="); holdsFlags(name) {
 				CheckFlagsOverFile(n, k, line, c)
 			}
 		}
-		if args, _, ok := systemd.Command(c.Content); ok {
+		if args, _, ok := Of(c).Command(); ok {
 			CheckFlagsOverFile(n, k, args, c)
 		}
 	}
@@ -92,7 +92,7 @@ func holdsFlags(variable string) bool {
 // target passes flags, and atRisk a setting that goes that way, or nil.
 func CheckKubeletDropIns(n *node.Node, variable string, atRisk *problem.Path) {
 	for _, c := range kubeletDropIns(n) {
-		for _, assignment := range systemd.Variables(c.Content) {
+		for _, assignment := range Of(c).Variables() {
 			switch name, line, _ := strings.Cut(assignment, "="); {
 			case name == variable && atRisk != nil:
 				hostfile.CheckGenerated(n, atRisk, []timeline.Change{c})
@@ -100,7 +100,7 @@ func CheckKubeletDropIns(n *node.Node, variable string, atRisk *problem.Path) {
 				CheckLastFlags(n, line, c)
 			}
 		}
-		if args, uses, ok := systemd.Command(c.Content); ok {
+		if args, uses, ok := Of(c).Command(); ok {
 			CheckLastFlags(n, args, c)
 			if !slices.Contains(uses, variable) && atRisk != nil {
 				hostfile.CheckGenerated(n, atRisk, []timeline.Change{c})
@@ -112,7 +112,7 @@ func CheckKubeletDropIns(n *node.Node, variable string, atRisk *problem.Path) {
 // CheckTakesMore requires that flags which are added as the kubelet starts reach its command line.
 func CheckTakesMore(n *node.Node, atRisk *problem.Path) {
 	for _, c := range n.Timeline.Changes(n.Image.DropInDir(n.Image.Kubelet) + "/") {
-		args, uses, ok := systemd.Command(c.Content)
+		args, uses, ok := Of(c).Command()
 		if ok && atRisk != nil && !slices.Contains(uses, n.Image.FlagsVariable) && !shell.IsComputed(args) {
 			n.Problems.Add(problem.Overwritten, c.At, "The kubelet's command in %s lacks $%s, through which %s has to go. Add that at its end.", c.Path, n.Image.FlagsVariable, atRisk)
 		}

@@ -20,3 +20,13 @@ func AddRlimit(n *node.Node, name string, soft, hard value.Value, at *problem.Pa
 
 // RlimitName turns RLIMIT_NOFILE into nofile.
 func RlimitName(text string) string { return strings.TrimPrefix(strings.ToLower(text), "rlimit_") }
+
+func addExistingLimits(n *node.Node, unit systemd.Unit, w timeline.Write) {
+	for _, line := range unit.Lines(systemd.Service) {
+		if name, isLimit := strings.CutPrefix(line.Key, "Limit"); isLimit {
+			limits := strings.Split(strings.ReplaceAll(line.Value, "infinity", "-1"), ":")
+			soft, hard := value.Str(limits[0]), value.Str(limits[len(limits)-1])
+			AddRlimit(n, name, soft.Convert(value.Number), hard.Convert(value.Number), w.Origin(), setting.Existing)
+		}
+	}
+}

@@ -45,7 +45,7 @@ func CheckUnreadVariables(n *node.Node, assignments *regexp.Regexp, isRead func(
 func KubeletMayGet(n *node.Node, name string, files ...string) bool {
 	files = slices.Clone(files)
 	for _, c := range n.Timeline.Changes(n.Image.DropInDir(n.Image.Kubelet)+"/", n.Image.UnitDir+"/"+n.Image.Kubelet+".service") {
-		files = append(append(files, c.Path), systemd.EnvironmentFiles(c.Content)...)
+		files = append(append(files, c.Path), Of(c).EnvironmentFiles()...)
 	}
 	return slices.ContainsFunc(n.Timeline.Changes(files...), func(c timeline.Change) bool { return strings.Contains(c.Content, name) || shell.IsComputed(c.Content) })
 }

@@ -44,28 +44,28 @@ func ReadExisting(n *node.Node) {
 }
 
 func readDropIn(n *node.Node, w timeline.Write) {
-	unit, variables := w.Path, systemd.Variables
-	if isPrivateVariables(w.Path) {
-		unit, variables = strings.TrimSuffix(w.Path, privateVariables), systemd.FileVariables
-	}
-	service := n.Image.DropInOf(unit)
+	service := n.Image.DropInOf(strings.TrimSuffix(w.Path, privateVariables))
 	if service == "" {
 		return
 	}
-	for _, assignment := range variables(w.Content) {
-		if name, v, _ := strings.Cut(assignment, "="); !shell.IsComputed(assignment) && systemd.IsAssignment(assignment) {
-			AddVariable(n, service, name, value.Cursor{Value: value.Str(v), Path: w.Origin()}, setting.Existing)
-		}
-	}
-	if service != n.Image.Runtime || n.Image.LimitsInSpec {
+	if isPrivateVariables(w.Path) {
+		addExistingVariables(n, service, systemd.FileVariables(w.Content), w)
 		return
 	}
-	for line := range strings.Lines(w.Content) {
-		key, v, _ := strings.Cut(strings.TrimSpace(line), "=")
-		if name, isLimit := strings.CutPrefix(key, "Limit"); isLimit {
-			limits := strings.Split(strings.ReplaceAll(v, "infinity", "-1"), ":")
-			soft, hard := value.Str(limits[0]), value.Str(limits[len(limits)-1])
-			AddRlimit(n, name, soft.Convert(value.Number), hard.Convert(value.Number), w.Origin(), setting.Existing)
+	unit, err := parse(w)
+	if err != nil { // checkDropInSyntax reports it, and nothing in the file counts as in place
+		return
+	}
+	addExistingVariables(n, service, unit.Variables(), w)
+	if service == n.Image.Runtime && !n.Image.LimitsInSpec {
+		addExistingLimits(n, unit, w)
+	}
+}
+
+func addExistingVariables(n *node.Node, service string, assignments []string, w timeline.Write) {
+	for _, assignment := range assignments {
+		if name, v, _ := strings.Cut(assignment, "="); !shell.IsComputed(assignment) && systemd.IsAssignment(assignment) {
+			AddVariable(n, service, name, value.Cursor{Value: value.Str(v), Path: w.Origin()}, setting.Existing)
 		}
 	}
 }

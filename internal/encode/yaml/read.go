@@ -81,9 +81,6 @@ func (o Options) ParseAll(text string, firstLine int) ([]value.Value, *problem.S
 	if r.err != nil {
 		return nil, r.err
 	}
-	if len(docs) == 1 && docs[0].Kind == value.String && (blob.Slip(text) != "" || blob.MayBePath(docs[0].Text)) {
-		return nil, blob.Explain(text, &problem.Syntax{})
-	}
 	return docs, nil
 }
 
@@ -156,11 +153,11 @@ func (r *reader) mapping(n *goyaml.Node, depth int) value.Value {
 			merged = append(append(merged, v), v.Items...)
 			continue
 		}
-		switch old, repeated := fields[key.Text]; {
-		case !repeated:
-		case r.Repeated == nil:
+		old, repeated := fields[key.Text]
+		if repeated && r.Repeated == nil {
 			return r.fail(n.Content[i], false, "The key %s is given twice, and its first value would be lost", key.Show())
-		case !value.Equal(old, v):
+		}
+		if repeated && !value.Equal(old, v) {
 			r.Repeated(key.Text, int(key.Line))
 		}
 		v.Line = key.Line
