@@ -2,7 +2,7 @@ version: "2"
 
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, gosec, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, forbidigo, gocritic, gosec, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     depguard:
       rules:
@@ -36,6 +36,10 @@ linters:
           files: ["**/internal/target/*/*.go", "!$test"]
           deny:
             - { pkg: github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/, desc: targets do not import each other }
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - { pattern: '^problem\.Path\.(Steps|Kind|Pos)$', msg: "a path says where to report; what a rule needs to know belongs in the entry, change or command" }
     gosec:
       excludes:
         - G115 # the conversions are of lengths and line numbers, which the input limits bound
@@ -46,6 +50,7 @@ linters:
         - G306
   exclusions:
     rules:
+      - { path: "internal/(problem|layer|provider)/", linters: [forbidigo] } # they turn a path into text, or into the CLI's own
       - { path: "e2e/|testkit/|docgen/|genfields/|_test.go", linters: [gosec], text: "G101|G70" } # made-up credentials, and the developer's own paths
 
 formatters:

@@ -63,9 +63,9 @@ func (d *Document) unrecognised(text string, at *problem.Path) {
 		return
 	}
 	hint := "A script needs a first line such as #!/bin/bash."
-if hasLateMarker(text) {
-hint = "The #cloud-config or #! line must be the very first, before any comment or ---."
-}
+	if hasLateMarker(text) {
+		hint = "The #cloud-config or #! line must be the very first, before any comment or ---."
+	}
 	names := []string{"MIME", "a script that starts with #!", "a #cloud-config"}
 	for _, f := range d.guests {
 		names = append(names, f.Name)

@@ -45,14 +45,14 @@ type Document struct {
 	IsMIME bool
 	// Boundaries has those of the document and of every multipart inside it.
 	Boundaries []string
-	// Refusal is why the platform's strict reader cannot take the document, or nil.
-	Refusal *problem.Problem
 	// NeedsEncoding is true for a bare text that would be lost if the relay made a part of it as it is.
 	NeedsEncoding bool
 
 	n *node.Node
 	// guests are the parts that any target has a program for, beside cloud-init.
 	guests []*recognize.Format
+	// refusal is why the platform's strict reader cannot take the document, or nil.
+	refusal *problem.Problem
 	// repairs are faults that go away when the document is written again.
 	repairs []problem.Problem
 	// editable has where each script that can be edited stands, by its place.
@@ -148,6 +148,13 @@ func (d *Document) Check(isUnchanged bool) {
 	}
 	for _, r := range d.repairs {
 		d.n.Problems.Add(r.Code, r.Path, "%s", r.Detail)
+	}
+}
+
+// CheckStrict reports a document that only cloud-init could read.
+func (d *Document) CheckStrict() {
+	if r := d.refusal; r != nil {
+		d.n.Problems.Add(r.Code, r.Path, "%s.", r.Detail)
 	}
 }
 

@@ -36,7 +36,10 @@ func (d *Document) split(text string, at *problem.Path) {
 	}
 	if fault != nil {
 		where := place(fault)
-		d.Refusal = &problem.Problem{Path: where.Line(fault.Line), Detail: fault.Message}
+		d.refusal = &problem.Problem{Code: problem.Unreadable, Path: where.Line(fault.Line), Detail: fault.Message}
+		if fault.IsUncertain {
+			d.refusal.Code = problem.ExistingFlaw
+		}
 	}
 	for _, lost := range doc.Lost {
 		if where := place(lost); fault == nil {

@@ -46,7 +46,8 @@ func strictReader(mode node.Mode, hasNodeadm bool) *mime.Strict {
 	case mode == node.Karpenter:
 		return &mime.Strict{Name: "Karpenter", ReadsTypes: hasNodeadm, AnyEOF: true}
 	case mode == node.EKS && !hasNodeadm:
-		return &mime.Strict{Name: "EKS", AnyEOF: true}
+		// EKS's reader has no public source, and eksctl's tests give it a boundary without quotes.
+		return &mime.Strict{Name: "EKS", AnyEOF: true, MayTakeAnyType: true}
 	case mode != node.Module && hasNodeadm:
 		return &mime.Strict{Name: "nodeadm", ReadsTypes: true}
 	}
@@ -99,20 +100,6 @@ func (u *UserData) isTakenForNodeConfig(text string) bool {
 func (u *UserData) Reshapes() bool {
 	lacksMIME := u.n.Mode == node.EKS && len(u.Parts) > 0 && !u.IsMIME
 	return u.karpenterBreaksIt || lacksMIME
-}
-
-// CheckStrict reports a document that only cloud-init could read.
-func (u *UserData) CheckStrict() {
-	r := u.Refusal
-	if r == nil {
-		return
-	}
-	// EKS's reader has no public source, and eksctl's tests give it a boundary without quotes.
-	if u.Strict.Name == "EKS" && strings.Contains(r.Detail, "Content-Type") {
-		u.n.Problems.Add(problem.ExistingFlaw, r.Path, "%s.", strings.Replace(r.Detail, "cannot", "may not", 1))
-		return
-	}
-	u.n.Problems.Add(problem.Unreadable, r.Path, "%s.", r.Detail)
 }
 
 // CheckCarried reports what the data loses on its way. unchanged says that there is nothing to add to it.

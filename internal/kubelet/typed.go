@@ -100,12 +100,7 @@ func (k *Lowered) whyNotTyped(f *Field, e *setting.Entry) string {
 }
 
 // typedKeys leads to the field in the kubelet block.
-func (f *Field) typedKeys() (keys []string) {
-	for _, step := range f.Name.Steps()[1:] {
-		keys = append(keys, step.Name)
-	}
-	return keys
-}
+func (f *Field) typedKeys() []string { return f.Name.Attributes()[1:] }
 
 // withTypedNames renames the keys in a list of structs.
 func (f *Field) withTypedNames(list value.Value) value.Value {

@@ -91,11 +91,14 @@ func (n *Node) WithSet(set *setting.Set) *Node {
 	return &other
 }
 
+// Labels is the input labels, and the Source of its entries.
+const Labels = "labels"
+
 // ReadKubelet reads the inputs that reach the kubelet on every target.
 func (n *Node) ReadKubelet() {
 	n.Kubelet.ReadBlock(n.Config.Attr("kubelet"))
 	n.Kubelet.Read(kubelet.Port, n.Config.Attr("ports", "kubelet"), setting.Input)
-	n.Kubelet.ReadLabels(n.Config.Attr("labels"), setting.Input)
+	n.Set.ReadFrom(Labels, func() { n.Kubelet.ReadLabels(n.Config.Attr(Labels), setting.Input) })
 	n.Kubelet.ReadTaints(n.Config.Attr("taint"), setting.Input)
 }
 

@@ -153,7 +153,7 @@ func (n *Node) ParseShell(c value.Cursor) (text string, script *shell.Script) {
 	if !shell.IsShell(text) {
 		return text, nil
 	}
-	parsed, err := shell.Parse(text, line)
+	parsed, err := n.Timeline.ParseAlone(text, line)
 	switch {
 	case parsed.Partial || (err != nil && err.TooLarge):
 		n.Timeline.ReportPartial(c.Path)

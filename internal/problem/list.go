@@ -127,6 +127,11 @@ func (l *List) AddFor(check Check, at, name *Path, format string, args ...any) {
 	l.items = append(l.items, p)
 }
 
+// Has reports whether a check has a problem at a place already, so that a second rule need not say the same.
+func (l *List) Has(code *Code, at *Path) bool {
+	return slices.ContainsFunc(l.items, func(p Problem) bool { return p.Code == code && p.Path.String() == at.String() })
+}
+
 // All returns the problems in the order found.
 func (l *List) All() []Problem { return l.items }
 

@@ -88,6 +88,26 @@ func (p *Path) Steps() []*Path {
 	return steps
 }
 
+// Attributes lists the names of the blocks and attributes that lead to an input, without keys and indexes.
+func (p *Path) Attributes() []string {
+	var names []string
+	for _, step := range p.Steps() {
+		if step.Kind == Attribute {
+			names = append(names, step.Name)
+		}
+	}
+	return names
+}
+
+// Parent is the block or value that p is in.
+func (p *Path) Parent() *Path { return p.parent }
+
+// Shows reports whether a message at p tells the reader which input it is about, with no need to name that.
+func (p *Path) Shows(input *Path) bool {
+	at, name := p.Steps(), input.Steps()
+	return name[0].Name == at[0].Name && len(name) >= len(at)
+}
+
 func (p *Path) String() string {
 	var b strings.Builder
 	inText := false

@@ -16,6 +16,9 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
+// Block is the name of the block, and the Source of the variables that it makes.
+const Block = "proxy"
+
 // Direct is what a target knows of the destinations that can never be reached through a proxy.
 type Direct struct {
 	// Addresses are addresses and ranges beside those of the cluster block. Any may be null, or several with commas between them.
@@ -44,7 +47,7 @@ func (p NoProxy) Matches(list string) bool {
 // ReadBlock checks the proxy block, and returns its URLs by their variable's name in lower case.
 // Call it once the cluster's details and the kubelet's settings are read.
 func ReadBlock(n *node.Node, direct Direct) (urls map[string]value.Cursor, bypass NoProxy) {
-	block := n.Config.Attr("proxy")
+	block := n.Config.Attr(Block)
 	urls = map[string]value.Cursor{}
 	for _, scheme := range []string{"http", "https"} {
 		c := block.Attr(scheme)
@@ -71,7 +74,7 @@ func ReadBlock(n *node.Node, direct Direct) (urls map[string]value.Cursor, bypas
 
 // hasTypedProxy reports whether the proxy block is certain to have a URL.
 func hasTypedProxy(n *node.Node) bool {
-	return n.Config.Get("proxy", "http").IsKnown() || n.Config.Get("proxy", "https").IsKnown()
+	return n.Config.Get(Block, "http").IsKnown() || n.Config.Get(Block, "https").IsKnown()
 }
 
 // MetadataAddress is that of EC2's metadata service, and of most other clouds'.
@@ -139,6 +142,10 @@ func isProxyURL(text string) bool {
 // Read gives each service the proxy's variables, in both cases, since programs differ in which they read.
 // Call it once every other input is read.
 func Read(n *node.Node, direct Direct) {
+	n.Set.ReadFrom(Block, func() { readVariables(n, direct) })
+}
+
+func readVariables(n *node.Node, direct Direct) {
 	urls, bypass := ReadBlock(n, direct)
 	spellings := func(name string) []string { return []string{strings.ToUpper(name), name} }
 	for _, service := range n.Image.Proxied {

@@ -72,7 +72,7 @@ func (r Route) takesLabel(key setting.Key) bool {
 	if len(given) == 0 || given[0].Value.ComesAtBoot() {
 		return false
 	}
-	return given[0].At.Steps()[0].Name == "labels" || !r.carriesLabels()
+	return given[0].Source == node.Labels || !r.carriesLabels()
 }
 
 func (r Route) carriesLabels() bool { return r.honours(r.Mode, "labels") }

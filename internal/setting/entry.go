@@ -53,6 +53,8 @@ type Entry struct {
 	Name *problem.Path
 	Rank Rank
 	Show Show
+	// Source names the typed input that gave it, where a rule has to tell that from a passthrough with the same setting.
+	Source string
 	// FromFlag marks a value that was given on a command line.
 	FromFlag bool
 	// Same compares two values of the setting. Nil means value.Equal.

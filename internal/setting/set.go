@@ -29,6 +29,8 @@ type Set struct {
 	// existingUnknown is true while the existing data itself is not known.
 	existingUnknown bool
 	resolved        bool
+	// source is the Source of the entries that are being added.
+	source string
 }
 
 // make is the way to every change.
@@ -97,6 +99,7 @@ func (s *Set) Add(e Entry) {
 	}
 	s.added++
 	e.order = s.added
+	e.Source = s.source
 	n := s.make(e.Key)
 	old := n.layers[e.Rank]
 	if old == nil {
@@ -116,6 +119,13 @@ func (s *Set) Add(e Entry) {
 		return
 	}
 	n.layers[e.Rank] = &e
+}
+
+// ReadFrom runs read, and gives each entry that it adds a Source.
+func (s *Set) ReadFrom(source string, read func()) {
+	s.source = source
+	read()
+	s.source = ""
 }
 
 // Replace adds existing entries that take the place of everything under key, as a list or a flag does.

@@ -30,7 +30,7 @@ func CheckSupport(n *node.Node, inputs schema.Block, support Support, way route.
 			return
 		}
 		// A block's attributes that are refused for one reason are one problem.
-		reason := strings.TrimSuffix(c.Path.String(), c.Path.Name) + rule.Why
+		reason := c.Path.Parent().String() + ": " + rule.Why
 		if strings.Contains(name, ".") && rule.Code == problem.Unsupported && slices.Contains(reported, reason) {
 			return
 		}
@@ -39,7 +39,7 @@ func CheckSupport(n *node.Node, inputs schema.Block, support Support, way route.
 	})
 	for _, domain := range []string{kubelet.Fields, kubelet.Flags, kubelet.Labels, kubelet.Taints, node.Cluster} {
 		for _, e := range n.Set.Under(domain) {
-			rule := support.Lookup(inputName(e))
+			rule := support.Lookup(strings.Join(e.Name.Attributes(), "."))
 			if rule.Code != nil && way.Takes(e) {
 				if n.Routes() {
 					continue
@@ -59,7 +59,7 @@ func (r Rule) check(e *setting.Entry, problems *problem.List) {
 	if r.Code == nil || r.passes(e) || !r.covers(e) {
 		return
 	}
-	if isWrittenAtItsName(e) {
+	if e.At.Shows(e.Name) {
 		e.Report(problems, r.Code, "%s", r.Why)
 	} else {
 		e.Report(problems, r.Code, "This sets %s. %s", e.Name, r.Why)
@@ -87,24 +87,9 @@ func asksForRendering(e *setting.Entry) bool {
 	return e.Rank != setting.Existing && (e.IsPending() || e.IsInPlace())
 }
 
-func isWrittenAtItsName(e *setting.Entry) bool {
-	name, at := e.Name.Steps(), e.At.Steps()
-	return name[0].Name == at[0].Name && len(name) >= len(at)
-}
-
 func (r Rule) passes(e *setting.Entry) bool {
 	if f := kubelet.FieldOf(e); e.Key[0] == kubelet.Fields && f != nil && r.Fixed.MayBeSet() {
 		return f.Same(e.Value, r.Fixed.Get(e.Key[len(f.Key()):]...))
 	}
 	return false
-}
-
-func inputName(e *setting.Entry) string {
-	var names []string
-	for _, step := range e.Name.Steps() {
-		if step.Kind == problem.Attribute {
-			names = append(names, step.Name)
-		}
-	}
-	return strings.Join(names, ".")
 }

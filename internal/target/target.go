@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -42,6 +43,8 @@ type Target struct {
 	Support map[node.Mode]Support
 	// Outputs are the outputs that it has beside those of every target.
 	Outputs []schema.Attr
+	// Starts, if set, picks the commands that start such a node, whose variables are settings too.
+	Starts func(shell.Call) bool
 	// OS is the host's operating system. Layout is empty for a target that takes no units.
 	OS     hostos.OS
 	Layout hostos.Layout

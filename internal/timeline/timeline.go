@@ -73,6 +73,14 @@ func New(image *hostos.Image, problems *problem.List, onWrite func(Write)) *Time
 	return &Timeline{image: image, problems: problems, onWrite: onWrite, host: shell.Host{Opaque: hostos.Home}}
 }
 
+// KeepEnvOf has the commands that start the node read with their variables. Call it before any script is read.
+func (t *Timeline) KeepEnvOf(starts func(shell.Call) bool) { t.host.Starts = starts }
+
+// ParseAlone reads a script that finds none of the existing data's files, and adds nothing.
+func (t *Timeline) ParseAlone(text string, firstLine int) (shell.Script, *problem.Syntax) {
+	return (&shell.Host{Starts: t.host.Starts}).Parse(text, firstLine)
+}
+
 // Step is the number of the existing data's last write or command so far.
 func (t *Timeline) Step() int { return t.host.Step }
 

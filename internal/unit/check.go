@@ -18,8 +18,8 @@ import (
 // Check reports what systemd would ignore in a drop-in, and the drop-ins outside the merge that beat a typed variable.
 func Check(n *node.Node) {
 	checkDropInSyntax(n)
-checkExpansions(n)
-checkStrayWords(n)
+	checkExpansions(n)
+	checkStrayWords(n)
 	if len(n.Set.From(setting.Input, Environment)) == 0 {
 		return
 	}
@@ -60,10 +60,10 @@ func checkStrayWords(n *node.Node) {
 	isStray := func(word string) bool { return word != "" && !shell.IsComputed(word) && !systemd.IsAssignment(word) }
 	for _, c := range n.Timeline.AllChanges() {
 		if n.Image.DropInOf(c.Path) == "" {
-continue
-}
-c.Content = remark.ReplaceAllString(c.Content, "")
-if slices.ContainsFunc(Of(c).Variables(), isStray) {
+			continue
+		}
+		c.Content = remark.ReplaceAllString(c.Content, "")
+		if slices.ContainsFunc(Of(c).Variables(), isStray) {
 			n.Problems.Add(problem.Lost, c.At, `An Environment line in %s has a word that is not NAME=value, and systemd drops it. If a value has a space, quote the whole of it, as in Environment="NAME=a b".`, c.Path)
 		}
 	}

@@ -1,6 +1,17 @@
 package unit
 
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+)
 
 // parse reads one write to a service's unit file. Appended lines are taken to continue [Service],
 // in which the drop-ins of the images and of Kubernetes' packages end.
@@ -47,7 +58,7 @@ func checkDropInLines(n *node.Node, pieces []timeline.Change) {
 	}
 	file := pieces[0]
 	file.Content = content.String()
-unit, err := parse(file.Write)
+	unit, err := parse(file.Write)
 	isComputed := func(line systemd.Line) bool { return line.Key == "" && shell.IsComputed(line.Value) }
 	mayHideHeader := slices.ContainsFunc(unit.Ignored(), isComputed)
 	ignored := slices.DeleteFunc(unit.Ignored(), isComputed)

@@ -49,6 +49,7 @@ func (c *catalog) newReader(config value.Cursor, problems *problem.List) *reader
 	config, commands := c.atBoot.Place(config, problems)
 	n := node.New(config, hostos.Image{OS: t.OS, Layout: t.Layout}, problems)
 	n.Formats = c.formats
+	n.Timeline.KeepEnvOf(t.Starts)
 	commands.AddTo(n.Set)
 	if t.Support[n.Mode] == nil {
 		problems.Add(problem.Unsupported, problem.At("bootstrapped_by"), "A %s node starts itself. Remove bootstrapped_by.", t.Block.Name)

@@ -126,7 +126,7 @@ func (d *decoded) listRest() {
 // nameOf adds the key of an entry whose input stands for several.
 func nameOf(e *setting.Entry) string {
 	name := e.Name.String()
-	if len(e.Name.Steps()) == 1 || strings.HasSuffix(name, "extra_config") {
+	if e.Name.Parent() == nil || strings.HasSuffix(name, "extra_config") {
 		name += " (" + problem.Clip(strings.Join(e.Key[1:], ".")) + ")"
 	}
 	return name

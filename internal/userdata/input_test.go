@@ -8,8 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"

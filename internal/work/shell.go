@@ -8,6 +8,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
@@ -50,7 +51,7 @@ func (w *Work) Exports() string {
 	var b strings.Builder
 	hasLogin := false
 	for _, e := range w.n.Set.Under(unit.Environment, w.n.Image.Kubelet) {
-		if unit.IsProxyVariable(e.Leaf()) && e.At.Steps()[0].Name == "proxy" {
+		if e.Source == proxy.Block {
 			b.WriteString("export " + e.Leaf() + "=" + shell.Quote(e.Value.Text) + "\n")
 			hasLogin = hasLogin || unit.HasLogin(e)
 		}

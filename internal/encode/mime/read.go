@@ -63,6 +63,8 @@ func (p Part) Nested() bool { return strings.Contains(p.Number, ".") }
 type Fault struct {
 	*problem.Syntax
 	Number string
+	// IsUncertain marks the fault of a strict reader that may take the document after all.
+	IsUncertain bool
 }
 
 var multipartHeader = regexp.MustCompile(`(?i)\A\s*(?:From .*\n)?(?:[a-z-]+:.*\n(?:[ \t].*\n)*?\s*)*?content-type:\s*multipart/`)
@@ -74,7 +76,7 @@ func Resembles(text string) bool {
 }
 
 func fault(number string, line int, format string, args ...any) *Fault {
-	return &Fault{&problem.Syntax{Line: line, Message: fmt.Sprintf(format, args...)}, number}
+	return &Fault{Syntax: &problem.Syntax{Line: line, Message: fmt.Sprintf(format, args...)}, Number: number}
 }
 
 func pastLimit(number string, line int, what string, limit int) *Fault {
@@ -175,7 +177,7 @@ func (r *reader) entity(h textproto.MIMEHeader, body, number string, line, depth
 	p.Body, syntax = blob.Gunzip(p.Body, r.budget)
 	if syntax != nil {
 		syntax.Line = line
-		return &Fault{syntax, number}
+		return &Fault{Syntax: syntax, Number: number}
 	}
 	r.budget -= len(p.Body)
 	p.Encoded = p.Body != body

@@ -21,6 +21,8 @@ type Strict struct {
 	ReadsTypes bool
 	// AnyEOF is true if it takes a wrapped io.EOF as the end too.
 	AnyEOF bool
+	// MayTakeAnyType is true if it is not known how it parses a Content-Type.
+	MayTakeAnyType bool
 }
 
 // Fault is why the program refuses a document that Parse took, or nil.
@@ -61,7 +63,13 @@ func (s Strict) Fault(text string, parsed Document) *Fault {
 
 func (s Strict) typeFault(header, number string, line int) *Fault {
 	if _, _, err := stdmime.ParseMediaType(header); err != nil {
-		return fault(number, line, "%s cannot parse the Content-Type %q. Put a value with / or = in quotes", s.Name, problem.Clip(header))
+		verb := "cannot"
+		if s.MayTakeAnyType {
+			verb = "may not"
+		}
+		f := fault(number, line, "%s %s parse the Content-Type %q. Put a value with / or = in quotes", s.Name, verb, problem.Clip(header))
+		f.IsUncertain = s.MayTakeAnyType
+		return f
 	}
 	return nil
 }

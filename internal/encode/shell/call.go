@@ -33,6 +33,8 @@ type Call struct {
 	Followed bool
 	// Apart is true in a subshell, which an exit ends alone.
 	Apart bool
+	// IsWrapped is true behind sudo, env, timeout and their like.
+	IsWrapped bool
 
 	dir string
 }
@@ -108,8 +110,8 @@ func (r *reader) call(n *syntax.CallExpr, f flow) {
 	}
 	r.locate(&c)
 	// Copying the environment for every command would be quadratic, and only what starts the node needs it.
-	isBareKubeadm := c.Program() == "kubeadm" && len(wrappers) == 0
-	startsNode := strings.HasSuffix(words[0].Text, "bootstrap.sh") || isBareKubeadm
+	c.IsWrapped = len(wrappers) > 0
+	startsNode := r.host.Starts != nil && r.host.Starts(c)
 	if startsNode && r.spend(len(r.exported)*16) {
 		c.Env = map[string]string{}
 		for name := range r.exported {

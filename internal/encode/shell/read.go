@@ -75,6 +75,8 @@ const (
 type Host struct {
 	// Opaque is a folder whose files are not followed.
 	Opaque string
+	// Starts, if set, picks the commands that start the node. Only those get their Env.
+	Starts func(Call) bool
 	// Step counts the commands so far.
 	Step int
 

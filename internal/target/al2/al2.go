@@ -9,6 +9,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
@@ -60,6 +61,7 @@ func Target() target.Target {
 		Block:           block(),
 		Title:           "AL2",
 		Subjects:        subjects,
+		Starts:          func(c shell.Call) bool { return strings.HasSuffix(c.Words[0].Text, "bootstrap.sh") },
 		Advice:          advice,
 		Formats:         cloudinit.Formats,
 		SizeLimit:       eks.EC2Limit,

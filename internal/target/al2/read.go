@@ -78,7 +78,7 @@ const moduleCall = bootstrapScript + " '' "
 
 func (b *builder) readFragment(text string, at *problem.Path) {
 	b.fragment = text
-	script, err := shell.Parse(moduleCall+text, 1)
+	script, err := b.Timeline.ParseAlone(moduleCall+text, 1)
 	i := slices.IndexFunc(script.Calls, eks.IsBootstrapCall)
 	if err != nil {
 		b.Problems.AddSyntax(at, err)
@@ -100,7 +100,7 @@ func (b *builder) exportsToModule(at *problem.Path) *call {
 	if !strings.Contains(joined.String(), "export") {
 		return nil
 	}
-	script, _ := shell.Parse(joined.String()+moduleCall, 1)
+	script, _ := b.Timeline.ParseAlone(joined.String()+moduleCall, 1)
 	for _, c := range slices.Backward(script.Calls) {
 		c.Line = 0
 		if eks.IsBootstrapCall(c) {

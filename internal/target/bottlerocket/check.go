@@ -48,10 +48,7 @@ func (l *lowered) Check() {
 
 func (l *lowered) reportRefusals() {
 	for _, r := range l.refusals {
-		kubeletRefuses := func(p problem.Problem) bool {
-			return p.Code == problem.KubeletValue && p.Path.String() == r.from.At.String()
-		}
-		if r.check != problem.ValueInvalid || !slices.ContainsFunc(l.Problems.All(), kubeletRefuses) {
+		if r.check != problem.ValueInvalid || !l.Problems.Has(problem.KubeletValue, r.from.At) {
 			r.from.Report(l.Problems, r.check, "%s", r.detail)
 		}
 	}
@@ -140,11 +137,14 @@ func (b *builder) checkLaterChoices(e *setting.Entry) {
 	}
 }
 
+// rlimitBlock is the Source of the limits that the runtime block gives.
+const rlimitBlock = "runtime.rlimit"
+
 // The kernel's fs.nr_open cannot be raised past this.
 const mostOpenFiles = 1073741816
 
 func (b *builder) checkLimit(e *setting.Entry) {
-	if e.Name.Steps()[0].Name == "runtime" { // an rlimit block has its own rules
+	if e.Source == rlimitBlock { // that has its own rules
 		return
 	}
 	limit, isNumber := e.Value.Int64()

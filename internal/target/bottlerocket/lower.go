@@ -75,7 +75,16 @@ func (l *lowered) put(from *setting.Entry, v value.Value, keys ...string) {
 			return
 		}
 	}
-	// The problems belong at the input, not at a key that the user never wrote.
+	if v.Kind != value.Map || v.IsEmpty() {
+		l.putChecked(from, s, v, keys)
+	}
+	for _, key := range v.Keys() {
+		l.putChecked(l.entryOf(from, key), s, value.MapOf(value.Fields{key: v.Fields[key]}), keys)
+	}
+}
+
+// putChecked notes the problems of a value for the input that it comes from, not for a key that the user never wrote.
+func (l *lowered) putChecked(from *setting.Entry, s *shape.Shape, v value.Value, keys []string) {
 	var found problem.List
 	m := model{problems: &found, release: l.release}
 	m.walk(s, value.Cursor{Value: v}, false, func(keys []string, _ *shape.Shape, c value.Cursor) {
@@ -83,11 +92,7 @@ func (l *lowered) put(from *setting.Entry, v value.Value, keys ...string) {
 		l.tree.Put(c.Value, keys...)
 	}, keys...)
 	for _, p := range found.All() {
-		e := from
-		if steps := p.Path.Steps(); len(steps) > 0 {
-			e = l.entryOf(from, steps[0].Name)
-		}
-		l.refusals = append(l.refusals, refusal{e, p.Check, "This becomes settings." + problem.Clip(toml.Dotted(keys)) + ". " + p.Detail})
+		l.refusals = append(l.refusals, refusal{from, p.Check, "This becomes settings." + problem.Clip(toml.Dotted(keys)) + ". " + p.Detail})
 	}
 }
 

@@ -42,7 +42,6 @@ func (b *builder) readTree(root value.Cursor, rank setting.Rank, hcl bool) {
 		b.Set.AddUnknown()
 	}
 	b.readSpellings(root)
-	before := len(b.Problems.All())
 	b.model().walk(settingsShape(), root, hcl, func(keys []string, s *shape.Shape, c value.Cursor) {
 		if len(keys) > 0 && !c.IsUnknown() {
 			b.model().checkNames(keys, c.At())
@@ -52,7 +51,7 @@ func (b *builder) readTree(root value.Cursor, rank setting.Rank, hcl bool) {
 	kubernetes := root.Attr("kubernetes")
 	for key, c := range kubernetes.Attrs() {
 		// A value that Bottlerocket refuses need not be refused for the kubelet too.
-		refused := slices.ContainsFunc(b.Problems.All()[before:], func(p problem.Problem) bool { return p.Code == problem.ValueType && p.Path.String() == c.At().String() })
+		refused := b.Problems.Has(problem.ValueType, c.At())
 		if fields[key] != nil && !refused {
 			b.readField(fields[key], c, rank)
 		}
@@ -247,8 +246,10 @@ func (b *builder) readRuntime(block value.Cursor) {
 	for _, limit := range b.Blocks(block.Attr("rlimit"), "name", name, "oci-defaults", "resource-limits") {
 		key, hasKey := rlimitKeys[unit.RlimitName(limit.Get("name").Text)]
 		if hasKey {
-			b.addInput(limit.Attr("soft"), "oci-defaults", "resource-limits", "max-"+key, "soft-limit")
-			b.addInput(limit.Attr("hard"), "oci-defaults", "resource-limits", "max-"+key, "hard-limit")
+			b.Set.ReadFrom(rlimitBlock, func() {
+				b.addInput(limit.Attr("soft"), "oci-defaults", "resource-limits", "max-"+key, "soft-limit")
+				b.addInput(limit.Attr("hard"), "oci-defaults", "resource-limits", "max-"+key, "hard-limit")
+			})
 		}
 	}
 }

@@ -88,7 +88,7 @@ func (b *builder) readKey(keys []string, s *shape.Shape, c value.Cursor, rank se
 			return
 		}
 	case last == "kubeletExtraArgs":
-		args := b.readArgs(c, hcl)
+		args := b.readArgs(c, rank, hcl)
 		if rank == setting.Existing {
 			b.existingArgs = value.MapOf(nil)
 		}
@@ -102,7 +102,7 @@ func (b *builder) readKey(keys []string, s *shape.Shape, c value.Cursor, rank se
 		}
 		return
 	case last == "extraArgs":
-		for _, a := range b.readArgs(c, hcl) {
+		for _, a := range b.readArgs(c, rank, hcl) {
 			b.addArg(e.Key, a.name, a.Cursor, e.Name.Key(a.name), rank)
 		}
 		return
@@ -124,7 +124,7 @@ type arg struct {
 }
 
 // readArgs takes extra arguments in either version's form. A repeated name has a list.
-func (b *builder) readArgs(c value.Cursor, hcl bool) []arg {
+func (b *builder) readArgs(c value.Cursor, rank setting.Rank, hcl bool) []arg {
 	var args []arg
 	add := func(flag string, v value.Cursor) {
 		if hcl {
@@ -151,7 +151,7 @@ func (b *builder) readArgs(c value.Cursor, hcl bool) []arg {
 		b.Problems.Add(problem.InputTooLarge, c.At(), "There are %d or more extra arguments.", maxArgs)
 	case !isList && c.Kind != value.Map:
 		c.Is(value.Map, b.Problems)
-	case c.Path.Steps()[0].Name == "existing_user_data" && isList != (b.api == v1beta4):
+	case rank == setting.Existing && isList != (b.api == v1beta4):
 		b.Problems.Add(problem.ValueType, c.At(), "Extra arguments are a map in v1beta3, and a list of name and value in v1beta4.")
 	}
 	return args

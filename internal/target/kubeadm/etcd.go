@@ -63,7 +63,7 @@ func (b *builder) readExternalEtcd(block value.Cursor) {
 
 // externalEtcd is true, false or unknown.
 func (b *builder) externalEtcd() value.Value {
-	block, inConfig := b.Config.Get(name, "external_etcd"), key(clusterKind, "etcd.external")
+	block, inConfig := b.Config.Get(name, externalEtcd), key(clusterKind, "etcd.external")
 	switch {
 	case block.IsKnown() && !block.IsOnlyUnknown(), b.given(inConfig) != nil:
 		return value.Boolean(true)
@@ -73,10 +73,13 @@ func (b *builder) externalEtcd() value.Value {
 	return value.Boolean(false)
 }
 
+// externalEtcd is the block, and the Source of its entries.
+const externalEtcd = "external_etcd"
+
 // checkEtcd judges external etcd as merged (ValidateEtcd). The block alone has been judged in its own words.
 func (b *builder) checkEtcd() {
 	entries := b.Set.Under(key(clusterKind, "etcd.external")...)
-	isTyped := func(e *setting.Entry) bool { return e.Name.Steps()[1].Name == "external_etcd" }
+	isTyped := func(e *setting.Entry) bool { return e.Source == externalEtcd }
 	first := slices.IndexFunc(entries, func(e *setting.Entry) bool { return !isTyped(e) })
 	if first < 0 || b.role != roleInit {
 		return

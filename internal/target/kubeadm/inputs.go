@@ -75,7 +75,7 @@ func (b *builder) readForRole(block value.Cursor) {
 		b.addInput(b.Config.Attr("ports", "api_server"), setting.Plain, b.nodeKind(), b.localAPI()+"bindPort", nil)
 		b.Input(block.Attr("control_plane_taint"), setting.Plain, name, "control_plane_taint")
 		b.readPKI(block.Attr("pki"))
-		b.readExternalEtcd(block.Attr("external_etcd"))
+		b.Set.ReadFrom(externalEtcd, func() { b.readExternalEtcd(block.Attr(externalEtcd)) })
 	}
 	b.readEndpoint()
 	b.findPorts()

@@ -109,7 +109,8 @@ func (b *builder) rangesWithout(address netip.Addr, e *setting.Entry) iter.Seq2[
 			return
 		}
 		ranges, ok := node.Ranges(e.Value.Text)
-		if !ok && e.At.Steps()[0].Name != node.Cluster { // the cluster block has its own rule
+		isText := func(input string) bool { return value.Equal(b.Config.Get(node.Cluster, input), e.Value) }
+		if isInClusterBlock := isText("service_cidr") || isText("pod_cidr"); !ok && !isInClusterBlock { // that has its own rule
 			e.Report(b.Problems, problem.ValueInvalid, "%s is not a range such as 10.244.0.0/16.", e.Text())
 		}
 		for i, p := range ranges {

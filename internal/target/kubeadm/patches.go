@@ -178,8 +178,8 @@ func (b *builder) checkPatched(pod, where string, c value.Cursor) {
 	for field, child := range c.Attrs() {
 		b.checkPatched(pod, where+"/"+field, child)
 	}
-	for item := range c.Each() {
-		b.checkPatched(pod, fmt.Sprintf("%s/%d", where, item.Path.Pos), item)
+	for i, item := range c.Numbered() {
+		b.checkPatched(pod, fmt.Sprintf("%s/%d", where, i), item)
 	}
 	flag, text, _ := strings.Cut(strings.TrimPrefix(c.Text, "--"), "=")
 	isFlag := strings.HasPrefix(c.Text, "--")

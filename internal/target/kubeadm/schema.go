@@ -9,6 +9,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
@@ -44,6 +45,7 @@ func Target() target.Target {
 		Block:           block(),
 		Subjects:        map[string]*target.Subject{"": target.Joining},
 		AtBoot:          atBoot,
+		Starts:          func(c shell.Call) bool { return c.Program() == name && !c.IsWrapped }, // sudo drops the variables
 		Title:           name,
 		Formats:         cloudinit.Formats,
 		Support:         map[node.Mode]target.Support{node.Self: target.Linux.With(target.Honoured, "cluster", "ports", name)},
