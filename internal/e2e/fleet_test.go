@@ -49,9 +49,10 @@ func TestAuditExample(t *testing.T) {
 	templates := map[string]string{
 		"audit-al2":    "#!/bin/bash\n/etc/eks/bootstrap.sh prod --kubelet-extra-args '--max-pod=5'\n",
 		"audit-bare":   "#!/bin/bash\ntrue\n",
-		"audit-broken": "\xff\xfe#\x00!\x00",
+		"audit-broken": "#!/bin/bash\necho caf\xe9\n",
 		"audit-empty":  "",
 		"audit-toml":   "[settings.kubernetes]\nmax-pod = 5\n[[settings.container-registry.credentials]]\nregistry = \"a.test\"\nusername = \"u\"\npassword = \"hunter2\"\n",
+		"audit-utf16":  "\xff\xfe#\x00!\x00",
 	}
 	modes := value.StringMap(map[string]string{"base": "eks", "audit-al2": "self"})
 	for name, userData := range templates {
@@ -62,7 +63,7 @@ func TestAuditExample(t *testing.T) {
 		plan := strings.Join(strings.Fields(d.Must("plan", "-var", "templates="+modes.JSON(), "-var", "kubernetes_version=1.32")), " ")
 		testkit.Contains(t, plan, "TEMPLATE TARGET SEVERITY CODE MESSAGE", "audit-al2 al2 error kubelet-flag-unknown", "audit-al2 al2 warning target-ended",
 			"audit-bare al2023 error rewritten", "audit-broken al2023 error unreadable", "audit-empty al2023 ok", "audit-toml bottlerocket error key-unknown",
-			"base al2023 ok", "without changing any real infrastructure", "!hunter2")
+			"audit-utf16 al2023 error rewritten", "base al2023 ok", "without changing any real infrastructure", "!hunter2")
 		plan = strings.Join(strings.Fields(d.Must("plan", "-var", `templates={audit-al2="self"}`, "-var", `targets={audit-al2="al2023"}`)), " ")
 		testkit.Contains(t, plan, "audit-al2 al2023 error existing-bootstrap")
 	})
