@@ -24,11 +24,13 @@ type Rule struct {
 	What string
 	// Takes must match and Refuses, if set, must not. Both are POSIX patterns for bash.
 	Takes, Refuses string
+	// IsLowered is true if the output is put in lower case first.
+	IsLowered bool
 }
 
 // The rules that several targets need.
 var (
-	DNSName    = Rule{What: "a DNS name", Takes: `^` + dnsLabel + `(\.` + dnsLabel + `)*$`, Refuses: `.{254}`}
+	DNSName    = Rule{What: "a DNS name", Takes: `^` + dnsLabel + `(\.` + dnsLabel + `)*$`, Refuses: `.{254}`, IsLowered: true}
 	OwnAddress = Rule{What: "one IP address that other nodes can reach", Takes: `^(` + ipv4 + `|` + ipv6 + `)$`, Refuses: notOwn}
 )
 
@@ -43,5 +45,9 @@ var (
 // file is what the node runs: the input and its rule as comments, and then the command.
 func (p path) file(command string) string {
 	header := []string{p.String(), p.rule.What, p.rule.Takes, cmp.Or(p.rule.Refuses, nothing)}
-	return "# " + strings.Join(header, "\n# ") + "\n" + strings.TrimSpace(blob.Clean(command)) + "\n"
+	command = strings.TrimSpace(blob.Clean(command))
+	if p.rule.IsLowered {
+		command = "{\n" + command + "\n} | tr A-Z a-z"
+	}
+	return "# " + strings.Join(header, "\n# ") + "\n" + command + "\n"
 }

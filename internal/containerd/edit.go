@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
@@ -18,21 +17,7 @@ import (
 // lose the host's own settings. So the node lays our keys over the config that it has.
 //
 //go:embed merge.awk
-var mergeText string
-
-// skipStrings has the program count only the brackets outside strings.
-var skipStrings = strings.NewReplacer("function depth(line) { ", `function depth(line) { gsub(/"(\\.|[^"\\])*"|'[^']*'/, "", line); `)
-
-// mergeProgram takes that further step only where a value may need it, so that other nodes keep their bytes.
-func (s *Settings) mergeProgram() string {
-	mayMislead := func(e *setting.Entry) bool {
-		return e.Value.ComesAtBoot() || strings.Count(e.Value.Text, "[") > strings.Count(e.Value.Text, "]")
-	}
-	if slices.ContainsFunc(s.Set.Under(Domain), mayMislead) {
-		return skipStrings.Replace(mergeText)
-	}
-	return mergeText
-}
+var mergeProgram string
 
 const editsDir = hostos.Home + "/containerd"
 
@@ -75,7 +60,7 @@ func (s *Settings) Edit() (files []hostos.File, commands string) {
 		}
 		files = append(files, hostos.File{Path: prefix + suffix, Content: content, Mode: hostos.Private})
 	}
-	files = append(files, hostos.File{Path: program, Content: s.mergeProgram(), Mode: hostos.Public})
+	files = append(files, hostos.File{Path: program, Content: mergeProgram, Mode: hostos.Public})
 	write("-v2.toml", v2, s.renderedMajor() != 2)
 	merged := editsDir + "/merged.toml"
 	if isTemplate {

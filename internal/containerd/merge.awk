@@ -9,7 +9,7 @@ function key(line) {
   gsub(/[ \t"']/, "", line)
   return line
 }
-function depth(line) { return gsub(/\[/, "", line) - gsub(/\]/, "", line) }
+function depth(line) { gsub(/"(\\.|[^"\\])*"|'[^']*'|#.*/, "", line); return gsub(/\[/, "", line) - gsub(/\]/, "", line) }
 FNR == 1 { file++; at = ""; if (file == 2) printf "%s", keys[""] }
 file == 1 && /^\[/ { at = table($0); header[at] = $0; order[++count] = at; next }
 file == 1 { if (NF) { keys[at] = keys[at] $0 "\n"; ours[at, key($0)] = 1 }; next }

@@ -151,3 +151,18 @@ func TestContainerdConfigIsEditedInPlace(t *testing.T) {
 		testkit.Contains(t, m.Read("/var/log/calls"), "systemctl restart containerd")
 	}
 }
+
+// The edit counts brackets to find the end of a list. One inside a string of the host's own must not count.
+func TestContainerdEditKeepsABracketInTheHostsConfig(t *testing.T) {
+	t.Parallel()
+	const login = "\n[plugins.\"io.containerd.grpc.v1.cri\".registry.configs.\"a.test\".auth]\npassword = \"a[b\"\n"
+	out := render(t, "tofu", "{target: kubeadm, kubernetes_version: 1.34.3, kubeadm: {role: init}}", "runtime: {registry_auth: [{registry: z.test, username: u, password: the-new-one}]}")
+	for _, release := range machine.Containerds {
+		m := machine.New(t, "bracket", machine.Options{Containerd: release})
+		m.Write("/etc/containerd/config.toml", "version = 2\n"+login+"[plugins.\"io.containerd.grpc.v1.cri\".registry.configs.\"z.test\".auth]\npassword = \"the-old-one\"\n")
+		m.Record("systemctl")
+		writeFiles(m, out)
+		m.Run("bash /var/lib/nodeconfig/bootstrap.sh before")
+		testkit.Contains(t, dump(t, release, m.Read("/etc/containerd/config.toml")), "a[b", "z.test", "the-new-one", "!the-old-one")
+	}
+}

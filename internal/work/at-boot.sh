@@ -13,7 +13,6 @@ accept() {
   ! IFS= read -rd '' v <"$out.new" && iconv -f UTF-8 -t UTF-8 "$out.new" &>/dev/null && ((${#v} <= 65536)) || return
   [[ $v == *$'\r\n' ]] && v=${v%??} || v=${v%$'\n'}
   [[ $v =~ $takes && ! $v =~ $refuses ]] || return
-  [ "$input" != kubeadm.node_name ] || v=${v,,}
   printf %s "$v" >"$out.new" && sync && mv "$out.new" "$out"
 }
 
