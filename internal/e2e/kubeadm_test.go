@@ -14,6 +14,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/cli"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/machine"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/oracle"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -295,5 +296,15 @@ func TestKubeadmKeepsAnExistingCall(t *testing.T) {
 		}
 		equal(t, "the order in "+name, m.Read("/run/order"), "first\nbefore\nkubeadm\nafter\n")
 		testkit.Contains(t, m.Read("/run/seen.yaml"), "a=b", "theirs")
+	}
+}
+
+// The runner is put together from a frame and kubeadm's functions, so neither file can be linted alone.
+func TestTheRunnerPassesShellcheck(t *testing.T) {
+	t.Parallel()
+	files := testkit.Outputs(t, testkit.Build(t, "{target: kubeadm, kubernetes_version: 1.34.3, kubeadm: {role: init}}")).Get("kubeadm_files")
+	script := testkit.WriteFile(t, t.TempDir()+"/bootstrap.sh", files.Get("/var/lib/nodeconfig/bootstrap.sh").Text)
+	if out, err := exec.Command(sandbox.Tool(t, "lint", "bin", "shellcheck"), script).CombinedOutput(); err != nil {
+		t.Errorf("%v:\n%s", err, out)
 	}
 }
