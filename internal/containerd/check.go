@@ -81,7 +81,7 @@ func isZero(v value.Value) bool { return v.IsFalse() || (v.Text == "" && len(v.I
 
 // checkDriver compares the kubelet's cgroup driver with that of the default handler.
 func (v *view) checkDriver(k *kubelet.Lowered) {
-	name := Defaults[DefaultHandler]
+	name := v.base[DefaultHandler].Or(Defaults[DefaultHandler])
 	if e := v.entry(DefaultHandler); e != nil {
 		name = e.Value
 	}
