@@ -68,6 +68,9 @@ func (v *view) checkHandlers() {
 func (v *view) reportNoShim(name string, e *setting.Entry) {
 	comesWithImage := v.own == nil && (name == "runc" || name == v.Host.GPUHandler)
 	if comesWithImage {
+		if v.usesImageHandlers() {
+			v.reportOtherBuildsHandler(name)
+		}
 		return
 	}
 	switch check := v.onMajor1(); {
@@ -98,7 +101,10 @@ func (v *view) toolkitAdds(handler string) bool {
 // The CRI plugin does not load without its default handler (ValidateRuntimeConfig, internal/cri/config/config.go).
 func (v *view) checkDefaultHandler() {
 	e, name, names := v.entry(DefaultHandler), v.value(DefaultHandler), v.handlers()
-	if !name.IsKnown() || slices.Contains(names, name.Text) {
+	v.checkRuncOnGPU()
+	lacksGPUHandler := name.Text == v.Host.GPUHandler && v.imageHandler() == "runc" && v.valueAt(handlerKey(name.Text, "runtime_type")).IsNull()
+	hasTable := slices.Contains(names, name.Text) && !lacksGPUHandler
+	if !name.IsKnown() || hasTable || name.Text == v.imageHandler() {
 		return
 	}
 	if name.Text == "runc" {
@@ -110,8 +116,10 @@ func (v *view) checkDefaultHandler() {
 		return
 	}
 	switch {
+	case lacksGPUHandler:
+		e.Report(v.Problems, problem.RuntimeCombination, "The image of this ami_type has no handler %s, so no pod would start. Use a GPU build, or add a runtime.handler block.", e.Text())
 	case name.Text == v.Host.GPUHandler && v.own == nil:
-		e.Report(v.Problems, byImage, "Only the GPU builds of this image have the handler %s, and there it is the default anyway. On any other the CRI plugin would fail to load. Remove this.", e.Text())
+		e.Report(v.Problems, byImage, "Only the GPU builds of this image have the handler %s, and there it is the default anyway. On any other the CRI plugin would fail to load. Remove this, or set ami_type.", e.Text())
 	case v.isWhole() && !isUnread:
 		e.Report(v.Problems, problem.RuntimeCombination, "There is no handler %s, so the CRI plugin would fail to load. Add a runtime.handler block.%s", e.Text(), problem.Suggest(name.Text, slices.Values(append(names, "runc"))))
 	default:

@@ -25,6 +25,8 @@ type Host struct {
 	Snapshotters []string
 	// GPUHandler is a handler that only some builds of the image have.
 	GPUHandler string
+	// HasGPU says whether the node has such a build. It is null if that is not stated.
+	HasGPU value.Value
 	// LocalPause names a pause image whose only copy is in containerd's root folder.
 	LocalPause string
 	// PauseFromECR is true if a unit pulls the pause image with the node's ECR credentials.

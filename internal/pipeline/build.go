@@ -17,6 +17,9 @@ type Type struct {
 	MostChecks int
 	// Named is true if the input name begins each message.
 	Named bool
+	// Complete, if set, fills in the inputs that follow from others, once the layers are merged.
+	// No check that is off hides what it reports.
+	Complete func(config value.Value, faults *problem.List) value.Value
 	// Check takes a configuration through Run. The selectors in it are known and valid.
 	Check func(config value.Cursor, problems *problem.List) Checked
 }
@@ -43,6 +46,11 @@ func (t Type) Build(given value.Value) Result {
 	}
 	merged := layer.Merge(t.Schema(), given)
 	config := t.Schema().Expand(merged.Config)
+	var faults problem.List
+	if t.Complete != nil {
+		config = t.Complete(config, &faults)
+	}
+	merged.Faults = slices.Concat(faults.All(), merged.Faults)
 	result := t.build(config, merged.Unused)
 	result.merged, result.Partial = merged, given.HasUnknown() && config.HasUnknown()
 	result.Problems = slices.Concat(merged.Faults, result.Problems)

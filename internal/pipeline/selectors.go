@@ -15,7 +15,7 @@ type Selector struct {
 	IsValid func(value.Cursor, *problem.List) bool
 	// Choices has a value for each way in which the rules differ. The earlier selectors are known in config.
 	Choices func(config value.Value) []value.Value
-	// IsVersion marks the version of a program. Its choices may depend only on the first selector.
+	// IsVersion marks the version of a program, or the build of an image. Its choices may depend only on the first selector.
 	IsVersion bool
 }
 

@@ -33,6 +33,8 @@ type Target struct {
 	Advice Advice
 	// AtBoot lists the inputs of Block whose values a command may give on the node.
 	AtBoot []atboot.Input
+	// AMITypes are its images in EKS's API. It has none if EKS does not run it.
+	AMITypes AMITypes
 	// Title is what messages call it.
 	Title string
 	// Formats are the kinds of existing data that it takes. Other targets refuse them by its title.

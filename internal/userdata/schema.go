@@ -17,7 +17,7 @@ import (
 // controls steer the pipeline, and say nothing about the node.
 var controls = []string{
 	"target", "kubernetes_version", "bootstrapped_by", "existing_user_data", "overrides", "allow_merge", "size_limit", "strict", "ignore_checks",
-	"name", "route", layer.Input, layer.Unset,
+	"name", "route", target.AMITypeInput, layer.Input, layer.Unset,
 }
 
 // IsControl reports whether an input steers the pipeline, and so needs no row in a support table.
@@ -40,7 +40,8 @@ func (c *catalog) newSchema() schema.Block {
 	}
 	text := schema.String
 	b.Attrs = append(b.Attrs, c.atBoot.Schema(),
-		schema.Text("target", "al2023", "The kind of node: "+c.namesWhere(anyTarget)+".").Require(),
+		schema.Text("target", "al2023", "The kind of node: "+c.namesWhere(anyTarget)+". It must be set, here or in `settings`, unless `ami_type` is."),
+		schema.Text(target.AMITypeInput, "AL2023_x86_64_STANDARD", c.amiTypeDoc()),
 		schema.Text("bootstrapped_by", "self", "The mode, which is who adds the cluster details and starts the node: `self` (the default), `eks` (a managed group on EKS's AMI), `karpenter`, or `module` (terraform-aws-eks writes the bootstrap)."),
 		schema.Boolean("route", true, "Karpenter and managed node groups overwrite some settings of the user data. With `true`, those go to the output `karpenter` or `node_group`, [for you to pass on](../guides/fleets.md#routing)."),
 		schema.Text("name", "sample", "A name that is put at the start of each message, to tell node groups apart. It is not rendered."),

@@ -64,6 +64,7 @@ func newCatalog(targets []target.Target) *catalog {
 		Schema:    func() schema.Block { return c.schema },
 		Named:     true,
 		Selectors: c.selectors(),
+		Complete:  c.withTarget,
 		Check:     func(config value.Cursor, problems *problem.List) pipeline.Checked { return c.check(config, problems) },
 	}
 	return c
@@ -88,7 +89,7 @@ func (c *catalog) selectors() []pipeline.Selector {
 			own = append(own, onlyOn(t.Block.Name, s))
 		}
 	}
-	shared := []pipeline.Selector{pipeline.OneOf([]string{"target"}, names...), c.modeSelector(), route.Selector, pipeline.Version, pipeline.ContainerdVersion}
+	shared := []pipeline.Selector{c.targetSelector(names), c.modeSelector(), route.Selector, pipeline.Version, pipeline.ContainerdVersion, c.amiSelector()}
 	return append(shared, own...)
 }
 

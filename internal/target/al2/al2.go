@@ -41,6 +41,12 @@ var setByBootstrap = []*kubelet.Field{
 	kubelet.KubeReservedCgroup, kubelet.SystemReservedCgroup, kubelet.ReservedSystemCPUs, kubelet.LoggingVerbosity,
 }
 
+var amiTypes = target.AMITypes{
+	{Name: "AL2_x86_64"},
+	{Name: "AL2_ARM_64"},
+	{Name: "AL2_x86_64_GPU", HasNVIDIA: true},
+}
+
 // Target describes AL2.
 func Target() target.Target {
 	support := eks.Support(target.Linux.With(target.Honoured, name))
@@ -59,6 +65,7 @@ func Target() target.Target {
 	support[node.EKS]["taint"] = target.Doubted("If the node group has taints too, EKS's flag replaces these, and a lost taint lets any pod on. Put them on the node group.")
 	return target.Target{
 		Block:           block(),
+		AMITypes:        amiTypes,
 		Title:           "AL2",
 		Subjects:        subjects,
 		Starts:          func(c shell.Call) bool { return strings.HasSuffix(c.Words[0].Text, "bootstrap.sh") },
@@ -124,7 +131,7 @@ var host = containerd.Host{
 }
 
 func newBuilder(n *node.Node) target.Builder {
-	return &builder{Node: n, existing: eks.NewUserData(n, false), runtime: &containerd.Settings{Node: n, Host: host}}
+	return &builder{Node: n, existing: eks.NewUserData(n, false), runtime: &containerd.Settings{Node: n, Host: host.ForBuild(amiTypes.HasNVIDIA(n.Config.Value))}}
 }
 
 func block() schema.Block {
@@ -158,6 +165,7 @@ type builder struct {
 func (b *builder) ReadInputs() {
 	linux.ReadInputs(b.Node)
 	b.runtime.ReadBlock(b.runtimeTemplate())
+	b.runtime.ImplyRunc()
 	for input, c := range b.Config.Attr(name).Attrs() {
 		b.Input(c.With(c.Convert(value.String)), setting.Plain, name, strings.ReplaceAll(input, "_", "-"))
 	}

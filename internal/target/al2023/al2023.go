@@ -28,6 +28,14 @@ import (
 // name is also the domain of the NodeConfig keys that no other package models, by their path under spec.
 const name = "al2023"
 
+var amiTypes = target.AMITypes{
+	{Name: "AL2023_x86_64_STANDARD"},
+	{Name: "AL2023_ARM_64_STANDARD"},
+	{Name: "AL2023_x86_64_NEURON"},
+	{Name: "AL2023_x86_64_NVIDIA", HasNVIDIA: true},
+	{Name: "AL2023_ARM_64_NVIDIA", HasNVIDIA: true},
+}
+
 // Target describes AL2023.
 func Target() target.Target {
 	support := eks.Support(target.Linux.With(target.Honoured, name))
@@ -48,6 +56,7 @@ func Target() target.Target {
 	support[node.Karpenter] = karpenter
 	return target.Target{
 		Block:           block(),
+		AMITypes:        amiTypes,
 		Title:           "AL2023",
 		Subjects:        subjects,
 		Advice:          advice,
@@ -101,7 +110,7 @@ var host = containerd.Host{
 }
 
 func newBuilder(n *node.Node) target.Builder {
-	return &builder{Node: n, existing: eks.NewUserData(n, true), runtime: &containerd.Settings{Node: n, Host: host}}
+	return &builder{Node: n, existing: eks.NewUserData(n, true), runtime: &containerd.Settings{Node: n, Host: host.ForBuild(amiTypes.HasNVIDIA(n.Config.Value))}}
 }
 
 // specLayers has the lists of an OCI spec whose items have names (opencontainers/runtime-spec, config.md).
@@ -177,6 +186,7 @@ func (b *builder) ReadInputs() {
 	b.readBlock(b.Config.Attr(name))
 	b.runtime.SOCI = b.Set.Given(name, "featureGates", "FastImagePull").Or(value.Boolean(false))
 	b.runtime.ReadBlock("")
+	b.runtime.ImplyRunc()
 	b.Kubelet.AllowSwap()
 	proxy.Read(b.Node, proxy.Direct{})
 }

@@ -100,7 +100,7 @@ func (l *lowered) readsDropIns() bool {
 // readLateFile reads one file. Without a reader it stands for files that are not known yet.
 func (l *lowered) readLateFile(c timeline.Change, read func(*lateFile)) lateFile {
 	n := l.NewForFile()
-	file := lateFile{Change: c, builder: &builder{Node: n, runtime: &containerd.Settings{Node: n, Host: host}}}
+	file := lateFile{Change: c, builder: &builder{Node: n, runtime: &containerd.Settings{Node: n, Host: l.runtime.Host}}}
 	switch {
 	case read == nil:
 		n.Set.AddUnknown()

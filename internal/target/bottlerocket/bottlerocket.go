@@ -18,10 +18,22 @@ import (
 // name is also the domain of the keys that no other package models, by their path under settings.
 const name = "bottlerocket"
 
+var amiTypes = target.AMITypes{
+	{Name: "BOTTLEROCKET_x86_64"},
+	{Name: "BOTTLEROCKET_ARM_64"},
+	{Name: "BOTTLEROCKET_x86_64_FIPS"},
+	{Name: "BOTTLEROCKET_ARM_64_FIPS"},
+	{Name: "BOTTLEROCKET_x86_64_NVIDIA", HasNVIDIA: true},
+	{Name: "BOTTLEROCKET_ARM_64_NVIDIA", HasNVIDIA: true},
+	{Name: "BOTTLEROCKET_x86_64_NVIDIA_FIPS", HasNVIDIA: true},
+	{Name: "BOTTLEROCKET_ARM_64_NVIDIA_FIPS", HasNVIDIA: true},
+}
+
 // Target describes Bottlerocket.
 func Target() target.Target {
 	return target.Target{
 		Block:           block(),
+		AMITypes:        amiTypes,
 		Title:           "Bottlerocket",
 		Subjects:        subjects,
 		Advice:          advice,

@@ -116,10 +116,15 @@ func (b *builder) checkEntry(e *setting.Entry) {
 }
 
 func (b *builder) checkVariant(table string) {
-	where := b.first(table)
-	if where != nil {
-		b.Problems.Add(problem.KeyUnchecked, where, "Only the NVIDIA variants have settings.%s. On another, %s.", table, stopsBoot)
+	where, hasNVIDIA := b.first(table), amiTypes.HasNVIDIA(b.Config.Value)
+	if where == nil || hasNVIDIA.IsTrue() {
+		return
 	}
+	if hasNVIDIA.IsFalse() {
+		b.Problems.Add(problem.KeyUnknown, where, "Only the NVIDIA variants have settings.%s, and ami_type names another, so %s. Remove the table, or use an NVIDIA variant.", table, stopsBoot)
+		return
+	}
+	b.Problems.Add(problem.KeyUnchecked, where, "Only the NVIDIA variants have settings.%s. On another, %s. Set ami_type to say which the node has.", table, stopsBoot)
 }
 
 // laterChoices has the first release of each value that came after its key (bottlerocket-settings-models/CHANGELOG.md).

@@ -74,6 +74,15 @@ var routing = route.Ways{
 	WholeMaps: []*kubelet.Field{kubelet.EvictionHard},
 }
 
+var amiTypes = target.AMITypes{
+	{Name: "WINDOWS_CORE_2019_x86_64"},
+	{Name: "WINDOWS_FULL_2019_x86_64"},
+	{Name: "WINDOWS_CORE_2022_x86_64"},
+	{Name: "WINDOWS_FULL_2022_x86_64"},
+	{Name: "WINDOWS_CORE_2025_x86_64"},
+	{Name: "WINDOWS_FULL_2025_x86_64"},
+}
+
 // Target describes Windows.
 func Target() target.Target {
 	no := target.Unsupported
@@ -102,6 +111,7 @@ func Target() target.Target {
 	support[node.Module] = support[node.Module].With(target.Honoured, "cluster.service_cidr").
 		With(no("Use before_kubelet, or give a later script to the module's post_bootstrap_user_data.").Except(value.Str(string(timeline.BeforeKubelet))), "script.phase")
 	return target.Target{
+		AMITypes:        amiTypes,
 		Title:           "Windows",
 		Subjects:        subjects,
 		Advice:          advice,
