@@ -5,6 +5,7 @@ package yaml
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	goyaml "go.yaml.in/yaml/v3"
@@ -180,6 +181,7 @@ func scalar(n *goyaml.Node) value.Value {
 	var (
 		whole int64
 		f     float64
+		large uint64
 		s     string
 	)
 	switch tag := n.ShortTag(); {
@@ -187,6 +189,8 @@ func scalar(n *goyaml.Node) value.Value {
 		return value.Value{}
 	case tag == "!!int" && n.Decode(&whole) == nil:
 		return value.Int(whole)
+	case tag == "!!int" && n.Decode(&large) == nil:
+		return value.Value{Kind: value.Number, Text: strconv.FormatUint(large, 10)}
 	case (tag == "!!int" || tag == "!!float") && n.Decode(&f) == nil && !math.IsInf(f, 0) && !math.IsNaN(f):
 		return value.Float(f)
 	case tag == "!!binary" && n.Decode(&s) == nil:
