@@ -13,11 +13,16 @@ import (
 
 // AddRlimit adds a limit for every container. The name may have RLIMIT_ before it.
 func AddRlimit(n *node.Node, name string, soft, hard value.Value, at *problem.Path, rank setting.Rank) {
+	n.Set.Add(RlimitEntry(name, soft, hard, at, rank))
+}
+
+// RlimitEntry is the entry that AddRlimit adds.
+func RlimitEntry(name string, soft, hard value.Value, at *problem.Path, rank setting.Rank) setting.Entry {
 	name = RlimitName(name)
-	n.Set.Add(setting.Entry{
+	return setting.Entry{
 		Key: setting.Key{Rlimits, name}, Value: value.MapOf(value.Fields{"soft": soft, "hard": hard}),
 		At: at, Name: problem.At("runtime", "rlimit").Key(name), Rank: rank, Show: setting.Plain,
-	})
+	}
 }
 
 // RlimitName turns RLIMIT_NOFILE into nofile.
