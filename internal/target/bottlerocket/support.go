@@ -28,7 +28,7 @@ var no = target.Unsupported
 // bottlerocket-core-kit, packages/containerd-*/containerd-config-toml_k8s_containerd_sock.
 var refusals = target.Support{
 	"runtime":                 no("Bottlerocket has no key for this. Remove it, or use AL2023."),
-	"runtime.default_handler": no("Bottlerocket's variant decides the default handler. For nvidia, use an NVIDIA variant; for another, use AL2023.").Except(value.Str("runc")),
+	"runtime.default_handler": {Why: "Bottlerocket's variant decides the default handler: nvidia where ami_type names an NVIDIA variant, and else runc."},
 	"runtime.discard_unpacked_layers": no("Bottlerocket has a key for this only with SOCI: container-runtime-plugins.soci-snapshotter.parallel-pull-unpack.discard-unpacked-layers in bottlerocket.settings.").
 		Except(value.Boolean(false)),
 	"runtime.extra_config":  no("Bottlerocket takes no containerd config. What it can change is under container-runtime, container-registry and oci-defaults in bottlerocket.settings."),
@@ -40,7 +40,7 @@ var refusals = target.Support{
 	"runtime.registry_mirror.skip_verify": no("Bottlerocket's mirrors have no such option. For a private CA use trusted_cas.").Except(value.Boolean(false)),
 
 	"proxy.http": no("Bottlerocket has only an HTTPS proxy. Remove proxy.http, and give the proxy in proxy.https."),
-	"file": no("Bottlerocket takes no files. A script block can write one under /.bottlerocket/rootfs. " +
+	"file": no("Bottlerocket takes no files. A script block can write one under /.bottlerocket/rootfs, in local, mnt, opt or var. " +
 		"A CA belongs in trusted_cas, a sysctl in sysctls, a module in kernel_modules and a static pod in kubernetes.static-pods."),
 	node.AtBoot: no("Bottlerocket runs no command for a setting. Set it with apiclient in a script block, with required = true."),
 	"script.phase": no("Bottlerocket runs a script in a bootstrap container, before containerd and the kubelet, and has no packages to install. Use before_kubelet, or a DaemonSet for later work.").
