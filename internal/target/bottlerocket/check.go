@@ -30,6 +30,8 @@ func (l *lowered) Check() {
 	}
 	l.checkRequirements()
 	l.checkIdle()
+	l.checkContainers()
+	l.checkDefaultHandler()
 	l.checkServerCertificate()
 	for _, e := range l.Set.Under(kubelet.Fields) {
 		if e.Value.IsKnown() {
@@ -125,6 +127,18 @@ func (b *builder) checkVariant(table string) {
 		return
 	}
 	b.Problems.Add(problem.KeyUnchecked, where, "Only the NVIDIA variants have settings.%s. On another, %s. Set ami_type to say which the node has.", table, stopsBoot)
+}
+
+// The variant decides the default handler (packages/containerd-*/containerd-config-toml_k8s_nvidia_containerd_sock).
+func (b *builder) checkDefaultHandler() {
+	asked, hasNVIDIA := b.Config.Attr("runtime", "default_handler"), amiTypes.HasNVIDIA(b.Config.Value)
+	own := "runc"
+	if hasNVIDIA.IsTrue() {
+		own = "nvidia"
+	}
+	if asked.IsKnown() && asked.Text != own {
+		b.Problems.Add(problem.Unsupported, asked.At(), "Bottlerocket's variant decides the default handler: nvidia where ami_type names an NVIDIA variant, and else runc. For another, use AL2023.")
+	}
 }
 
 // laterChoices has the first release of each value that came after its key (bottlerocket-settings-models/CHANGELOG.md).

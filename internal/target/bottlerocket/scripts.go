@@ -17,7 +17,11 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-const containers = "bootstrap-containers"
+const (
+	containers = "bootstrap-containers"
+	// scriptBlocks is the Source of the container that runs the script blocks.
+	scriptBlocks = "script"
+)
 
 // readScripts makes one bootstrap container of all the script blocks, since Bottlerocket starts its containers in no
 // order (bottlerocket-core-kit, packages/os/bootstrap-containers@.service).
@@ -31,7 +35,7 @@ func (b *builder) readScripts() {
 	case b.Set.WaitsForApply(node.Scripts):
 		b.Set.AddUnknown(name, containers)
 	case len(entries) > 0:
-		b.addContainer(entries)
+		b.Set.ReadFrom(scriptBlocks, func() { b.addContainer(entries) })
 	}
 }
 
@@ -130,14 +134,13 @@ func (b *builder) readContainerScript(c value.Cursor, _ timeline.Phase) string {
 		return text
 	}
 	const inContainer = "On Bottlerocket a script runs in a container, which has %s. Use typed settings, bottlerocket.settings or apiclient."
-	checkWrite := func(file string, at *problem.Path) {
-		if slices.ContainsFunc(hostFolders, func(folder string) bool { return strings.HasPrefix(file, folder) }) {
+	eachWrite(script, c.Path, func(file string, at *problem.Path) {
+		if isBelow(file, hostFolders) {
 			b.Problems.Add(problem.SettingLost, at, inContainer, "its own "+problem.Clip(file))
 		}
-	}
-	script.Replay(func(w shell.Write) { checkWrite(w.Path, c.Path.Line(w.Line)) }, func(change shell.Change) {
-		checkWrite(change.Path, change.From.Origin(c.Path))
-	}, func(call shell.Call) {
+	})
+	b.checkHostWrites(script, c.Path)
+	for _, call := range script.Calls {
 		switch at := call.Origin(c.Path); {
 		case eks.IsBootstrapCall(call) && !call.Conditional:
 			b.Problems.Add(problem.ExistingBootstrap, at, "Bottlerocket has no bootstrap.sh, so this call fails and its arguments are lost. Remove it, and move them to cluster, kubelet, labels and taint.")
@@ -146,6 +149,6 @@ func (b *builder) readContainerScript(c value.Cursor, _ timeline.Phase) string {
 		case slices.Contains([]string{"yum", "dnf"}, call.Program()):
 			b.Problems.Add(problem.NoEffect, at, "On Bottlerocket a script runs in a container, so these packages never reach the host. Use a DaemonSet. If only the script needs them, ignore this check.")
 		}
-	})
+	}
 	return text
 }
