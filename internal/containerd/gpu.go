@@ -53,7 +53,8 @@ func (v *view) imageHandler() string {
 // reportOtherBuildsHandler judges keys without a runtime_type, in the table of runc or of the GPU handler.
 func (v *view) reportOtherBuildsHandler(name string) {
 	entries, own := v.under(handlerKey(name)), v.imageHandler()
-	isDefault := v.value(DefaultHandler).Text == name // checkDefaultHandler reports that
+	chosen := v.entry(DefaultHandler)
+	isDefault := chosen != nil && chosen.Value.Text == name // checkDefaultHandler reports that
 	if name == own || isDefault || v.set.WaitsForApply(Domain) {
 		return
 	}

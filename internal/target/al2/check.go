@@ -28,6 +28,7 @@ func (l *lowered) Check() {
 	eks.CheckCluster(l.Node, "name")
 	eks.CheckMetadataBypass(l.Node)
 	l.checkGenerated()
+	l.checkEarlyWork()
 	l.checkOptions()
 	l.checkCalls()
 	l.checkVariables()
@@ -39,12 +40,28 @@ func (l *lowered) Check() {
 	l.existing.CheckCarried(l.Unchanged())
 }
 
-func (l *lowered) checkGenerated() {
-	bootstrap := math.MaxInt
+// bootstrapStep is the existing data's last step before bootstrap.sh runs.
+func (l *lowered) bootstrapStep() int {
 	if len(l.calls) > 0 {
-		bootstrap = l.call.Step
+		return l.call.Step
 	}
-	hostfile.CheckRegenerated(l.Node, bootstrap)
+	return math.MaxInt
+}
+
+// checkEarlyWork reports what comes before bootstrap.sh has mounted the disks and started containerd.
+func (l *lowered) checkEarlyWork() {
+	if l.unseen != nil { // the call may come anywhere
+		return
+	}
+	eks.CheckLocalDisks(l.Node, eks.LocalDisks{Strategy: l.Set.Get(name, "local-disks"), BootstrapStep: l.bootstrapStep()})
+	// It is only advice, since an image that was built with cached containers has containerd running (templates/al2/provisioners/install-worker.sh).
+	for _, c := range eks.EarlyRuntimeClients(l.Node, l.bootstrapStep()) {
+		eks.ReportEarlyClient(l.Node, problem.ScriptBlocks, c)
+	}
+}
+
+func (l *lowered) checkGenerated() {
+	hostfile.CheckRegenerated(l.Node, l.bootstrapStep())
 	l.runtime.CheckGenerated(slices.Concat(l.Timeline.Changes(l.Image.RuntimeConfig), timeline.From(l.Timeline.Changes(runtimeConfig), timeline.ScriptBlock)))
 	hostfile.CheckGenerated(l.Node, nil, l.Timeline.Changes(kubeletConfig, runtimeConfig, bootstrapScript))
 	if !l.kubelet.Config.IsEmpty() {

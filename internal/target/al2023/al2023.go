@@ -66,6 +66,7 @@ func Target() target.Target {
 		OS:              eks.AmazonLinux(hostos.Kernel{Major: 6, Minor: 1}),
 		Layout:          layout(),
 		KubeletDefaults: kubeletDefaults,
+		Widen:           widen,
 		Routes:          routing,
 		New:             newBuilder,
 	}
@@ -93,9 +94,14 @@ func layout() hostos.Layout {
 		{Path: host.BaseSpec, Instead: "Use al2023.base_runtime_spec."},
 		{Path: kubeletConfig, Instead: target.UseKubeletBlock},
 		{Path: kubeletEnvironment, Instead: target.UseKubeletBlock},
+		{Path: ownDropIn, Instead: target.UseKubeletBlock},
+		{Path: credentialProviders, Instead: "Write another file, and name it in kubelet.flags with --image-credential-provider-config."},
 	}
 	return i
 }
+
+// baseSpec is the OCI spec that nodeadm writes.
+const baseSpec = "/etc/containerd/base-runtime-spec.json"
 
 // host is from nodeadm/internal/containerd, and templates/al2023/runtime/bin/cache-pause-container.
 var host = containerd.Host{
@@ -103,7 +109,7 @@ var host = containerd.Host{
 	Releases:     []containerd.Release{containerd.V17, containerd.V22},
 	Major2From:   containerd2Images,
 	NewestSchema: 3,
-	BaseSpec:     "/etc/containerd/base-runtime-spec.json",
+	BaseSpec:     baseSpec,
 	GPUHandler:   "nvidia",
 	LocalPause:   "localhost/kubernetes/pause",
 	HasCgroupV2:  true,
@@ -153,7 +159,6 @@ func block() schema.Block {
 
 type builder struct {
 	*node.Node
-	target.RendersAll
 	existing *eks.UserData
 	runtime  *containerd.Settings
 	// ownCalls are the existing data's nodeadm calls that take their NodeConfig from files alone.
@@ -163,6 +168,11 @@ type builder struct {
 	lateTaints bool
 	// ownRlimits is true if a runtime spec has its own list, which replaces the image's.
 	ownRlimits bool
+	// existingRlimits is the last such list of the existing data, and lateRlimits says that it is in a file.
+	existingRlimits value.Cursor
+	lateRlimits     bool
+	// partSpecs has the spec of each NodeConfig part, in order.
+	partSpecs []value.Cursor
 	// hasKubeletConfig is true if an existing NodeConfig has kubelet.config.
 	hasKubeletConfig bool
 	// isHybrid is true if one is for an EKS hybrid node.

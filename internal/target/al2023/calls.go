@@ -1,6 +1,7 @@
 package al2023
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -73,5 +74,25 @@ func (b *builder) checkKubeletCalls() {
 			check = problem.ScriptBlocks
 		}
 		b.Problems.Add(check, call.At(), `On AL2023 the kubelet starts only when every script has ended, so this script finds none, and waiting for it keeps the node from joining. Use a script block with phase = "after_kubelet".`)
+	}
+}
+
+// bootstrapStep is the existing data's last step before nodeadm mounts the disks and starts containerd.
+// That is after all of them, unless the data calls nodeadm itself.
+func (b *builder) bootstrapStep() int {
+	if runs, _ := b.Timeline.Calls(isNodeadm); len(runs) > 0 {
+		return runs[0].Step
+	}
+	return math.MaxInt
+}
+
+// The image does not enable containerd's unit, and nodeadm starts it (nodeadm/internal/containerd/daemon.go).
+func (b *builder) checkRuntimeCalls() {
+	for _, c := range eks.EarlyRuntimeClients(b.Node, b.bootstrapStep()) {
+		var check problem.Check = problem.Flaw{Error: problem.ScriptInvalid, Warning: problem.ScriptBlocks}
+		if mayWaitOrSkip := c.Conditional || c.MayFail || c.Apart || c.Foreign; mayWaitOrSkip {
+			check = problem.ScriptBlocks
+		}
+		eks.ReportEarlyClient(b.Node, check, c)
 	}
 }

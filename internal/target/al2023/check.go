@@ -31,11 +31,15 @@ func (l *lowered) Check() {
 		l.onNode(l.late.all).checkSettings()
 	}
 	eks.CheckMetadataBypass(l.Node)
+	l.checkProxyCA()
+	l.checkNumbers()
+	l.checkRlimits()
 	l.checkLateFiles()
 	l.checkGenerated()
 	l.checkTemplate()
 	l.checkBootstrapCalls()
 	l.checkKubeletCalls()
+	l.checkRuntimeCalls()
 	l.checkOwnCalls()
 	l.checkOrder()
 	l.work.Check("")
@@ -56,6 +60,10 @@ func (l *lowered) checkSettings() {
 	linux.Check(l.Node, l.kubelet, linux.Peers{Listeners: eks.Listeners})
 	l.runtime.CheckConfig(l.kubelet)
 	eks.CheckCluster(l.Node, "name", "endpoint", node.CA, "service_cidr")
+	l.runtime.CheckSOCILogins(l.Set.Get(name, "featureGates", "FastImagePull"))
+	eks.CheckLocalDisks(l.Node, eks.LocalDisks{
+		Strategy: l.Set.Get(key("instance.localStorage.strategy")...), Dir: l.Set.Value(key("instance.localStorage.mountPath")...), BootstrapStep: l.bootstrapStep(),
+	})
 	l.checkLists()
 	for _, e := range l.Set.Under(name) {
 		l.checkKey(e)

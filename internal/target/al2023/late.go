@@ -25,6 +25,8 @@ const (
 	kubeletConfig      = "/etc/kubernetes/kubelet/config.json"
 	kubeletDropIns     = "/etc/kubernetes/kubelet/config.json.d/"
 	kubeletEnvironment = "/etc/eks/kubelet/environment"
+	// credentialProviders is written by nodeadm/internal/kubelet/image-credential-provider.go.
+	credentialProviders = "/etc/eks/image-credential-provider/config.json"
 	// ownDropIn has the kubelet config of the NodeConfigs.
 	ownDropIn = kubeletDropIns + "40-nodeadm.conf"
 )
@@ -167,19 +169,26 @@ func (l *lowered) checkLateFiles() {
 			l.checkLateRuntime(file)
 			l.checkLateTaints(file)
 		}
-		rerun = rerun || isLateConfig(file.Path)
+		if isLateConfig(file.Path) {
+			rerun = true
+			file.checkNumbers()
+			file.checkRlimits()
+		}
 	}
 	// A NodeConfig file has nodeadm write everything again, after the user data has run (nodeadm/cmd/nodeadm/init/init.go).
 	if rerun {
 		hostfile.CheckRegenerated(l.Node, math.MaxInt)
+	} else {
+		l.checkEmptyKeys()
 	}
 	if l.lateAt == nil {
 		return
 	}
 	overrides := func(e *setting.Entry) bool { return e.Key[0] != node.Files && l.Set.Has(setting.Existing, e.Key) }
 	losesTaints := l.lateTaints && len(l.kubelet.Taints) > 0
-	if losesTaints || slices.ContainsFunc(l.Set.Pending(), overrides) {
-		l.Problems.Add(problem.Overwritten, l.lateAt, "nodeadm lays this file over the user data, so an override or a new taint might not hold. Make the NodeConfig a part of its own.")
+	losesRlimits := l.lateRlimits && l.rendersRlimits()
+	if losesTaints || losesRlimits || slices.ContainsFunc(l.Set.Pending(), overrides) {
+		l.Problems.Add(problem.Overwritten, l.lateAt, "nodeadm lays this file over the user data, so an override, or a new taint or limit, might not hold. Make the NodeConfig a part of its own.")
 	}
 }
 

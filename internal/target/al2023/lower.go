@@ -26,6 +26,7 @@ type lowered struct {
 func (b *builder) Lower() target.Lowered {
 	l := &lowered{builder: b, kubelet: b.Kubelet.Lower(b.profile()), work: work.Collect(b.Node, nil)}
 	l.spec = l.newSpec()
+	l.addUnlimitedDropIn()
 	l.work.AddAtBoot(kubeletEnvironment)
 	l.work.RunAfterInUnit()
 	if len(b.ownCalls) > 0 {

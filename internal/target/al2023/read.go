@@ -82,7 +82,8 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 			}
 			p.At, p.Line, budget = p.At.In("decoded"), 1, budget-len(p.Body)
 		}
-		flags = append(flags, b.readNodeConfig(p.Body, p.At, p.Line)...)
+		spec, words := b.readDocument(p.Body, p.At, p.Line)
+		b.partSpecs, flags = append(b.partSpecs, spec), append(flags, words...)
 	}
 	for _, w := range b.Timeline.Writes {
 		if !isLateConfig(w.Path) {
@@ -94,7 +95,9 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 			continue
 		}
 		source, line := w.Lines()
-		flags = append(flags, b.readNodeConfig(w.Content, source, line)...)
+		spec, words := b.readDocument(w.Content, source, line)
+		flags = append(flags, words...)
+		b.lateRlimits = b.lateRlimits || spec.Get("containerd", "baseRuntimeSpec", "process", "rlimits").IsKnown()
 		b.lateTaints = b.lateTaints || strings.Contains(w.Content, "register-with-taints")
 	}
 	unit.ReadKubeletFlags(b.Node, append(flags, b.readOwnCalls()...))
@@ -106,16 +109,22 @@ func (b *builder) hasNodeConfigPart() bool {
 
 func (b *builder) Found() target.Found {
 	isOwn := (b.hasNodeConfigPart() || len(b.ownCalls) > 0) && !b.isHybrid
-	return target.Found{IsOwn: isOwn, HasOwnFile: b.lateAt != nil}
+	return target.Found{IsOwn: isOwn, HasOwnFile: b.lateAt != nil, Implied: isUnlimitedDropIn}
 }
 
-func (b *builder) readNodeConfig(text string, at *problem.Path, line int) (flags []kubelet.Word) {
+func (b *builder) readNodeConfig(text string, at *problem.Path, line int) []kubelet.Word {
+	_, flags := b.readDocument(text, at, line)
+	return flags
+}
+
+// readDocument adds a NodeConfig's settings, but for the kubelet's flags, which it returns.
+func (b *builder) readDocument(text string, at *problem.Path, line int) (spec value.Cursor, flags []kubelet.Word) {
 	doc, err := b.decode(text, at, line)
 	root := value.Cursor{Value: timeline.Literal(doc, "flags"), Path: at}
 	if err != nil {
 		b.Problems.AddSyntax(at, err)
 		b.Set.AddUnreadable()
-		return nil
+		return spec, nil
 	}
 	b.refuseHybrid(root)
 	if !shell.IsComputed(text) && (doc.Get("apiVersion").Text != apiVersion || doc.Get("kind").Text != kind) {
@@ -132,7 +141,7 @@ func (b *builder) readNodeConfig(text string, at *problem.Path, line int) (flags
 		}
 		b.readKey(keys[1:], c)
 	}}.Walk(nodeConfigShape(), root)
-	return flags
+	return root.Attr("spec"), flags
 }
 
 // refuseHybrid gives one error for the NodeConfig of another program of the same name, in place of one for

@@ -55,52 +55,6 @@ func (b *builder) readSpecKey(keys []string, known *shape.Shape, c value.Cursor,
 	b.Set.Add(setting.Entry{Key: specKey(keys...), Value: c.Value, At: c.At(), Name: problem.At(append(key("base_runtime_spec"), keys...)...), Rank: rank})
 }
 
-func (b *builder) readRlimits(list value.Cursor, rank setting.Rank) {
-	if rank == setting.Existing {
-		b.Set.Replace(setting.Key{unit.Rlimits}, list.At())
-	}
-	b.ownRlimits = true
-	for _, item := range b.Blocks(list, "type", unit.Rlimits) {
-		limit := value.Fields{"name": item.Get("type"), "soft": fromOCI(item.Get("soft")), "hard": fromOCI(item.Get("hard"))}
-		if kind := item.Attr("type"); rank == setting.Existing && kind.IsKnown() && !strings.HasPrefix(kind.Text, "RLIMIT_") {
-			b.Problems.Add(problem.ValueInvalid, kind.At(), "runc knows a limit only by a name such as RLIMIT_NOFILE, so no container could start.")
-		}
-		containerd.CheckRlimit(item.With(value.MapOf(limit)), b.Problems)
-		unit.AddRlimit(b.Node, item.Get("type").Text, limit["soft"], limit["hard"], item.At(), rank)
-	}
-}
-
-// unlimited is the largest limit that survives nodeadm, which passes numbers through a float64.
-const unlimited = 1<<63 - 1
-
-func fromOCI(limit value.Value) value.Value {
-	if n, ok := limit.Int64(); limit.Kind == value.Number && (!ok || n == unlimited) {
-		return value.Int(-1)
-	}
-	return limit.Or(value.Int(0))
-}
-
-// A list of limits replaces the image's, so its one limit is repeated (nodeadm/internal/containerd/base-runtime-spec.json).
-func (b *builder) rlimits() value.Value {
-	limit := func(name string, soft, hard value.Value) value.Value {
-		item := value.Fields{"type": value.Str("RLIMIT_" + strings.ToUpper(name)), "soft": soft, "hard": hard}
-		for k, v := range item {
-			if v.Text == "-1" {
-				item[k] = value.Int(int64(unlimited))
-			}
-		}
-		return value.MapOf(item)
-	}
-	list := value.ListOf()
-	if b.Set.Get(unit.Rlimits, "nofile") == nil && !b.ownRlimits {
-		list.Items = append(list.Items, limit("nofile", value.Int(65536), value.Int(1048576)))
-	}
-	for _, e := range b.Set.Under(unit.Rlimits) {
-		list.Items = append(list.Items, limit(e.Leaf(), e.Value.Get("soft"), e.Value.Get("hard")))
-	}
-	return list
-}
-
 func mount(destination, kind, source string, options ...string) value.Value {
 	return value.MapOf(value.Fields{"destination": value.Str(destination), "type": value.Str(kind), "source": value.Str(source), "options": value.Strings(options...)})
 }

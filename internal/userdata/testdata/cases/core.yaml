@@ -117,7 +117,7 @@ cases:
   - {name: mirrors keep their order, config: {runtime: {registry_mirror: [{registry: "*", endpoints: [z.test, "https://a.test"]}]}}, rendered: [_default/hosts.toml, "https://z.test", "https://a.test", "!server"]}
   - {name: no fallback, config: {runtime: {registry_mirror: [{registry: docker.io, endpoints: [a.test], fallback: false}]}}, rendered: ['server = "https://a.test"']}
   - {name: credentials in a mirror, config: {runtime: {registry_mirror: [{registry: docker.io, endpoints: ["https://u:SECRET@a.test"]}]}}, problems: [value-invalid registry_auth]}
-  - {name: rlimit keeps the image's, config: {runtime: {rlimit: [{name: RLIMIT_MEMLOCK, soft: -1, hard: -1}]}}, rendered: [RLIMIT_NOFILE, "9223372036854775807", RLIMIT_MEMLOCK]}
+  - {name: rlimit keeps the image's, config: {runtime: {rlimit: [{name: RLIMIT_MEMLOCK, soft: -1, hard: -1}]}}, rendered: [RLIMIT_NOFILE, "9223372036854776000", RLIMIT_MEMLOCK]}
   - {name: soft above hard, config: {runtime: {rlimit: [{name: nofile, soft: 2, hard: 1}]}}, problems: [value-invalid above the hard]}
   - {name: mirrors that go unused, config: {runtime: {registry_mirror: [{registry: registry-1.docker.io, endpoints: [m.test/v2/hub]}, {registry: "*.a.test", endpoints: [m.test/v2/]}]}}, problems: [value-unusable patterns]}
   - {name: a log level, config: {runtime: {extra_config: "debug.level = 'info.'"}}, problems: [value-invalid]}

@@ -44,7 +44,7 @@ cases:
     karpenter: [--node-labels=a=b, "labels: \n"]
   - name: other disks stay
     config: {al2023: {local_storage: {strategy: RAID10}}}
-    problems: [may-be-displaced]
+    problems: [may-be-displaced, host-trap four]
     karpenter: [RAID10, "!instanceStorePolicy"]
   - name: no thresholds become thresholds of nothing
     config: {kubelet: {extra_config: {evictionHard: {}}}}

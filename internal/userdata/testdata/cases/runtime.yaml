@@ -63,7 +63,7 @@ cases:
       - host-trap /etc/spec.json
   - name: good values
     config: {runtime: {extra_config: "metrics.address = ':1338'\ndebug.level = 'WARN'\ndisabled_plugins = ['io.containerd.snapshotter.v1.zfs']\n[plugins.'io.containerd.grpc.v1.cri']\nimage_pull_progress_timeout = '15m'"}}
-  - {name: the cgroup key of an old shim, config: {<<: *al2, runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri']\nsystemd_cgroup = true"}}, problems: [runtime-combination SystemdCgroup]}
+  - {name: the cgroup key of an old shim, config: {<<: *al2, runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri']\nsystemd_cgroup = true"}}, problems: [no-effect GPU, runtime-combination SystemdCgroup]}
   - {name: the state folder as the root, config: {runtime: {sandbox_image: a.test/pause, extra_config: "root = '/run/containerd'"}}, problems: [runtime-combination same folder]}
   - {name: a needed plugin switched off, config: {runtime: {extra_config: "disabled_plugins = ['io.containerd.snapshotter.v1.overlayfs']"}}, problems: [runtime-combination overlayfs]}
   - {name: metrics on the kubelet's port, config: {runtime: {extra_config: "metrics.address = ':10250'"}}, problems: [port-clash]}
@@ -137,7 +137,7 @@ cases:
   - {name: a root that gets a copy, config: {runtime: {extra_config: *root}, script: [{content: "cp -a /var/lib/containerd /mnt/data/"}]}}
   - {name: a disk over the pause image, config: {existing_user_data: "#cloud-config\nmounts: [[/dev/xvdb, /var/lib/containerd, xfs]]"}, problems: [host-trap /var/lib/containerd]}
   - {name: a disk over its parent, config: {script: [{content: "mount /dev/xvdb /var/lib"}]}, problems: [node-broken /var/lib/containerd]}
-  - {name: a disk and a pull of something else, config: {script: [{content: "mount /dev/xvdb /var/lib/containerd; ctr images pull a.test/b:1; tar -xf a.tar -C /"}]}, problems: [node-broken /var/lib/containerd]}
+  - {name: a disk and a pull of something else, config: {script: [{content: "mount /dev/xvdb /var/lib/containerd; systemctl start containerd; ctr images pull a.test/b:1; tar -xf a.tar -C /"}]}, problems: [node-broken /var/lib/containerd]}
   - {name: mounts that hide nothing, config: {script: [{content: "mount -o remount,nodev /var; mount --make-rshared /var/lib; mount --bind /var/lib /var/lib"}]}}
   - {name: a copy by relative paths, config: {script: [{content: "cd /var/lib; mv containerd old; mount /dev/xvdb /var/lib/containerd; cp -a old/. containerd/"}]}}
   - {name: a tag that the local pause image lacks, config: {runtime: {sandbox_image: "localhost/kubernetes/pause:3.10"}}, problems: [node-broken latest]}
@@ -151,7 +151,7 @@ cases:
   - {name: a misspelt key deep in the spec, config: {al2023: {base_runtime_spec: {linux: {sysctls: {a: b}}}}}, problems: [key-unknown sysctls]}
   - name: a spec file with limits alone
     config: {<<: *al2, runtime: {extra_config: "plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.base_runtime_spec = '/etc/spec.json'"}, file: [{path: /etc/spec.json, content: '{"process": {"rlimits": []}}'}]}
-    problems: [node-broken /proc]
+    problems: [no-effect GPU, node-broken /proc]
 
   - {name: an import with another value, config: {runtime: {max_concurrent_downloads: 8}, file: [&import {path: /etc/containerd/conf.d/a.toml, content: *twoPulls}]}, problems: [overwritten a.toml]}
   - {name: an import with the same value, config: {runtime: {max_concurrent_downloads: 2}, file: [*import]}}
@@ -227,7 +227,7 @@ cases:
           enable_criu = false
           stats_collect_period = "9s"
           stats_retention_period = "9m"
-    problems: [setting-lost disable_pause, setting-lost enable_criu, setting-lost stats_collect_period, setting-lost retention_period]
+    problems: [no-effect GPU, setting-lost disable_pause, setting-lost enable_criu, setting-lost stats_collect_period, setting-lost retention_period]
   - name: keys that containerd 2.4 dropped
     config: {<<: *kubeadm, runtime: {containerd_version: 2.4, extra_config: "[plugins.'io.containerd.cri.v1.runtime']\nenable_cdi = false\ncni.bin_dir = '/opt/own'"}}
     problems: [key-version bin_dir, key-version enable_cdi]

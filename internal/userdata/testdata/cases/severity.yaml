@@ -109,7 +109,7 @@ cases:
   - {name: but not after the kubelet, config: {<<: *worker, runtime: {snapshotter: zfs}, script: [{content: zpool create tank /dev/sdb, phase: after_kubelet}]}, problems: [key-unchecked zfs]}
   - name: an echo writes no spec
     config: {runtime: {extra_config: "plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.base_runtime_spec = '/etc/spec.json'"}, script: *hello}
-    problems: [host-trap spec.json]
+    problems: [no-effect GPU, host-trap spec.json]
   - {name: an echo renames no file, config: {file: [{path: /etc/containerd/certs.d/a.test/host.toml, content: ""}], script: *hello}, problems: [setting-lost only hosts.toml]}
   - {name: an echo adds no handler, config: {<<: *worker, runtime: {default_handler: nvidia}, script: *hello}, problems: [key-unchecked No handler block]}
   - {name: NVIDIA's toolkit does, config: {<<: *worker, runtime: {default_handler: nvidia}, script: [{content: nvidia-ctk runtime configure --runtime=containerd, phase: before_runtime}]}}
