@@ -9,14 +9,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pelletier/go-toml/v2"
+	"sigs.k8s.io/yaml"
+
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/machine"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 //go:embed containerd.yaml
-var containerdFacts string
+var containerdFacts []byte
 
 // The files that nodeadm writes for containerd.
 const (
@@ -24,19 +24,53 @@ const (
 	SpecFile   = "/etc/containerd/base-runtime-spec.json"
 )
 
-// Configure writes those files on a machine that is large enough for SOCI. minor is the kubelet's. An error is one that nodeadm exits on.
+const (
+	version2Plugin = "io.containerd.grpc.v1.cri"
+	imagesPlugin   = "io.containerd.cri.v1.images"
+	runtimePlugin  = "io.containerd.cri.v1.runtime"
+)
+
+// Configure is nodeadm's first run, before cloud-init. It writes those files on a machine that is large enough for SOCI.
+// minor is the kubelet's. An error is one that nodeadm exits on.
 func (n Node) Configure(t testing.TB, m *machine.Machine, minor int) error {
 	t.Helper()
+	if err := n.describeInstance(); err != nil {
+		return err
+	}
+	return n.writeFiles(t, m, minor)
+}
+
+func (n Node) writeFiles(t testing.TB, m *machine.Machine, minor int) error {
+	t.Helper()
+	var facts tree
+	if err := yaml.Unmarshal(containerdFacts, &facts); err != nil {
+		t.Fatal(err)
+	}
+	spec, err := overDefaults(below(facts, "spec"), below(n.spec, "containerd", "baseRuntimeSpec"))
+	if err != nil {
+		return err
+	}
+	m.Write(SpecFile, spec)
+	return n.writeConfig(m, facts, minor)
+}
+
+func (n Node) writeConfig(m *machine.Machine, facts tree, minor int) error {
+	given, err := toml.Marshal(n.containerd)
+	if err != nil {
+		return err
+	}
 	// The template is chosen by a search for version 3's table names (nodeadm/internal/containerd/config.go).
-	text := n.containerd.JSON()
-	namesV3 := strings.Contains(text, "io.containerd.cri.v1.images") || strings.Contains(text, "io.containerd.cri.v1.runtime")
+	namesV3 := strings.Contains(string(given), imagesPlugin) || strings.Contains(string(given), runtimePlugin)
 	isMajor2 := m.Containerd.Major() == 2
 	if namesV3 && !isMajor2 {
 		return errors.New("nodeadm: containerd 1 cannot take config version 3")
 	}
-	v3 := namesV3 || (isMajor2 && n.containerd.IsEmpty())
-	m.Write(SpecFile, merge(BaseSpec(t), n.Spec.Get("containerd", "baseRuntimeSpec").Or(value.MapOf(nil))).JSON())
-	m.Write(ConfigFile, toml.Write(merge(n.template(t, v3, minor), n.containerd)))
+	v3 := namesV3 || (isMajor2 && len(n.containerd) == 0)
+	config, err := toml.Marshal(merge(n.template(facts, v3, minor), n.containerd))
+	if err != nil {
+		return err
+	}
+	m.Write(ConfigFile, string(config))
 	if !isMajor2 || v3 {
 		return nil
 	}
@@ -48,29 +82,22 @@ func (n Node) Configure(t testing.TB, m *machine.Machine, minor int) error {
 	return nil
 }
 
-// BaseSpec is the OCI spec that the user's is laid over.
-func BaseSpec(t testing.TB) value.Value {
-	t.Helper()
-	return testkit.YAML(t, containerdFacts).Get("spec").Clone()
-}
-
-func (n Node) template(t testing.TB, v3 bool, minor int) value.Value {
-	t.Helper()
-	facts := testkit.YAML(t, containerdFacts)
-	config, pods, pulls := facts.Get("common"), facts.Get("pods"), facts.Get("pulls")
-	pods.Put(value.Boolean(minor >= 32), "enable_cdi")
-	if n.Spec.Get("featureGates", "FastImagePull").IsTrue() {
-		pulls = merge(pulls, facts.Get("soci", "pulls"))
-		config.Put(facts.Get("soci", "plugin"), "proxy_plugins", "soci")
+func (n Node) template(facts tree, v3 bool, minor int) tree {
+	handler := "runc"
+	if n.Instance.HasNVIDIA { // it takes runc's place (nodeadm/internal/containerd/runtime_config_nvidia.go)
+		handler = "nvidia"
+	}
+	handlers := tree{handler: merge(below(facts, "handler"), tree{"options": tree{"BinaryName": below(facts, "binaries")[handler]}})}
+	pods := merge(below(facts, "pods"), tree{"enable_cdi": minor >= 32, "containerd": tree{"default_runtime_name": handler, "runtimes": handlers}})
+	config, pulls := below(facts, "common"), below(facts, "pulls")
+	if n.settings.Gates["FastImagePull"] {
+		pulls = merge(pulls, below(facts, "soci", "pulls"))
+		config = merge(config, tree{"proxy_plugins": tree{"soci": below(facts, "soci", "plugin")}})
 	}
 	if v3 {
-		pulls.Put(facts.Get("registry"), "registry")
-		pulls.Put(facts.Get("pause"), "pinned_images", "sandbox")
-		config.Put(value.Int(3), "version")
-		config.Put(value.MapOf(value.Fields{"io.containerd.cri.v1.images": pulls, "io.containerd.cri.v1.runtime": pods}), "plugins")
-		return config
+		pulls = merge(pulls, tree{"registry": facts["registry"], "pinned_images": tree{"sandbox": facts["pause"]}})
+		return merge(config, tree{"version": 3, "plugins": tree{imagesPlugin: pulls, runtimePlugin: pods}})
 	}
-	config.Put(value.Int(2), "version")
-	config.Put(merge(pods, value.MapOf(value.Fields{"containerd": pulls, "registry": facts.Get("registry"), "sandbox_image": facts.Get("pause")})), "plugins", "io.containerd.grpc.v1.cri")
-	return config
+	pods = merge(pods, tree{"containerd": pulls, "registry": facts["registry"], "sandbox_image": facts["pause"]})
+	return merge(config, tree{"version": 2, "plugins": tree{version2Plugin: pods}})
 }

@@ -1,4 +1,4 @@
-# What nodeadm lays the user's containerd settings over (nodeadm/internal/containerd), on an image without a GPU.
+# What nodeadm lays the user's containerd settings over (nodeadm/internal/containerd).
 common:
   root: /var/lib/containerd
   state: /run/containerd
@@ -6,13 +6,12 @@ common:
 # The CRI plugin's keys. Config version 2 has them in one plugin, with those of pulls under containerd.
 pods:
   cni: {bin_dir: /opt/cni/bin, conf_dir: /etc/cni/net.d}
-  containerd:
-    default_runtime_name: runc
-    runtimes:
-      runc:
-        runtime_type: io.containerd.runc.v2
-        base_runtime_spec: /etc/containerd/base-runtime-spec.json
-        options: {BinaryName: /usr/sbin/runc, SystemdCgroup: true}
+# The one handler, and its program on a standard image and on a GPU one.
+handler:
+  runtime_type: io.containerd.runc.v2
+  base_runtime_spec: /etc/containerd/base-runtime-spec.json
+  options: {SystemdCgroup: true}
+binaries: {runc: /usr/sbin/runc, nvidia: /usr/bin/nvidia-container-runtime}
 pulls: {discard_unpacked_layers: true}
 registry: {config_path: "/etc/containerd/certs.d:/etc/docker/certs.d"}
 pause: localhost/kubernetes/pause

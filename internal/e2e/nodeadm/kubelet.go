@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/oracle"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -21,7 +20,7 @@ var Base string
 // BaseFor is the main kubelet config of one version.
 func BaseFor(t testing.TB, minor int) value.Value {
 	t.Helper()
-	base := testkit.YAML(t, Base)
+	base := testkit.JSON(t, Base)
 	if minor < 34 {
 		delete(base.Fields, "shutdownGracePeriod")
 		delete(base.Fields, "shutdownGracePeriodCriticalPods")
@@ -36,13 +35,14 @@ func BaseFor(t testing.TB, minor int) value.Value {
 // Kubelet is what the node's kubelet is started with.
 func (n Node) Kubelet(t testing.TB, minor int) oracle.Start {
 	t.Helper()
-	flags, err := systemd.Split(strings.Join(n.flags, " "))
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := oracle.Start{Minor: minor, Config: BaseFor(t, minor).JSON(), Flags: append(ownFlags(t), flags...)}
-	if config := n.Spec.Get("kubelet", "config"); len(config.Fields) > 0 {
-		s.DropIn = merge(testkit.YAML(t, "{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration}"), config).JSON()
+	// The flags are one line of an environment file, which a line break ends (nodeadm/internal/kubelet/environment.go).
+	line, _, _ := strings.Cut(strings.Join(n.flags, " "), "\n")
+	s := oracle.Start{Minor: minor, Config: BaseFor(t, minor).JSON(), Flags: append(ownFlags(t), words(line)...)}
+	if config := below(n.spec, "kubelet", "config"); len(config) > 0 {
+		var err error
+		if s.DropIn, err = overDefaults(tree{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"}, config); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return s
 }

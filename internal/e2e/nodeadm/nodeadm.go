@@ -2,13 +2,13 @@
 
 // Package nodeadm stands in for AL2023's nodeadm, which has no build that can be installed. It finds
 // and merges NodeConfig parts as that does, with the standard library's MIME reader and Kubernetes' decoders.
+// It uses none of the provider's readers or writers, so that a mistake in those cannot cancel itself.
 // Paths in its comments are in awslabs/amazon-eks-ami.
 package nodeadm
 
 import (
 	"compress/gzip"
 	"encoding/base64"
-	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -16,20 +16,24 @@ import (
 	"strings"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	k8sjson "k8s.io/apimachinery/pkg/util/json"
-	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
+	"github.com/pelletier/go-toml/v2"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // Node is the merged NodeConfig.
 type Node struct {
-	Spec       value.Value
+	Spec value.Value
+	// Instance may be set before the node is configured.
+	Instance Instance
+
+	// spec and settings are Spec in other forms. flags and containerd add up over the parts in ways of their own.
+	spec       tree
+	settings   settings
 	flags      []string
-	containerd value.Value
+	containerd tree
+	hasFiles   bool
 }
 
 // Read is Decode for user data that nodeadm must take.
@@ -45,65 +49,39 @@ func Read(t testing.TB, userData string) Node {
 // Decode merges the NodeConfig parts of user data, and then further files. An error is one that nodeadm exits on.
 func Decode(t testing.TB, userData string, files ...string) (Node, error) {
 	t.Helper()
-	n := Node{Spec: value.MapOf(nil), containerd: value.MapOf(nil)}
+	n := Node{Spec: value.MapOf(nil), spec: tree{}, containerd: tree{}, hasFiles: len(files) > 0}
 	found, err := parts(unwrap(userData))
 	if err != nil {
 		return n, err
 	}
-	for _, part := range append(found, files...) {
-		asJSON, err := decode([]byte(part))
-		if err != nil {
+	for i, part := range append(found, files...) {
+		if err := n.add(part, i == 0); err != nil {
 			return n, err
 		}
-		spec := testkit.JSON(t, string(asJSON)).Get("spec").Or(value.MapOf(nil))
-		config, fault := toml.Parse(spec.Get("containerd", "config").Text, 1)
-		if fault != nil {
-			return n, errors.New(fault.Message)
-		}
-		n.Spec, n.containerd = merge(n.Spec, spec), merge(n.containerd, config)
-		n.flags = append(n.flags, spec.Get("kubelet", "flags").Texts()...)
 	}
+	var text []byte
+	if n.settings, text, err = reencoded(n.spec); err != nil {
+		return n, err
+	}
+	n.Spec = testkit.JSON(t, string(text))
 	return n, nil
 }
 
-// nodeConfig has the fields whose types are easy to get wrong.
-type nodeConfig struct {
-	metav1.TypeMeta
-	Metadata metav1.ObjectMeta `json:"metadata"`
-	Spec     struct {
-		Cluster struct {
-			CertificateAuthority []byte `json:"certificateAuthority"`
-		} `json:"cluster"`
-		Kubelet struct {
-			Flags []string `json:"flags"`
-		} `json:"kubelet"`
-	} `json:"spec"`
-}
-
-// Text that starts with a brace must be JSON, and of YAML only the first document counts (nodeadm/internal/api/bridge/decode.go).
-func decode(part []byte) (asJSON []byte, err error) {
-	if asJSON, err = k8syaml.ToJSON(part); err != nil {
-		return nil, err
+func (n *Node) add(part string, isFirst bool) error {
+	spec, typed, err := decode([]byte(part))
+	if err != nil {
+		return err
 	}
-	var typed nodeConfig
-	if err := k8sjson.Unmarshal(asJSON, &typed); err != nil {
-		return nil, err
+	var config tree
+	if err := toml.Unmarshal([]byte(typed.Containerd.Config), &config); err != nil {
+		return err
 	}
-	if typed.APIVersion != "node.eks.aws/v1alpha1" || typed.Kind != "NodeConfig" {
-		return nil, errors.New("not a NodeConfig")
+	if !isFirst {
+		dropEmptyLists(spec)
 	}
-	return asJSON, nil
-}
-
-// A null stays, and reaches the kubelet's drop-in.
-func merge(under, over value.Value) value.Value {
-	if under.Kind != value.Map || over.Kind != value.Map {
-		return over
-	}
-	for k, v := range over.Fields {
-		under.Fields[k] = merge(under.Fields[k], v)
-	}
-	return under
+	n.spec, n.containerd = merge(n.spec, spec), merge(n.containerd, config)
+	n.flags = append(n.flags, typed.Kubelet.Flags...)
+	return nil
 }
 
 // unwrap takes off base64, and then gzip, as nodeadm does for the whole and for each part (nodeadm/internal/configprovider/mime.go).

@@ -3,6 +3,7 @@
 package nodeadm_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/nodeadm"
@@ -41,6 +42,23 @@ func TestTheReferenceHasNodeadmsDefaults(t *testing.T) {
 		isUnsetInBoth := have.IsNull() && (want.IsNull() || f.IsZero(want))
 		if agrees := have.HasUnknown() || isUnsetInBoth || f.Same(have, want); !agrees {
 			t.Errorf("the reference has %s for %s, and nodeadm %s", have.JSON(), f, want.JSON())
+		}
+	}
+}
+
+// A blank splits a flag, quotes group, a lone quote takes the rest, a backslash goes, and a line break ends the line.
+func TestSplitsFlagsAsSystemd(t *testing.T) {
+	for flags, want := range map[string][]string{
+		`["--a=1  --b 2"]`:        {"--a=1", "--b", "2"},
+		`['--a="x y"', "--b=$c"]`: {"--a=x y", "--b=$c"},
+		`["--a='x", "--b"]`:       {"--a=x --b"},
+		`['--a=x\y']`:             {"--a=xy"},
+		`["--a\n--b"]`:            {"--a"},
+	} {
+		const own = 7
+		got := nodeadm.Read(t, "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {kubelet: {flags: "+flags+"}}").Kubelet(t, 34).Flags[own:]
+		if !slices.Equal(got, want) {
+			t.Errorf("%s gives %q", flags, got)
 		}
 	}
 }
