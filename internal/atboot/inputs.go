@@ -44,7 +44,7 @@ func (catalog Catalog) Schema() schema.Attr {
 	}
 	return schema.TextMap(node.AtBoot, `labels["example.com/zone"]`, "echo sample",
 		"Inputs whose [values come from a command on the node](../guides/secrets.md#values-that-arrive-at-boot), by their path: "+catalog.choices()+". "+
-			"Each command succeeds only once, so a token that expires, such as ECR's, is not renewed.").
+			"A registry's login is fetched again by a timer. Any other value is fetched once.").
 		InLayers(layer.ByPath{}).Holding(holds).Secret()
 }
 
@@ -155,4 +155,18 @@ func (catalog Catalog) suggest(key string, config value.Value) string {
 		near = append(near, path{block: runtime, name: "password", registry: block.Get("registry").Text}.String())
 	}
 	return problem.Suggest(key, slices.Values(near))
+}
+
+// IsLabel reports whether an input, in its one spelling, is a label.
+func IsLabel(input string) bool { return strings.HasPrefix(input, labels+"[") }
+
+// LoginOf splits an input, in its one spelling, that is a registry's user name or password.
+func LoginOf(input string) (registry, key string, ok bool) {
+	rest, isLogin := strings.CutPrefix(input, runtime+"."+logins+"[")
+	quoted, err := strconv.QuotedPrefix(rest)
+	if !isLogin || err != nil {
+		return "", "", false
+	}
+	registry, _ = strconv.Unquote(quoted)
+	return registry, strings.TrimPrefix(rest[len(quoted):], "]."), true
 }

@@ -23,6 +23,7 @@ type Rule struct {
 	// What follows "is not" in the node's log.
 	What string
 	// Takes must match and Refuses, if set, must not. Both are POSIX patterns for bash.
+	// An input of a target's may have no line break, quote, backslash, slash, bar or ampersand, since sed fills it in.
 	Takes, Refuses string
 	// IsLowered is true if the output is put in lower case first.
 	IsLowered bool

@@ -90,7 +90,7 @@ func (d *Document) readScript(p *Part) {
 		if own && len(name) > 4 {
 			p.script = name[4:]
 		}
-		d.n.AddExistingScript(node.Script{Name: name, Content: strings.TrimSuffix(p.Body, "\n") + "\n", Phase: timeline.BeforeKubelet}, own, p.At.Line(p.Line))
+		d.n.AddExistingScript(node.Script{Name: name, Content: strings.TrimSuffix(p.Body, "\n") + "\n", Phase: timeline.BeforeKubelet, IsPart: true}, own, p.At.Line(p.Line))
 	}
 	d.editable[p.At] = scriptSource{part: p}
 	d.readProgram(p)

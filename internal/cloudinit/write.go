@@ -8,10 +8,8 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -72,13 +70,4 @@ func FilesPart(files []hostos.File) mime.Part {
 	// merge_how repeats the header for consumers that drop headers.
 	body := yaml.Write(value.MapOf(value.Fields{"merge_how": value.Str(MergeType), "write_files": list}))
 	return mime.Part{Type: CloudConfig, MergeType: MergeType, Body: "#cloud-config\n" + body}
-}
-
-// ScriptPart runs one of the user's scripts.
-func ScriptPart(s node.Script) mime.Part {
-	body := s.Content
-	if !shell.IsPortable(body) {
-		body = wrap(body)
-	}
-	return mime.Part{Type: ShellScript, Filename: ownPrefix + s.Filename(), Body: body}
 }

@@ -55,6 +55,7 @@ func CheckCredential(e *setting.Entry, text string, problems *problem.List) {
 }
 
 func (v *view) checkLogins() {
+	v.checkLoginsLast()
 	logins := Logins{Entries: map[string]*setting.Entry{}, Mirrors: map[string]*problem.Path{}}
 	configs := cri("registry", "configs")
 	for _, e := range v.under(configs) {

@@ -40,7 +40,7 @@ func (s *Settings) render(v3 bool, keep func(majors string) bool) value.Value {
 			}
 			keys = append([]string{"plugins", plugin}, path...)
 		}
-		tree.Put(e.Value, keys...)
+		tree.Put(s.standIns[e].Or(e.Value), keys...)
 	}
 	return tree
 }

@@ -31,6 +31,10 @@ type Settings struct {
 	template string
 	// rounds counts the earlier renderings whose edits are in the existing data.
 	rounds int
+	// carried has the secrets of the existing data that travel apart from its config.
+	carried []string
+	// standIns has what is rendered in place of some entries' values.
+	standIns map[*setting.Entry]value.Value
 }
 
 // schemas says which config versions a file or the existing data uses.

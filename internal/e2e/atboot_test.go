@@ -22,7 +22,16 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-const atBoot = "bash /var/lib/nodeconfig/at-boot "
+// fetch runs the commands of at_boot.
+const fetch = "bash /var/lib/nodeconfig/fetch/001"
+
+// beforeStart runs a service's hooks, as systemd would.
+func beforeStart(t *testing.T, m *machine.Machine, service string) {
+	t.Helper()
+	if err := m.BeforeStart(service); err != nil {
+		t.Fatal(err)
+	}
+}
 
 // hurry takes the pauses out of a machine's retries.
 func hurry(m *machine.Machine) {
@@ -65,14 +74,14 @@ func TestAtBootJudgesOutputAsThePlanDoes(t *testing.T) {
 		for _, text := range values {
 			writeFiles(m, out)
 			m.Write("/value", text+"\n")
-			log, err := m.Command("rm -rf /var/lib/nodeconfig/values; " + atBoot + "fetch").CombinedOutput()
+			log, err := m.Command("rm -rf /var/lib/nodeconfig/values; " + fetch).CombinedOutput()
 			// The service range is the one rule on an address that depends on other settings.
 			plan := testkit.Build(t, bareInit, fmt.Sprintf(in.typed, testkit.Quote(text)), "ignore_checks: [kubeadm-combination]")
 			switch {
 			case (err == nil) != (plan.Outputs != nil):
 				t.Errorf("for %s = %q the node says %v, and the plan %v", path, text, err, plan.Problems)
 			case err != nil:
-				testkit.Contains(t, string(log), "is not", "has no value")
+				testkit.Contains(t, string(log), "did not print", "has no value")
 			default:
 				docs := func(config string) string {
 					list, _ := yaml.ParseAll(config, 1)
@@ -88,30 +97,30 @@ const bareInit = "{target: kubeadm, kubernetes_version: 1.34.3, kubeadm: {role: 
 
 func TestAtBootRetriesAndGivesUp(t *testing.T) {
 	t.Parallel()
-	for command, want := range map[string]string{
-		"echo hunter2; echo hunter2 >&2; false | cat": "failed",
-		"echo hunter2; /bin/sleep 600":                "ran for",
-		"/bin/sleep 600 & echo hunter2":               "ran for",
-		"yes hunter2":                                 "failed",
-		`printf 'hunter2\0'`:                          "is not a password",
-		`printf 'hunter2\377'`:                        "is not a password",
-		"true":                                        "is not a password",
-		"echo >>/tries; wc -l </tries | grep 5":       "",
+	for command, succeeds := range map[string]bool{
+		"echo hunter2; echo hunter2 >&2; false | cat": false,
+		"echo hunter2; /bin/sleep 600":                false,
+		"/bin/sleep 600 & echo hunter2":               false,
+		"yes hunter2":                                 false,
+		"yes hunter2 | head -c 65537":                 false,
+		`printf 'hunter2\0'`:                          false,
+		`printf 'hunter2\377'`:                        false,
+		"true":                                        false,
+		"echo >>/tries; wc -l </tries | grep 5":       true,
 	} {
 		m := machine.New(t, "retries", machine.Options{})
 		hurry(m)
 		writeFiles(m, testkit.Outputs(t, testkit.Build(t, bareInit, "runtime: {registry_auth: [{registry: a.test, username: u}]}",
 			"at_boot: {runtime.registry_auth.a.test.password: "+testkit.Quote(command)+"}")))
 		patience := ""
-		if want == "ran for" {
+		if strings.Contains(command, "sleep") {
 			patience = "PATIENCE=0.3 "
 		}
-		log, err := m.Command("set -x; export SHELLOPTS; " + patience + atBoot + "fetch").CombinedOutput()
-		kubelet := m.Command(atBoot + "kubelet").Run()
-		if succeeds := want == ""; (err == nil) != succeeds || (kubelet == nil) != succeeds {
-			t.Errorf("with %q the fetch gives %v, and the kubelet's start %v:\n%s", command, err, kubelet, log)
+		log, err := m.Command("set -x; export SHELLOPTS; " + patience + fetch).CombinedOutput()
+		if (err == nil) != succeeds {
+			t.Errorf("with %q the fetch gives %v:\n%s", command, err, log)
 		}
-		testkit.Contains(t, string(log), `runtime.registry_auth["a.test"].password`, want, "!hunter2")
+		testkit.Contains(t, string(log), `runtime.registry_auth["a.test"].password`, "did not print a password", "!hunter2")
 	}
 }
 
@@ -135,9 +144,16 @@ runtime:
   snapshotter: native
   registry_mirror: [{registry: registry.test, endpoints: [%[1]q], ca_pem: %[2]s}, {registry: %[1]q, ca_pem: %[2]s}]`, private.Address, testkit.Quote(ca.Cert)))
 				m := machine.New(t, target, machine.Options{Containerd: release})
-				m.Write("/password", hardPassword)
+				m.Write("/password", "the ']' first one")
 				configure(t, m, target, out)
-				m.Run(atBoot + "runtime; systemctl restart containerd")
+				beforeStart(t, m, "containerd")
+				// The timer runs the same script. Only a change restarts containerd, which then fills the new value in.
+				m.Write("/password", hardPassword)
+				for range 2 {
+					equal(t, "the restarts", m.Run(fetch+" again; grep -c 'try-restart containerd' /var/log/systemctl.log"), "1\n")
+				}
+				beforeStart(t, m, "containerd")
+				m.Run("systemctl restart containerd")
 				equal(t, "the config's mode", m.Run("stat -c %a /etc/containerd/config.toml"), "600\n")
 				for _, image := range []string{"registry.test/app:1", private.Address + "/app:2"} {
 					pull(t, m, image)
@@ -155,7 +171,9 @@ func configure(t *testing.T, m *machine.Machine, target string, out value.Value)
 		m.StartContainerd()
 		writeFiles(m, out)
 		// A unit may edit the config again at each start, with the password in it by then.
-		m.Run("bash /var/lib/nodeconfig/bootstrap.sh before; " + atBoot + "runtime; bash /var/lib/nodeconfig/setup/001")
+		m.Run("bash /var/lib/nodeconfig/bootstrap.sh before")
+		beforeStart(t, m, "containerd")
+		m.Run("bash /var/lib/nodeconfig/setup/001")
 		return
 	case "al2":
 		images.AL2(m)
@@ -189,6 +207,8 @@ func TestSecretsManagerExample(t *testing.T) {
 	if errors := m.CloudInit(userData); errors != nil {
 		t.Fatalf("cloud-init reports %v", errors)
 	}
+	beforeStart(t, m, "containerd")
+	beforeStart(t, m, "kubelet")
 	doc, _ := toml.Parse(m.Run("containerd config dump"), 1)
 	equal(t, "the password", doc.Get("plugins", "io.containerd.cri.v1.images", "registry", "configs", "harbor.example.com", "auth", "password").Text, password)
 	equal(t, "the kubelet's flags", m.Read("/etc/eks/kubelet/environment"), "NODEADM_KUBELET_ARGS=--node-labels=example.com/lifecycle=spot")
@@ -196,7 +216,7 @@ func TestSecretsManagerExample(t *testing.T) {
 
 // tracedCalls are existing data whose set -x also covers the lines that the provider puts into it.
 var tracedCalls = map[string]string{
-	"al2023":  al2023 + "\n" + testkit.Text("existing_user_data", "#!/bin/bash\nset -x\n") + "\nal2023: {environment: {kubelet: {TOKEN: ESCAPED}}}",
+	"al2023":  al2023 + "\n" + testkit.Text("existing_user_data", "#!/bin/bash\nset -x\n") + "\nal2023: {environment: {kubelet: {TOKEN: ESCAPED}}}\nignore_checks: [secret-exposed]",
 	"al2":     al2 + testkit.Text("existing_user_data", "#!/bin/bash\nset -ex\n/etc/eks/bootstrap.sh prod\n"),
 	"kubeadm": "target: kubeadm\nkubernetes_version: 1.34.3\n" + testkit.Text("existing_user_data", "#cloud-config\nruncmd:\n- set -x\n- kubeadm init\n"),
 }
@@ -225,10 +245,31 @@ runtime:
 				if errors := m.CloudInit(stored(testkit.Outputs(t, userdata.Build(given)))); errors != nil {
 					t.Fatalf("cloud-init reports %v", errors)
 				}
-				if logs := m.Run("test -e /var/lib/nodeconfig/passed/script-1; cat /var/log/*"); testkit.ShowsSecret(logs) {
+				if logs := m.Run("test -e /var/lib/nodeconfig/done/before_kubelet/001-script-1; cat /var/log/*"); testkit.ShowsSecret(logs) {
 					t.Errorf("%q is in the logs:\n%s", secret, logs)
 				}
 			}
 		})
+	}
+}
+
+func TestATypedPasswordPullsAnImageWithoutNodeadmSeeingIt(t *testing.T) {
+	t.Parallel()
+	for _, release := range []machine.Containerd{machine.Containerd17, machine.Containerd22} {
+		ca := testkit.NewCA(t)
+		password := hardPassword + "/hunter2"
+		private := registry.Start(t, registry.Options{CA: &ca, Password: password})
+		out := render(t, "tofu", al2023, fmt.Sprintf(`
+runtime:
+  snapshotter: native
+  registry_auth: [{registry: %[1]q, username: u, password: %[3]s}]
+  registry_mirror: [{registry: %[1]q, ca_pem: %[2]s}]`, private.Address, testkit.Quote(ca.Cert), testkit.Quote(password)))
+		testkit.Contains(t, nodeadm.Read(t, out.Get("rendered").Text).Spec.JSON(), "!hunter2")
+		m := machine.New(t, "typed", machine.Options{Containerd: release})
+		configure(t, m, "al2023", out)
+		beforeStart(t, m, "containerd")
+		m.Run("systemctl restart containerd")
+		equal(t, "the config's mode", m.Run("stat -c %a /etc/containerd/config.toml"), "600\n")
+		pull(t, m, private.Address+"/app:1")
 	}
 }

@@ -56,9 +56,9 @@ func TestBottlerocketRunsScriptsInOrder(t *testing.T) {
 	for last, want := range map[string]string{"true": "z\n" + testkit.Awkward + "\nlast\n0\n", "exit 3": "z\n" + testkit.Awkward + "\n1\n"} {
 		out := testkit.Outputs(t, testkit.Build(t, "{target: bottlerocket, kubernetes_version: '1.34', bootstrapped_by: eks}", `
 script:
-  - {name: z, content: "echo z; false"}
+  - {name: z, content: "echo z; false", required: false}
   - {name: a, content: `+testkit.Quote("cat <<'END'\n"+testkit.Awkward+"\nEND\n")+`}
-  - {required: true, content: "`+last+`"}
+  - {content: "`+last+`"}
   - {content: "#!/usr/bin/python3\nprint('last')"}`))
 		doc, _ := owntoml.Parse(out.Get("rendered").Text, 1)
 		container := doc.Get("settings", "bootstrap-containers", "nodeconfig-z")

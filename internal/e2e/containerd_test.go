@@ -74,7 +74,12 @@ func TestContainerdLoadsAL2023Config(t *testing.T) {
 	for version, releases := range map[string][]machine.Containerd{"null": {one, two}, "1": {one}, "2": {two}} {
 		out := render(t, "terraform", al2023, runtimeSettings, "runtime: {containerd_version: "+version+"}")
 		for _, release := range releases {
-			pods := expectRuntime(t, dump(t, release, al2023Machine(t, release, out).Read(nodeadm.ConfigFile)))
+			m := al2023Machine(t, release, out)
+			if errors := m.CloudInit(stored(out)); errors != nil {
+				t.Fatalf("cloud-init reports %v", errors)
+			}
+			beforeStart(t, m, "containerd")
+			pods := expectRuntime(t, dump(t, release, m.Read(nodeadm.ConfigFile)))
 			expect(t, pods.Get, "containerd/runtimes/runc/options/SystemdCgroup: true")
 		}
 	}

@@ -104,7 +104,7 @@ func asOneScript(t *testing.T, userData string) string {
 func effects(t *testing.T, m *machine.Machine, userData string) (words []string, seen, files value.Value) {
 	t.Helper()
 	const watched = "/root/plain /root/t /etc/default/kubelet /etc/sysctl.d/zz-nodeconfig.conf"
-	m.Run("rm -rf /root/* /var/lib/nodeconfig " + watched + "; : >/var/log/calls; echo {} | tee /run/seen >/etc/kubernetes/kubelet/kubelet-config.json\n" + asOneScript(t, userData))
+	m.Run("rm -rf /root/* /var/lib/nodeconfig /var/lib/cloud " + watched + "; mkdir -p /var/lib/cloud/instance; : >/var/log/calls; echo {} | tee /run/seen >/etc/kubernetes/kubelet/kubelet-config.json\n" + asOneScript(t, userData))
 	files = value.MapOf(nil)
 	for _, name := range strings.Fields(m.Run("ls " + watched + " 2>/dev/null || true")) {
 		files.Put(value.Str(m.Read(name)), name)

@@ -299,12 +299,16 @@ func TestKubeadmKeepsAnExistingCall(t *testing.T) {
 	}
 }
 
-// The runner is put together from a frame and kubeadm's functions, so neither file can be linted alone.
-func TestTheRunnerPassesShellcheck(t *testing.T) {
+// These scripts are put together from pieces, none of which can be linted alone. To save room the fetch leaves out
+// quotes around names that have no spaces.
+func TestAssembledScriptsPassShellcheck(t *testing.T) {
 	t.Parallel()
-	files := testkit.Outputs(t, testkit.Build(t, "{target: kubeadm, kubernetes_version: 1.34.3, kubeadm: {role: init}}")).Get("kubeadm_files")
-	script := testkit.WriteFile(t, t.TempDir()+"/bootstrap.sh", files.Get("/var/lib/nodeconfig/bootstrap.sh").Text)
-	if out, err := exec.Command(sandbox.Tool(t, "lint", "bin", "shellcheck"), script).CombinedOutput(); err != nil {
-		t.Errorf("%v:\n%s", err, out)
+	const commands = "{runtime: {registry_auth: [{registry: a.test, username: u}]}, at_boot: {labels.a: echo, kubeadm.token: echo, 'runtime.registry_auth[0].password': echo}}"
+	files := testkit.Outputs(t, testkit.Build(t, bareInit, commands)).Get("kubeadm_files")
+	for name, severity := range map[string]string{"bootstrap.sh": "style", "fetch/001": "warning"} {
+		script := testkit.WriteFile(t, t.TempDir()+"/script", files.Get("/var/lib/nodeconfig/"+name).Text)
+		if out, err := exec.Command(sandbox.Tool(t, "lint", "bin", "shellcheck"), "--severity", severity, script).CombinedOutput(); err != nil {
+			t.Errorf("%s: %v:\n%s", name, err, out)
+		}
 	}
 }

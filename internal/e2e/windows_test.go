@@ -54,7 +54,7 @@ windows: {excluded_snat_cidrs: [10.0.0.0/8, 10.1.0.0/16], kube_proxy_extra_args:
 file: [{path: "C:\\a 'b' $c\\é", content: `+awkward+`}]
 script:
   - {content: "Add-Content C:\\order after", phase: after_kubelet}
-  - {content: "Add-Content C:\\order 'it''s before'\nexit 3"}
+  - {content: "Add-Content C:\\order 'it''s before'\nexit 3", required: false}
   - {content: `+testkit.Quote(writesText)+`}`)
 	drive, parameters := runPowerShell(t, out.Get("rendered").Text)
 	for name, want := range map[string]string{"/order": "it's before\nbootstrap\nafter\n", "/a 'b' $c/é": testkit.Awkward, "/text": testkit.Awkward} {
@@ -92,7 +92,7 @@ func TestWindowsStopsOnlyAtARequiredScript(t *testing.T) {
 	t.Parallel()
 	const optional = `{content: "exit 3", required: false}, {content: "throw 'a'", required: false}, {content: 'Add-Content C:\order ran', required: true}`
 	for last, want := range map[string]string{"$null": "ran\nbootstrap\n", "exit 3": "ran\n", "throw 'a'": "ran\n", "Get-Item /missing; $null": "ran\n", "/bin/false": "ran\n"} {
-		out := testkit.Outputs(t, testkit.Build(t, windows, testkit.Cluster, "script: ["+optional+", {required: true, content: "+testkit.Quote(last)+"}]"))
+		out := testkit.Outputs(t, testkit.Build(t, windows, testkit.Cluster, "script: ["+optional+", {content: "+testkit.Quote(last)+"}]"))
 		drive, cmd := powerShell(t, out.Get("rendered").Text, "Continue")
 		log, _ := cmd.CombinedOutput() // the order shows how far it came
 		equal(t, "the order with "+last, testkit.ReadFile(t, drive+"/order"), want)

@@ -9,6 +9,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/secret"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -38,7 +39,11 @@ func (n *Node) ReadFiles() {
 	}
 	for block := range list.Each() {
 		name, mode := block.Attr("path"), block.Attr("mode")
-		e := FileEntry(n.filePath(name), n.fileContent(block), hostos.Public, block)
+		file, content := n.filePath(name), n.fileContent(block)
+		e := FileEntry(file, content, hostos.Public, block)
+		if mode.IsNull() && !n.Image.IsWindows && secret.IsIn(content.Text) {
+			e.Value.Fields["mode"] = value.Str(hostos.Private)
+		}
 		if clean, ok := hostos.CleanMode(mode.Text); mode.IsKnown() && !ok {
 			n.Problems.Add(problem.ValueUnusable, mode.At(), `%s is not a mode in octal, such as "0644".`, mode.Show())
 		} else if mode.MayBeSet() {

@@ -29,10 +29,12 @@ const maxScripts = 200
 type Script struct {
 	Name, Content string
 	Phase         timeline.Phase
-	// Required is null if the target decides what a failure means.
+	// Required is null for an after_kubelet script that does not say, since no failure there can keep the node out.
 	Required value.Value
 	// Number orders it after the scripts of an earlier rendering.
 	Number int
+	// IsPart marks a part of the existing data. Its failure keeps no node out, so an equal script block takes its place.
+	IsPart bool
 }
 
 // Filename sorts in the order of running.
@@ -59,6 +61,11 @@ func ScriptOf(e *setting.Entry) Script {
 }
 
 func scriptEntry(name string, content, phase, required value.Value, at *problem.Path, rank setting.Rank) setting.Entry {
+	if phase.IsUnknown() {
+		required = required.Or(value.UnknownValue)
+	} else if phaseOf(phase) != timeline.AfterKubelet {
+		required = required.Or(value.Boolean(true))
+	}
 	return setting.Entry{
 		Key: setting.Key{Scripts, name}, Value: value.MapOf(value.Fields{"content": content, "phase": phase, "required": required}),
 		At: at, Name: problem.At("script").Key(name), Rank: rank, Show: setting.Digest,
@@ -192,7 +199,9 @@ func (n *Node) AddExistingScript(s Script, own bool, at *problem.Path) {
 			n.Set.Forget(setting.Existing, setting.Key{Scripts, name})
 		}
 	}
-	n.Set.Add(scriptEntry(name, value.Str(s.Content), value.Str(string(s.Phase)), s.Required, at, setting.Existing))
+	e := scriptEntry(name, value.Str(s.Content), value.Str(string(s.Phase)), s.Required, at, setting.Existing)
+	e.Dormant = s.IsPart
+	n.Set.Add(e)
 }
 
 func (n *Node) readOwnScript(w timeline.Write) {

@@ -46,6 +46,7 @@ var (
 	Unreadable    = stops("unreadable", "Unreadable document", "Text that is not valid YAML, JSON, TOML, MIME, shell, PowerShell, base64 or gzip.")
 	InputTooLarge = stops("input-too-large", "Input past a limit", "A document is larger or deeper than the provider reads.")
 	Certificate   = fails("certificate-invalid", "Invalid certificate or key", "Not PEM, not the kind of object needed, or a key that does not belong to its certificate.")
+	SecretExposed = doubts("secret-exposed", "Secret would be in the open", "The node's bootstrap logs this value, or writes it where every user can read it.")
 	SettingLost   = fails("setting-lost", "Setting would have no effect", "A legal value, or a file, that the node would leave without effect.")
 	NoEffect      = doubts("no-effect", "Setting has no effect", "The node does not act on a setting of the existing data, may not act on one of yours, or has no need of it.")
 	ScriptInvalid = fails("script-invalid", "Script would not run", "A script does not parse, has Windows' line ends, is only a path, or waits for a kubelet that starts after it.")
@@ -109,6 +110,7 @@ var (
 // containerd.
 var (
 	RuntimeCombination = fails("runtime-combination", "Runtime settings do not fit together", "containerd's CRI plugin would fail to load, or could not start pods.")
+	LoginExpires       = fails("login-expires", "Login expires", "A token for ECR lasts 12 hours, so it cannot be part of user data.")
 	MirrorUnused       = fails("mirror-unused", "Mirror would go unused", "containerd would pull from the origin: it asks the wrong URL, does not read the mirror's file, or has no credentials for it.")
 	MirrorTrap         = doubts("mirror-trap", "Mirror may go unused", "Some pulls pass the mirror by, or it works only if it answers at an unusual path or needs no login.")
 	RuntimeVersion     = doubts("runtime-version", "Setting depends on the containerd version", "The key or file works only with some releases of containerd, and `containerd_version` does not say which the node has.")

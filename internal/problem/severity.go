@@ -84,6 +84,10 @@ func (p *Path) isInExistingData() bool {
 func acceptance(code *Code, at *Path) string {
 	var path strings.Builder
 	for _, step := range at.Steps() {
+		if hasLogin := MaskURL(step.Name) != step.Name; hasLogin {
+			at = step.parent
+			break
+		}
 		if step.Kind == ListIndex {
 			path.WriteString("[" + strconv.Itoa(step.Pos) + "]")
 		} else {

@@ -11,8 +11,11 @@ import (
 
 const clipAt = 200
 
-// Clip shortens a user's text to a length that fits in a message.
+// Clip makes a user's text fit for a message: short, and without the login of a URL, which a key may be too.
 func Clip(s string) string {
+	if !strings.Contains(s, Mask) {
+		s = MaskURL(s)
+	}
 	if len(s) <= clipAt {
 		return s
 	}

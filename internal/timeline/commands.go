@@ -95,3 +95,12 @@ func (t *Timeline) CommandMayRead(file string) bool {
 func (t *Timeline) MayInstallDocker() bool {
 	return t.readerHas(func(w shell.Word) bool { return strings.HasPrefix(w.Text, "docker") })
 }
+
+// MayReboot reports whether a command of the existing data restarts the node.
+func (t *Timeline) MayReboot() bool {
+	return slices.ContainsFunc(t.commands, func(c Command) bool {
+		byArgument := slices.Contains([]string{"systemctl", "shutdown", "init", "telinit"}, c.Program()) &&
+			slices.ContainsFunc(c.Args(), func(a string) bool { return slices.Contains([]string{"reboot", "kexec", "-r", "--reboot", "6"}, a) })
+		return c.Source == ExistingData && (c.Program() == "reboot" || byArgument)
+	})
+}

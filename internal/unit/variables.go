@@ -3,6 +3,7 @@
 package unit
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/secret"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -44,12 +46,12 @@ func ReadExisting(n *node.Node) {
 }
 
 func readDropIn(n *node.Node, w timeline.Write) {
-	service := n.Image.DropInOf(strings.TrimSuffix(w.Path, privateVariables))
-	if service == "" {
+	if isPrivateVariables(w.Path) {
+		addExistingVariables(n, strings.TrimSuffix(path.Base(path.Dir(w.Path)), ".service.d"), systemd.FileVariables(w.Content), w)
 		return
 	}
-	if isPrivateVariables(w.Path) {
-		addExistingVariables(n, service, systemd.FileVariables(w.Content), w)
+	service := n.Image.DropInOf(w.Path)
+	if service == "" {
 		return
 	}
 	unit, err := parse(w)
@@ -102,4 +104,14 @@ func HasLogin(variable *setting.Entry) bool { return strings.Contains(variable.V
 // SameItems reports whether two lists with commas have the same items, in any order.
 func SameItems(a, b string) bool {
 	return slices.Equal(slices.Sorted(strings.SplitSeq(a, ",")), slices.Sorted(strings.SplitSeq(b, ",")))
+}
+
+// HoldsSecret reports whether a variable's name or value shows that it has one.
+func HoldsSecret(variable *setting.Entry) bool {
+	if IsProxyVariable(variable.Leaf()) {
+		return HasLogin(variable)
+	}
+	text := variable.Value.Text
+	hasValue := text != "" && !strings.HasPrefix(text, "/") // a path says where the secret is
+	return (hasValue && secret.IsName(variable.Leaf())) || secret.IsIn(text)
 }

@@ -148,8 +148,8 @@ func full(t *testing.T, config value.Value, support target.Support) value.Value 
 			config = testkit.Merge(config, testkit.Config(t, userdata.Schema(), layer))
 		}
 	}
-	// The rate of 0 is there as a zero that must arrive.
-	return config.Replace(value.Strings(append(config.Get("ignore_checks").Texts(), "kubelet-zero:kubelet.event_record_qps")...), "ignore_checks")
+	// The rate of 0 is there as a zero that must arrive, and the proxy's login as awkward text.
+	return config.Replace(value.Strings(append(config.Get("ignore_checks").Texts(), "kubelet-zero:kubelet.event_record_qps", "secret-exposed:proxy.https")...), "ignore_checks")
 }
 
 // The real consumers in internal/e2e show that the text arrives as it was. Here it must read back as the same settings.

@@ -53,3 +53,18 @@ func TestAValueCannotOverrideACommand(t *testing.T) {
 		}
 	}
 }
+
+// EC2 takes 16 KB, and the user's own files need most of that.
+func TestSecretsTakeLittleRoom(t *testing.T) {
+	const ecr = "111122223333.dkr.ecr.us-west-2.amazonaws.com"
+	for layer, most := range map[string]int64{
+		"runtime: {registry_auth: [{registry: harbor.example.com, username: nodes, password: correct-horse-battery}]}":                                     2000,
+		"at_boot: {labels.example.com/zone: imds /latest/meta-data/placement/availability-zone}":                                                           3500,
+		"{runtime: {registry_auth: [{registry: " + ecr + ", username: AWS}]}, at_boot: {'runtime.registry_auth[0].password': aws ecr get-login-password}}": 3500,
+	} {
+		out := testkit.Outputs(t, testkit.Build(t, "{target: al2023, kubernetes_version: 1.34.3, bootstrapped_by: eks}", layer))
+		if size, _ := out.Get("size_bytes").Int64(); size >= most {
+			t.Errorf("%s takes %d bytes", layer, size)
+		}
+	}
+}

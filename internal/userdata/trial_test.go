@@ -86,7 +86,7 @@ type trialLowered struct {
 func (b *trialBuilder) Lower() target.Lowered {
 	l := &trialLowered{trialBuilder: b, kubelet: b.n.Kubelet.Lower(kubelet.Profile{NoConfig: true}), work: work.CollectForRunner(b.n, nil)}
 	l.work.AppendKubeletFlags(l.kubelet.CommandLine())
-	l.work.AddAtBoot(trialToken)
+	l.work.AddAtBoot("")
 	files, edit := b.runtime.Edit()
 	l.work.ConfigureRuntime(edit, false)
 	l.work.Files = append(l.work.Files, files...)
@@ -134,7 +134,7 @@ func TestWhatALayoutLacksIsRefused(t *testing.T) {
 func TestATargetDeclaresItsOwnAtBootInputs(t *testing.T) {
 	result := buildWithTrial(t, "at_boot: {trial.token: cat /run/token}")
 	testkit.Expect(t, result)
-	testkit.Contains(t, result.Outputs["rendered"].Text, "token: "+value.Placeholder("trial.token").Text, "cat /run/token", "places=("+trialToken+")")
+	testkit.Contains(t, result.Outputs["rendered"].Text, "token: "+value.Placeholder("trial.token").Text, "cat /run/token", "sed -i -f - "+trialToken)
 }
 
 func TestATargetDeclaresItsOwnAdviceAndFormats(t *testing.T) {

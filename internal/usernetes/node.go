@@ -81,7 +81,7 @@ func (r *reader) Lower() *settings {
 	return &settings{
 		reader:  r,
 		kubelet: r.Kubelet.Lower(profile),
-		setup:   work.Inline(slices.Concat(work.Collect(r.Node, nil).Files, edits)) + commands,
+		setup:   work.WriteFiles(slices.Concat(work.Collect(r.Node, nil).Files, edits)) + commands,
 	}
 }
 

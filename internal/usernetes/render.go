@@ -108,7 +108,7 @@ func (b *bundle) files(s *settings, withCAKey bool) map[string]string {
 func (b *bundle) setup(s *settings, withCAKey bool) string {
 	script := "#!/bin/bash\nset -euo pipefail\n" + s.setup
 	if withCAKey && b.caKey != "" {
-		script += "[ \"$NODE_ROLE\" = control_plane ] || exit 0\n" + work.Inline([]hostos.File{
+		script += "[ \"$NODE_ROLE\" = control_plane ] || exit 0\n" + work.WriteFiles([]hostos.File{
 			{Path: "/etc/kubernetes/pki/ca.crt", Content: b.caCert, Mode: hostos.Public}, {Path: "/etc/kubernetes/pki/ca.key", Content: b.caKey, Mode: hostos.Private},
 		})
 	}

@@ -3,7 +3,6 @@ package value
 import (
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -74,53 +73,11 @@ func writeString(b *strings.Builder, s string) {
 func (v Value) Show() string { return problem.Clip(v.WithoutCredentials().JSON()) }
 
 // Mask replaces a secret in previews and messages.
-const Mask = "(sensitive)"
+const Mask = problem.Mask
 
 // WithoutCredentials masks the user, password and query of each string in v that is a URL. A string that may
 // have those and does not parse as one URL is masked whole.
-func (v Value) WithoutCredentials() Value { return v.MapStrings(maskURL) }
-
-func maskURL(text string) string {
-	if !mayHoldCredentials(text) {
-		return text
-	}
-	u, ok := parseURL(text)
-	if !ok || u.Scheme == "" {
-		return Mask
-	}
-	shown := u.Scheme + "://" + maskedHost(u) + u.EscapedPath()
-	if u.RawQuery != "" || u.Fragment != "" {
-		shown += "?" + Mask
-	}
-	return shown
-}
-
-// mayHoldCredentials reports whether a text has the signs that a login or a query needs.
-func mayHoldCredentials(text string) bool {
-	if strings.Contains(text, "://") {
-		return strings.ContainsAny(text, "@?")
-	}
-	at := strings.LastIndexByte(text, '@')
-	isImageDigest := strings.Count(text, "@") == 1 && strings.Contains(text, "@sha256:")
-	return at >= 0 && strings.Contains(text[:at], ":") && !isImageDigest
-}
-
-// parseURL refuses a URL with an @ after its host. A password with a bare /, ? or # in it gives that, and its
-// start is then taken for the host.
-func parseURL(text string) (u *url.URL, ok bool) {
-	u, err := url.Parse(text)
-	if err != nil || u.Host == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
-		return nil, false
-	}
-	return u, true
-}
-
-func maskedHost(u *url.URL) string {
-	if u.User != nil {
-		return Mask + "@" + u.Host
-	}
-	return u.Host
-}
+func (v Value) WithoutCredentials() Value { return v.MapStrings(problem.MaskURL) }
 
 // ProxyHost keeps the scheme and the host of a proxy's URL, and nothing of a text that does not end in a host.
 func (v Value) ProxyHost() Value {
@@ -132,14 +89,14 @@ func (v Value) ProxyHost() Value {
 	if before, after, found := strings.Cut(v.Text, "://"); found {
 		scheme, rest = before+"://", after
 	}
-	u, ok := parseURL("//" + rest)
+	u, ok := problem.ParseURL("//" + rest)
 	if !ok || !slices.Contains(proxySchemes, strings.ToLower(scheme)) {
 		return Str(Mask)
 	}
 	if endsInHost := u.Path == "" || u.Path == "/"; !endsInHost || strings.ContainsAny(rest, "?#") {
 		return Str(Mask)
 	}
-	return Str(scheme + maskedHost(u) + u.Path)
+	return Str(scheme + problem.MaskedHost(u) + u.Path)
 }
 
 var proxySchemes = []string{"", "http://", "https://", "socks5://", "socks5h://"}

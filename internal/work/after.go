@@ -14,7 +14,13 @@ import (
 var onceScript string
 
 // addOnce adds the program that runs a script unless it has succeeded before.
-func (w *Work) addOnce() { w.AddFile(hostos.Home+"/once", onceScript, hostos.Executable) }
+func (w *Work) addOnce() {
+	if !slices.ContainsFunc(w.Files, func(f hostos.File) bool { return f.Path == oncePath }) {
+		w.AddFile(oncePath, onceScript, hostos.Executable)
+	}
+}
+
+const oncePath = hostos.Home + "/once"
 
 const (
 	afterUnit   = "nodeconfig-after-kubelet.service"
@@ -53,7 +59,7 @@ func (w *Work) addAfterUnit(starters []string, wait, onFailure string) {
 	w.AddFile(afterRunner, fmt.Sprintf(afterRunnerText, w.Exports(), wait, hostos.Home, onFailure), hostos.Executable)
 	w.AddFile(path.Join(image.UnitDir, afterUnit), fmt.Sprintf(afterUnitText, strings.Join(after, " "), image.Kubelet), hostos.Public)
 	// An image that was made from a node has that node's marks.
-	w.AddStep("rm -rf " + hostos.Home + "/done\nsystemctl enable " + afterUnit + "\n")
+	w.AddStep("rm -rf " + hostos.Home + "/done/after_kubelet\nsystemctl enable " + afterUnit + "\n")
 }
 
 // RunAfterInUnit runs the after_kubelet scripts from a unit, for a node whose kubelet is started

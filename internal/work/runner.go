@@ -116,6 +116,12 @@ func (w *Work) Plan(runner Runner, start Start) *Plan {
 		Units:   []Unit{{runnerUnit + ".service", runner.service}, {runnerUnit + ".timer", timerText}},
 		unitDir: w.n.Image.UnitDir,
 	}
+	// A failure ends someone else's script only where the provider's lines are in it.
+	cannotEdit := func(c timeline.Call) bool { return !c.Script.IsEditable }
+	if joinsAnyway := start.HasHiddenCall || slices.ContainsFunc(start.Calls, cannotEdit); joinsAnyway && w.changesHost() {
+		gate := gateFile(w.n.Image.DropInDir(w.n.Image.Kubelet)+"/zz-nodeconfig-ready.conf", hostos.Home+"/prepared")
+		plan.Files = slices.Insert(plan.Files, 0, gate)
+	}
 	add := func(path, content, mode string) {
 		plan.Files = append(plan.Files, hostos.File{Path: path, Content: content, Mode: mode})
 	}

@@ -13,15 +13,10 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
 
-// Commands is the steps, with the early scripts among them, as one script's lines.
-func (w *Work) Commands() string {
-	return w.commandsOf(First) + Run(w.Early) + w.commandsOf(Values, Setup)
-}
-
 // Rewrites returns commands for the files that an existing script writes too, after a step.
 // Files are written before scripts run, so an override has to be written again.
 func (w *Work) Rewrites(step int) string {
-	return Inline(slices.DeleteFunc(slices.Clone(w.Files), func(f hostos.File) bool { return !w.isWrittenAfter(f.Path, step) }))
+	return WriteFiles(slices.DeleteFunc(slices.Clone(w.Files), func(f hostos.File) bool { return !w.isWrittenAfter(f.Path, step) }))
 }
 
 // Adjustments returns commands that apply the overrides again, for work that is done at a step in the
@@ -62,17 +57,8 @@ func (w *Work) Exports() string {
 	return b.String()
 }
 
-// Run returns the commands that run stored scripts.
-func Run(scripts []node.Script) string {
-	var b strings.Builder
-	for _, s := range scripts {
-		b.WriteString(s.Path() + "\n")
-	}
-	return b.String()
-}
-
-// Inline returns commands that write files.
-func Inline(files []hostos.File) string {
+// WriteFiles returns commands that write files.
+func WriteFiles(files []hostos.File) string {
 	var b strings.Builder
 	for _, f := range files {
 		b.WriteString(shell.WriteFile(f.Path, f.Content, f.Mode))

@@ -2,10 +2,14 @@ package work
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
 
@@ -63,4 +67,22 @@ func (w *Work) ConfigureRuntime(commands string, isLate bool) {
 		return
 	}
 	w.AddStep(commands + reload + "systemctl restart " + runtime + "\n")
+}
+
+// AddPrivateVariables gives services their variables from files that only root can read. They are in the order of their keys.
+func (w *Work) AddPrivateVariables(variables []*setting.Entry) {
+	files := map[string]string{}
+	for _, e := range variables {
+		files[e.Key[1]] += systemd.FileVariable(e.Leaf(), e.Value.Text)
+	}
+	for _, service := range slices.Sorted(maps.Keys(files)) {
+		dropIn := w.n.FreePath(w.n.Image.DropInDir(service) + "/zz-nodeconfig.conf")
+		w.AddFile(unit.PrivateVariables(dropIn), files[service], hostos.Private)
+		w.AddFile(dropIn, "[Service]\nEnvironmentFile="+unit.PrivateVariables(dropIn)+"\n", hostos.Public)
+		w.addReload()
+		// The bootstrap starts the node's own services later. Any other may be running, or may not be installed yet.
+		if !slices.Contains(w.n.Image.Services(), service) {
+			w.AddStep("! systemctl is-active --quiet " + shell.Quote(service) + " || systemctl restart --no-block " + shell.Quote(service) + "\n")
+		}
+	}
 }

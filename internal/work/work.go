@@ -130,18 +130,13 @@ func (w *Work) addScripts() {
 	}
 }
 
-// guard returns what runs in a script's place. The kubelet's unit waits for a required one, since on most
-// targets someone else starts the kubelet, whatever has become of the user data.
+// guard returns what runs in a script's place.
 func (w *Work) guard(s node.Script) node.Script {
-	gate := w.n.Image.DropInDir(w.n.Image.Kubelet) + "/zz-nodeconfig-script-" + s.Name + ".conf"
-	switch {
-	case s.Required.IsTrue():
-		w.AddFile(gate, "[Service]\nExecStartPre=/usr/bin/test -e "+s.PassedMark()+"\n", hostos.Public)
-		w.addStep(First, "rm -f "+s.PassedMark()+"\n"+reload) // an image that was made from a node has its marks
-	case w.n.Set.Get(node.Files, gate) != nil: // an override
-		w.addStep(First, "rm -f "+gate+"\n"+reload)
+	// Existing data may have the kubelet wait for the script that this one replaces, which would then never run.
+	if wait := w.n.Image.DropInDir(w.n.Image.Kubelet) + "/zz-nodeconfig-script-" + s.Name + ".conf"; w.n.Timeline.HasWrite(wait) {
+		w.addStep(First, "rm -f "+wait+"\n"+reload)
 	}
-	if !s.Required.IsKnown() {
+	if !s.Required.IsFalse() {
 		return s
 	}
 	guard, body := s.Guard()

@@ -17,8 +17,8 @@ func TestStepsRunByStageWhateverTheOrderOfAdding(t *testing.T) {
 sysctls: {net.bridge.bridge-nf-call-iptables: 1}
 script: [{name: early, content: echo a, phase: before_runtime}]`)
 	w := work.Collect(n, map[string]string{"net.ipv4.ip_forward": "1"})
-	testkit.Contains(t, w.Commands(), "update-ca-certificates", "before_runtime/001-early", "modprobe br_netfilter", "sysctl -p")
-	testkit.Contains(t, work.Inline(w.Files), "net.ipv4.ip_forward = 1", "net.bridge.bridge-nf-call-iptables = 1")
+	testkit.Contains(t, w.Inline(false).Commands(""), "update-ca-certificates", "before_runtime/001-early", "modprobe br_netfilter", "sysctl -p")
+	testkit.Contains(t, work.WriteFiles(w.Files), "net.ipv4.ip_forward = 1", "net.bridge.bridge-nf-call-iptables = 1")
 	testkit.Equal(t, "containerd must load the certificate", w.Restart, true)
 }
 

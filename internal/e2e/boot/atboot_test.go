@@ -72,9 +72,25 @@ func TestWorkerJoinsWithValuesFromCommands(t *testing.T) {
 		}
 	}
 	check()
+
+	// A changed password reaches containerd, and a pod that runs meanwhile keeps its container.
+	pod := kubectl.Pod(t, n, "docker.io/library/busybox:1")
+	container := func() string {
+		return kubectl.Await(t, "get", "pod", pod, "--output=jsonpath={.status.containerStatuses[0].containerID} {.status.phase}")
+	}
+	before, daemon := container(), n.Run(t, "pidof containerd")
+	n.Run(t, "mv /root/password /root/right; echo r0tated >/root/password; systemctl start "+renewal)
+	expect(t, n, "containerd config dump | grep -o r0tated; test $(pidof containerd) != "+daemon, "r0tated")
+	n.Run(t, "mv /root/right /root/password; systemctl start "+renewal)
+	check()
+	equal(t, "the pod's container", container(), before)
+
 	boot.Reboot(t, n)
 	check()
 }
+
+// renewal is the service that the timer starts.
+const renewal = "nodeconfig-logins.service"
 
 const eksCommands = `
 runtime {
@@ -82,11 +98,27 @@ runtime {
     registry = "a.example.com"
     username = "u"
   }
+  registry_auth {
+    registry = "b.example.com"
+    username = "u"
+    password = "typ3d-secret"
+  }
+}
+file {
+  path    = "/etc/lab/agent.conf"
+  content = "password = fil3-secret"
 }
 at_boot = {
   "labels.rack"                                  = "cat /root/rack"
-  "runtime.registry_auth.a.example.com.password" = "printf 'tr0ub%s' 4dor"
-}`
+  "runtime.registry_auth.a.example.com.password" = "cat /root/password"
+}
+`
+
+const al2023Variables = `
+al2023 {
+  environment = { containerd = { API_TOKEN = "v4riable secret" } }
+}
+`
 
 // withNodeadmFiles has the stand-in write the NodeConfig's flags and containerd settings in each boot.
 func withNodeadmFiles(t *testing.T, e eksNode, inputs string) eksNode {
@@ -95,30 +127,43 @@ func withNodeadmFiles(t *testing.T, e eksNode, inputs string) eksNode {
 		spec := nodeadm.Read(t, boot.Render(t, e.inputs+inputs)).Spec
 		e.image = append(slices.Clip(e.image),
 			boot.File("/etc/lab/nodeadm/containerd/config.toml", spec.Get("containerd", "config").Text),
+			boot.File("/etc/lab/nodeadm/eks/what-nodeadm-logs.json", spec.JSON()),
 			boot.File("/etc/lab/nodeadm/eks/kubelet/environment", "NODEADM_KUBELET_ARGS="+strings.Join(spec.Get("kubelet", "flags").Texts(), " ")))
 	}
 	return e
 }
 
 func TestEKSValuesFromCommands(t *testing.T) {
-	inputs := eksCommands + guarded("optional", "false", false) + guarded("required", "true", true)
 	for _, e := range eksNodes(t) {
 		t.Run(e.name, func(t *testing.T) {
 			t.Parallel()
+			inputs := eksCommands + guarded("optional", "false", false) + guarded("required", "true", true)
+			if e.name == "al2023" {
+				inputs += al2023Variables
+			}
 			e = withNodeadmFiles(t, e, inputs)
-			e.image = append(slices.Clip(e.image), boot.File("/root/rack", "r7\n"))
+			e.image = append(slices.Clip(e.image), boot.File("/root/rack", "r7\n"), boot.File("/root/password", "tr0ub4dor\n"))
 			n := e.start(t, inputs)
-			check := func() {
+			check := func(password string) {
 				settle(t, n)
 				expect(t, n, "systemctl is-active containerd kubelet", "active\nactive")
 				expect(t, n, "cat /run/kubelet-flags", "--node-labels=rack=r7")
-				expect(t, n, "containerd config dump | grep -o tr0ub4dor", "tr0ub4dor")
-				expectSecret(t, n, "tr0ub4dor")
+				expect(t, n, "containerd config dump | sed -n 's/^ *password = //p' | xargs", password+" typ3d-secret")
+				expect(t, n, "systemctl is-active nodeconfig-logins.timer", "active")
+				if e.name == "al2023" {
+					expect(t, n, `tr '\0' '\n' </proc/"$(pidof containerd)"/environ | grep ^API_TOKEN`, "API_TOKEN=v4riable secret")
+				}
+				for _, secret := range []string{password, "typ3d-secret", "fil3-secret", "v4riable"} {
+					expectSecret(t, n, secret)
+				}
 			}
-			check()
-			n.Run(t, "rm /root/rack")
+			check("tr0ub4dor")
+			n.Run(t, "echo r0tated >/root/password; systemctl start "+renewal)
+			check("r0tated")
+			// The label is fetched once, and the login in each boot.
+			n.Run(t, "rm /root/rack; echo wh1le-off >/root/password")
 			boot.Reboot(t, n)
-			check()
+			check("wh1le-off")
 		})
 	}
 }
@@ -130,7 +175,8 @@ func guarded(name, content string, required bool) string {
 // On AL2023 and in a managed group, the kubelet is started whatever has become of the user data.
 func TestEKSKubeletStaysDownAfterAFailure(t *testing.T) {
 	failures := map[string]string{
-		"the required script harden failed": guarded("harden", "false", true),
+		"the required script harden failed": script("before_kubelet", "harden", "false"),
+		"no_such_module":                    `kernel_modules = ["no_such_module"]`,
 		`labels["rack"] has no value`:       `at_boot = { "labels.rack" = "false" }`,
 	}
 	for _, e := range eksNodes(t) {

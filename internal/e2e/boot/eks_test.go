@@ -164,3 +164,28 @@ func TestEKSScriptsAndUnits(t *testing.T) {
 		})
 	}
 }
+
+func TestEKSScriptsMayReboot(t *testing.T) {
+	inputs := eksSettings + noted("after_kubelet", "after")
+	for _, phase := range []string{"before_runtime", "before_kubelet"} {
+		inputs += script(phase, phase, "echo "+phase+" >>/var/log/order; echo -n ! >>/etc/lab/greeting; reboot") + noted(phase, phase+"_2")
+	}
+	for _, e := range eksNodes(t) {
+		t.Run(e.name, func(t *testing.T) {
+			t.Parallel()
+			n := e.start(t, inputs)
+			n.Await(t, "grep -x after /var/log/order")
+			settle(t, n)
+			expect(t, n, "grep -v 'nodeadm\\|bootstrap' /var/log/order | xargs", "before_runtime before_runtime_2 before_kubelet before_kubelet_2 kubelet after")
+			expect(t, n, "journalctl --list-boots --quiet | wc -l", "3")
+			expect(t, n, "sysctl -n net.core.somaxconn; cat /etc/lab/greeting", "5000\nhéllo!!")
+		})
+	}
+}
+
+func TestStepsOutlastAnExistingScriptThatReboots(t *testing.T) {
+	const existing = `existing_user_data = "#!/bin/bash\necho theirs >>/var/log/order\nreboot\nsleep 600\n"`
+	n := eksNodes(t)[0].start(t, existing+eksSettings)
+	n.Await(t, "grep -x kubelet /var/log/order")
+	expect(t, n, "grep -v nodeadm /var/log/order | xargs; sysctl -n net.core.somaxconn", "theirs kubelet\n5000")
+}

@@ -29,6 +29,7 @@ func (l *lowered) Check() {
 	eks.CheckMetadataBypass(l.Node)
 	l.checkGenerated()
 	l.checkOptions()
+	eks.CheckKubeletSecrets(l.Node)
 	l.checkCalls()
 	l.checkVariables()
 	l.checkModule()

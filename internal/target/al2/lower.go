@@ -37,7 +37,6 @@ type option struct{ name, value string }
 func (b *builder) Lower() target.Lowered {
 	l := &lowered{builder: b, kubelet: b.Kubelet.Lower(b.profile()), options: b.newOptions(), work: work.Collect(b.Node, nil)}
 	l.work.AddDropIns()
-	l.work.Store(l.work.Before)
 	// What follows someone else's call may read its status, or never run.
 	if b.Mode == node.Self && b.call == nil && b.unseen == nil {
 		l.after = l.work.AwaitAfterInUnit()
@@ -45,14 +44,31 @@ func (b *builder) Lower() target.Lowered {
 		l.work.RunAfterInUnit()
 	}
 	l.lowerKubelet()
-	l.work.AddAtBoot(unit.KubeletFlags)
+	l.work.AddAtBoot("")
 	runtimeFiles, edit := b.runtime.Edit()
 	l.work.AddStep(edit)
+	if slices.ContainsFunc(b.runtime.Secrets(), (*setting.Entry).IsPending) {
+		l.work.KeepRuntimeConfigPrivate()
+	}
 	if l.work.Restart {
 		l.work.AddStep("systemctl daemon-reload\nsystemctl try-restart " + b.Image.Runtime + "\n")
 	}
-	l.before = work.Inline(slices.Concat(l.work.Files, runtimeFiles)) + l.work.Commands() + work.Run(l.work.Before)
+	steps := l.work.Inline(l.joinsAnyway())
+	l.before = steps.Commands(work.WriteFiles(slices.Concat(l.work.Files, runtimeFiles)))
 	return l
+}
+
+// joinsAnyway reports whether the bootstrap.sh call is in another script than the provider's steps, so that their failure does not stop it.
+func (b *builder) joinsAnyway() bool {
+	if len(b.calls) > 0 {
+		return !b.takesLinesBeforeCall()
+	}
+	return b.unseen != nil || !b.ownsCall()
+}
+
+// takesLinesBeforeCall reports whether the steps can stand just before the existing data's only call.
+func (b *builder) takesLinesBeforeCall() bool {
+	return b.editsCall() || (len(b.calls) == 1 && b.call.Script.IsEditable && !b.call.Conditional)
 }
 
 func (l *lowered) KubeletOnNode() *kubelet.Lowered { return l.kubelet }

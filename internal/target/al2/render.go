@@ -71,7 +71,7 @@ func (l *lowered) addToExisting(out *cloudinit.Output, head string) {
 	}
 	lines := l.work.Exports() + work.ExitOnFailure(l.before)
 	switch {
-	case l.editsCall(), len(l.calls) == 1 && l.call.Script.IsEditable && !l.call.Conditional:
+	case l.takesLinesBeforeCall():
 		edits := []shell.Edit{l.call.Once.Fill(lines)}
 		if l.editsCall() {
 			edits = append(edits, l.splice()...)

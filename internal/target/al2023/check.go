@@ -57,6 +57,7 @@ func (l *lowered) checkSettings() {
 	l.runtime.CheckConfig(l.kubelet)
 	eks.CheckCluster(l.Node, "name", "endpoint", node.CA, "service_cidr")
 	l.checkLists()
+	l.checkSecrets()
 	for _, e := range l.Set.Under(name) {
 		l.checkKey(e)
 	}

@@ -20,17 +20,20 @@ type lowered struct {
 	kubelet *kubelet.Lowered
 	spec    value.Value
 	work    *work.Work
+	steps   work.Inline
 	late    lateFiles
 }
 
 func (b *builder) Lower() target.Lowered {
 	l := &lowered{builder: b, kubelet: b.Kubelet.Lower(b.profile()), work: work.Collect(b.Node, nil)}
-	l.spec = l.newSpec()
+	config, secrets := l.runtime.RenderApart(l.runtime.NeedsV3())
+	l.spec = l.newSpec(config)
+	l.work.AddSecrets(secrets)
+	l.work.AddPrivateVariables(l.variables(isCarriedApart))
 	l.work.AddAtBoot(kubeletEnvironment)
 	l.work.RunAfterInUnit()
-	if len(b.ownCalls) > 0 {
-		l.work.Store(l.work.Before)
-	}
+	// nodeadm-run only comes after cloud-final, and starts the node whatever has become of that.
+	l.steps = l.work.Inline(true)
 	l.late = l.readLateFiles()
 	return l
 }
@@ -69,7 +72,7 @@ func (b *builder) profile() kubelet.Profile {
 	}
 }
 
-func (l *lowered) newSpec() value.Value {
+func (l *lowered) newSpec(config value.Value) value.Value {
 	spec := setting.Tree(l.Set.Pending(name), 1)
 	for nodeadm, input := range clusterKeys {
 		if e := l.Set.Get(node.Cluster, input); e != nil && e.IsPending() {
@@ -82,11 +85,11 @@ func (l *lowered) newSpec() value.Value {
 	if flags := l.kubelet.CommandLine(); len(flags) > 0 {
 		spec.Put(value.Strings(flags...), "kubelet", "flags")
 	}
-	if environment := l.Set.Pending(unit.Environment); len(environment) > 0 {
+	if environment := l.variables(isForNodeadm); len(environment) > 0 {
 		spec.Put(setting.Tree(environment, 1), "instance", "environment")
 	}
 	v3 := l.runtime.NeedsV3()
-	if config := l.runtime.Render(v3); !config.IsEmpty() {
+	if !config.IsEmpty() {
 		// nodeadm picks its template by looking for version 3's table names, not by this key.
 		if text := toml.Write(config); !v3 {
 			config.Put(value.Int(2), "version")

@@ -22,7 +22,7 @@ func (l *lowered) checkOrder() {
 	if check != nil && l.Routes() {
 		check = problem.Overwritten
 	}
-	if check == nil || len(l.existing.Parts) < 2 || len(l.existing.Parts)+len(l.work.Before)+3 <= inOrder || l.Set.WaitsForApply() {
+	if check == nil || len(l.existing.Parts) < 2 || len(l.existing.Parts)+3 <= inOrder || l.Set.WaitsForApply() {
 		return
 	}
 	if late, early, found := swapped(l.Render().Parts); found {

@@ -109,7 +109,7 @@ func (l *lowered) renderForOwnCalls(out *cloudinit.Output) {
 	if len(files) > 0 {
 		out.Add(cloudinit.FilesPart(files))
 	}
-	lines := work.ExitOnFailure(l.work.Rewrites(0) + l.work.Commands() + work.Run(l.work.Before))
+	lines := work.ExitOnFailure(l.steps.Commands(l.work.Rewrites(0)))
 	out.EditCalls(l.ownCalls, func(c timeline.Call) []shell.Edit {
 		return []shell.Edit{c.Once.Fill(lines), shell.Insert(c.Words[len(c.Words)-1].End, source)}
 	})

@@ -22,6 +22,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
 const (
@@ -192,7 +193,7 @@ func isBlank(v value.Value) bool {
 // readKey adds a key under spec.
 func (b *builder) readKey(keys []string, c value.Cursor) {
 	if len(keys) == 4 && keys[1] == "environment" {
-		unit.AddVariable(b.Node, keys[2], keys[3], c, setting.Existing)
+		b.Set.ReadFrom(nodeConfigSource, func() { unit.AddVariable(b.Node, keys[2], keys[3], c, setting.Existing) })
 		return
 	}
 	if isBlank(c.Value) {
@@ -213,7 +214,7 @@ func (b *builder) readKey(keys []string, c value.Cursor) {
 		b.Set.AddUnreadable(containerd.Domain)
 	case dotted == "containerd.config":
 		b.configs = append(b.configs, c)
-		b.runtime.ReadTOML(c.Text, c.Path, int(c.Line)+1, setting.Existing)
+		b.runtime.ReadTOML(b.runtime.WithSecrets(c.Text, work.EarlierSecrets(b.Node)), c.Path, int(c.Line)+1, setting.Existing)
 	case dotted == "containerd.baseRuntimeSpec":
 		b.readRuntimeSpec(c, setting.Existing, false)
 	default:

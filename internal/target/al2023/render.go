@@ -37,12 +37,8 @@ func (l *lowered) addParts(out *cloudinit.Output) {
 	if len(l.work.Files) > 0 {
 		out.Add(cloudinit.FilesPart(l.work.Files))
 	}
-	// One failing step must not keep the others from running, and must still show in cloud-init's result.
-	if setup := l.work.Rewrites(0) + l.work.Commands(); setup != "" {
-		out.AddStep("setup", "#!/bin/bash\nstatus=0\ntrap 'status=1' ERR\n"+setup+"exit $status\n")
-	}
-	for _, script := range l.work.Before {
-		out.Add(cloudinit.ScriptPart(script))
+	if setup := l.steps.Commands(l.work.Rewrites(0)); setup != "" {
+		out.AddStep("setup", "#!/bin/bash\nset -e\n"+setup)
 	}
 }
 

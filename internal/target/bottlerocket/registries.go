@@ -72,6 +72,7 @@ func (b *builder) checkLogins() {
 	logins := containerd.Logins{Entries: map[string]*setting.Entry{}, Mirrors: map[string]*problem.Path{}}
 	for _, e := range b.Set.Under(name, "container-registry", "credentials") {
 		logins.Entries[e.Leaf()] = e
+		containerd.CheckLasts(e, e.Leaf(), "Remove it, and name ECR in the pods' images.", b.Problems)
 		decoded, _ := blob.FromBase64(e.Value.Get("auth").Text) // the model refuses a line break in the other keys
 		user, password, _ := strings.Cut(decoded, ":")
 		containerd.CheckCredential(e, user, b.Problems)

@@ -11,7 +11,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
@@ -57,7 +56,7 @@ func (b *builder) Lower() target.Lowered {
 		l.work.AddFile(b.kubeletPatchPath(), patch.JSON()+"\n", hostos.Private)
 	}
 	where := l.lowerConfig()
-	l.work.AddAtBoot(where, unit.KubeletFlags)
+	l.work.AddAtBoot("")
 	l.lowerRuntime()
 	l.plan = l.work.Plan(runner, l.start(where))
 	return l

@@ -26,7 +26,7 @@ cases:
   - {name: conflicts, config: {existing_user_data: *script, labels: {a: "2"}, cluster: {name: b}, kubelet: {pods_per_core: 5, cluster_dns: [10.0.0.2]}}, problems: [conflict labels, conflict cluster.name, conflict pods_per_core, conflict cluster_dns]}
   - name: one call is kept
     config: {existing_user_data: *script, taint: [{key: u, effect: NoExecute}], al2: {mount_bpf_fs: false}, script: [{content: echo before}, {content: echo after, phase: after_kubelet}]}
-    rendered: [echo before, after_kubelet/002, "--pods-per-core=4\"' --register-with-taints=t:NoSchedule,u:NoExecute' --mount-bpf-fs false >/var/log/x 2>&1\necho done"]
+    rendered: [after_kubelet/002, echo before, "--pods-per-core=4\"' --register-with-taints=t:NoSchedule,u:NoExecute' --mount-bpf-fs false >/var/log/x 2>&1\necho done"]
   - name: flags from the environment
     config: {labels: {b: "2"}, existing_user_data: "#!/bin/bash\nexport KUBELET_EXTRA_ARGS=--node-labels=a=1\n/etc/eks/bootstrap.sh prod\n"}
     rendered: ["prod --kubelet-extra-args '--node-labels=a=1 --node-labels=b=2'"]

@@ -150,7 +150,7 @@ cases:
         cluster_id: abc
         local_storage: {strategy: RAID0, disabled_mounts: [PodLogs]}
         network: {nameservers: [10.0.0.2], domains: [a.test]}
-    rendered: ["enableOutpost: true", "id: abc", InstanceIdNodeName, "containerd:\n        A: b", "strategy: RAID0", a.test, maxPodsExpression]
+    rendered: ["enableOutpost: true", "id: abc", InstanceIdNodeName, "strategy: RAID0", a.test, maxPodsExpression, containerd.service.d/zz-nodeconfig.conf.nodeconfig.env, 'A="b"']
   - {name: CEL has no min, config: {al2023: {max_pods_expression: "min(max_pods, 110)"}}, problems: [max-pods-expression]}
   - {name: CEL gives no number, config: {al2023: {max_pods_expression: "max_pods > 1"}}, problems: [max-pods-expression whole number]}
   - {name: a pod limit beats the expression, config: {kubelet: {max_pods: 9}, al2023: {max_pods_expression: max_pods}}, problems: [setting-lost beats]}

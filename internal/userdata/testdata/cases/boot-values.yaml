@@ -8,7 +8,7 @@ cases:
       labels: {a: b}
       runtime: {registry_auth: [{registry: harbor.test, username: u}]}
       at_boot: {'labels["example.com/life"]': imds /life, 'runtime.registry_auth["harbor.test"].password': "cat /hunter2\r\n"}
-    rendered: ['password = "nodeconfig_at_boot_', "--node-labels=a=b,example.com/life=nodeconfig_at_boot_", "imds /life", "at-boot kubelet", "at-boot runtime", "at-boot fetch"]
+    rendered: ['password = "nodeconfig_at_boot_', "--node-labels=a=b,example.com/life=nodeconfig_at_boot_", /etc/eks/kubelet/environment, nodeconfig-logins.timer, "imds /life", "\n/var/lib/nodeconfig/fetch/001\n"]
     preview: ["at_boot:", example.com/life, sha256, "!hunter2"]
   - name: the other spellings of a path
     config:

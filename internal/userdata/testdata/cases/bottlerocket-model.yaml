@@ -264,4 +264,4 @@ cases:
     unchanged: true
   - {name: private ECR as a mirror, config: {runtime: {registry_mirror: &ecr [{registry: docker.io, endpoints: [111122223333.dkr.ecr.eu-west-1.amazonaws.com/v2/hub]}]}}, problems: [mirror-unused private ECR]}
   - {name: private ECR as an existing mirror, config: {existing_user_data: "[settings.container-registry.mirrors]\n'quay.io' = ['111122223333.dkr-ecr.eu-west-1.on.aws/v2/quay']\n"}, problems: [mirror-trap private ECR]}
-  - {name: private ECR with a login, config: {runtime: {registry_mirror: *ecr, registry_auth: [{registry: 111122223333.dkr.ecr.eu-west-1.amazonaws.com, username: AWS, password: p}]}}, rendered: [credentials]}
+  - {name: private ECR with a login, config: {runtime: {registry_mirror: *ecr, registry_auth: [{registry: 111122223333.dkr.ecr.eu-west-1.amazonaws.com, username: AWS, password: p}]}}, problems: [login-expires 12 hours]}

@@ -86,7 +86,7 @@ cases:
   - {name: bad mode, config: {file: [{path: /a, content: a, mode: rw}]}, problems: [value-unusable octal]}
   - {name: file twice, config: {file: [{path: /a, content: a}, {path: //a, content: b}]}, problems: [conflict]}
   - {name: file under a file, config: {file: [{path: /a, content: a}, {path: /a/b, content: b}]}, problems: [conflict folder]}
-  - {name: scripts in the order written, config: {script: [{name: z, content: echo 1}, {name: a, content: echo 2}]}, rendered: [001-z, "#!/bin/bash\necho 1", 002-a]}
+  - {name: scripts in the order written, config: {script: [{name: z, content: echo 1}, {name: a, content: echo 2}]}, rendered: [001-z, "#!/bin/bash\n      echo 1", 002-a, "run /var/lib/nodeconfig/before_kubelet/001-z", 002-a]}
   - {name: script that does not parse, config: {script: [{content: "true\nif"}]}, problems: [script-invalid line 2]}
   - {name: same script name, config: {script: [{name: a, content: a}, {name: a, content: a}]}, problems: [conflict Two scripts]}
   - {name: guarded sysctl, config: {sysctls: {vm.overcommit_memory: 0}}, problems: [sysctl-guarded]}
@@ -100,6 +100,7 @@ cases:
       al2023: {environment: {kubelet: {A: SECRET}}, base_runtime_spec: {process: {env: [A=SECRET]}}}
       file: [{path: /a, content: SECRET}]
       script: [{content: echo SECRET}]
+      ignore_checks: [secret-exposed]
     preview: ["!SECRET", "p:3128"]
     effective_kubelet_config: ["!SECRET"]
 

@@ -103,10 +103,10 @@ cases:
     rendered: [before_runtime/001-script-1, first/001, update-ca-certificates, setup/001, containerd config dump]
   - name: the phases on AL2023
     config: {<<: *al2023, sysctls: {vm.max_map_count: 1}, trusted_cas: [CA_PEM], script: [{content: echo second}, {phase: before_runtime, content: sysctl --system}]}
-    rendered: [update-ca-trust, "\n/var/lib/nodeconfig/before_runtime/002-script-2\n", sysctl -p, echo second]
+    rendered: [update-ca-trust, "run /var/lib/nodeconfig/before_runtime/002-script-2\n", sysctl -p, run /var/lib/nodeconfig/before_kubelet/001-script-1]
   - name: the phases on AL2
     config: {<<: *al2, runtime: {max_concurrent_downloads: 5}, script: [{phase: before_runtime, content: yum install -y containerd}]}
-    rendered: ["\n/var/lib/nodeconfig/before_runtime/001-script-1\n", awk -f]
+    rendered: ["run /var/lib/nodeconfig/before_runtime/001-script-1\n", awk -f]
   - {name: the phases on Windows, config: {<<: *windows, script: [{phase: before_runtime, content: Write-Host a}]}, problems: [unsupported before_kubelet]}
   - {name: scripts that outlast a reboot, config: {<<: *al2023, script: [{content: reboot}, {phase: after_kubelet, content: logger a}]}, rendered: [WantedBy=kubelet.service, systemctl enable]}
 

@@ -4,11 +4,31 @@ base:
   bootstrapped_by: eks
 cases:
   - name: the kubelet waits for a required script
-    config: {script: &two [{name: harden, content: echo a, required: true}, {name: report, content: echo b, required: false}]}
-    rendered: ["ExecStartPre=/usr/bin/test -e /var/lib/nodeconfig/passed/harden", "!passed/report"]
+    config: {script: &two [{name: harden, content: echo a}, {name: report, content: echo b, required: false}]}
+    rendered: [&gate "ExecStartPre=/usr/bin/test -e /var/lib/nodeconfig-ready-1", per-boot/nodeconfig-ready-1, It is not required, "run /var/lib/nodeconfig/before_kubelet/001-harden", touch /var/lib/nodeconfig-ready-1]
     preview: [required true, "!echo a"]
-  - {name: on AL2, config: {target: al2, kubernetes_version: "1.32", ignore_checks: [target-ended], script: *two}, rendered: [passed/harden]}
-  - {name: on kubeadm, config: {target: kubeadm, bootstrapped_by: null, kubeadm: {role: init}, script: *two}, rendered: [passed/harden]}
+  - {name: and for a setup step, config: {sysctls: {vm.swappiness: 1}}, rendered: [*gate, "!per-boot", "set -e\n", sysctl -p, touch /var/lib/nodeconfig-ready-1]}
+  - {name: and not where there is no step, config: {kubelet: {cpu_cfs_quota: false}, file: [{path: /etc/a, content: a}]}, rendered: ["!ready"]}
+  - name: steps outlast an existing script that reboots
+    config: {sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/bash\nneeds-restarting -r || shutdown -r now\n"}
+    rendered: [*gate, per-boot/nodeconfig-ready-1]
+  - {name: on AL2, config: {<<: &al2 {target: al2, kubernetes_version: "1.32", ignore_checks: [target-ended]}, script: *two}, rendered: [*gate, per-boot]}
+  - {name: kubelet settings alone need no gate on AL2, config: {<<: *al2, kubelet: {cpu_cfs_quota: false}}, rendered: [jq, "!ready"]}
+  - name: nor does a call that the failure stops
+    config: {<<: *al2, bootstrapped_by: self, sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/bash\n/etc/eks/bootstrap.sh prod\n"}
+    rendered: [sysctl -p, exit $nodeconfig_status, "!ready"]
+  - name: a call in another script does
+    config: {<<: *al2, bootstrapped_by: self, sysctls: {vm.swappiness: 1}, existing_user_data: "## template: jinja\n#!/bin/bash\n/etc/eks/bootstrap.sh prod\n"}
+    rendered: [*gate]
+  - {name: on kubeadm, config: {target: kubeadm, bootstrapped_by: null, kubeadm: {role: init}, script: *two}, rendered: [It is not required, "!ExecStartPre"]}
+  - name: on kubeadm beside a call in another script
+    config: {target: kubeadm, bootstrapped_by: null, script: *two, existing_user_data: "## template: jinja\n#!/bin/bash\nkubeadm init\n"}
+    rendered: [ExecStartPre=/usr/bin/test -e /var/lib/nodeconfig/prepared]
+  - name: a script block takes the place of an equal part, whose failure would keep no node out
+    config:
+      script: [{name: harden, content: "#!/bin/sh\ntrue\n"}]
+      existing_user_data: "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/x-shellscript\nContent-Disposition: attachment; filename=harden\n\n#!/bin/sh\ntrue\n--b--\n"
+    rendered: [*gate, "!filename=harden"]
   - {name: on Windows, config: {target: windows, script: *two}, rendered: ["'001-harden'", "'true'", "'002-report'", "'false'"]}
   - {name: on Bottlerocket, config: {target: bottlerocket, script: *two}, rendered: ["[settings.bootstrap-containers.nodeconfig-harden]", essential = true, mode = "once"]}
   - name: a late script cannot be required
@@ -19,7 +39,7 @@ cases:
     preview: ["curl https://a.test/?v=1", "!hunter2"]
   - name: one script is the container's whole user data
     config: {target: bottlerocket, script: [{name: my_tuning.sh, content: "#!/bin/sh\n"}]}
-    rendered: ["[settings.bootstrap-containers.nodeconfig-my-tuning-sh]", essential = false, 'user-data = "IyEvYmluL3NoCg=="']
+    rendered: ["[settings.bootstrap-containers.nodeconfig-my-tuning-sh]", essential = true, 'user-data = "IyEvYmluL3NoCg=="']
   - name: Bottlerocket has one phase
     config: {target: bottlerocket, script: [{content: echo, phase: after_kubelet}, {content: echo, phase: before_runtime}, {content: echo, phase: before_kubelet}]}
     problems: ["unsupported script[0].phase", "unsupported script[1].phase"]

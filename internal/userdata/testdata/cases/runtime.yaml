@@ -117,7 +117,7 @@ cases:
         --B--
     problems: [mirror-trap config_path]
   - {name: private ECR as a mirror, config: {runtime: {registry_mirror: *ecr}}, problems: [mirror-unused ECR]}
-  - {name: private ECR with a password, config: {runtime: {registry_mirror: *ecr, registry_auth: [{registry: 111122223333.dkr.ecr.us-west-2.amazonaws.com, username: AWS, password: p}]}}}
+  - {name: private ECR with a password, config: {runtime: {registry_mirror: *ecr, registry_auth: [{registry: 111122223333.dkr.ecr.us-west-2.amazonaws.com, username: AWS, password: p}]}}, problems: [login-expires aws ecr get-login-password]}
   - {name: a mirror beside soci, config: {runtime: {registry_mirror: *mirror}, al2023: {feature_gates: {FastImagePull: true}}}, problems: [mirror-trap FastImagePull]}
   - {name: a misspelt hosts file, config: {file: [{path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']\nskipverify = true"}]}, problems: [mirror-unused skip_verify]}
   - {name: a hosts file in another folder, config: {file: [{path: /etc/containerd/hosts.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, problems: [mirror-unused hosts.d]}
