@@ -7,11 +7,14 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/usernetes"
 )
+
+const address = "registry.terraform.io/nodeconfig/nodeconfig"
 
 // localResource owns nothing remote: its state is all there is.
 type localResource interface {
@@ -27,6 +30,16 @@ type server struct {
 	tfprotov6.ProviderServer
 	dataSources map[string]*renderer
 	resources   map[string]localResource
+}
+
+// Serve runs the plugin until the CLI ends it.
+func Serve(version string, debugging bool) error {
+	var options []tf6server.ServeOpt
+	if debugging {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	go userdata.Schema() // built while the SDK makes its TLS certificate
+	return tf6server.Serve(address, func() tfprotov6.ProviderServer { return NewServer(version) }, options...)
 }
 
 // NewServer makes the provider's server.
