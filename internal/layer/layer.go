@@ -40,7 +40,7 @@ func Merge(block schema.Block, given value.Value) Merged {
 		typed := layer{Value: config.Replace(value.Value{}, Input), subject: "This block"}
 		config = m.fold(append(r.layers, typed))
 	}
-	config = r.require(block, value.Cursor{Value: config}, hasLayers)
+	config = r.require(block, value.Cursor{Value: config})
 	return Merged{Config: config, Faults: r.faults.All(), Unused: m.unused, block: block, given: given}
 }
 

@@ -178,9 +178,9 @@ func find(b schema.Block, at *problem.Path, name string) *problem.Path {
 	return nil
 }
 
-// require reports each required attribute that is unset, and makes it unknown. The CLI has seen to the
-// nested ones, unless there are layers. It leaves c as it is.
-func (r *reader) require(b schema.Block, c value.Cursor, nested bool) value.Value {
+// require reports each required attribute that is unset, and makes it unknown. The CLI asks only that one
+// is written, and lets null and an empty list pass. It leaves c as it is.
+func (r *reader) require(b schema.Block, c value.Cursor) value.Value {
 	if !c.IsKnown() {
 		return c.Value
 	}
@@ -191,18 +191,18 @@ func (r *reader) require(b schema.Block, c value.Cursor, nested bool) value.Valu
 		}
 	}
 	for _, child := range b.Blocks {
-		if !nested || !c.Fields[child.Name].IsKnown() {
+		if !c.Fields[child.Name].IsKnown() {
 			continue
 		}
 		field := c.Attr(child.Name)
 		if child.Repeat {
 			items := slices.Clone(field.Items)
 			for item := range field.Each() {
-				items[item.Path.Pos] = r.require(child, item, nested)
+				items[item.Path.Pos] = r.require(child, item)
 			}
 			field.Items = items
 		} else if !field.IsOnlyUnknown() { // that one may turn out to be absent
-			field.Value = r.require(child, field, nested)
+			field.Value = r.require(child, field)
 		}
 		if len(r.faults.All()) > 0 {
 			c.Value = c.Replace(field.Value, child.Name)
