@@ -3,7 +3,6 @@
 package e2e_test
 
 import (
-	"fmt"
 	"os/exec"
 	"testing"
 
@@ -25,65 +24,6 @@ func eachCLI(t *testing.T, source string, test func(t *testing.T, d *cli.Dir)) {
 			test(t, d)
 		})
 	}
-}
-
-func TestDynamicBlocksMayTurnOutAbsent(t *testing.T) {
-	eachCLI(t, `
-variable "on" { default = false }
-resource "terraform_data" "late" { input = var.on ? ["http://proxy.test:3128"] : [] }
-
-resource "nodeconfig_userdata" "n" {
-  target             = "kubeadm"
-  kubernetes_version = "1.34.3"
-  dynamic "proxy" {
-    for_each = terraform_data.late.output
-    content {
-      https    = proxy.value
-      no_proxy = ["*"]
-    }
-  }
-  dynamic "kubelet" {
-    for_each = terraform_data.late.output
-    content {
-      extra_config = { podsPerCore = 4 }
-      logging { verbosity = 3 }
-    }
-  }
-  kubeadm {
-    role = "init"
-    dynamic "external_etcd" {
-      for_each = terraform_data.late.output
-      content { endpoints = ["https://etcd.test:2379"] }
-    }
-  }
-}
-
-resource "nodeconfig_usernetes_bundle" "n" {
-  name               = "alice"
-  kubernetes_version = "1.34.3"
-  dynamic "ports" {
-    for_each = terraform_data.late.output
-    content { api_server = 26443 }
-  }
-}
-
-output "n" {
-  value = { absent = nodeconfig_userdata.n.kubelet == null, preview = nodeconfig_userdata.n.preview, port = nodeconfig_usernetes_bundle.n.host_ports[0] }
-  sensitive = true
-}
-`, func(t *testing.T, d *cli.Dir) {
-		for _, on := range []bool{false, true, false} {
-			variable := fmt.Sprint("-var=on=", on)
-			d.Must("apply", "-auto-approve", variable)
-			d.Must("plan", "-detailed-exitcode", variable)
-			if out := d.Output("n"); on {
-				expect(t, out.Get, "{absent: false, port: 26443/tcp}")
-				testkit.Contains(t, out.Get("preview").Text, "proxy.test", "etcd.test", "podsPerCore")
-			} else {
-				expect(t, out.Get, "{absent: true, port: 6443/tcp}")
-			}
-		}
-	})
 }
 
 func TestSettledTenantsKeepKnownPorts(t *testing.T) {

@@ -15,8 +15,8 @@ type portAllocation struct{}
 
 var allocationType = ports.Allocation.Type()
 
-func (portAllocation) schema() *tfprotov6.Schema {
-	return &tfprotov6.Schema{Block: protoBlock(ports.Allocation, false)}
+func (portAllocation) resourceSchema() *tfprotov6.Schema {
+	return &tfprotov6.Schema{Block: protoBlock(ports.Allocation, tfprotov6.SchemaNestedBlockNestingModeGroup)}
 }
 
 func (portAllocation) diagnostics(problems *problem.List) (list []*tfprotov6.Diagnostic) {
@@ -50,7 +50,7 @@ func (a portAllocation) plan(req *tfprotov6.PlanResourceChangeRequest) *tfprotov
 	return &tfprotov6.PlanResourceChangeResponse{PlannedState: &tfprotov6.DynamicValue{MsgPack: state}, Diagnostics: a.diagnostics(&problems)}
 }
 
-func (portAllocation) upgrade(state *tfprotov6.RawState) []byte { return state.JSON }
+func (portAllocation) upgrade(stored []byte) ([]byte, error) { return stored, nil }
 
 func (a portAllocation) importState(req *tfprotov6.ImportResourceStateRequest) *tfprotov6.ImportResourceStateResponse {
 	var problems problem.List

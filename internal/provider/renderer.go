@@ -1,8 +1,8 @@
 package provider
 
 import (
+	"errors"
 	"fmt"
-	"maps"
 	"runtime/debug"
 	"sync"
 
@@ -18,8 +18,6 @@ import (
 type renderer struct {
 	block func() schema.Block
 	typ   func() schema.Type
-	// proto is made once for all of the names under which the type is served.
-	proto func() *tfprotov6.Schema
 	build func(value.Value) pipeline.Result
 
 	// The CLI validates a configuration and then sends the same bytes to be read or planned.
@@ -32,16 +30,10 @@ type answer struct {
 	config      string
 	state       *tfprotov6.DynamicValue
 	diagnostics []*tfprotov6.Diagnostic
-	// unknownBlocks is true if state has a block unknown that is there in the configuration.
-	unknownBlocks bool
 }
 
 func newRenderer(block func() schema.Block, build func(value.Value) pipeline.Result) *renderer {
-	return &renderer{
-		block: block, build: build,
-		typ:   sync.OnceValue(func() schema.Type { return block().Type() }),
-		proto: sync.OnceValue(func() *tfprotov6.Schema { return &tfprotov6.Schema{Block: protoBlock(block(), true)} }),
-	}
+	return &renderer{block: block, build: build, typ: sync.OnceValue(func() schema.Type { return block().Type() })}
 }
 
 // errors returns the diagnostics of an answer that has no state. Warnings were given at validation.
@@ -80,6 +72,7 @@ func (r *renderer) compute(config *tfprotov6.DynamicValue) (a answer) {
 		return answer{diagnostics: unreadable(err)}
 	}
 	a.config = string(config.MsgPack)
+	dropEmptyBlocks(r.block(), input)
 	result := r.build(input)
 	for _, p := range result.Problems {
 		a.diagnostics = append(a.diagnostics, diagnostic(p, result.Message(p), protoPath(r.block(), result.Source(p))))
@@ -87,10 +80,7 @@ func (r *renderer) compute(config *tfprotov6.DynamicValue) (a answer) {
 	if result.Outputs == nil {
 		return a
 	}
-	changes := r.block().MayBeAbsent(input)
-	a.unknownBlocks = len(changes) > 0
-	maps.Copy(changes, result.Outputs)
-	state, err := replace(config.MsgPack, r.block(), changes)
+	state, err := replace(config.MsgPack, r.block(), result.Outputs)
 	if err != nil {
 		return answer{diagnostics: fault(err.Error())}
 	}
@@ -98,7 +88,16 @@ func (r *renderer) compute(config *tfprotov6.DynamicValue) (a answer) {
 	return a
 }
 
-func (r *renderer) schema() *tfprotov6.Schema { return r.proto() }
+// dataSourceSchema keeps an absent block null, which costs the CLI less than an object of nulls.
+func (r *renderer) dataSourceSchema() *tfprotov6.Schema {
+	return &tfprotov6.Schema{Block: layeredBlock(r.block(), tfprotov6.SchemaNestedBlockNestingModeSingle)}
+}
+
+// resourceSchema makes an absent block an object of nulls. A dynamic block with an unknown for_each is planned
+// as an object, and the CLI fails the apply if that becomes null (Terraform, internal/plans/objchange/compatible.go).
+func (r *renderer) resourceSchema() *tfprotov6.Schema {
+	return &tfprotov6.Schema{Version: stateVersion, Block: layeredBlock(r.block(), tfprotov6.SchemaNestedBlockNestingModeGroup)}
+}
 
 func (r *renderer) validate(config *tfprotov6.DynamicValue) []*tfprotov6.Diagnostic {
 	return r.answer(config).diagnostics
@@ -106,10 +105,19 @@ func (r *renderer) validate(config *tfprotov6.DynamicValue) []*tfprotov6.Diagnos
 
 func (r *renderer) plan(req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
 	a := r.answer(req.Config)
-	// A dynamic block that turns out to be absent applies only if it was planned as unknown, and the CLI
-	// takes such a plan only with this flag (Terraform, internal/plans/objchange/plan_valid.go). The
-	// other way, the nesting mode Group, would turn every absent block in released state into an object.
-	return &tfprotov6.PlanResourceChangeResponse{PlannedState: a.state, Diagnostics: a.errors(), UnsafeToUseLegacyTypeSystem: a.unknownBlocks}
+	if a.state == nil || isNull(req.PriorState) {
+		return &tfprotov6.PlanResourceChangeResponse{PlannedState: a.state, Diagnostics: a.errors()}
+	}
+	prior, priorErr := decode(req.PriorState, r.typ())
+	planned, plannedErr := decode(a.state, r.typ())
+	if err := errors.Join(priorErr, plannedErr); err != nil {
+		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: unreadable(err)}
+	}
+	state, err := replace(a.state.MsgPack, r.block(), heldReports(prior, planned))
+	if err != nil {
+		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: fault(err.Error())}
+	}
+	return &tfprotov6.PlanResourceChangeResponse{PlannedState: &tfprotov6.DynamicValue{MsgPack: state}}
 }
 
 func (r *renderer) importState(req *tfprotov6.ImportResourceStateRequest) *tfprotov6.ImportResourceStateResponse {

@@ -33,18 +33,28 @@ func protoType(t schema.Type) tftypes.Type {
 	return tftypes.DynamicPseudoType
 }
 
-// protoBlock requires none of the attributes of a block that takes layers, since a layer may give them.
-func protoBlock(b schema.Block, takesLayers bool) *tfprotov6.SchemaBlock {
+// layeredBlock is protoBlock for a type that takes layers. None of its own attributes is required, since a layer may give it.
+func layeredBlock(b schema.Block, single tfprotov6.SchemaNestedBlockNestingMode) *tfprotov6.SchemaBlock {
+	out := protoBlock(b, single)
+	for _, a := range out.Attributes {
+		a.Required = false
+		a.Optional = !a.Computed
+	}
+	return out
+}
+
+// protoBlock gives each nested block that is not repeated the nesting mode single.
+func protoBlock(b schema.Block, single tfprotov6.SchemaNestedBlockNestingMode) *tfprotov6.SchemaBlock {
 	out := &tfprotov6.SchemaBlock{Description: b.Doc, DescriptionKind: tfprotov6.StringKindMarkdown}
 	for _, a := range b.Attrs {
-		required := a.Required && !takesLayers && !a.MayComeAtBoot
+		required := a.Required && !a.MayComeAtBoot
 		out.Attributes = append(out.Attributes, &tfprotov6.SchemaAttribute{
 			Name: a.Name, Type: protoType(a.Type), Description: a.Doc, DescriptionKind: tfprotov6.StringKindMarkdown,
 			Required: required, Optional: !required && !a.Output, Computed: a.Output, Sensitive: a.Sensitive,
 		})
 	}
 	for _, child := range b.Blocks {
-		nested := &tfprotov6.SchemaNestedBlock{TypeName: child.Name, Block: protoBlock(child, false), Nesting: tfprotov6.SchemaNestedBlockNestingModeSingle}
+		nested := &tfprotov6.SchemaNestedBlock{TypeName: child.Name, Block: protoBlock(child, single), Nesting: single}
 		if child.Repeat {
 			nested.Nesting = tfprotov6.SchemaNestedBlockNestingModeList
 		}

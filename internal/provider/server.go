@@ -18,11 +18,12 @@ const address = "registry.terraform.io/nodeconfig/nodeconfig"
 
 // localResource owns nothing remote: its state is all there is.
 type localResource interface {
-	schema() *tfprotov6.Schema
+	resourceSchema() *tfprotov6.Schema
 	validate(config *tfprotov6.DynamicValue) []*tfprotov6.Diagnostic
 	// plan is not asked about a deletion.
 	plan(*tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse
-	upgrade(*tfprotov6.RawState) (asJSON []byte)
+	// upgrade takes and returns the JSON of a state file.
+	upgrade(stored []byte) ([]byte, error)
 	importState(*tfprotov6.ImportResourceStateRequest) *tfprotov6.ImportResourceStateResponse
 }
 
@@ -75,10 +76,10 @@ func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProvid
 		return resp, err
 	}
 	for name, r := range s.dataSources {
-		resp.DataSourceSchemas[name] = r.schema()
+		resp.DataSourceSchemas[name] = r.dataSourceSchema()
 	}
 	for name, r := range s.resources {
-		resp.ResourceSchemas[name] = r.schema()
+		resp.ResourceSchemas[name] = r.resourceSchema()
 	}
 	resp.Functions = protoFunctions()
 	return resp, nil
@@ -133,13 +134,12 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 }
 
 func (s *server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	switch {
-	case s.resources[req.TypeName] == nil:
+	r := s.resources[req.TypeName]
+	if r == nil {
 		return s.ProviderServer.UpgradeResourceState(ctx, req)
-	case req.Version != 0 || req.RawState == nil:
-		return &tfprotov6.UpgradeResourceStateResponse{Diagnostics: failure("State from a newer provider", "Upgrade the provider to the release that wrote this state.")}, nil
 	}
-	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{JSON: s.resources[req.TypeName].upgrade(req.RawState)}}, nil
+	state, diagnostics := openState(r, req.Version, req.RawState)
+	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: state, Diagnostics: diagnostics}, nil
 }
 
 func (s *server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {

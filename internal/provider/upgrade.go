@@ -1,67 +1,100 @@
 package provider
 
 import (
-	"bytes"
 	"encoding/json"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 )
 
-// derived are the outputs that an earlier release lacked or wrote otherwise, and that reach no node.
-var derived = []string{pipeline.Findings.Name, "preview"}
+// stateVersion is the schema version of the resources that render. In version 0 an absent single block
+// is null, and findings may be missing. In version 1 such a block is an object of nulls.
+const stateVersion = 1
 
-// upgrade opens the state of an earlier release. The schema only gains attributes, and the CLI reads a missing one as null.
-// The derived outputs are worked out from the state's inputs. Otherwise every resource would have a change in its
-// first plan, and the CLI would put off the data sources that read it.
-func (r *renderer) upgrade(state *tfprotov6.RawState) []byte {
-	var attributes map[string]json.RawMessage
-	if json.Unmarshal(state.JSON, &attributes) != nil {
-		return state.JSON
+// openState brings a stored state to the resource's current schema.
+func openState(r localResource, version int64, stored *tfprotov6.RawState) (*tfprotov6.DynamicValue, []*tfprotov6.Diagnostic) {
+	if version > r.resourceSchema().Version {
+		return nil, failure("State from a newer provider", "Upgrade the provider to the release that wrote this state.")
 	}
-	preview := attributes["preview"]
-	if attributes[pipeline.Findings.Name] != nil && (preview == nil || bytes.Contains(preview, []byte(userdata.DigestLine))) {
-		return state.JSON
+	if stored == nil {
+		return nil, failure("Unreadable state", "The CLI sent none.")
 	}
-	config, ok := r.read(state)
-	if !ok { // the plan says what is wrong
-		return state.JSON
-	}
-	oldSum := config.Get("sha256")
-	for _, a := range r.block().Attrs {
-		if a.Output {
-			delete(config.Fields, a.Name)
-		}
-	}
-	outputs := r.build(config).Outputs
-	if !value.Equal(outputs["sha256"], oldSum) { // a correction, which the plan is to show
-		delete(outputs, "preview")
-	}
-	for _, name := range derived {
-		if outputs[name].IsKnown() {
-			attributes[name] = json.RawMessage(outputs[name].JSON())
-		}
-	}
-	upgraded, err := json.Marshal(attributes)
+	upgraded, err := r.upgrade(stored.JSON)
 	if err != nil {
-		return state.JSON
+		return nil, failure("Unreadable state", err.Error())
 	}
-	return upgraded
+	return &tfprotov6.DynamicValue{JSON: upgraded}, nil
 }
 
-func (r *renderer) read(state *tfprotov6.RawState) (v value.Value, ok bool) {
-	sdkType := protoType(r.typ())
-	old, err := state.Unmarshal(sdkType)
+// storedBlock is one block of a state file. Its attributes stay as they were written, and the CLI reads a missing one as null.
+type storedBlock map[string]json.RawMessage
+
+// upgrade serves every version alike, because a release may add a block without a new version.
+func (r *renderer) upgrade(stored []byte) ([]byte, error) {
+	state, err := withEveryBlock(r.block(), stored)
 	if err != nil {
-		return v, false
+		return nil, err
 	}
-	wire, err := tfprotov6.NewDynamicValue(sdkType, old)
+	if state[pipeline.Findings.Name] == nil {
+		state[pipeline.Findings.Name] = json.RawMessage("[]")
+	}
+	return json.Marshal(state)
+}
+
+// withEveryBlock reads a stored block, and spells each nested block that it lacks as the CLI does in a
+// configuration. Any other spelling would show as a change in the first plan.
+func withEveryBlock(b schema.Block, stored json.RawMessage) (storedBlock, error) {
+	var block storedBlock
+	if err := unmarshalIfPresent(stored, &block); err != nil {
+		return nil, err
+	}
+	if block == nil {
+		block = storedBlock{}
+	}
+	for _, child := range b.Blocks {
+		complete := completeSingle
+		if child.Repeat {
+			complete = completeRepeated
+		}
+		completed, err := complete(child, block[child.Name])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", child.Name, err)
+		}
+		block[child.Name] = completed
+	}
+	return block, nil
+}
+
+func completeSingle(b schema.Block, stored json.RawMessage) (json.RawMessage, error) {
+	block, err := withEveryBlock(b, stored)
 	if err != nil {
-		return v, false
+		return nil, err
 	}
-	v, err = decode(&wire, r.typ())
-	return v, err == nil
+	return json.Marshal(block)
+}
+
+func completeRepeated(b schema.Block, stored json.RawMessage) (json.RawMessage, error) {
+	var items []json.RawMessage
+	if err := unmarshalIfPresent(stored, &items); err != nil {
+		return nil, err
+	}
+	blocks := make([]storedBlock, len(items))
+	for i, item := range items {
+		block, err := withEveryBlock(b, item)
+		if err != nil {
+			return nil, err
+		}
+		blocks[i] = block
+	}
+	return json.Marshal(blocks)
+}
+
+func unmarshalIfPresent[T storedBlock | []json.RawMessage](stored json.RawMessage, into *T) error {
+	if stored == nil {
+		return nil
+	}
+	return json.Unmarshal(stored, into)
 }

@@ -104,8 +104,7 @@ func decodeMap(dec *msgpack.Decoder, t schema.Type, free bool) (value.Value, err
 	return out, err
 }
 
-// replace copies an object's bytes, with some of its attributes replaced. An attribute that is a
-// block, and known in with, is copied in the same way.
+// replace copies an object's bytes, with some of its attributes replaced.
 func replace(object []byte, block schema.Block, with value.Fields) ([]byte, error) {
 	in := bytes.NewReader(object)
 	dec := msgpack.NewDecoder(in)
@@ -123,9 +122,6 @@ func replace(object []byte, block schema.Block, with value.Fields) ([]byte, erro
 		raw := object[start : len(object)-in.Len()]
 		v, replaced := with[key]
 		if !replaced {
-			out.Write(raw)
-		} else if child, isBlock := block.Block(key); isBlock && v.IsKnown() {
-			raw, err = replace(raw, child, v.Fields)
 			out.Write(raw)
 		} else {
 			attr, _ := block.Attr(key)

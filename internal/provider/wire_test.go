@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"pgregory.net/rapid"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -185,33 +184,6 @@ func TestTheSDKReadsWhatReplaceWrites(t *testing.T) {
 				}
 			}
 		})
-	}
-}
-
-func TestABlockThatMayBeAbsentIsPlannedAsUnknown(t *testing.T) {
-	inner := schema.Block{Name: "inner", Attrs: []schema.Attr{schema.Text("a", "", "")}}
-	outer := schema.Block{Name: "outer", Attrs: inner.Attrs, Blocks: []schema.Block{inner}}
-	block := schema.Block{Blocks: []schema.Block{outer}}
-	object := func(b schema.Block, fields map[string]tftypes.Value) tftypes.Value {
-		return tftypes.NewValue(protoType(b.Type()), fields)
-	}
-	known, unknown := tftypes.NewValue(tftypes.String, "x"), tftypes.NewValue(tftypes.String, tftypes.UnknownValue)
-	for _, c := range []struct {
-		outer, inner tftypes.Value
-		want         string
-	}{
-		{known, known, "{outer: {a: x, inner: {a: x}}}"},
-		{unknown, known, "{outer: {a: (unknown), inner: {a: x}}}"},
-		{known, unknown, "{outer: {a: x, inner: (unknown)}}"},
-		{unknown, unknown, "{outer: (unknown)}"},
-	} {
-		nested := object(outer, map[string]tftypes.Value{"a": c.outer, "inner": object(inner, map[string]tftypes.Value{"a": c.inner})})
-		r := newRenderer(func() schema.Block { return block }, func(value.Value) pipeline.Result { return pipeline.Result{Outputs: value.Fields{}} })
-		a := r.answer(toWire(t, block.Type(), object(block, map[string]tftypes.Value{"outer": nested})))
-		got := fromDynamic(fromWire(t, block.Type(), a.state.MsgPack))
-		if !value.Equal(got, testkit.Config(t, block, c.want)) || a.unknownBlocks != c.inner.Equal(unknown) {
-			t.Errorf("want %s, got %s", c.want, got.JSON())
-		}
 	}
 }
 

@@ -36,24 +36,6 @@ func (b Block) Expand(v value.Value) value.Value {
 	return value.MapOf(out)
 }
 
-// MayBeAbsent has, as unknown, each single block of v that may turn out to be absent, inside the
-// blocks that lead to it.
-func (b Block) MayBeAbsent(v value.Value) value.Fields {
-	found := value.Fields{}
-	for _, child := range b.Blocks {
-		switch field := v.Fields[child.Name]; {
-		case child.Repeat || !field.IsKnown():
-		case field.IsOnlyUnknown():
-			found[child.Name] = value.UnknownValue
-		default:
-			if inner := child.MayBeAbsent(field); len(inner) > 0 {
-				found[child.Name] = value.MapOf(inner)
-			}
-		}
-	}
-	return found
-}
-
 // Least returns v with as little as its unknown values can turn out to be.
 func (b Block) Least(v value.Value) value.Value { return b.fill(v, false) }
 
@@ -63,7 +45,7 @@ func (b Block) Most(v value.Value) value.Value { return b.fill(v, true) }
 var shortest = map[value.Kind]value.Value{value.String: value.Str("a"), value.Number: value.Int(0)}
 
 func (b Block) fill(v value.Value, most bool) value.Value {
-	if v.IsNull() || v.IsUnknown() && !most {
+	if v.IsNull() || (v.IsUnknown() && !most) {
 		return value.Value{}
 	}
 	if !v.HasUnknown() {
