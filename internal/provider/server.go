@@ -25,6 +25,8 @@ type localResource interface {
 	// upgrade takes and returns the JSON of a state file.
 	upgrade(stored []byte) ([]byte, error)
 	importState(*tfprotov6.ImportResourceStateRequest) *tfprotov6.ImportResourceStateResponse
+	// adviceInPlaceOfMove says how to do without the state of another type.
+	adviceInPlaceOfMove() string
 }
 
 type server struct {
