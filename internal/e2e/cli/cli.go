@@ -44,18 +44,26 @@ func Prepare(root, work string) error {
 	binary := filepath.Join(work, "provider", "terraform-provider-nodeconfig_v"+Version)
 	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, ".")
 	build.Dir, build.Stderr = root, os.Stderr
-	err := build.Run()
-	others, _ := filepath.Glob(root + "/.tools/*-provider/plugins/registry.terraform.io/hashicorp/*")
+	mirror := filepath.Join(work, "mirror")
+	return errors.Join(build.Run(), link(mirror, "nodeconfig/nodeconfig", Version, filepath.Dir(binary)), LinkOtherProviders(root, mirror))
+}
+
+// LinkOtherProviders adds to a mirror each provider that tools/install.sh has installed in the checkout at root.
+func LinkOtherProviders(root, mirror string) error {
+	folders, err := filepath.Glob(root + "/.tools/*-provider/plugins/registry.terraform.io/hashicorp/*/*/" + Platform)
+	for _, folder := range folders {
+		version := filepath.Dir(folder)
+		name := filepath.Base(filepath.Dir(version))
+		err = errors.Join(err, link(mirror, "hashicorp/"+name, filepath.Base(version), folder))
+	}
+	return err
+}
+
+// link offers the provider in a folder under each of Hosts.
+func link(mirror, source, version, folder string) (err error) {
 	for _, host := range Hosts {
-		version := filepath.Join(work, "mirror", host, "nodeconfig/nodeconfig", Version)
-		err = errors.Join(err, os.MkdirAll(version, 0o755), os.Symlink(filepath.Dir(binary), filepath.Join(version, Platform)))
-		for _, other := range others {
-			platforms, _ := filepath.Glob(other + "/*/" + Platform)
-			for _, platform := range platforms {
-				version = filepath.Join(work, "mirror", host, "hashicorp", filepath.Base(other), filepath.Base(filepath.Dir(platform)))
-				err = errors.Join(err, os.MkdirAll(version, 0o755), os.Symlink(platform, filepath.Join(version, Platform)))
-			}
-		}
+		parent := filepath.Join(mirror, host, source, version)
+		err = errors.Join(err, os.MkdirAll(parent, 0o755), os.Symlink(folder, filepath.Join(parent, Platform)))
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 terraform {
   required_providers {
     nodeconfig = { source = "registry.terraform.io/nodeconfig/nodeconfig" }
+    cloudinit  = { source = "registry.terraform.io/hashicorp/cloudinit" }
   }
 }
 
@@ -70,4 +71,39 @@ resource "nodeconfig_usernetes_bundle" "alice" {
     host_ip  = "192.0.2.2"
     role     = "control_plane"
   }
+}
+
+# Each terraform_data stands for a machine, which is replaced when what it was made from changes.
+resource "terraform_data" "machine" {
+  for_each = local.nodes
+
+  triggers_replace = sha256(jsonencode([for name in ["rendered", "rendered_base64", "parts", "sha256", "fragment", "kubeadm_config", "kubeadm_files"] : each.value[name]]))
+}
+
+locals {
+  nodes = merge(nodeconfig_userdata.eks, { kubeadm = nodeconfig_userdata.kubeadm })
+}
+
+resource "terraform_data" "bundle_host" {
+  triggers_replace = sha256(jsonencode([for name in ["nodes", "files", "env", "host_ports"] : nodeconfig_usernetes_bundle.alice[name]]))
+}
+
+resource "terraform_data" "tenant_host" {
+  triggers_replace = nodeconfig_port_allocation.site.ports
+}
+
+# The CLI puts this off until apply if the resource that it reads has any change.
+data "cloudinit_config" "joined" {
+  dynamic "part" {
+    for_each = nonsensitive(nodeconfig_userdata.eks["al2023"].parts)
+
+    content {
+      content_type = part.value.content_type
+      content      = part.value.content
+    }
+  }
+}
+
+resource "terraform_data" "behind_cloudinit" {
+  triggers_replace = sha256(data.cloudinit_config.joined.rendered)
 }

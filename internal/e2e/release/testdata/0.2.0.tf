@@ -1,6 +1,7 @@
 terraform {
   required_providers {
     nodeconfig = { source = "registry.terraform.io/nodeconfig/nodeconfig" }
+    cloudinit  = { source = "registry.terraform.io/hashicorp/cloudinit" }
   }
 }
 
@@ -75,4 +76,63 @@ resource "nodeconfig_usernetes_bundle" "alice" {
     kubernetes_version = "1.34.3"
     node               = [{ hostname = "node002", host_ip = "192.0.2.2", role = "control_plane" }]
   }]
+}
+
+# Later releases word its warnings otherwise.
+resource "nodeconfig_userdata" "reworded" {
+  target             = "al2023"
+  kubernetes_version = "1.34"
+  bootstrapped_by    = "eks"
+
+  kubelet {
+    max_pods      = 58
+    extra_config  = { registryBurst = 20 }
+    kube_reserved = {}
+
+    logging {
+      verbosity = 3
+    }
+  }
+}
+
+# An allocation made afresh would give alice the first ports. In the state bob has them.
+resource "nodeconfig_port_allocation" "site" {
+  tenants = ["alice", "bob"]
+  from    = 20000
+  to      = 20999
+}
+
+# Each terraform_data stands for a machine, which is replaced when what it was made from changes.
+resource "terraform_data" "machine" {
+  for_each = local.nodes
+
+  triggers_replace = sha256(jsonencode([for name in ["rendered", "rendered_base64", "parts", "sha256", "fragment", "kubeadm_config", "kubeadm_files", "karpenter", "node_group"] : each.value[name]]))
+}
+
+locals {
+  nodes = merge(nodeconfig_userdata.routed, { kubeadm = nodeconfig_userdata.kubeadm, warned = nodeconfig_userdata.warned, reworded = nodeconfig_userdata.reworded })
+}
+
+resource "terraform_data" "bundle_host" {
+  triggers_replace = sha256(jsonencode([for name in ["nodes", "files", "env", "host_ports"] : nodeconfig_usernetes_bundle.alice[name]]))
+}
+
+resource "terraform_data" "tenant_host" {
+  triggers_replace = nodeconfig_port_allocation.site.ports
+}
+
+# The CLI puts this off until apply if the resource that it reads has any change.
+data "cloudinit_config" "joined" {
+  dynamic "part" {
+    for_each = nonsensitive(nodeconfig_userdata.reworded.parts)
+
+    content {
+      content_type = part.value.content_type
+      content      = part.value.content
+    }
+  }
+}
+
+resource "terraform_data" "behind_cloudinit" {
+  triggers_replace = sha256(data.cloudinit_config.joined.rendered)
 }
