@@ -4,6 +4,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/cli"
@@ -115,5 +116,12 @@ func TestABlockNeedsItsRequiredAttributesOnlyIfPresent(t *testing.T) {
 		testkit.Contains(t, d.Fail("plan"), "node.tf line 6", "kubeadm.external_etcd.endpoints: endpoints must be set")
 		write("external_etcd {\n endpoints = null\n ca_cert = \"a\"\n}")
 		testkit.Contains(t, d.Fail("plan"), "node.tf line 7", "kubeadm.external_etcd.endpoints: endpoints must be set")
+	})
+}
+
+func TestAPassthroughPastTheDepthLimitIsRefused(t *testing.T) {
+	deep := strings.Repeat("[", 600) + strings.Repeat("]", 600)
+	eachCLI(t, `resource "nodeconfig_userdata" "n" { settings = jsondecode("`+deep+`") }`, func(t *testing.T, d *cli.Dir) {
+		testkit.Contains(t, d.Fail("plan"), "[input-too-large]", "nested deeper than 512 levels")
 	})
 }

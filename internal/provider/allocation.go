@@ -13,7 +13,7 @@ import (
 // portAllocation is answered on the wire because the framework compares each item of a set with every other, in every call.
 type portAllocation struct{}
 
-var allocationType = ports.Allocation.Type()
+var allocationType = newWireType(ports.Allocation.Type())
 
 func (portAllocation) resourceSchema() *tfprotov6.Schema {
 	return &tfprotov6.Schema{Block: protoBlock(ports.Allocation, tfprotov6.SchemaNestedBlockNestingModeGroup)}
@@ -27,34 +27,34 @@ func (portAllocation) diagnostics(problems *problem.List) (list []*tfprotov6.Dia
 }
 
 func (a portAllocation) validate(config *tfprotov6.DynamicValue) []*tfprotov6.Diagnostic {
-	given, err := decode(config, allocationType)
+	given, err := allocationType.decode(config)
 	if err != nil {
 		return unreadable(err)
 	}
 	var problems problem.List
-	ports.CheckAllocation(given, &problems)
+	ports.CheckAllocation(given.Value, &problems)
 	return a.diagnostics(&problems)
 }
 
 func (a portAllocation) plan(req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
-	config, configErr := decode(req.Config, allocationType)
-	prior, priorErr := decode(req.PriorState, allocationType)
+	config, configErr := allocationType.decode(req.Config)
+	prior, priorErr := allocationType.decode(req.PriorState)
 	if err := errors.Join(configErr, priorErr); err != nil {
 		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: unreadable(err)}
 	}
 	var problems problem.List
-	state, err := replace(req.Config.MsgPack, ports.Allocation, value.Fields{"ports": ports.PlanAllocation(config, prior.Get("ports"), &problems)})
+	state, err := allocationType.encodeWith(config, value.Fields{"ports": ports.PlanAllocation(config.Value, prior.Get("ports"), &problems)})
 	if err != nil {
 		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: fault(err.Error())}
 	}
-	return &tfprotov6.PlanResourceChangeResponse{PlannedState: &tfprotov6.DynamicValue{MsgPack: state}, Diagnostics: a.diagnostics(&problems)}
+	return &tfprotov6.PlanResourceChangeResponse{PlannedState: state, Diagnostics: a.diagnostics(&problems)}
 }
 
 func (portAllocation) upgrade(stored []byte) ([]byte, error) { return stored, nil }
 
 func (a portAllocation) importState(req *tfprotov6.ImportResourceStateRequest) *tfprotov6.ImportResourceStateResponse {
 	var problems problem.List
-	state, err := encode(ports.ImportAllocation(req.ID, &problems), allocationType)
+	state, err := allocationType.encode(ports.ImportAllocation(req.ID, &problems))
 	switch {
 	case problems.Failed():
 		return &tfprotov6.ImportResourceStateResponse{Diagnostics: a.diagnostics(&problems)}

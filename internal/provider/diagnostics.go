@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"errors"
+
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -19,7 +21,13 @@ func failure(summary, detail string) []*tfprotov6.Diagnostic {
 	return []*tfprotov6.Diagnostic{{Severity: tfprotov6.DiagnosticSeverityError, Summary: summary, Detail: detail}}
 }
 
-func unreadable(err error) []*tfprotov6.Diagnostic { return failure("Unreadable request", err.Error()) }
+func unreadable(err error) []*tfprotov6.Diagnostic {
+	if errors.Is(err, errTooDeep) {
+		p := tooDeep()[0]
+		return []*tfprotov6.Diagnostic{diagnostic(p, p.Message(), nil)}
+	}
+	return failure("Unreadable request", err.Error())
+}
 
 func fault(detail string) []*tfprotov6.Diagnostic {
 	return failure("Fault in the provider", "Please report this: "+detail)

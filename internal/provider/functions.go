@@ -3,8 +3,6 @@ package provider
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -22,8 +20,10 @@ import (
 type function struct {
 	summary, doc string
 	parameters   []schema.Attr
-	result       schema.Type
+	result       wireType
 	call         func(args []value.Value) (value.Fields, error)
+	// refuse answers for layers that are past a limit, and so were never read.
+	refuse func(pipeline.Result) (value.Fields, error)
 }
 
 var functions = sync.OnceValue(func() map[string]function {
@@ -38,15 +38,19 @@ var functions = sync.OnceValue(func() map[string]function {
 			summary: "Checks a node's settings, and renders them.",
 			doc: "Returns the outputs of `nodeconfig_userdata`, or fails with every error at once. A function cannot print a warning, " +
 				"so those are in `findings`. The result is sensitive only if an argument is.",
-			result: schema.Object(outputs),
-			call:   callUserData,
+			result: newWireType(schema.Object(outputs)),
+			call:   func(layers []value.Value) (value.Fields, error) { return outputsOrErrors(userdata.Render(layers...)) },
+			refuse: outputsOrErrors,
 		},
 		"check": {
 			summary: "Lists what is wrong with a node's settings.",
 			doc: "Returns `ok`, and `findings` with the errors too. It never fails on what the layers hold. A warning leaves `ok` true unless a layer sets `strict`. " +
 				"While an argument is unknown so is `findings`, and `ok` is false or unknown.",
-			result: schema.Object(map[string]schema.Type{"ok": schema.Bool, pipeline.Findings.Name: pipeline.Findings.Type}),
+			result: newWireType(schema.Object(map[string]schema.Type{"ok": schema.Bool, pipeline.Findings.Name: pipeline.Findings.Type})),
 			call:   func(layers []value.Value) (value.Fields, error) { return userdata.Check(layers...), nil },
+			refuse: func(result pipeline.Result) (value.Fields, error) {
+				return value.Fields{"ok": value.Boolean(false), pipeline.Findings.Name: result.Findings()}, nil
+			},
 		},
 		"decode": {
 			summary: "Turns user data into typed settings.",
@@ -56,7 +60,7 @@ var functions = sync.OnceValue(func() map[string]function {
 				schema.Text("user_data", "", "Text, base64, or base64 of gzip. Null is none."),
 				schema.Text("kubernetes_version", "", "The version of the node that the data is for.").Require(),
 			},
-			result: schema.Object(map[string]schema.Type{"target": schema.String, "settings": schema.Dynamic, "unconverted": schema.ListOf(schema.String)}),
+			result: newWireType(schema.Object(map[string]schema.Type{"target": schema.String, "settings": schema.Dynamic, "unconverted": schema.ListOf(schema.String)})),
 			call:   callDecode,
 		},
 	}
@@ -64,8 +68,7 @@ var functions = sync.OnceValue(func() map[string]function {
 
 var layers = schema.Passthrough("layers", value.Value{}, "Objects whose keys are the inputs of `nodeconfig_userdata`, or lists of them. [They add up](../guides/fleets.md#layers).")
 
-func callUserData(layers []value.Value) (value.Fields, error) {
-	result := userdata.Render(layers...)
+func outputsOrErrors(result pipeline.Result) (value.Fields, error) {
 	if result.Outputs != nil {
 		return result.Outputs, nil
 	}
@@ -97,7 +100,7 @@ func protoParameter(a schema.Attr) *tfprotov6.FunctionParameter {
 func protoFunctions() map[string]*tfprotov6.Function {
 	all := map[string]*tfprotov6.Function{}
 	for name, f := range functions() {
-		proto := &tfprotov6.Function{Summary: f.summary, Description: f.doc, DescriptionKind: tfprotov6.StringKindMarkdown, Return: &tfprotov6.FunctionReturn{Type: protoType(f.result)}}
+		proto := &tfprotov6.Function{Summary: f.summary, Description: f.doc, DescriptionKind: tfprotov6.StringKindMarkdown, Return: &tfprotov6.FunctionReturn{Type: f.result.sdk}}
 		for _, a := range f.parameters {
 			proto.Parameters = append(proto.Parameters, protoParameter(a))
 		}
@@ -111,46 +114,4 @@ func protoFunctions() map[string]*tfprotov6.Function {
 
 func (*server) GetFunctions(context.Context, *tfprotov6.GetFunctionsRequest) (*tfprotov6.GetFunctionsResponse, error) {
 	return &tfprotov6.GetFunctionsResponse{Functions: protoFunctions()}, nil
-}
-
-func (s *server) CallFunction(ctx context.Context, req *tfprotov6.CallFunctionRequest) (*tfprotov6.CallFunctionResponse, error) {
-	f, exists := functions()[req.Name]
-	if !exists {
-		return s.ProviderServer.CallFunction(ctx, req)
-	}
-	return f.answer(req.Arguments), nil
-}
-
-func (f function) answer(arguments []*tfprotov6.DynamicValue) (resp *tfprotov6.CallFunctionResponse) {
-	fail := func(text string) *tfprotov6.CallFunctionResponse {
-		return &tfprotov6.CallFunctionResponse{Error: &tfprotov6.FunctionError{Text: text}}
-	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			resp = fail(fmt.Sprintf("a fault in the provider. Please report this: %v\n%s", cause, debug.Stack()))
-		}
-	}()
-	args := make([]value.Value, len(arguments))
-	for i, argument := range arguments {
-		parameter := layers
-		if i < len(f.parameters) {
-			parameter = f.parameters[i]
-		}
-		if argument == nil || len(argument.MsgPack) == 0 { // OpenTofu sends a null like this
-			continue
-		}
-		var err error
-		if args[i], err = decode(argument, parameter.Type); err != nil {
-			return fail("unreadable request: " + err.Error())
-		}
-	}
-	fields, err := f.call(args)
-	if err != nil {
-		return fail(err.Error())
-	}
-	result, err := encode(value.Value{Kind: value.Map, Fields: fields}, f.result)
-	if err != nil {
-		return fail("a fault in the provider. Please report this: " + err.Error())
-	}
-	return &tfprotov6.CallFunctionResponse{Result: result}
 }

@@ -17,23 +17,20 @@ import (
 // source and resource.
 type renderer struct {
 	block func() schema.Block
-	typ   func() schema.Type
+	typ   func() wireType
 	build func(value.Value) pipeline.Result
 
-	// The CLI validates a configuration and then sends the same bytes to be read or planned.
-	mu     sync.Mutex
-	recent [32]answer
-	next   int
+	// answers spares a second rendering: the CLI validates a configuration, and then sends the same bytes to be read or planned.
+	answers recent[answer]
 }
 
 type answer struct {
-	config      string
 	state       *tfprotov6.DynamicValue
 	diagnostics []*tfprotov6.Diagnostic
 }
 
 func newRenderer(block func() schema.Block, build func(value.Value) pipeline.Result) *renderer {
-	return &renderer{block: block, build: build, typ: sync.OnceValue(func() schema.Type { return block().Type() })}
+	return &renderer{block: block, build: build, typ: sync.OnceValue(func() wireType { return newWireType(block().Type()) })}
 }
 
 // errors returns the diagnostics of an answer that has no state. Warnings were given at validation.
@@ -45,19 +42,10 @@ func (a answer) errors() []*tfprotov6.Diagnostic {
 }
 
 func (r *renderer) answer(config *tfprotov6.DynamicValue) answer {
-	r.mu.Lock()
-	for _, a := range r.recent {
-		if config != nil && a.config != "" && a.config == string(config.MsgPack) {
-			r.mu.Unlock()
-			return a
-		}
+	if config == nil {
+		return answer{diagnostics: unreadable(errors.New("the CLI sent no configuration"))}
 	}
-	r.mu.Unlock()
-	a := r.compute(config)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.recent[r.next], r.next = a, (r.next+1)%len(r.recent)
-	return a
+	return r.answers.get(config.MsgPack, func() answer { return r.compute(config) })
 }
 
 func (r *renderer) compute(config *tfprotov6.DynamicValue) (a answer) {
@@ -67,24 +55,23 @@ func (r *renderer) compute(config *tfprotov6.DynamicValue) (a answer) {
 			a = answer{diagnostics: fault(fmt.Sprintf("%v\n%s", cause, debug.Stack()))}
 		}
 	}()
-	input, err := decode(config, r.typ())
+	input, err := r.typ().decode(config)
 	if err != nil {
 		return answer{diagnostics: unreadable(err)}
 	}
-	a.config = string(config.MsgPack)
-	dropEmptyBlocks(r.block(), input)
-	result := r.build(input)
+	dropEmptyBlocks(r.block(), input.Value)
+	result := r.build(input.Value)
 	for _, p := range result.Problems {
 		a.diagnostics = append(a.diagnostics, diagnostic(p, result.Message(p), protoPath(r.block(), result.Source(p))))
 	}
 	if result.Outputs == nil {
 		return a
 	}
-	state, err := replace(config.MsgPack, r.block(), result.Outputs)
+	state, err := r.typ().encodeWith(input, result.Outputs)
 	if err != nil {
 		return answer{diagnostics: fault(err.Error())}
 	}
-	a.state = &tfprotov6.DynamicValue{MsgPack: state}
+	a.state = state
 	return a
 }
 
@@ -108,16 +95,20 @@ func (r *renderer) plan(req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.Pla
 	if a.state == nil || isNull(req.PriorState) {
 		return &tfprotov6.PlanResourceChangeResponse{PlannedState: a.state, Diagnostics: a.errors()}
 	}
-	prior, priorErr := decode(req.PriorState, r.typ())
-	planned, plannedErr := decode(a.state, r.typ())
+	prior, priorErr := r.typ().decode(req.PriorState)
+	planned, plannedErr := r.typ().decode(a.state)
 	if err := errors.Join(priorErr, plannedErr); err != nil {
 		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: unreadable(err)}
 	}
-	state, err := replace(a.state.MsgPack, r.block(), heldReports(prior, planned))
+	held := heldReports(prior.Value, planned.Value)
+	if len(held) == 0 {
+		return &tfprotov6.PlanResourceChangeResponse{PlannedState: a.state}
+	}
+	state, err := r.typ().encodeWith(planned, held)
 	if err != nil {
 		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: fault(err.Error())}
 	}
-	return &tfprotov6.PlanResourceChangeResponse{PlannedState: &tfprotov6.DynamicValue{MsgPack: state}}
+	return &tfprotov6.PlanResourceChangeResponse{PlannedState: state}
 }
 
 func (r *renderer) importState(req *tfprotov6.ImportResourceStateRequest) *tfprotov6.ImportResourceStateResponse {

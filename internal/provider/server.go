@@ -33,6 +33,8 @@ type server struct {
 	tfprotov6.ProviderServer
 	dataSources map[string]*renderer
 	resources   map[string]localResource
+	// layers spares reading again the layers that all of a fleet's calls share.
+	layers recent[argument]
 }
 
 // Serve runs the plugin until the CLI ends it.

@@ -8,25 +8,29 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// Type is an attribute's type. A Map with Fields is an object, and a List with Items a tuple. The Null kind is any type.
+// Type is an attribute's type. A Map with Fields is an object. The Null kind is any type.
 type Type struct {
 	Kind   value.Kind
 	Elem   *Type
-	Items  []Type
 	Fields map[string]Type
 	// IsSet marks a List whose items have no order and no repeats.
 	IsSet bool
 }
 
-// Item is the type of one item of a list or tuple.
-func (t Type) Item(i int) Type {
-	switch {
-	case t.Elem != nil:
+// Item is the type of a list's items. Inside a value of any type, it is any type too.
+func (t Type) Item() Type {
+	if t.Elem != nil {
 		return *t.Elem
-	case i < len(t.Items):
-		return t.Items[i]
 	}
 	return Dynamic
+}
+
+// Field is the type of one element of a map or object.
+func (t Type) Field(key string) Type {
+	if t.Elem != nil {
+		return *t.Elem
+	}
+	return t.Fields[key]
 }
 
 // The simple types.

@@ -143,13 +143,13 @@ func fromDynamic(v tftypes.Value) value.Value {
 	return out
 }
 
-func TestDecodeReadsWhatTheSDKWrites(t *testing.T) {
+func TestDecodeKeepsEveryValueButABlocksNulls(t *testing.T) {
 	for _, suite := range testkit.Suites() {
 		typ := suite.Block.Type()
 		testkit.Property(t, func(t *rapid.T) {
 			config := drawKnown(t, typ, false)
-			got, err := decode(toWire(t, typ, config.sdk), typ)
-			if err != nil || !value.Equal(got, config.want) {
+			got, err := newWireType(typ).decode(toWire(t, typ, config.sdk))
+			if err != nil || !value.Equal(got.Value, config.want) {
 				t.Fatalf("%v\ngot  %s\nwant %s", err, got.JSON(), config.want.JSON())
 			}
 		})
@@ -157,9 +157,10 @@ func TestDecodeReadsWhatTheSDKWrites(t *testing.T) {
 }
 
 // Every output that a case has must read back through the SDK, and every input must stay as it was.
-func TestTheSDKReadsWhatReplaceWrites(t *testing.T) {
+func TestAStateHasTheOutputsBesideItsInputs(t *testing.T) {
 	for _, suite := range testkit.Suites() {
 		typ := suite.Block.Type()
+		wire := newWireType(typ)
 		var all []value.Fields
 		for _, c := range suite.Cases(t) {
 			if outputs := suite.Build(c.Config).Outputs; outputs != nil {
@@ -169,11 +170,15 @@ func TestTheSDKReadsWhatReplaceWrites(t *testing.T) {
 		testkit.Property(t, func(t *rapid.T) {
 			config := toWire(t, typ, drawKnown(t, typ, false).sdk)
 			outputs := all[rapid.IntRange(0, len(all)-1).Draw(t, "case")]
-			state, err := replace(config.MsgPack, suite.Block, outputs)
+			given, err := wire.decode(config)
 			if err != nil {
 				t.Fatal(err)
 			}
-			before, after := fromDynamic(fromWire(t, typ, config.MsgPack)), fromDynamic(fromWire(t, typ, state))
+			state, err := wire.encodeWith(given, outputs)
+			if err != nil {
+				t.Fatal(err)
+			}
+			before, after := fromDynamic(fromWire(t, typ, config.MsgPack)), fromDynamic(fromWire(t, typ, state.MsgPack))
 			for name := range typ.Fields {
 				want, isOutput := outputs[name]
 				if !isOutput {
@@ -200,7 +205,7 @@ func TestTextIsAsTheStateFileWillHaveIt(t *testing.T) {
 func TestDamagedRequestsAreErrors(t *testing.T) {
 	typ := schema.Object(map[string]schema.Type{"a": schema.String})
 	for _, data := range []string{"", "\x81", "\x81\xa1b\xc0", "\x81\xa1a\x01", "\xa1a"} {
-		if v, err := decode(&tfprotov6.DynamicValue{MsgPack: []byte(data)}, typ); err == nil {
+		if v, err := newWireType(typ).decode(&tfprotov6.DynamicValue{MsgPack: []byte(data)}); err == nil {
 			t.Errorf("%q gives %s", data, v.JSON())
 		}
 	}
