@@ -84,13 +84,16 @@ func refusals(f *kubelet.Field, images []image) (facts []string) {
 func overVersions(f *kubelet.Field, fact func(kubelet.Version) string) string {
 	var text, last string
 	for minor := f.Since; minor <= kubelet.Newest; minor++ {
-		switch now := fact(kubelet.Version{Minor: minor}); {
-		case now == "" || now == last:
-		case last == "":
-			text, last = now, now
-		default:
-			text, last = fmt.Sprintf("%s; from 1.%d, %s", text, minor, now), now
+		now := fact(kubelet.Version{Minor: minor})
+		if now == "" || now == last {
+			continue
 		}
+		if last == "" {
+			text = now
+		} else {
+			text = fmt.Sprintf("%s; from 1.%d, %s", text, minor, now)
+		}
+		last = now
 	}
 	return text
 }

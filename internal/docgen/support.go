@@ -119,11 +119,12 @@ func inputNames(t target.Target, b schema.Block, prefix string) (names []string)
 		inside := inputNames(t, child, name+".")
 		isForeign := name != t.Block.Name && slices.ContainsFunc(userdata.Targets(), func(o target.Target) bool { return o.Block.Name == name })
 		differs := func(input string) bool { return !maps.EqualFunc(limitsOf(t, input), limitsOf(t, name), sameException) }
-		switch {
-		case isForeign:
-		case slices.ContainsFunc(inside, differs):
+		if isForeign {
+			continue
+		}
+		if slices.ContainsFunc(inside, differs) {
 			names = append(names, inside...)
-		default:
+		} else {
 			names = append(names, name)
 		}
 	}
