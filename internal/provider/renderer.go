@@ -1,8 +1,8 @@
 package provider
 
 import (
+	"errors"
 	"fmt"
-	"maps"
 	"runtime/debug"
 	"sync"
 
@@ -17,31 +17,20 @@ import (
 // source and resource.
 type renderer struct {
 	block func() schema.Block
-	typ   func() schema.Type
-	// proto is made once for all of the names under which the type is served.
-	proto func() *tfprotov6.Schema
+	typ   func() wireType
 	build func(value.Value) pipeline.Result
 
-	// The CLI validates a configuration and then sends the same bytes to be read or planned.
-	mu     sync.Mutex
-	recent [32]answer
-	next   int
+	// answers spares a second rendering: the CLI validates a configuration, and then sends the same bytes to be read or planned.
+	answers recent[answer]
 }
 
 type answer struct {
-	config      string
 	state       *tfprotov6.DynamicValue
 	diagnostics []*tfprotov6.Diagnostic
-	// unknownBlocks is true if state has a block unknown that is there in the configuration.
-	unknownBlocks bool
 }
 
 func newRenderer(block func() schema.Block, build func(value.Value) pipeline.Result) *renderer {
-	return &renderer{
-		block: block, build: build,
-		typ:   sync.OnceValue(func() schema.Type { return block().Type() }),
-		proto: sync.OnceValue(func() *tfprotov6.Schema { return &tfprotov6.Schema{Block: protoBlock(block(), true)} }),
-	}
+	return &renderer{block: block, build: build, typ: sync.OnceValue(func() wireType { return newWireType(block().Type()) })}
 }
 
 // errors returns the diagnostics of an answer that has no state. Warnings were given at validation.
@@ -53,19 +42,10 @@ func (a answer) errors() []*tfprotov6.Diagnostic {
 }
 
 func (r *renderer) answer(config *tfprotov6.DynamicValue) answer {
-	r.mu.Lock()
-	for _, a := range r.recent {
-		if config != nil && a.config != "" && a.config == string(config.MsgPack) {
-			r.mu.Unlock()
-			return a
-		}
+	if config == nil {
+		return answer{diagnostics: unreadable(errors.New("the CLI sent no configuration"))}
 	}
-	r.mu.Unlock()
-	a := r.compute(config)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.recent[r.next], r.next = a, (r.next+1)%len(r.recent)
-	return a
+	return r.answers.get(config.MsgPack, func() answer { return r.compute(config) })
 }
 
 func (r *renderer) compute(config *tfprotov6.DynamicValue) (a answer) {
@@ -75,30 +55,36 @@ func (r *renderer) compute(config *tfprotov6.DynamicValue) (a answer) {
 			a = answer{diagnostics: fault(fmt.Sprintf("%v\n%s", cause, debug.Stack()))}
 		}
 	}()
-	input, err := decode(config, r.typ())
+	input, err := r.typ().decode(config)
 	if err != nil {
 		return answer{diagnostics: unreadable(err)}
 	}
-	a.config = string(config.MsgPack)
-	result := r.build(input)
+	dropEmptyBlocks(r.block(), input.Value)
+	result := r.build(input.Value)
 	for _, p := range result.Problems {
 		a.diagnostics = append(a.diagnostics, diagnostic(p, result.Message(p), protoPath(r.block(), result.Source(p))))
 	}
 	if result.Outputs == nil {
 		return a
 	}
-	changes := r.block().MayBeAbsent(input)
-	a.unknownBlocks = len(changes) > 0
-	maps.Copy(changes, result.Outputs)
-	state, err := replace(config.MsgPack, r.block(), changes)
+	state, err := r.typ().encodeWith(input, result.Outputs)
 	if err != nil {
 		return answer{diagnostics: fault(err.Error())}
 	}
-	a.state = &tfprotov6.DynamicValue{MsgPack: state}
+	a.state = state
 	return a
 }
 
-func (r *renderer) schema() *tfprotov6.Schema { return r.proto() }
+// dataSourceSchema keeps an absent block null, which costs the CLI less than an object of nulls.
+func (r *renderer) dataSourceSchema() *tfprotov6.Schema {
+	return &tfprotov6.Schema{Block: layeredBlock(r.block(), tfprotov6.SchemaNestedBlockNestingModeSingle)}
+}
+
+// resourceSchema makes an absent block an object of nulls. A dynamic block with an unknown for_each is planned
+// as an object, and the CLI fails the apply if that becomes null (Terraform, internal/plans/objchange/compatible.go).
+func (r *renderer) resourceSchema() *tfprotov6.Schema {
+	return &tfprotov6.Schema{Version: stateVersion, Block: layeredBlock(r.block(), tfprotov6.SchemaNestedBlockNestingModeGroup)}
+}
 
 func (r *renderer) validate(config *tfprotov6.DynamicValue) []*tfprotov6.Diagnostic {
 	return r.answer(config).diagnostics
@@ -106,10 +92,23 @@ func (r *renderer) validate(config *tfprotov6.DynamicValue) []*tfprotov6.Diagnos
 
 func (r *renderer) plan(req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
 	a := r.answer(req.Config)
-	// A dynamic block that turns out to be absent applies only if it was planned as unknown, and the CLI
-	// takes such a plan only with this flag (Terraform, internal/plans/objchange/plan_valid.go). The
-	// other way, the nesting mode Group, would turn every absent block in released state into an object.
-	return &tfprotov6.PlanResourceChangeResponse{PlannedState: a.state, Diagnostics: a.errors(), UnsafeToUseLegacyTypeSystem: a.unknownBlocks}
+	if a.state == nil || isNull(req.PriorState) {
+		return &tfprotov6.PlanResourceChangeResponse{PlannedState: a.state, Diagnostics: a.errors()}
+	}
+	prior, priorErr := r.typ().decode(req.PriorState)
+	planned, plannedErr := r.typ().decode(a.state)
+	if err := errors.Join(priorErr, plannedErr); err != nil {
+		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: unreadable(err)}
+	}
+	held := heldReports(prior.Value, planned.Value)
+	if len(held) == 0 {
+		return &tfprotov6.PlanResourceChangeResponse{PlannedState: a.state}
+	}
+	state, err := r.typ().encodeWith(planned, held)
+	if err != nil {
+		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: fault(err.Error())}
+	}
+	return &tfprotov6.PlanResourceChangeResponse{PlannedState: state}
 }
 
 func (r *renderer) importState(req *tfprotov6.ImportResourceStateRequest) *tfprotov6.ImportResourceStateResponse {

@@ -7,26 +7,44 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/usernetes"
 )
 
+const address = "registry.terraform.io/nodeconfig/nodeconfig"
+
 // localResource owns nothing remote: its state is all there is.
 type localResource interface {
-	schema() *tfprotov6.Schema
+	resourceSchema() *tfprotov6.Schema
 	validate(config *tfprotov6.DynamicValue) []*tfprotov6.Diagnostic
 	// plan is not asked about a deletion.
 	plan(*tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse
-	upgrade(*tfprotov6.RawState) (asJSON []byte)
+	// upgrade takes and returns the JSON of a state file.
+	upgrade(stored []byte) ([]byte, error)
 	importState(*tfprotov6.ImportResourceStateRequest) *tfprotov6.ImportResourceStateResponse
+	// adviceInPlaceOfMove says how to do without the state of another type.
+	adviceInPlaceOfMove() string
 }
 
 type server struct {
 	tfprotov6.ProviderServer
 	dataSources map[string]*renderer
 	resources   map[string]localResource
+	// layers spares reading again the layers that all of a fleet's calls share.
+	layers recent[argument]
+}
+
+// Serve runs the plugin until the CLI ends it.
+func Serve(version string, debugging bool) error {
+	var options []tf6server.ServeOpt
+	if debugging {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	go userdata.Schema() // built while the SDK makes its TLS certificate
+	return tf6server.Serve(address, func() tfprotov6.ProviderServer { return NewServer(version) }, options...)
 }
 
 // NewServer makes the provider's server.
@@ -62,10 +80,10 @@ func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProvid
 		return resp, err
 	}
 	for name, r := range s.dataSources {
-		resp.DataSourceSchemas[name] = r.schema()
+		resp.DataSourceSchemas[name] = r.dataSourceSchema()
 	}
 	for name, r := range s.resources {
-		resp.ResourceSchemas[name] = r.schema()
+		resp.ResourceSchemas[name] = r.resourceSchema()
 	}
 	resp.Functions = protoFunctions()
 	return resp, nil
@@ -120,13 +138,12 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 }
 
 func (s *server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	switch {
-	case s.resources[req.TypeName] == nil:
+	r := s.resources[req.TypeName]
+	if r == nil {
 		return s.ProviderServer.UpgradeResourceState(ctx, req)
-	case req.Version != 0 || req.RawState == nil:
-		return &tfprotov6.UpgradeResourceStateResponse{Diagnostics: failure("State from a newer provider", "Upgrade the provider to the release that wrote this state.")}, nil
 	}
-	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{JSON: s.resources[req.TypeName].upgrade(req.RawState)}}, nil
+	state, diagnostics := openState(r, req.Version, req.RawState)
+	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: state, Diagnostics: diagnostics}, nil
 }
 
 func (s *server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
