@@ -30,6 +30,7 @@ func (l *lowered) Check() {
 	l.checkGenerated()
 	l.checkEarlyWork()
 	l.checkOptions()
+	eks.CheckKubeletSecrets(l.Node)
 	l.checkCalls()
 	l.checkVariables()
 	l.checkModule()

@@ -65,6 +65,7 @@ func (l *lowered) checkSettings() {
 		Strategy: l.Set.Get(key("instance.localStorage.strategy")...), Dir: l.Set.Value(key("instance.localStorage.mountPath")...), BootstrapStep: l.bootstrapStep(),
 	})
 	l.checkLists()
+	l.checkSecrets()
 	for _, e := range l.Set.Under(name) {
 		l.checkKey(e)
 	}

@@ -52,6 +52,7 @@ cases:
           [plugins."io.containerd.cri.v1.runtime"]
           containerd.runtimes.runc = {io_type = "pipe", sandboxer = "vm", snapshotter = "overlay", base_runtime_spec = "/etc/spec.json"}
     problems:
+      - no-effect GPU
       - value-invalid ip_pref
       - value-invalid drain_exec_sync_io_timeout
       - value-invalid image_pull_progress_timeout
@@ -63,7 +64,7 @@ cases:
       - host-trap /etc/spec.json
   - name: good values
     config: {runtime: {extra_config: "metrics.address = ':1338'\ndebug.level = 'WARN'\ndisabled_plugins = ['io.containerd.snapshotter.v1.zfs']\n[plugins.'io.containerd.grpc.v1.cri']\nimage_pull_progress_timeout = '15m'"}}
-  - {name: the cgroup key of an old shim, config: {<<: *al2, runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri']\nsystemd_cgroup = true"}}, problems: [no-effect GPU, runtime-combination SystemdCgroup]}
+  - {name: the cgroup key of an old shim, config: {<<: *al2, runtime: {extra_config: "[plugins.'io.containerd.grpc.v1.cri']\nsystemd_cgroup = true"}}, problems: [runtime-combination SystemdCgroup]}
   - {name: the state folder as the root, config: {runtime: {sandbox_image: a.test/pause, extra_config: "root = '/run/containerd'"}}, problems: [runtime-combination same folder]}
   - {name: a needed plugin switched off, config: {runtime: {extra_config: "disabled_plugins = ['io.containerd.snapshotter.v1.overlayfs']"}}, problems: [runtime-combination overlayfs]}
   - {name: metrics on the kubelet's port, config: {runtime: {extra_config: "metrics.address = ':10250'"}}, problems: [port-clash]}
@@ -117,7 +118,7 @@ cases:
         --B--
     problems: [mirror-trap config_path]
   - {name: private ECR as a mirror, config: {runtime: {registry_mirror: *ecr}}, problems: [mirror-unused ECR]}
-  - {name: private ECR with a password, config: {runtime: {registry_mirror: *ecr, registry_auth: [{registry: 111122223333.dkr.ecr.us-west-2.amazonaws.com, username: AWS, password: p}]}}}
+  - {name: private ECR with a password, config: {runtime: {registry_mirror: *ecr, registry_auth: [{registry: 111122223333.dkr.ecr.us-west-2.amazonaws.com, username: AWS, password: p}]}}, problems: [login-expires aws ecr get-login-password]}
   - {name: a mirror beside soci, config: {runtime: {registry_mirror: *mirror}, al2023: {feature_gates: {FastImagePull: true}}}, problems: [mirror-trap FastImagePull]}
   - {name: a misspelt hosts file, config: {file: [{path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://m.test']\nskipverify = true"}]}, problems: [mirror-unused skip_verify]}
   - {name: a hosts file in another folder, config: {file: [{path: /etc/containerd/hosts.d/a.test/hosts.toml, content: "[host.'https://m.test']"}]}, problems: [mirror-unused hosts.d]}

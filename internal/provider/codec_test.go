@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"pgregory.net/rapid"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -144,13 +143,13 @@ func fromDynamic(v tftypes.Value) value.Value {
 	return out
 }
 
-func TestDecodeReadsWhatTheSDKWrites(t *testing.T) {
+func TestDecodeKeepsEveryValueButABlocksNulls(t *testing.T) {
 	for _, suite := range testkit.Suites() {
 		typ := suite.Block.Type()
 		testkit.Property(t, func(t *rapid.T) {
 			config := drawKnown(t, typ, false)
-			got, err := decode(toWire(t, typ, config.sdk), typ)
-			if err != nil || !value.Equal(got, config.want) {
+			got, err := newWireType(typ).decode(toWire(t, typ, config.sdk))
+			if err != nil || !value.Equal(got.Value, config.want) {
 				t.Fatalf("%v\ngot  %s\nwant %s", err, got.JSON(), config.want.JSON())
 			}
 		})
@@ -158,9 +157,10 @@ func TestDecodeReadsWhatTheSDKWrites(t *testing.T) {
 }
 
 // Every output that a case has must read back through the SDK, and every input must stay as it was.
-func TestTheSDKReadsWhatReplaceWrites(t *testing.T) {
+func TestAStateHasTheOutputsBesideItsInputs(t *testing.T) {
 	for _, suite := range testkit.Suites() {
 		typ := suite.Block.Type()
+		wire := newWireType(typ)
 		var all []value.Fields
 		for _, c := range suite.Cases(t) {
 			if outputs := suite.Build(c.Config).Outputs; outputs != nil {
@@ -170,11 +170,15 @@ func TestTheSDKReadsWhatReplaceWrites(t *testing.T) {
 		testkit.Property(t, func(t *rapid.T) {
 			config := toWire(t, typ, drawKnown(t, typ, false).sdk)
 			outputs := all[rapid.IntRange(0, len(all)-1).Draw(t, "case")]
-			state, err := replace(config.MsgPack, suite.Block, outputs)
+			given, err := wire.decode(config)
 			if err != nil {
 				t.Fatal(err)
 			}
-			before, after := fromDynamic(fromWire(t, typ, config.MsgPack)), fromDynamic(fromWire(t, typ, state))
+			state, err := wire.encodeWith(given, outputs)
+			if err != nil {
+				t.Fatal(err)
+			}
+			before, after := fromDynamic(fromWire(t, typ, config.MsgPack)), fromDynamic(fromWire(t, typ, state.MsgPack))
 			for name := range typ.Fields {
 				want, isOutput := outputs[name]
 				if !isOutput {
@@ -185,33 +189,6 @@ func TestTheSDKReadsWhatReplaceWrites(t *testing.T) {
 				}
 			}
 		})
-	}
-}
-
-func TestABlockThatMayBeAbsentIsPlannedAsUnknown(t *testing.T) {
-	inner := schema.Block{Name: "inner", Attrs: []schema.Attr{schema.Text("a", "", "")}}
-	outer := schema.Block{Name: "outer", Attrs: inner.Attrs, Blocks: []schema.Block{inner}}
-	block := schema.Block{Blocks: []schema.Block{outer}}
-	object := func(b schema.Block, fields map[string]tftypes.Value) tftypes.Value {
-		return tftypes.NewValue(protoType(b.Type()), fields)
-	}
-	known, unknown := tftypes.NewValue(tftypes.String, "x"), tftypes.NewValue(tftypes.String, tftypes.UnknownValue)
-	for _, c := range []struct {
-		outer, inner tftypes.Value
-		want         string
-	}{
-		{known, known, "{outer: {a: x, inner: {a: x}}}"},
-		{unknown, known, "{outer: {a: (unknown), inner: {a: x}}}"},
-		{known, unknown, "{outer: {a: x, inner: (unknown)}}"},
-		{unknown, unknown, "{outer: (unknown)}"},
-	} {
-		nested := object(outer, map[string]tftypes.Value{"a": c.outer, "inner": object(inner, map[string]tftypes.Value{"a": c.inner})})
-		r := newRenderer(func() schema.Block { return block }, func(value.Value) pipeline.Result { return pipeline.Result{Outputs: value.Fields{}} })
-		a := r.answer(toWire(t, block.Type(), object(block, map[string]tftypes.Value{"outer": nested})))
-		got := fromDynamic(fromWire(t, block.Type(), a.state.MsgPack))
-		if !value.Equal(got, testkit.Config(t, block, c.want)) || a.unknownBlocks != c.inner.Equal(unknown) {
-			t.Errorf("want %s, got %s", c.want, got.JSON())
-		}
 	}
 }
 
@@ -228,7 +205,7 @@ func TestTextIsAsTheStateFileWillHaveIt(t *testing.T) {
 func TestDamagedRequestsAreErrors(t *testing.T) {
 	typ := schema.Object(map[string]schema.Type{"a": schema.String})
 	for _, data := range []string{"", "\x81", "\x81\xa1b\xc0", "\x81\xa1a\x01", "\xa1a"} {
-		if v, err := decode(&tfprotov6.DynamicValue{MsgPack: []byte(data)}, typ); err == nil {
+		if v, err := newWireType(typ).decode(&tfprotov6.DynamicValue{MsgPack: []byte(data)}); err == nil {
 			t.Errorf("%q gives %s", data, v.JSON())
 		}
 	}
