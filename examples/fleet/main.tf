@@ -49,8 +49,8 @@ module "eks" {
   self_managed_node_groups = local.node_groups.module
 }
 
-# ec2_node_class goes into an EC2NodeClass's spec. Of node_pool, labels go into a
-# NodePool's spec.template.metadata, and taints into its spec.template.spec.
+# ec2_node_class goes into an EC2NodeClass's spec. Of node_pool, labels go into a NodePool's
+# spec.template.metadata, and taints and startupTaints into its spec.template.spec.
 output "karpenter" {
   value = { for name, node in local.nodes : name => node.karpenter if node.karpenter != null }
 }

@@ -64,6 +64,9 @@ func (o *Output) Parts() []mime.Part {
 		}
 		part := p.Part
 		part.Body = o.body(p)
+		if part.Body != p.Body || o.existing.needsRepair() {
+			part.Verbatim = nil
+		}
 		if !blob.IsASCII(part.Body) {
 			part.Body = o.existing.inASCII(part)
 		}

@@ -4,6 +4,7 @@ package cloudinit
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
@@ -77,7 +78,7 @@ func (d *Document) Read(text string, at *problem.Path) {
 	if d.IsMIME {
 		d.split(strings.TrimPrefix(text, blob.BOM), at)
 	} else {
-		d.readBare(trimmed, at, 1+strings.Count(text[:len(text)-len(trimmed)], "\n"))
+		d.readBare(text, trimmed, at)
 	}
 	if trimmed != text && d.needsFirstLine() {
 		d.repair(at.Line(1), "The data starts with a byte order mark (BOM) or a blank line, so the node would not recognise it. Remove that.")
@@ -111,7 +112,8 @@ func (d *Document) needsFirstLine() bool {
 	return !runsAnyway && d.guest(bare.Type) == nil
 }
 
-func (d *Document) readBare(text string, at *problem.Path, line int) {
+// readBare makes one part of a text that is not MIME. text is whole without its leading blank lines.
+func (d *Document) readBare(whole, text string, at *problem.Path) {
 	kind := d.sniff(text)
 	isPlainText := kind == "" && d.n.Formats.Find(text) == nil && !hasLateMarker(text)
 	if isPlainText && d.Relay.LabelsAsScript {
@@ -121,7 +123,9 @@ func (d *Document) readBare(text string, at *problem.Path, line int) {
 		d.unrecognised(text, at)
 		return
 	}
-	d.Parts = []*Part{{Part: mime.Part{Type: kind, Body: text, Line: line}, At: at}}
+	line := 1 + strings.Count(whole[:len(whole)-len(text)], "\n")
+	verbatim := &mime.Verbatim{ContentType: kind, Body: whole}
+	d.Parts = []*Part{{Part: mime.Part{Type: kind, Body: text, Line: line, Verbatim: verbatim}, At: at}}
 	if d.Relay.WritesMIME {
 		d.checkCharacters(d.Parts[0])
 	}
@@ -149,6 +153,11 @@ func (d *Document) Check(isUnchanged bool) {
 	for _, r := range d.repairs {
 		d.n.Problems.Add(r.Code, r.Path, "%s", r.Detail)
 	}
+}
+
+// needsRepair reports whether the node would fail on the parts as they are spelt.
+func (d *Document) needsRepair() bool {
+	return slices.ContainsFunc(d.repairs, func(r problem.Problem) bool { return !r.Code.Warning })
 }
 
 // CheckStrict reports a document that only cloud-init could read.

@@ -52,11 +52,21 @@ func unwrap(body string) string {
 // Portable returns a part that Terraform can hold as a string, which is UTF-8 in Unicode's composed form.
 // A script that is not, it gives its own decoder.
 func Portable(p mime.Part) mime.Part {
-	survives := utf8.ValidString(p.Body) && norm.NFC.IsNormalString(p.Body)
-	if !survives && p.Type == boothook {
+	if !fitsTerraform(p.Body) && p.Type == boothook {
 		p.Body = wrapBoothook(p.Body)
 	}
 	return p
+}
+
+func fitsTerraform(text string) bool { return utf8.ValidString(text) && norm.NFC.IsNormalString(text) }
+
+// AsGiven is Portable, but keeps the spelling that the existing data had where it can. Its Type may have parameters.
+func AsGiven(p mime.Part) mime.Part {
+	given := p.Verbatim
+	if given == nil || !fitsTerraform(given.ContentType+given.Body) {
+		return Portable(p)
+	}
+	return mime.Part{Type: given.ContentType, Filename: given.Filename, MergeType: p.MergeType, Body: given.Body}
 }
 
 // FilesPart writes files with cloud-init, before any script runs.

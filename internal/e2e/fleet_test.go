@@ -3,6 +3,7 @@
 package e2e_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -101,11 +102,20 @@ func TestFromAL2Example(t *testing.T) {
 
 func TestKarpenterExample(t *testing.T) {
 	t.Parallel()
-	inExample(t, "consumers/karpenter", func(t *testing.T, d *cli.Dir, _ string) {
+	inExample(t, "consumers/karpenter", func(t *testing.T, d *cli.Dir, source string) {
 		d.Must("apply", "-auto-approve")
 		class, pool := testkit.YAML(t, d.Output("ec2_node_class").Text).Get("spec"), testkit.YAML(t, d.Output("node_pool").Text).Get("spec", "template")
 		expect(t, class.Get, "{kubelet: {maxPods: 58, kubeReserved: {memory: 893Mi}}}")
 		testkit.Contains(t, class.Get("userData").Text, "registryPullQPS: 20", "mirror.example.com")
 		expect(t, pool.Get, "{metadata/labels: {example.com/pool: batch}, spec/taints: [{key: example.com/batch, effect: NoSchedule}]}")
+		expect(t, pool.Get, "spec/startupTaints: [{key: ebs.csi.aws.com/agent-not-ready, effect: NoExecute}]")
+		equal(t, "Karpenter's refusal", askKarpenter(t, "al2023", class, pool).Get("refusal").Text, "")
+
+		// With no labels or taints the pool must be one that never had any.
+		d.Write("main.tf", regexp.MustCompile(`(?m)^ +(labels +=|\{ key = ).*\n`).ReplaceAllString(source, ""))
+		d.Must("apply", "-auto-approve")
+		bare := testkit.YAML(t, d.Output("node_pool").Text).Get("spec", "template")
+		before := value.Value{}.Replace(pool.Get("spec", "nodeClassRef"), "spec", "nodeClassRef")
+		equal(t, "the hash", askKarpenter(t, "al2023", class, bare).Get("node_pool_hash").Text, askKarpenter(t, "al2023", class, before).Get("node_pool_hash").Text)
 	})
 }

@@ -37,25 +37,41 @@ func karpenterMerges(t *testing.T, target, userData, nodeClass string) string {
 	return karpenterLaunches(t, target, spec, value.Value{})
 }
 
-// karpenterLaunches gives the user data of a node from an EC2NodeClass's spec and a NodePool's labels and taints.
-func karpenterLaunches(t *testing.T, target string, nodeClass, pool value.Value) string {
+// askKarpenter gives the judge's answer on an EC2NodeClass's spec and a NodePool's template.
+func askKarpenter(t *testing.T, target string, nodeClass, template value.Value) value.Value {
 	t.Helper()
-	options := testkit.YAML(t, fmt.Sprintf(`{ClusterName: prod, ClusterEndpoint: "https://eks.test", ClusterCIDR: 172.20.0.0/16, CABundle: %s}`, blob.Base64(certs.SampleCA)))
-	options = testkit.Merge(options, value.MapOf(value.Fields{
-		"KubeletConfig": nodeClass.Get("kubelet"), "CustomUserData": nodeClass.Get("userData"), "InstanceStorePolicy": nodeClass.Get("instanceStorePolicy"),
-		"Labels": pool.Get("labels").Replace(value.Str("a"), "karpenter.sh/nodepool"),
-		"Taints": value.ListOf(append(pool.Get("taints").Items, testkit.YAML(t, "{key: karpenter.sh/unregistered, effect: NoExecute}"))...),
-	}))
-	request, userData := value.MapOf(value.Fields{"Target": value.Str(target), "Options": options}), nodeClass.Get("userData").Text
+	request := testkit.YAML(t, fmt.Sprintf(`
+Target: %s
+Cluster: {ClusterName: prod, ClusterEndpoint: "https://eks.test", ClusterCIDR: 172.20.0.0/16, CABundle: %s}
+NodePool: {metadata: {name: a}}`, target, blob.Base64(certs.SampleCA)))
+	request.Put(nodeClass, "NodeClass", "spec")
+	request.Put(template, "NodePool", "spec", "template")
 	cmd := exec.Command(sandbox.Tool(t, "karpenter", "bin", "karpenter"))
 	cmd.Stdin = strings.NewReader(request.JSON())
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	answer := testkit.JSON(t, string(out))
+	return testkit.JSON(t, string(out))
+}
+
+// poolTemplate puts the keys of node_pool in their places, as examples/consumers/karpenter does.
+func poolTemplate(pool value.Value) value.Value {
+	template := value.MapOf(nil)
+	for key, place := range map[string]string{"labels": "metadata", "taints": "spec", "startupTaints": "spec"} {
+		if v := pool.Get(key); v.IsKnown() && !v.IsEmpty() {
+			template.Put(v, place, key)
+		}
+	}
+	return template
+}
+
+// karpenterLaunches gives the user data of a node from an EC2NodeClass's spec and the output node_pool.
+func karpenterLaunches(t *testing.T, target string, nodeClass, pool value.Value) string {
+	t.Helper()
+	answer := askKarpenter(t, target, nodeClass, poolTemplate(pool))
 	if refusal := answer.Get("refusal").Text; refusal != "" {
-		t.Fatalf("Karpenter refuses the data: %s\n%s", refusal, userData)
+		t.Fatalf("Karpenter refuses the data: %s\n%s", refusal, nodeClass.JSON())
 	}
 	merged, _ := blob.FromBase64(answer.Get("user_data").Text)
 	return merged
@@ -125,7 +141,7 @@ func TestWhatPassesSurvivesKarpenter(t *testing.T) {
 			continue
 		}
 		config := c.Config.Replace(value.Str("karpenter"), "bootstrapped_by").Replace(value.Value{}, "cluster").Replace(value.Value{}, "ignore_checks")
-		target, ours := config.Get("target").Text, userdata.Build(config).Outputs["rendered"].Text
+		target, ours := config.Get("target").Text, userdata.Build(config).Outputs["karpenter"].Get("ec2_node_class", "userData").Text
 		if ours == "" {
 			continue
 		}
@@ -209,6 +225,100 @@ topology_manager_policy: restricted`) {
 	}
 	if len(verdicts) != 3 {
 		t.Errorf("not every verdict came up: %v", verdicts)
+	}
+}
+
+func TestBottlerocketKeysAreCalledDroppedIfKarpenterLacksThem(t *testing.T) {
+	t.Parallel()
+	kept := askKarpenter(t, "bottlerocket", value.Value{}, value.Value{}).Get("bottlerocket_keys").Texts()
+	seen := map[bool]int{}
+	for line := range strings.Lines(testkit.ReadFile(t, sandbox.Root()+"/internal/target/bottlerocket/settings.tsv")) {
+		columns := strings.Split(line, "\t")
+		keys := strings.Split(strings.ReplaceAll(columns[0], "*", "0"), "/")
+		if keys[0] != "kubernetes" {
+			continue
+		}
+		sample, isScalar := map[string]value.Value{"string": value.Str("1"), "bool": value.Boolean(true)}[columns[1]]
+		if !isScalar {
+			sample = value.Int(1)
+		}
+		settings := value.Value{}.Replace(sample, keys...)
+		result := testkit.Build(t, "{target: bottlerocket, kubernetes_version: '1.36', bootstrapped_by: karpenter}", "bottlerocket: {settings: "+settings.JSON()+"}")
+		isCalledDropped := slices.ContainsFunc(result.Problems, func(p problem.Problem) bool { return strings.Contains(p.Detail, "Karpenter drops this key") })
+		isKept := slices.Contains(kept, keys[1])
+		seen[isCalledDropped]++
+		isLostSilently := !isKept && result.Outputs != nil
+		if isLostSilently || (isKept && isCalledDropped) {
+			t.Errorf("%s: Karpenter keeps it: %v. The plan gives %v", columns[0], isKept, result.Problems)
+		}
+	}
+	if seen[true] < 10 || seen[false] < 10 {
+		t.Errorf("too few keys were judged: %v", seen)
+	}
+}
+
+// judgedAlike fails unless a routed setting that the kubelet takes passes exactly if Karpenter's validation takes it.
+func judgedAlike(t *testing.T, layer string, nodeClass, pool value.Value) (passes bool) {
+	t.Helper()
+	const base = "{target: al2023, kubernetes_version: '1.36', route: true}"
+	result := testkit.Build(t, base, "bootstrapped_by: karpenter", layer)
+	refusal := askKarpenter(t, "al2023", nodeClass, poolTemplate(pool)).Get("refusal").Text
+	passes = result.Outputs != nil
+	if passes && refusal != "" {
+		t.Errorf("%s passes, and Karpenter says: %s", layer, refusal)
+	}
+	kubeletTakesIt := testkit.Build(t, base, "bootstrapped_by: module", layer).Outputs != nil
+	if !passes && refusal == "" && kubeletTakesIt {
+		t.Errorf("Karpenter takes %s, and the plan gives %v", layer, result.Problems)
+	}
+	return passes
+}
+
+func TestKubeletSettingsPassIfKarpenterTakesThem(t *testing.T) {
+	t.Parallel()
+	var configs []string
+	for _, field := range []string{"maxPods", "podsPerCore", "evictionMaxPodGracePeriod", "imageGCHighThresholdPercent", "imageGCLowThresholdPercent"} {
+		for _, n := range []int{-1, 0, 50, 100, 101} {
+			configs = append(configs, fmt.Sprintf("{%s: %d}", field, n))
+		}
+	}
+	for _, pair := range [][2]int{{0, 0}, {0, 50}, {50, 0}, {50, 50}, {51, 50}} {
+		configs = append(configs, fmt.Sprintf("{imageGCHighThresholdPercent: %d, imageGCLowThresholdPercent: %d}", pair[0], pair[1]))
+	}
+	for amount := range strings.FieldsSeq("0 -0 -1 +1Mi 1e3 .5Gi 0% -0% 5.125% 1e1% +5% 100% 100.5% 5%%") {
+		configs = append(configs, fmt.Sprintf("{evictionHard: {memory.available: %q}}", amount), fmt.Sprintf("{systemReserved: {memory: %q}}", amount),
+			fmt.Sprintf("{evictionSoft: {memory.available: %q}}", amount))
+	}
+	for key := range strings.FieldsSeq("pid ephemeral-storage hugepages-2Mi pid.available imagefs.inodesFree containerfs.available allocatableMemory.available") {
+		configs = append(configs, fmt.Sprintf("{evictionHard: {%s: '1000'}}", key), fmt.Sprintf("{kubeReserved: {%s: '1000'}}", key))
+	}
+	for period := range strings.FieldsSeq("0 0s -1s 1.5h 1d") {
+		configs = append(configs, fmt.Sprintf("{evictionSoft: {pid.available: 5%%}, evictionSoftGracePeriod: {pid.available: %q}}", period))
+	}
+	verdicts := map[bool]int{}
+	for _, config := range configs {
+		verdicts[judgedAlike(t, "kubelet: {extra_config: "+config+"}", testkit.YAML(t, "kubelet: "+config), value.Value{})]++
+	}
+	if verdicts[true] < 20 || verdicts[false] < 20 {
+		t.Errorf("too few of a verdict: %v", verdicts)
+	}
+}
+
+func TestLabelsPassIfANodePoolTakesThem(t *testing.T) {
+	t.Parallel()
+	keys := askKarpenter(t, "al2023", value.Value{}, value.Value{}).Get("well_known_labels").Texts()
+	keys = append(keys, "karpenter.sh/a", "a.karpenter.sh/a", "karpenter.k8s.aws/a", "karpenter.k8s.aws/ec2nodeclass", "kubernetes.io/hostname")
+	for _, key := range keys {
+		labels := "labels: {" + key + ": linux}"
+		judgedAlike(t, labels, value.Value{}, testkit.YAML(t, labels))
+	}
+	// No kubelet takes these, so Karpenter must keep them from it.
+	for _, key := range []string{"node-role.kubernetes.io/worker", "node-restriction.kubernetes.io/a", "kubernetes.io/a", "a.k8s.io/a"} {
+		labels := "labels: {" + key + ": a}"
+		if !judgedAlike(t, labels, value.Value{}, testkit.YAML(t, labels)) {
+			t.Errorf("%s is refused", key)
+		}
+		testkit.Contains(t, karpenterLaunches(t, "al2023", value.Value{}, testkit.YAML(t, labels)), "--node-labels", "!"+key)
 	}
 }
 

@@ -65,6 +65,12 @@ func TestRoutedSettingsReachTheKubeletOnAL2023(t *testing.T) {
 	expect(t, node.Spec.Get, "instance/localStorage: {strategy: RAID0, mountPath: /mnt/disks}")
 }
 
+func TestAStartupTaintReachesTheKubelet(t *testing.T) {
+	t.Parallel()
+	node := nodeadm.Read(t, launched(t, "al2023", "taint: [{key: node.cilium.io/agent-not-ready, effect: NoExecute, startup: true}]"))
+	expectKubelet(t, node.Kubelet(t, 32), "registerWithTaints: [{key: node.cilium.io/agent-not-ready, effect: NoExecute}, {key: karpenter.sh/unregistered, effect: NoExecute}]", poolLabels)
+}
+
 func TestRoutedSettingsJoinTheExistingFlags(t *testing.T) {
 	t.Parallel()
 	existing := testkit.Text("existing_user_data", "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {kubelet: {flags: [--max-pods=20, --eviction-hard=nodefs.available<10%, --node-labels=pool=old]}}\n")

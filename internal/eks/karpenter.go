@@ -45,6 +45,16 @@ var (
 	instanceLabels  = []string{"node.kubernetes.io/instance-type", "topology.kubernetes.io/zone", "topology.kubernetes.io/region", "topology.k8s.aws/zone-id"}
 )
 
+func describesInstance(label string) bool {
+	return slices.Contains(instanceLabels, label) || strings.HasPrefix(label, "karpenter.k8s.aws/instance-")
+}
+
+// IsKarpenters reports whether Karpenter gives a node the label itself, whatever the user data says.
+func IsKarpenters(label string) bool {
+	domain, _, _ := strings.Cut(label, "/")
+	return domain == "karpenter.sh" || domain == "karpenter.k8s.aws" || describesInstance(label)
+}
+
 // CheckKarpenterLabels reports the labels that Karpenter gives a node itself. routable picks those that route = true gives to the NodePool.
 func CheckKarpenterLabels(n *node.Node, routable func(*setting.Entry) bool) {
 	if n.Mode != node.Karpenter {
@@ -58,7 +68,7 @@ func CheckKarpenterLabels(n *node.Node, routable func(*setting.Entry) bool) {
 		switch key := e.Leaf(); {
 		case slices.Contains(karpenterLabels, key):
 			e.Report(n.Problems, problem.Overwritten, "Karpenter gives every node this label itself, after the user data."+fix)
-		case slices.Contains(instanceLabels, key) || strings.HasPrefix(key, "karpenter.k8s.aws/instance-"):
+		case describesInstance(key):
 			e.Report(n.Problems, problem.Flaw{Error: problem.Overwritten, Warning: problem.Displaced}, "Karpenter gives the Node this label from the instance that it chose."+fix)
 		}
 	}

@@ -74,20 +74,21 @@ func (k *Lowered) checkLabels() {
 func (k *Lowered) checkLabelKey(e *setting.Entry) {
 	key, problems := e.Leaf(), k.Set.Problems
 	namespace, name, _ := strings.Cut(key, "/")
+	isAddedLater := k.LabelsLater != nil && k.LabelsLater(e)
 	switch {
 	case len(content.IsLabelKey(key)) > 0:
 		e.Report(problems, problem.LabelInvalid, "%q is not a label key. %s", problem.Clip(key), keyRule)
-	case isUnder(namespace, restricted) && k.LabelsLater != nil && k.LabelsLater(e):
+	case key == "kubernetes.io/os" && e.Value.IsKnown() && (e.Value.Text == "windows") != k.Profile.Windows:
+		e.Report(problems, problem.Lost, "The kubelet resets %s to what it runs on, which is not %s. Remove it.", key, e.Text())
+	case isAddedLater:
 		return // the label is added after the node has joined, and not by the kubelet
 	case isUnder(namespace, restricted):
 		e.Report(problems, problem.LabelReserved, "The kubelet exits when asked to give its own node a label under %s, which exists so that a node cannot. "+
 			"Add it with kubectl after the node has joined, or under Karpenter set route = true.", namespace)
 	case namespace == "node-role.kubernetes.io":
-		e.Report(problems, problem.LabelReserved, `The kubelet exits when asked to give its own node the label %q. Use "node.kubernetes.io/role" = %q`+orOwnDomain+` Or add the role with kubectl after the node has joined.`, key, name)
+		e.Report(problems, problem.LabelReserved, `The kubelet exits when asked to give its own node the label %q. Use "node.kubernetes.io/role" = %q`+orOwnDomain+` Or add the role with kubectl after the node has joined, or under Karpenter give it in labels with route = true.`, key, name)
 	case IsReservedLabel(key):
 		e.Report(problems, problem.LabelReserved, "The kubelet exits when asked to give its own node a label under %s. Use %q"+orOwnDomain, namespace, "node.kubernetes.io/"+name)
-	case key == "kubernetes.io/os" && e.Value.IsKnown() && (e.Value.Text == "windows") != k.Profile.Windows:
-		e.Report(problems, problem.Lost, "The kubelet resets %s to what it runs on, which is not %s. Remove it.", key, e.Text())
 	case slices.Contains([]string{"kubernetes.io/os", "kubernetes.io/arch"}, key):
 		e.Report(problems, problem.NoEffect, "The kubelet resets %s to what it runs on, whatever it is given.", key)
 	}

@@ -18,7 +18,7 @@ const (
 
 // Settings is the kubelet's share of one node's merge.
 type Settings struct {
-	// LabelsLater, if not nil, picks the restricted labels that someone else puts on the Node, so that the kubelet never sees them.
+	// LabelsLater, if not nil, picks the labels that someone else puts on the Node, so that the kubelet never sees them.
 	LabelsLater func(*setting.Entry) bool
 	Set         *setting.Set
 	Version     Version

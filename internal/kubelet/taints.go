@@ -56,11 +56,22 @@ func (t Taint) Object() value.Value {
 	return value.StringMap(fields)
 }
 
+// Startup is the attribute of a taint block that only Karpenter has a use for.
+const Startup = "startup"
+
 // ReadTaints reads a list of objects with key, value and effect.
 func (k *Settings) ReadTaints(c value.Cursor, rank setting.Rank) {
-	if c.MayBeSet() {
-		source{Settings: k, rank: rank, typed: rank == setting.Input, hcl: rank == setting.Input}.taintList(c)
+	if c.IsNull() {
+		return
 	}
+	isInput := rank == setting.Input
+	if isInput {
+		c = c.With(c.Clone())
+		for _, block := range c.Items {
+			delete(block.Fields, Startup)
+		}
+	}
+	source{Settings: k, rank: rank, typed: isInput, hcl: isInput}.taintList(c)
 }
 
 func (s source) taintList(c value.Cursor) {

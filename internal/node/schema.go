@@ -33,6 +33,7 @@ func Inputs() schema.Block {
 				schema.Text("key", "example.com/sample", "The key.").Require().Identifies(nil),
 				schema.Text("value", "yes", "The value."),
 				schema.Text("effect", "NoSchedule", "`NoSchedule`, `PreferNoSchedule` or `NoExecute`. EKS's `NO_SCHEDULE` and its like are accepted.").Require().Identifies(kubelet.PlainEffect),
+				schema.Boolean(kubelet.Startup, true, "An agent on the node removes the taint once it is ready. With `route` under Karpenter it goes to the NodePool's `startupTaints`; elsewhere it is an ordinary taint."),
 			}},
 			{Name: "ports", Doc: "Ports. Each is set once, and reaches every flag, probe and kubeconfig that needs it.", Attrs: []schema.Attr{
 				schema.Integer("api_server", 16443, "The port that the API server binds, and the endpoint's port if that names none."),

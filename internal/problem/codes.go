@@ -103,6 +103,7 @@ var (
 	LabelInvalid       = fails("label-invalid", "Invalid node label", "The key or value is not valid label syntax.")
 	LabelReserved      = fails("label-reserved", "Reserved node label", "A kubelet may not put this label on its own node, or the node group or NodePool that it is routed to refuses it.")
 	TaintInvalid       = fails("taint-invalid", "Invalid taint", "The key, value or effect is not valid.")
+	TaintStartup       = fails("taint-startup", "Start-up taint in a NodePool", "A taint that an agent usually removes is routed to a NodePool, and does not say whether it is a start-up taint.")
 	TaintRepeated      = fails("taint-repeated", "Repeated taint", "One list has the same key and effect twice.")
 )
 

@@ -1,41 +1,77 @@
 package route
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// NodeGroupOutput is the output under eks and module.
-var NodeGroupOutput = schema.Result("node_group", schema.Dynamic,
-	"With `route` under `eks` or `module`: terraform-aws-eks's own inputs for one node group, ready for `merge()`. Otherwise null.").Secret()
-
-// nodeGroup has the same keys whatever the settings are, so that they are known while a value is not.
-func (r Routed) nodeGroup(document value.Fields, labels, taints value.Value) value.Value {
-	group := value.Fields{}
-	for input, output := range r.ways.ModuleInputs[r.Mode] {
+// ModuleInputs gives the module's inputs for user data that a document feeds. An empty one is left out,
+// so that merge() keeps what the group has there.
+func (r Route) ModuleInputs(document value.Fields) value.Fields {
+	inputs := value.Fields{}
+	for input, output := range r.ModuleTakes() {
 		v := document[string(output)]
 		if output == Script {
 			v = joined(document[string(Parts)])
 		}
-		group[input] = v.Or(value.UnknownValue)
+		if v.Text != "" || len(v.Items) > 0 {
+			inputs[input] = v
+		}
 	}
-	if r.Mode == node.EKS {
-		group["labels"], group["taints"] = labels, byIdentity(taints)
+	return inputs
+}
+
+// nodeGroup adds the other keys to the inputs for user data.
+func (r Routed) nodeGroup(inputs value.Fields) value.Value {
+	group := value.MapOf(maps.Clone(inputs))
+	if r.Mode == node.Module {
+		// Without it a managed group's user data has no cluster. A self-managed group's type drops the key.
+		group.Put(value.Boolean(true), "enable_bootstrap_user_data")
+		return group
 	}
-	return value.MapOf(group)
+	if r.feedsLabels() {
+		group.Put(r.labelMap(), "labels")
+	}
+	if r.feedsTaints() {
+		group.Put(byIdentity(r.taintList(r.taints)), "taints")
+	}
+	return group
+}
+
+// feedsLabels counts on a label whose value alone is unknown, since the module cannot plan without the group's keys.
+func (r Routed) feedsLabels() bool {
+	given := r.Config.Get(node.Labels)
+	hasUnknownValue := given.IsKnown() && given.HasUnknown()
+	return r.Routes() && (len(r.labels) > 0 || hasUnknownValue)
+}
+
+func (r Routed) feedsTaints() bool {
+	hasBlock := len(r.Config.Get("taint").Items) > 0
+	return r.Routes() && (hasBlock || r.isAsked(kubelet.Taints))
+}
+
+// mayFeedMore reports whether an unknown input may still add labels or taints to the keys of the group.
+func (r Routed) mayFeedMore() bool {
+	if r.Mode != node.EKS || !r.Routes() {
+		return false
+	}
+	mayComeAsFlag := !r.carriesLabels() && r.Config.Get("kubelet", "flags").HasUnknown()
+	mayHaveLabels := r.Config.Get(node.Labels).IsUnknown() || mayComeAsFlag
+	if mayHaveLabels && !r.feedsLabels() {
+		return true
+	}
+	hasUnknownSource := r.Config.Get("taint").HasUnknown() || r.Config.Get("kubelet").HasUnknown()
+	return hasUnknownSource && r.Set.WaitsForApply(kubelet.Taints) && !r.feedsTaints()
 }
 
 func joined(parts value.Value) value.Value {
-	if !parts.IsKnown() || parts.HasUnknown() {
-		return value.UnknownValue
-	}
 	var scripts []string
 	for _, part := range parts.Items {
 		scripts = append(scripts, part.Get("content").Text)

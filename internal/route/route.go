@@ -57,7 +57,7 @@ func (r Route) Takes(e *setting.Entry) bool {
 		return r.takesLabel(e.Key)
 	case kubelet.Taints:
 		if r.Mode == node.EKS {
-			return !r.hasComputed(kubelet.Taints)
+			return r.mayBeAsked(kubelet.Taints) && !r.hasComputed(kubelet.Taints)
 		}
 		return e.Rank != setting.Existing // a list of the existing data may still beat Karpenter's
 	case kubelet.Fields:
@@ -81,7 +81,22 @@ func (r Route) takesField(f *kubelet.Field) bool {
 	if r.Mode != node.Karpenter || !slices.Contains(nodeClassFields, f) {
 		return false
 	}
+	mayBeAsked := func(other *kubelet.Field) bool { return r.fitsNodeClass(other) && r.mayBeAsked(other.Key()...) }
+	return r.fitsNodeClass(f) && slices.ContainsFunc(nodeClassFields, mayBeAsked)
+}
+
+func (r Route) fitsNodeClass(f *kubelet.Field) bool {
 	return r.honours(node.Self, f.Name.String()) && !r.hasComputed(f.Key()...)
+}
+
+// isAsked reports whether a source other than the existing data has something under key. What only that data has is
+// not routed by itself: the party's own input would change, and that replaces nodes to which nothing was added.
+func (r Route) isAsked(key ...string) bool {
+	return len(r.Set.From(setting.Input, key...)) > 0 || len(r.Set.From(setting.Baseline, key...)) > 0
+}
+
+func (r Route) mayBeAsked(key ...string) bool {
+	return r.Set.WaitsForApply(key...) || r.isAsked(key...)
 }
 
 // hasComputed reports whether the existing data works a value out at boot, which no other input could repeat.
@@ -91,7 +106,7 @@ func (r Route) hasComputed(key ...string) bool {
 
 func (r Route) takesDisks(key setting.Key, v value.Value) bool {
 	disks := r.ways.Disks
-	return r.Mode == node.Karpenter && slices.Equal(key, disks.Key) && v.Text == disks.RAID0
+	return r.Mode == node.Karpenter && slices.Equal(key, disks.Key) && v.Text == disks.RAID0 && r.mayBeAsked(key...)
 }
 
 // TakesInput reports whether an input of the target's own block is routed.
@@ -129,14 +144,21 @@ type Routed struct {
 	labels, taints []*setting.Entry
 	// fields has the values for Karpenter's spec.kubelet.
 	fields []field
+	// isUndecided is true if no routed value is certain, whatever the merge says.
+	isUndecided bool
 }
 
 // Lower picks the party's share.
 func (r Route) Lower(k *kubelet.Lowered) Routed {
 	routed := Routed{Route: r}
-	if r.Routes() {
-		routed.labels, routed.taints, routed.fields = r.taken(kubelet.Labels), r.taken(kubelet.Taints), r.lowerFields(k)
+	if !r.Routes() {
+		return routed
 	}
+	routed.labels = r.taken(kubelet.Labels)
+	if r.isAsked(kubelet.Taints) {
+		routed.taints = r.taken(kubelet.Taints)
+	}
+	routed.fields = r.lowerFields(k)
 	return routed
 }
 
@@ -147,7 +169,8 @@ func (r Route) taken(key ...string) []*setting.Entry {
 // Check holds the routed settings to the party's own limits.
 func (r Routed) Check() {
 	if r.Mode == node.Karpenter {
-		r.checkNodePool()
+		r.checkPoolLabels()
+		r.checkStartup()
 		r.checkNodeClass()
 	} else {
 		r.checkNodeGroup()
@@ -159,42 +182,3 @@ func (r Routed) checkCount(entries []*setting.Entry, most int, what string) {
 		entries[most].Report(r.Problems, problem.ValueInvalid, "There are %d, and "+what+". Remove some.", len(entries), most)
 	}
 }
-
-// Outputs returns karpenter and node_group, given the other outputs. An output that is missing there is unknown.
-func (r Routed) Outputs(document value.Fields) value.Fields {
-	return r.outputs(document, r.labelMap(), kubelet.TaintList(r.taints))
-}
-
-// Outline is Outputs while the document is unknown. parts is null if its length is too.
-func (r Routed) Outline(parts value.Value) value.Fields {
-	labels, taints := r.labelMap(), kubelet.TaintList(r.taints)
-	if r.Set.WaitsForApply(kubelet.Labels) {
-		labels = value.UnknownValue
-	}
-	if r.Set.WaitsForApply(kubelet.Taints) {
-		taints = value.UnknownValue
-	}
-	// Whether a part has a file name is not known, and the objects have no null keys.
-	if parts.IsKnown() {
-		parts = value.ListOf(slices.Repeat([]value.Value{value.UnknownValue}, len(parts.Items))...)
-	}
-	return r.outputs(value.Fields{string(Parts): parts}, labels, taints)
-}
-
-// Shape is Outputs while nothing is certain but the keys. A module's for_each needs those during plan.
-func (r Routed) Shape() value.Fields { return r.outputs(nil, value.UnknownValue, value.UnknownValue) }
-
-func (r Routed) outputs(document value.Fields, labels, taints value.Value) value.Fields {
-	outputs := value.Fields{KarpenterOutput.Name: {}, NodeGroupOutput.Name: {}}
-	if !r.Routes() {
-		return outputs
-	}
-	if r.Mode == node.Karpenter {
-		outputs[KarpenterOutput.Name] = r.karpenter(document[string(Rendered)], labels, taints)
-	} else {
-		outputs[NodeGroupOutput.Name] = r.nodeGroup(document, labels, taints)
-	}
-	return outputs
-}
-
-func (r Routed) labelMap() value.Value { return setting.Tree(r.labels, 1) }

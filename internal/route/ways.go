@@ -20,6 +20,9 @@ type Ways struct {
 	Disks Disks
 }
 
+// ModuleTakes gives the output that each of the module's inputs for user data takes on this node.
+func (r Route) ModuleTakes() map[string]Output { return r.ways.ModuleInputs[r.Mode] }
+
 // Disks is an input with its key, and its value for RAID0.
 type Disks struct {
 	Input, RAID0 string

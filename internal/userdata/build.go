@@ -26,6 +26,8 @@ type reader struct {
 	target  *target.Target
 	builder target.Builder
 	route   route.Route
+	// given is the configuration before at_boot put its placeholders in.
+	given value.Cursor
 	// existing is the existing data as text, and stored as a launch template holds it.
 	existing, stored string
 }
@@ -44,9 +46,9 @@ func (c *catalog) check(config value.Cursor, problems *problem.List) *run {
 	return pipeline.Run(r.Node, r)
 }
 
-func (c *catalog) newReader(config value.Cursor, problems *problem.List) *reader {
-	t := c.find(config.Get("target").Text)
-	config, commands := c.atBoot.Place(config, problems)
+func (c *catalog) newReader(given value.Cursor, problems *problem.List) *reader {
+	t := c.find(given.Get("target").Text)
+	config, commands := c.atBoot.Place(given, problems)
 	n := node.New(config, hostos.Image{OS: t.OS, Layout: t.Layout}, problems)
 	n.Formats = c.formats
 	n.Timeline.KeepEnvOf(t.Starts)
@@ -55,7 +57,7 @@ func (c *catalog) newReader(config value.Cursor, problems *problem.List) *reader
 		problems.Add(problem.Unsupported, problem.At("bootstrapped_by"), "A %s node starts itself. Remove bootstrapped_by.", t.Block.Name)
 		n.Mode = node.Self
 	}
-	r := &reader{Node: n, catalog: c, target: t, builder: t.New(n), route: route.New(n, &t.Routes, t.Honours)}
+	r := &reader{Node: n, catalog: c, given: given, target: t, builder: t.New(n), route: route.New(n, &t.Routes, t.Honours)}
 	n.LeavesToParty, n.Kubelet.LabelsLater = r.route.Leaves, r.route.InNodePool
 	return r
 }

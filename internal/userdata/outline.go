@@ -1,13 +1,14 @@
 package userdata
 
 import (
-	"maps"
 	"slices"
+	"sync"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -20,36 +21,69 @@ var (
 // Outline has what is certain while some inputs are unknown.
 func (r *run) Outline(given value.Value) value.Fields {
 	isUnknown := func(name string) bool { return given.Get(name).HasUnknown() }
-	switch {
-	case slices.ContainsFunc(shaping, isUnknown):
+	if slices.ContainsFunc(shaping, isUnknown) {
 		return nil
-	case slices.ContainsFunc(steering, isUnknown):
-		return r.routed.Shape()
 	}
-	outputs := r.outlineDocument(given)
-	maps.Copy(outputs, r.routed.Outline(outputs["parts"]))
+	if slices.ContainsFunc(steering, isUnknown) {
+		return r.routed.Undecided().Outline(r.moduleInputNames(given))
+	}
+	least, most := r.tryBounds(given)
+	r.checkLeastSize(given, least)
+	outputs := r.routed.Outline(r.outlineModuleInputs(given, least, most))
+	outputs["effective_kubelet_config"] = r.kubelet.Effective()
+	if r.countFollowsBounds(given) {
+		part := value.MapOf(value.Fields{"content_type": value.UnknownValue, "filename": value.UnknownValue, "merge_type": value.UnknownValue, "content": value.UnknownValue})
+		outputs["parts"] = repeatIfAgreed(part, least.full().parts(), most().full().parts())
+	}
 	return outputs
 }
 
-func (r *run) outlineDocument(given value.Value) value.Fields {
-	outputs := value.Fields{"effective_kubelet_config": r.kubelet.Effective()}
-	// The unknown values are tried at their least and their most. Nothing of either run is shown.
+// trial is a run on values that stand in for the unknown ones. None of its problems or texts is shown.
+type trial struct {
+	*run
+	doc    target.Document
+	stored string
+}
+
+func newTrial(r *run) trial {
+	doc, stored := r.document()
+	return trial{run: r, doc: doc, stored: stored}
+}
+
+func (c *catalog) try(config value.Value) trial {
+	return newTrial(c.check(value.Cursor{Value: config}, &problem.List{}))
+}
+
+func (t trial) parts() int { return len(t.doc.Parts) }
+
+// full is the trial of the document in rendered.
+func (t trial) full() trial {
+	if full := t.withAllCarried(); full != t.run {
+		return newTrial(full)
+	}
+	return t
+}
+
+// tryBounds tries the unknown values at their least, and at their most once that is asked for.
+func (r *run) tryBounds(given value.Value) (least trial, most func() trial) {
 	leastConfig, mostConfig := r.bounds(given)
-	least := r.catalog.check(value.Cursor{Value: leastConfig}, &problem.List{})
-	doc, stored := least.document()
+	return r.catalog.try(leastConfig), sync.OnceValue(func() trial { return r.catalog.try(mostConfig) })
+}
+
+// repeatIfAgreed is a list of a length that both bounds give, or else unknown.
+func repeatIfAgreed(item value.Value, least, most int) value.Value {
+	if least != most {
+		return value.UnknownValue
+	}
+	return value.ListOf(slices.Repeat([]value.Value{item}, least)...)
+}
+
+func (r *run) checkLeastSize(given value.Value, least trial) {
 	// An override may replace something larger than itself.
 	mayShrink := r.HasExisting && len(given.Get("overrides").Items) > 0
 	if !given.Get("gzip").IsUnknown() && !mayShrink {
-		least.checkSize(doc, len(stored), "will be at least", given.Get("size_limit"), r.Problems)
+		least.checkSize(least.doc, len(least.stored), "will be at least", given.Get("size_limit"), r.Problems)
 	}
-	if r.countFollowsBounds(given) {
-		most, _ := r.catalog.check(value.Cursor{Value: mostConfig}, &problem.List{}).document()
-		if len(most.Parts) == len(doc.Parts) {
-			part := value.MapOf(value.Fields{"content_type": value.UnknownValue, "filename": value.UnknownValue, "merge_type": value.UnknownValue, "content": value.UnknownValue})
-			outputs["parts"] = value.ListOf(slices.Repeat([]value.Value{part}, len(doc.Parts))...)
-		}
-	}
-	return outputs
 }
 
 // countFollowsBounds reports whether every way in which the unknown values can turn out has a number

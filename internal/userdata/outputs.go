@@ -10,9 +10,11 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/route"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -25,7 +27,7 @@ func (r *run) document() (doc target.Document, stored string) {
 	doc = r.lowered.Render()
 	gzip, unchanged := r.Config.Get("gzip"), r.Unchanged() && !doc.Reshaped
 	if unchanged {
-		doc.Text = r.existing
+		doc = withText(doc, r.existing)
 	}
 	switch {
 	case unchanged && blob.IsGzip(r.stored) && !gzip.IsFalse():
@@ -36,17 +38,42 @@ func (r *run) document() (doc target.Document, stored string) {
 	return doc, doc.Text
 }
 
+// withText puts the existing data in place of its rendering, also in a part that is the whole document.
+func withText(doc target.Document, existing string) target.Document {
+	if len(doc.Parts) == 1 && doc.Parts[0].Body == doc.Text {
+		whole := doc.Parts[0]
+		whole.Verbatim = &mime.Verbatim{ContentType: whole.Type, Body: existing}
+		doc.Parts = []mime.Part{whole}
+	}
+	doc.Text = existing
+	return doc
+}
+
 func (r *run) Render() value.Fields {
 	doc, stored := r.document()
+	// Under route this is the document of the routed outputs. The fuller one may never be used, so its size is no fault.
 	r.checkSize(doc, len(stored), "is", r.Config.Get("size_limit"), r.Problems)
+	outputs := r.outputsOf(doc, stored)
+	routed := r.routed.Outputs(outputs)
+	if why := r.whyNoNodeGroup(); why != "" {
+		routed[route.NodeGroupOutput.Name] = value.Str(why)
+	}
+	if full := r.withAllCarried(); full != r {
+		outputs = full.outputsOf(full.document())
+	}
+	outputs["effective_kubelet_config"] = r.kubelet.Effective()
+	maps.Copy(outputs, routed)
+	outputs["preview"] = value.Str(yaml.Write(r.Set.Preview()) + r.digestLine(outputs))
+	return outputs
+}
+
+// outputsOf gives the outputs that are forms of one document.
+func (r *run) outputsOf(doc target.Document, stored string) value.Fields {
 	outputs := value.Fields{
-		"rendered": value.Str(doc.Text), "rendered_base64": value.Str(blob.Base64(stored)), "parts": partsOf(doc),
-		"effective_kubelet_config": r.kubelet.Effective(),
-		"size_bytes":               value.Int(len(stored)), "sha256": value.Str(fmt.Sprintf("%x", sha256.Sum256([]byte(stored)))),
+		"rendered": value.Str(doc.Text), "rendered_base64": value.Str(blob.Base64(stored)), "parts": r.partsOf(doc),
+		"size_bytes": value.Int(len(stored)), "sha256": value.Str(fmt.Sprintf("%x", sha256.Sum256([]byte(stored)))),
 	}
 	maps.Copy(outputs, doc.Outputs)
-	maps.Copy(outputs, r.routed.Outputs(outputs))
-	outputs["preview"] = value.Str(yaml.Write(r.Set.Preview()) + digestLine(outputs))
 	return outputs
 }
 
@@ -54,19 +81,28 @@ func (r *run) Render() value.Fields {
 const DigestLine = "# digest of the outputs: "
 
 // digestLine makes the preview change with whatever it masks or leaves out. It is a comment, so that the YAML has only settings.
-func digestLine(outputs value.Fields) string {
+func (r *run) digestLine(outputs value.Fields) string {
 	delivered := maps.Clone(outputs)
 	for _, name := range []string{"rendered", "rendered_base64", "parts"} { // sha256 stands for them
 		delete(delivered, name)
+	}
+	if !r.Routes() { // then these only repeat the document
+		delete(delivered, route.KarpenterOutput.Name)
+		delete(delivered, route.NodeGroupOutput.Name)
 	}
 	sum := sha256.Sum256([]byte(value.MapOf(delivered).JSON()))
 	return fmt.Sprintf("%s%x\n", DigestLine, sum[:8])
 }
 
-func partsOf(doc target.Document) value.Value {
+func (r *run) partsOf(doc target.Document) value.Value {
+	spell := cloudinit.Portable
+	// terraform-aws-eks builds the user data anew from the parts, and any other byte would replace the group's nodes.
+	if goesToModule := r.Mode == node.EKS || r.Mode == node.Module; goesToModule && r.Unchanged() {
+		spell = cloudinit.AsGiven
+	}
 	parts := value.ListOf()
 	for _, p := range doc.Parts {
-		p = cloudinit.Portable(p)
+		p = spell(p)
 		part := value.Fields{"content_type": value.Str(p.Type), "content": value.Str(p.Body)}
 		for name, text := range map[string]string{"filename": p.Filename, "merge_type": p.MergeType} {
 			if text != "" {

@@ -11,11 +11,18 @@ locals {
     bootstrapped_by    = "karpenter"
     route              = true
 
+    taint = [
+      { key = "example.com/batch", effect = "NoSchedule" },
+      { key = "ebs.csi.aws.com/agent-not-ready", effect = "NoExecute", startup = true },
+    ]
+
     labels  = { "example.com/pool" = "batch" }
-    taint   = [{ key = "example.com/batch", effect = "NoSchedule" }]
     kubelet = { max_pods = 58, kube_reserved = { memory = "893Mi" }, registry_pull_qps = 20 }
     runtime = { registry_mirror = [{ registry = "docker.io", endpoints = ["https://mirror.example.com"] }] }
   }).karpenter
+
+  # Karpenter replaces a pool's nodes even for an empty list where it had none.
+  pool = { for key, value in local.batch.node_pool : key => value if length(value) > 0 }
 }
 
 output "ec2_node_class" {
@@ -38,12 +45,11 @@ output "node_pool" {
     kind       = "NodePool"
     metadata   = { name = "batch" }
     spec = { template = {
-      metadata = { labels = local.batch.node_pool.labels }
-      spec = {
-        taints       = local.batch.node_pool.taints
+      metadata = { for key, value in local.pool : key => value if key == "labels" }
+      spec = merge({ for key, value in local.pool : key => value if key != "labels" }, {
         nodeClassRef = { group = "karpenter.k8s.aws", kind = "EC2NodeClass", name = "batch" }
         requirements = [{ key = "karpenter.sh/capacity-type", operator = "In", values = ["spot"] }]
-      }
+      })
     } }
   })
 }

@@ -47,16 +47,10 @@ module "eks" {
 
   # The module's for_each refuses sensitive values. nonsensitive() shows them in plans.
   eks_managed_node_groups = {
-    managed = {
-      ami_type              = "AL2023_x86_64_STANDARD"
-      cloudinit_pre_nodeadm = nonsensitive(nodeconfig_userdata.managed.parts)
-    }
+    managed = merge({ ami_type = "AL2023_x86_64_STANDARD" }, nonsensitive(nodeconfig_userdata.managed.node_group))
   }
 
   self_managed_node_groups = {
-    own = {
-      ami_type             = "BOTTLEROCKET_x86_64"
-      bootstrap_extra_args = nonsensitive(nodeconfig_userdata.own.fragment)
-    }
+    own = merge({ ami_type = "BOTTLEROCKET_x86_64" }, nonsensitive(nodeconfig_userdata.own.node_group))
   }
 }

@@ -42,6 +42,14 @@ type Part struct {
 	Encoded bool
 	// Base64 is true if it needs its Content-Transfer-Encoding to be read.
 	Base64 bool
+	// Verbatim is the part as its document spelt it. It is nil for a new or an encoded part.
+	Verbatim *Verbatim
+}
+
+// Verbatim is what a program needs in order to write a part again with the same bytes.
+type Verbatim struct {
+	// ContentType is the whole header, and Filename is only that of Content-Disposition.
+	ContentType, Filename, Body string
 }
 
 // Document is what cloud-init finds.
@@ -181,6 +189,9 @@ func (r *reader) entity(h textproto.MIMEHeader, body, number string, line, depth
 	}
 	r.budget -= len(p.Body)
 	p.Encoded = p.Body != body
+	if !p.Encoded {
+		p.Verbatim = &Verbatim{ContentType: cmp.Or(h.Get("Content-Type"), kind), Filename: disposition["filename"], Body: body}
+	}
 	for _, name := range []string{"Content-Type", "Content-Disposition", "Content-Transfer-Encoding", "Merge-Type", "X-Merge-Type", "Mime-Version"} {
 		h.Del(name)
 	}

@@ -18,7 +18,7 @@ import (
 // (karpenter-provider-aws, pkg/providers/amifamily/bootstrap/bottlerocketsettings.go).
 var karpenterDrops = strings.Fields(`reserved-cpus memory-swap-behavior image-minimum-gc-age image-maximum-gc-age max-parallel-image-pulls
 	static-pods-enabled hostname-override node-ip provider-id server-certificate server-key authentication-mode bootstrap-token standalone-mode
-	pod-infra-container-image container-runtime-endpoint memory-reservation-policy memory-throttling-factor memory-manager-reserved-memory`)
+	pod-infra-container-image container-runtime-endpoint memory-reservation-policy memory-throttling-factor`)
 
 const dropped = "Karpenter drops this key from Bottlerocket's settings. Set it with apiclient in bottlerocket.settings.bootstrap-commands."
 

@@ -12,7 +12,7 @@ cases:
         eviction_hard: {memory.available: 500Mi}
         cpu_cfs_quota: false
         event_burst: 77
-    rendered: [mountPath, eventBurst, "!maxPods", "!RAID0", "!node-labels", "!taints", "!kubeReserved"]
+    rendered: [mountPath, RAID0, eventBurst, kubeReserved, "--node-labels=example.com/pool=gpu\"", "!maxPods", "!clusterDNS", "!taints"]
     karpenter:
       - "instanceStorePolicy: RAID0"
       - 'clusterDNS: ["169.254.20.10","172.20.0.10"]'
@@ -23,6 +23,8 @@ cases:
       - "userData: MIME-Version"
       - "example.com/pool: gpu"
       - 'taints: [{"effect":"NoSchedule","key":"gpu"}]'
+      - "!strategy"
+      - "!node-labels"
     effective_kubelet_config: ['"maxPods":58', registerWithTaints]
   - name: without route the error names it
     config: {route: null, taint: [{key: gpu, effect: NoSchedule}]}
@@ -34,11 +36,11 @@ cases:
       labels: {a: b}
     rendered: [--node-labels=a=b]
   - name: routed settings are checked with the others
-    config: {kubelet: {image_gc_low_threshold_percent: 90, max_pods: -1}, labels: {k8s.io/a: b}}
-    problems: [kubelet-combination image_gc, kubelet-value max_pods, label-reserved]
+    config: {kubelet: {image_gc_low_threshold_percent: 90, max_pods: -1}, labels: {a: b/c}}
+    problems: [kubelet-combination image_gc, kubelet-value max_pods, label-invalid]
   - name: every source is routed
     config: {kubelet: {flags: [--pods-per-core=4], defaults: {cpuCFSQuota: false}, extra_config: {registerWithTaints: [{key: a, effect: NoExecute}]}}}
-    karpenter: ["cpuCFSQuota: false", "podsPerCore: 4", "userData: \n", NoExecute]
+    karpenter: ["cpuCFSQuota: false", "podsPerCore: 4", "!userData", NoExecute]
   - name: a label that is given as a flag stays
     config: {kubelet: {flags: [--node-labels=a=b]}}
     karpenter: [--node-labels=a=b, "labels: \n"]
@@ -49,14 +51,69 @@ cases:
   - name: no thresholds become thresholds of nothing
     config: {kubelet: {extra_config: {evictionHard: {}}}}
     karpenter: ["imagefs.available: 0%", "memory.available: 0%", "nodefs.inodesFree: 0%"]
-  - name: Karpenter is told what the existing data sets
+  - name: what only the existing data sets is not routed
     config:
-      existing_user_data: |
+      existing_user_data: &sets |
         apiVersion: node.eks.aws/v1alpha1
         kind: NodeConfig
         spec: {kubelet: {config: {podsPerCore: 4}, flags: [--system-reserved=cpu=1]}}
     unchanged: true
+    problems: [may-be-displaced pods_per_core, may-be-displaced system_reserved]
+    karpenter: ["ec2_node_class: userData: apiVersion", "!systemReserved"]
+  - name: Karpenter is told what the existing data sets
+    config: {existing_user_data: *sets, kubelet: {pods_per_core: 4}}
+    unchanged: true
     karpenter: ["podsPerCore: 4", "systemReserved: cpu: 1"]
+  - name: an existing pod limit is not put in force unasked
+    config: {target: bottlerocket, existing_user_data: "[settings.kubernetes]\nmax-pods = 58\n"}
+    problems: [overwritten max_pods]
+  - name: existing disks stay in the user data
+    config: {existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {instance: {localStorage: {strategy: RAID0}}}\n"}
+    unchanged: true
+    karpenter: ["!instanceStorePolicy"]
+  - {name: nothing feeds an EC2NodeClass, config: {labels: {a: b}}, karpenter: ["ec2_node_class: \n", "a: b", "startupTaints: []", "taints: []"]}
+  - name: without route an EC2NodeClass has the whole user data
+    config: {route: null, labels: {a: b}}
+    karpenter: ["ec2_node_class: userData: MIME", --node-labels=a=b, "node_pool: labels: \n"]
+  - name: start-up taints have a list of their own
+    config:
+      taint:
+        - {key: node.cilium.io/agent-not-ready, value: "true", effect: NO_EXECUTE, startup: true}
+        - {key: example.com/warming, effect: NoSchedule, startup: true}
+        - {key: example.com/warming, effect: NoExecute}
+        - {key: cni.istio.io/not-ready, effect: NoSchedule, startup: false}
+    karpenter:
+      - 'startupTaints: [{"effect":"NoSchedule","key":"example.com/warming"},{"effect":"NoExecute","key":"node.cilium.io/agent-not-ready","value":"true"}]'
+      - 'taints: [{"effect":"NoSchedule","key":"cni.istio.io/not-ready"},{"effect":"NoExecute","key":"example.com/warming"}]'
+  - name: a well-known start-up key must say so, from any source
+    config:
+      taint: [{key: node.cilium.io/agent-not-ready, effect: NoExecute}, {key: readiness.k8s.io/network, effect: NoSchedule}]
+      kubelet: {flags: ["--register-with-taints=efs.csi.aws.com/agent-not-ready:NoExecute"], extra_config: {registerWithTaints: [{key: cni.istio.io/not-ready, effect: NoSchedule}]}}
+    problems: [taint-startup cilium, taint-startup readiness, taint-startup efs, taint-startup istio]
+  - name: neither list is known while startup is not
+    config: {taint: [{key: node.cilium.io/agent-not-ready, effect: NoExecute, startup: (unknown)}]}
+    karpenter: ["startupTaints: (unknown)", "taints: (unknown)"]
+  - name: in a managed group a start-up taint is an ordinary one
+    config: {bootstrapped_by: eks, taint: [{key: node.cilium.io/agent-not-ready, effect: NoExecute}, {key: a, effect: NoExecute, startup: true}]}
+    node_group: ["a:NoExecute", "node.cilium.io/agent-not-ready:NoExecute", "!startup"]
+  - name: and so it is in user data
+    config: {bootstrapped_by: module, taint: [{key: a, effect: NoExecute, startup: true}]}
+    rendered: ["--register-with-taints=a:NoExecute"]
+  - name: Karpenter refuses a negative grace period
+    config: {kubelet: {flags: [--eviction-max-pod-grace-period=-1], eviction_soft: {memory.available: 1Gi}, eviction_soft_grace_period: {memory.available: 1m}}}
+    problems: [value-invalid launches no node]
+  - name: spellings that Karpenter refuses
+    config: {kubelet: {eviction_hard: {memory.available: 5%%}, system_reserved: {memory: "-0"}}}
+    problems: [value-invalid one % sign, value-invalid Remove the sign]
+  - {name: any percentage that the kubelet takes, config: {kubelet: {eviction_hard: {memory.available: 5.125%}}}, karpenter: [5.125%]}
+  - name: Karpenter keeps Bottlerocket's reserved memory
+    config: {target: bottlerocket, kubelet: {memory_manager_policy: Static, kube_reserved: {memory: 1Gi}, reserved_memory: [{numa_node: 0, limits: {memory: 1124Mi}}]}}
+    karpenter: ["kubeReserved: memory: 1Gi", memory-manager-reserved-memory]
+  - name: Karpenter sets Kubernetes' labels itself
+    config: {labels: {node-role.kubernetes.io/worker: "", k8s.io/team: a, kubernetes.io/arch: arm64, topology.kubernetes.io/zone: eu-west-1a, a: b}}
+    rendered: [a=b, "!node-role", "!team", "!zone"]
+    karpenter: ["k8s.io/team: a", "kubernetes.io/arch: arm64", node-role.kubernetes.io/worker]
+  - {name: but no other system than the target's, config: {labels: {kubernetes.io/os: windows}}, problems: [setting-lost]}
   - name: an existing flag beats Karpenter, so a new key goes both ways
     config:
       kubelet: {system_reserved: {memory: 1Gi}}
@@ -101,8 +158,8 @@ cases:
     config: {labels: {l0: a, l1: a, l2: a, l3: a, l4: a, l5: a, l6: a, l7: a, l8: a, l9: a, l10: a, l11: a, l12: a, l13: a, l14: a, l15: a, l16: a, l17: a, l18: a, l19: a, l20: a, l21: a, l22: a, l23: a, l24: a, l25: a, l26: a, l27: a, l28: a, l29: a, l30: a, l31: a, l32: a, l33: a, l34: a, l35: a, l36: a, l37: a, l38: a, l39: a, l40: a, l41: a, l42: a, l43: a, l44: a, l45: a, l46: a, l47: a, l48: a, l49: a, l50: a, l51: a, l52: a, l53: a, l54: a, l55: a, l56: a, l57: a, l58: a, l59: a, l60: a, l61: a, l62: a, l63: a, l64: a, l65: a, l66: a, l67: a, l68: a, l69: a, l70: a, l71: a, l72: a, l73: a, l74: a, l75: a, l76: a, l77: a, l78: a, l79: a, l80: a, l81: a, l82: a, l83: a, l84: a, l85: a, l86: a, l87: a, l88: a, l89: a, l90: a, l91: a, l92: a, l93: a, l94: a, l95: a, l96: a, l97: a, l98: a, l99: a, l100: a}}
     problems: [value-invalid There are 101]
   - name: thresholds that an EC2NodeClass refuses
-    config: {kubelet: {eviction_hard: {memory.available: 5.125%, containerfs.available: 5%}, eviction_soft_grace_period: {nodefs.available: 1m}}}
-    problems: [setting-lost, value-invalid two decimals, value-invalid only the signals, value-invalid whose signal is not]
+    config: {kubelet: {eviction_hard: {containerfs.available: 5%}, eviction_soft_grace_period: {nodefs.available: 1m}}}
+    problems: [setting-lost, value-invalid only the signals, value-invalid whose signal is not]
   - name: what only the kubelet lets pass
     config: {kubelet: {eviction_soft: {nodefs.available: 0%}, system_reserved: {memory: Mi}}}
     problems: [value-invalid a signal that is off, value-invalid has a number]
@@ -143,8 +200,8 @@ cases:
       labels: {example.com/pool: gpu}
       taint: [{key: gpu, effect: NoSchedule}, {key: gpu, value: "yes", effect: PreferNoSchedule}]
       kubelet: {event_burst: 77}
-    rendered: [eventBurst, "!node-labels", "!taints"]
-    node_group: [cloudinit_pre_nodeadm, eventBurst, "labels: example.com/pool: gpu", "gpu:NoSchedule: effect: NO_SCHEDULE\nkey: gpu\n\n", "effect: PREFER_NO_SCHEDULE", "value: yes"]
+    rendered: [eventBurst, --node-labels=example.com/pool=gpu, --register-with-taints]
+    node_group: ["!node-labels", "!register-with", "!enable_bootstrap_user_data", cloudinit_pre_nodeadm, eventBurst, "labels: example.com/pool: gpu", "gpu:NoSchedule: effect: NO_SCHEDULE\nkey: gpu\n\n", "effect: PREFER_NO_SCHEDULE", "value: yes"]
   - name: beside existing taints both lists are whole
     config:
       bootstrapped_by: eks
@@ -194,10 +251,49 @@ cases:
     node_group: ["bootstrap_extra_args: --kubelet-extra-args", pre_bootstrap_user_data, vm.swappiness]
   - name: the keys and the number of parts are known while a label is not
     config: {bootstrapped_by: eks, labels: {a: (unknown)}, taint: [{key: gpu, effect: NoSchedule}], kubelet: {event_burst: 77}}
-    node_group: ["cloudinit_pre_nodeadm: [null]", "labels: (unknown)", NO_SCHEDULE]
+    node_group: ['cloudinit_pre_nodeadm: [{"content"', "labels: (unknown)", NO_SCHEDULE]
   - name: the keys are known while the version is not
-    config: {bootstrapped_by: eks, kubernetes_version: (unknown)}
-    node_group: ["cloudinit_pre_nodeadm: (unknown)", "labels: (unknown)", "taints: (unknown)"]
+    config: {bootstrapped_by: eks, kubernetes_version: (unknown), labels: {a: b}, sysctls: {vm.swappiness: 1}}
+    node_group: ["cloudinit_pre_nodeadm: (unknown)", "labels: (unknown)", "!taints"]
+  - name: the keys and the number of parts are known while a script is not
+    config: {bootstrapped_by: eks, labels: {a: b}, script: [{content: (unknown)}]}
+    node_group: ["cloudinit_pre_nodeadm: [null", "labels: a: b", "!taints"]
+  - name: the keys are known while the only CA is not
+    config: {bootstrapped_by: eks, target: bottlerocket, trusted_cas: [(unknown)]}
+    node_group: ["bootstrap_extra_args: (unknown)", "!labels"]
+  - name: the keys are known while a self-managed group's only label is not
+    config: {bootstrapped_by: module, target: windows, cluster: {service_cidr: 172.20.0.0/16}, labels: {a: (unknown)}}
+    node_group: ["bootstrap_extra_args: (unknown)", "enable_bootstrap_user_data: true", "!pre_bootstrap"]
+  - name: the keys are not known while a flag may be a taint
+    config: {bootstrapped_by: eks, sysctls: {vm.swappiness: 1}, kubelet: {flags: [(unknown)]}}
+    node_group: [(unknown), "!cloudinit_pre_nodeadm"]
+  - {name: nothing feeds a managed group, config: {bootstrapped_by: eks}, node_group: ["!:"]}
+  - {name: nothing feeds a self-managed group, config: {bootstrapped_by: module, target: bottlerocket}, node_group: ["enable_bootstrap_user_data: true", "!bootstrap_extra_args"]}
+  - name: existing taints alone are not routed
+    config: {bootstrapped_by: eks, target: bottlerocket, existing_user_data: "[settings.kubernetes.node-taints]\na = [\":NoSchedule\"]\n"}
+    unchanged: true
+    node_group: ["bootstrap_extra_args: [settings", "!NO_SCHEDULE"]
+  - name: existing arguments leave the group's own script alone
+    config: {bootstrapped_by: module, target: al2, kubernetes_version: "1.32", existing_user_data: "--kubelet-extra-args '--node-labels=a=b'"}
+    problems: [target-ended]
+    node_group: ["bootstrap_extra_args: --kubelet-extra-args '--node-labels=a=b'\n", "!pre_bootstrap_user_data"]
+  - name: an existing script leaves the group's own arguments alone
+    config: {bootstrapped_by: module, target: al2, kubernetes_version: "1.32", existing_user_data: "echo theirs\n"}
+    problems: [target-ended]
+    node_group: ["pre_bootstrap_user_data: echo theirs\n", "!bootstrap_extra_args"]
+  - name: without route a group has the whole user data
+    config: {bootstrapped_by: eks, route: null, labels: {a: b}}
+    node_group: [cloudinit_pre_nodeadm, --node-labels=a=b, "!labels:"]
+  - name: without route parts that make no script are no group
+    config: {bootstrapped_by: eks, route: null, target: al2, kubernetes_version: "1.32", existing_user_data: "#cloud-config\nruncmd: [a]\n", sysctls: {vm.swappiness: 1}}
+    problems: [target-ended]
+    node_group: [terraform-aws-eks cannot take this user data, "!pre_bootstrap_user_data"]
+  - name: with nothing added a part keeps its spelling
+    config:
+      bootstrapped_by: eks
+      labels: {a: b}
+      existing_user_data: "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=B\n\n--B\nContent-Type: text/plain; charset=us-ascii\n\n#!/bin/bash\r\ntrue\r\n\n--B--\n"
+    node_group: ['"content":"#!/bin/bash\r\ntrue\r\n"', '"content_type":"text/plain; charset=us-ascii"']
   - {name: Karpenter sets a restricted label itself, config: {labels: {node-restriction.kubernetes.io/team: a}}, rendered: ["!node-restriction"]}
   - {name: a node group does not, config: {bootstrapped_by: eks, labels: {node-restriction.kubernetes.io/team: a}}, problems: [label-reserved so that a node cannot]}
   - {name: nor does Karpenter for a flag, config: {kubelet: {flags: [--node-labels=node-restriction.kubernetes.io/team=a]}}, problems: [label-reserved so that a node cannot]}

@@ -9,12 +9,12 @@ variable "eks_managed_node_groups" {
     ami_type              = string
     labels                = optional(map(string))
     taints                = optional(map(object({ key = string, value = optional(string), effect = string })))
-    cloudinit_pre_nodeadm = list(object({ content = string, content_type = optional(string), filename = optional(string), merge_type = optional(string) }))
+    cloudinit_pre_nodeadm = optional(list(object({ content = string, content_type = optional(string), filename = optional(string), merge_type = optional(string) })), [])
   }))
 }
 
 variable "self_managed_node_groups" {
-  type = map(object({ ami_type = string, bootstrap_extra_args = string }))
+  type = map(object({ ami_type = string, bootstrap_extra_args = optional(string) }))
 }
 
 data "cloudinit_config" "managed" {
