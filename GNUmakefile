@@ -38,7 +38,7 @@ lint:
 	go build ./...
 	go vet ./...
 	.tools/lint/bin/golangci-lint run --timeout 30m
-	cd internal/e2e/karpenter && "$(CURDIR)/tools/quick.sh" "$(CURDIR)/.tools/lint/bin/golangci-lint" run --timeout 30m
+	cd internal/e2e/karpenter && GOTOOLCHAIN=auto "$(CURDIR)/tools/quick.sh" "$(CURDIR)/.tools/lint/bin/golangci-lint" run --timeout 30m
 	git ls-files -z | xargs -0 grep -lE -m1 '^#!/(usr/)?bin/(env )?(ba)?sh$$' | grep -vE '\.(go|md|tmpl|yaml|txt)$$' | xargs .tools/lint/bin/shellcheck
 	.tools/terraform/bin/terraform fmt -check -recursive examples
 

@@ -31,7 +31,7 @@ declare -A recipes=(
   [containerd-1.7]="gotool github.com/containerd/containerd@v1.7.32 cmd/containerd"
   [containerd-2.2]="gotool github.com/containerd/containerd/v2@v2.2.4 cmd/containerd"
   [containerd-2.4]="gotool github.com/containerd/containerd/v2@v2.4.2 cmd/containerd"
-  [karpenter]="module internal/e2e/karpenter go1.27.3 $(cat "$root"/internal/e2e/karpenter/* | cksum | tr ' ' -)"
+  [karpenter]="module internal/e2e/karpenter $(cat "$root"/internal/e2e/karpenter/* | cksum | tr ' ' -)"
   [boot-host]="debs mmdebstrap systemd-container libsystemd-shared"
   [boot-node]="node_image ${node_packages[*]}"
   [boot-etcd]="debian_etcd trixie"
@@ -78,8 +78,8 @@ gotool() {
   rm -rf "$1/module"
 }
 
-# A module of this checkout, and the Go that builds it. The last word of its recipe changes with its files.
-module() { GOTOOLCHAIN=$3 "$root/tools/quick.sh" go -C "$root/$2" build -buildvcs=false -o "$1/bin/" .; }
+# A module of this checkout, which may need a later Go than the provider does. The last word of its recipe changes with its files.
+module() { GOTOOLCHAIN=auto "$root/tools/quick.sh" go -C "$root/$2" build -buildvcs=false -o "$1/bin/" .; }
 
 # The kubelet and kubeadm of a release that conda-forge lacks. Its go.mod names the staging modules
 # at v0.0.0, so each is replaced by the published one.

@@ -1,6 +1,7 @@
 package cloudinit
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -23,6 +24,13 @@ const (
 	// ownStep starts the name of a script that the provider wrote itself.
 	ownStep = "000-"
 )
+
+// IsOwn reports whether the provider wrote a document, or one of its scripts. A relay keeps only the latter's names.
+func IsOwn(text string) bool {
+	doc, _ := mime.Parse(text)
+	hasOwnBoundary := slices.ContainsFunc(doc.Boundaries, func(b string) bool { return strings.HasSuffix(b, mime.Boundary) })
+	return hasOwnBoundary || slices.ContainsFunc(doc.Parts, func(p mime.Part) bool { return strings.HasPrefix(p.Filename, ownPrefix) })
+}
 
 // Some relays, and the cloudinit provider, copy a part's text without its Content-Transfer-Encoding,
 // so a script that is not plain ASCII carries its own decoder.

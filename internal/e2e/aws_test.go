@@ -89,4 +89,9 @@ output "result" {
 	d.Must("apply", "-auto-approve")
 	expect(t, d.Output("result").Get, "{unchanged: true, pods: 100}")
 	testkit.Contains(t, d.Fail("plan", "-var", "pods=5"), "[conflict]", "kubelet.pods_per_core is 5 here, and 4 in existing_user_data")
+	pinned := testkit.ReadFile(t, d.Path+"/main.tf")
+	for _, moving := range []string{`version = "$Latest"`, ""} {
+		d.Write("main.tf", strings.Replace(pinned, `version = "1"`, moving, 1))
+		testkit.Contains(t, d.Fail("plan"), "is version 1, which has this provider's own output")
+	}
 }

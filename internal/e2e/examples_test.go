@@ -63,7 +63,7 @@ func TestExamples(t *testing.T) {
 				switch _, missing := os.Stat(dir + "/tests"); {
 				case missing == nil:
 					d.Env = slices.DeleteFunc(d.Env, func(v string) bool { return strings.HasPrefix(v, "TF_VAR_") })
-					testkit.Contains(t, d.Must("test"), "3 passed, 0 failed")
+					testkit.Contains(t, d.Must("test"), " passed, 0 failed", "!Success! 0 passed")
 				case strings.Contains(source, "hashicorp/aws"), strings.Contains(source, `check "`): // TestLaunchTemplateRoundTrip and TestACheckBlockOnlyWarns apply one
 					out = d.Must("plan")
 				default:

@@ -119,3 +119,35 @@ func TestKarpenterExample(t *testing.T) {
 		equal(t, "the hash", askKarpenter(t, "al2023", class, bare).Get("node_pool_hash").Text, askKarpenter(t, "al2023", class, before).Get("node_pool_hash").Text)
 	})
 }
+
+func TestRecipes(t *testing.T) {
+	t.Parallel()
+	for name, want := range map[string][]string{
+		"gpu":               {"AL2023_x86_64_NVIDIA", "RLIMIT_MEMLOCK", "nvidia.com/gpu:NoSchedule", "time-slicing"},
+		"ipv6":              {"fd30:1c53:5f8a::/108", "maxPodsExpression"},
+		"prefix-delegation": {"maxPods: 110", "1465Mi"},
+		"baseline":          {"podPidsLimit", "pod-pids-limit = 4096", "kubeadm.k8s.io"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d, source := example(t, "tofu", sandbox.Root()+"/examples/recipes/"+name)
+			d.Write("main.tf", strings.ReplaceAll(source, "::userdata(", "::userdata({ strict = true }, "))
+			d.Must("apply", "-auto-approve")
+			testkit.Contains(t, d.Must("output"), want...)
+			if name == "baseline" {
+				d.Write("main.tf", strings.Replace(source, `kubeadm = { role = "init" }`, `kubeadm = { role = "init" }, kubelet = { read_only_port = 10255 }`, 1))
+				testkit.Contains(t, d.Fail("test"), "has its read-only port open")
+			}
+		})
+	}
+}
+
+func TestExplainGivesAReadableDiff(t *testing.T) {
+	t.Parallel()
+	inExample(t, "functions/explain", func(t *testing.T, d *cli.Dir, source string) {
+		d.Must("apply", "-auto-approve")
+		d.Write("function.tf", strings.NewReplacer("750Mi", "1Gi", `"1.34"`, `"1.35"`).Replace(source))
+		plan := strings.Join(strings.Fields(d.Must("plan")), " ")
+		testkit.Contains(t, plan, `~ value = "750Mi" -> "1Gi"`, `~ "kubelet.crash_loop_back_off.max_container_restart_period"`)
+	})
+}

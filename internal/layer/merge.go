@@ -13,6 +13,8 @@ import (
 type layer struct {
 	value.Value
 	subject string
+	// number counts from 1, and is 0 for the typed inputs.
+	number int
 }
 
 // merger lays layers over each other.

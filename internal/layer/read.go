@@ -51,7 +51,7 @@ func (r *reader) readLayers(v value.Value) {
 	}
 	r.number = number
 	inputs := withoutEmpty(r.top, r.readBlock(r.top, value.Cursor{Value: v}))
-	r.layers = append(r.layers, layer{Value: inputs, subject: "Layer " + strconv.Itoa(number)})
+	r.layers = append(r.layers, layer{Value: inputs, subject: "Layer " + strconv.Itoa(number), number: number})
 }
 
 func kindName(k value.Kind) string {

@@ -59,7 +59,7 @@ func Inputs() schema.Block {
 				schema.Text("name", "sample", "A name of letters, digits, `.`, `_` and `-`. The default is `script-N`.").Identifies(nil),
 				schema.Text("content", "echo sample\n", "The script: bash unless its first line names an interpreter, and PowerShell on Windows.").Require().Secret(),
 				schema.Text("phase", string(timeline.AfterKubelet), "When it runs: `before_runtime`, `before_kubelet` (the default) or `after_kubelet`. Install packages in `before_runtime`, which comes after `trusted_cas` and before modules, sysctls and containerd's settings."),
-				schema.Boolean("required", true, "`true`, the default before the kubelet: if it fails, the node does not join. `false`: the failure is logged, and the boot goes on."),
+				schema.Boolean("required", false, "`true`, the default before the kubelet: if it fails, the node does not join. `false`: the failure is logged, and the boot goes on."),
 				schema.Boolean("show", true, "The content is no secret, so `preview` has it in full."),
 			}},
 		},

@@ -52,6 +52,7 @@ func (t Type) Build(given value.Value) Result {
 	}
 	merged.Faults = slices.Concat(faults.All(), merged.Faults)
 	result := t.build(config, merged.Unused)
+	result.Config = config
 	result.merged, result.Partial = merged, given.HasUnknown() && config.HasUnknown()
 	result.Problems = slices.Concat(merged.Faults, result.Problems)
 	if t.Named {

@@ -13,6 +13,8 @@ type Result struct {
 	Outputs  value.Fields
 	// Partial is true if an input is unknown, so that apply may find further problems.
 	Partial bool
+	// Config is the configuration with its layers folded in.
+	Config value.Value
 
 	name   string
 	merged layer.Merged

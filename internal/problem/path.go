@@ -108,7 +108,13 @@ func (p *Path) Shows(input *Path) bool {
 	return name[0].Name == at[0].Name && len(name) >= len(at)
 }
 
-func (p *Path) String() string {
+// String is the path for a message, which shortens a long name.
+func (p *Path) String() string { return p.spell(Clip) }
+
+// Whole is the path with every name in full.
+func (p *Path) Whole() string { return p.spell(MaskURL) }
+
+func (p *Path) spell(show func(name string) string) string {
 	var b strings.Builder
 	inText := false
 	for _, s := range p.all() {
@@ -127,9 +133,9 @@ func (p *Path) String() string {
 			if !fresh {
 				b.WriteByte('.')
 			}
-			b.WriteString(Clip(s.Name))
+			b.WriteString(show(s.Name))
 		case MapKey:
-			b.WriteString("[" + strconv.Quote(Clip(s.Name)) + "]")
+			b.WriteString("[" + strconv.Quote(show(s.Name)) + "]")
 		case ListIndex:
 			b.WriteString("[" + strconv.Itoa(s.Pos) + "]")
 		}

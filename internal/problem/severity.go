@@ -24,7 +24,7 @@ type Flaw struct {
 }
 
 func (f Flaw) grade(at *Path) (code *Code, isWarning bool) {
-	if at.isInExistingData() && !f.isTyped {
+	if at.IsInExistingData() && !f.isTyped {
 		return f.Warning, true
 	}
 	return f.Error, false
@@ -44,7 +44,7 @@ type Doubt struct {
 }
 
 func (d Doubt) grade(at *Path) (code *Code, isWarning bool) {
-	return d.Code, at.isInExistingData() && !d.isTyped
+	return d.Code, at.IsInExistingData() && !d.isTyped
 }
 
 // With is Flaw.With.
@@ -70,9 +70,10 @@ func IsAdvice(check Check) bool {
 	return isWarning
 }
 
-func isTyped(at *Path) bool { return at != nil && !at.isInExistingData() }
+func isTyped(at *Path) bool { return at != nil && !at.IsInExistingData() }
 
-func (p *Path) isInExistingData() bool {
+// IsInExistingData reports whether p is existing_user_data, or a place in its text.
+func (p *Path) IsInExistingData() bool {
 	for p != nil && p.parent != nil {
 		p = p.parent
 	}

@@ -1,8 +1,11 @@
 package provider
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -10,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
 )
 
 type launchTemplate struct{ *framework }
@@ -33,13 +37,16 @@ func (launchTemplate) Schema(_ context.Context, _ datasource.SchemaRequest, resp
 		Attributes: map[string]schema.Attribute{
 			"id":               schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The template's id. Set this or `name`."},
 			"name":             schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The template's name."},
-			"version":          schema.StringAttribute{Optional: true, MarkdownDescription: "A number, `$Latest`, or `$Default`, which is the default."},
+			"version":          schema.StringAttribute{Optional: true, MarkdownDescription: "A number, `$Latest`, or `$Default`, which is the default. Those two are an error where they lead to this provider's own output."},
 			"user_data":        schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: "The user data in base64, as `existing_user_data` takes it. Empty if there is none."},
 			"image_id":         schema.StringAttribute{Computed: true, MarkdownDescription: "The AMI, or null if the version names none."},
 			"resolved_version": schema.Int64Attribute{Computed: true, MarkdownDescription: "The number of the version that was read."},
 		},
 	}
 }
+
+const readBack = "%s is version %d, which has this provider's own output. If that is read and written again, a setting that you remove stays for ever. " +
+	"Set version to the last one from before the provider wrote this template. If another configuration writes it, give %[2]d, or the latest_version of an aws_launch_template."
 
 var templateVersion = regexp.MustCompile(`^(\$Latest|\$Default|[1-9]\d{0,17})$`)
 
@@ -64,6 +71,11 @@ func (d launchTemplate) Read(ctx context.Context, req datasource.ReadRequest, re
 	t, err := client.LaunchTemplate(ctx, m.ID.ValueString(), m.Name.ValueString(), m.Version.ValueString())
 	if err != nil {
 		report(&resp.Diagnostics, problem.AWS, path.Empty(), err.Error())
+		return
+	}
+	isMoving := m.Version.IsNull() || strings.HasPrefix(m.Version.ValueString(), "$")
+	if isMoving && userdata.IsReadBack(t.UserData, t.Version) {
+		report(&resp.Diagnostics, problem.ValueInvalid, path.Root("version"), fmt.Sprintf(readBack, cmp.Or(m.Version.ValueString(), "$Default"), t.Version))
 		return
 	}
 	m.ID, m.Name, m.UserData = types.StringValue(t.ID), types.StringValue(t.Name), types.StringValue(t.UserData)

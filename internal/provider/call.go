@@ -30,18 +30,18 @@ func (s *server) call(f function, arguments []*tfprotov6.DynamicValue) (result *
 			err = fmt.Errorf("a fault in the provider. Please report this: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	fields, err := s.evaluate(f, arguments)
+	answer, err := s.evaluate(f, arguments)
 	if err != nil {
 		return nil, err
 	}
-	result, err = f.result.encode(value.Value{Kind: value.Map, Fields: fields})
+	result, err = f.result.encode(answer)
 	if err != nil {
 		return nil, fmt.Errorf("a fault in the provider. Please report this: %w", err)
 	}
 	return result, nil
 }
 
-func (s *server) evaluate(f function, arguments []*tfprotov6.DynamicValue) (value.Fields, error) {
+func (s *server) evaluate(f function, arguments []*tfprotov6.DynamicValue) (value.Value, error) {
 	args := make([]value.Value, len(arguments))
 	for i, wire := range arguments {
 		arg := s.readArgument(f, i, wire)
@@ -49,7 +49,7 @@ func (s *server) evaluate(f function, arguments []*tfprotov6.DynamicValue) (valu
 			return f.refuse(pipeline.Result{Problems: tooDeep()})
 		}
 		if arg.err != nil {
-			return nil, fmt.Errorf("unreadable request: %w", arg.err)
+			return value.Value{}, fmt.Errorf("unreadable request: %w", arg.err)
 		}
 		args[i] = arg.value
 	}

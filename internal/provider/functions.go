@@ -21,9 +21,9 @@ type function struct {
 	summary, doc string
 	parameters   []schema.Attr
 	result       wireType
-	call         func(args []value.Value) (value.Fields, error)
+	call         func(args []value.Value) (value.Value, error)
 	// refuse answers for layers that are past a limit, and so were never read.
-	refuse func(pipeline.Result) (value.Fields, error)
+	refuse func(pipeline.Result) (value.Value, error)
 }
 
 var functions = sync.OnceValue(func() map[string]function {
@@ -39,7 +39,7 @@ var functions = sync.OnceValue(func() map[string]function {
 			doc: "Returns the outputs of `nodeconfig_userdata`, or fails with every error at once. A function cannot print a warning, " +
 				"so those are in `findings`. The result is sensitive only if an argument is.",
 			result: newWireType(schema.Object(outputs)),
-			call:   func(layers []value.Value) (value.Fields, error) { return outputsOrErrors(userdata.Render(layers...)) },
+			call:   func(layers []value.Value) (value.Value, error) { return outputsOrErrors(userdata.Render(layers...)) },
 			refuse: outputsOrErrors,
 		},
 		"check": {
@@ -47,10 +47,20 @@ var functions = sync.OnceValue(func() map[string]function {
 			doc: "Returns `ok`, and `findings` with the errors too. It never fails on what the layers hold. A warning leaves `ok` true unless a layer sets `strict`. " +
 				"While an argument is unknown so is `findings`, and `ok` is false or unknown.",
 			result: newWireType(schema.Object(map[string]schema.Type{"ok": schema.Bool, pipeline.Findings.Name: pipeline.Findings.Type})),
-			call:   func(layers []value.Value) (value.Fields, error) { return userdata.Check(layers...), nil },
-			refuse: func(result pipeline.Result) (value.Fields, error) {
-				return value.Fields{"ok": value.Boolean(false), pipeline.Findings.Name: result.Findings()}, nil
+			call:   func(layers []value.Value) (value.Value, error) { return value.MapOf(userdata.Check(layers...)), nil },
+			refuse: func(result pipeline.Result) (value.Value, error) {
+				return value.MapOf(value.Fields{"ok": value.Boolean(false), pipeline.Findings.Name: result.Findings()}), nil
 			},
+		},
+		"explain": {
+			summary: "Lists every setting that a node runs with, defaults included.",
+			doc: "Returns an object keyed by input path. Each has `value`, and `from`: `layer N`, `existing_user_data`, `image` or `kubelet`. " +
+				"Secrets are masked as in `preview`, and a value that the node finds out for itself is `" + userdata.AtBoot + "`. " +
+				"It fails as `userdata` does, and is unknown while an argument is. " +
+				"The defaults are those of every kubelet field, and of EKS's images for containerd and sysctls. A feature gate is listed only if something sets it.",
+			result: newWireType(schema.Dynamic),
+			call:   callExplain,
+			refuse: outputsOrErrors,
 		},
 		"decode": {
 			summary: "Turns user data into typed settings.",
@@ -68,9 +78,9 @@ var functions = sync.OnceValue(func() map[string]function {
 
 var layers = schema.Passthrough("layers", value.Value{}, "Objects whose keys are the inputs of `nodeconfig_userdata`, or lists of them. [They add up](../guides/fleets.md#layers).")
 
-func outputsOrErrors(result pipeline.Result) (value.Fields, error) {
+func outputsOrErrors(result pipeline.Result) (value.Value, error) {
 	if result.Outputs != nil {
-		return result.Outputs, nil
+		return value.MapOf(result.Outputs), nil
 	}
 	var lines []string
 	for _, p := range result.Problems {
@@ -79,15 +89,21 @@ func outputsOrErrors(result pipeline.Result) (value.Fields, error) {
 		}
 	}
 	// The CLI ends the text with a full stop of its own.
-	return nil, errors.New("\n\n" + strings.TrimSuffix(strings.Join(lines, "\n\n"), "."))
+	return value.Value{}, errors.New("\n\n" + strings.TrimSuffix(strings.Join(lines, "\n\n"), "."))
 }
 
-func callDecode(args []value.Value) (value.Fields, error) {
+func callExplain(layers []value.Value) (value.Value, error) {
+	settings, result := userdata.Explain(layers...)
+	_, err := outputsOrErrors(result)
+	return settings, err
+}
+
+func callDecode(args []value.Value) (value.Value, error) {
 	var problems problem.List
 	if !kubelet.IsVersion(value.Cursor{Value: args[1], Path: problem.At("kubernetes_version")}, &problems) {
-		return nil, errors.New(strings.TrimSuffix(problems.All()[0].Message(), "."))
+		return value.Value{}, errors.New(strings.TrimSuffix(problems.All()[0].Message(), "."))
 	}
-	return userdata.Decode(args[0].Text, args[1].Text), nil
+	return value.MapOf(userdata.Decode(args[0].Text, args[1].Text)), nil
 }
 
 func protoParameter(a schema.Attr) *tfprotov6.FunctionParameter {

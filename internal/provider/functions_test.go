@@ -39,8 +39,8 @@ func TestOneCallLeavesNothingInALayerForTheNext(t *testing.T) {
 			t.Fatal(err)
 		}
 		want := userdata.Render(testkit.YAML(t, shared), testkit.YAML(t, group)).Outputs
-		if got["rendered"].Text != want["rendered"].Text {
-			t.Errorf("with %s the node gets\n%s", group, got["rendered"].Text)
+		if got.Get("rendered").Text != want["rendered"].Text {
+			t.Errorf("with %s the node gets\n%s", group, got.Get("rendered").Text)
 		}
 	}
 }
@@ -57,8 +57,8 @@ func TestALayerPastTheDepthLimitIsRefused(t *testing.T) {
 	for depth, code := range map[int]string{maxDepth - 1: "value-type", maxDepth: "input-too-large", 4900: "input-too-large"} {
 		arguments := []*tfprotov6.DynamicValue{nestedLayer(depth)}
 		verdict, err := s.evaluate(functions()["check"], arguments)
-		if err != nil || !verdict["ok"].IsFalse() || verdict["findings"].Items[0].Get("code").Text != code {
-			t.Errorf("at depth %d check gives %s: %v", depth, value.MapOf(verdict).JSON(), err)
+		if err != nil || !verdict.Get("ok").IsFalse() || verdict.Get("findings").Items[0].Get("code").Text != code {
+			t.Errorf("at depth %d check gives %s: %v", depth, verdict.JSON(), err)
 		}
 		if _, err := s.evaluate(functions()["userdata"], arguments); err == nil || !strings.Contains(err.Error(), "["+code+"]") {
 			t.Errorf("at depth %d userdata fails with %v", depth, err)

@@ -31,6 +31,9 @@ func (r Route) ModuleInputs(document value.Fields) value.Fields {
 // nodeGroup adds the other keys to the inputs for user data.
 func (r Routed) nodeGroup(inputs value.Fields) value.Value {
 	group := value.MapOf(maps.Clone(inputs))
+	if amiType := r.Config.Get("ami_type"); amiType.IsKnown() {
+		group.Put(amiType, "ami_type")
+	}
 	if r.Mode == node.Module {
 		// Without it a managed group's user data has no cluster. A self-managed group's type drops the key.
 		group.Put(value.Boolean(true), "enable_bootstrap_user_data")

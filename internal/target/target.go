@@ -39,6 +39,8 @@ type Target struct {
 	Title string
 	// Formats are the kinds of existing data that it takes. Other targets refuse them by its title.
 	Formats []*recognize.Format
+	// Wrote, if set, says whether user data is the provider's own output for this target.
+	Wrote func(text string) Authorship
 	// SizeLimit is the default of size_limit.
 	SizeLimit int64
 	// Support has a table for each mode that the target can be used in.
@@ -62,6 +64,16 @@ type Target struct {
 	// New starts a builder for one node.
 	New func(*node.Node) Builder
 }
+
+// Authorship is how sure it is that the provider wrote some user data.
+type Authorship int
+
+// MaybeOurs is for a format that has no mark, where the data is spelt just as the provider would spell it.
+const (
+	NotOurs Authorship = iota
+	MaybeOurs
+	Ours
+)
 
 // Builder reads one node's settings. Its methods are called in this order, and any input may be unknown.
 type Builder interface {
@@ -96,6 +108,12 @@ type Lowered interface {
 	Render() Document
 	// KubeletOnNode is the kubelet's settings, with any files that the node lays over the merged ones.
 	KubeletOnNode() *kubelet.Lowered
+}
+
+// WithContainerd is a Lowered whose containerd takes a config.
+type WithContainerd interface {
+	// ContainerdInForce lists that config's keys on the node, with the image's own.
+	ContainerdInForce() []setting.InForce
 }
 
 // RendersAll is the NeedsNothing of a target that renders every input.

@@ -1,9 +1,13 @@
 package userdata
 
 import (
+	"slices"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -22,4 +26,17 @@ func Check(layers ...value.Value) value.Fields {
 		ok = value.UnknownValue
 	}
 	return value.Fields{"ok": ok, pipeline.Findings.Name: result.Findings()}
+}
+
+// IsReadBack reports whether a version of a launch template seems to hold the provider's own output. A first version
+// is mostly written by someone else, so it takes a mark to tell that it is not.
+func IsReadBack(userData string, version int64) bool {
+	text, _, _ := blob.Unwrap(userData)
+	return slices.ContainsFunc(Targets(), func(t target.Target) bool {
+		if t.Wrote == nil {
+			return false
+		}
+		author := t.Wrote(text)
+		return author == target.Ours || (author == target.MaybeOurs && version > 1)
+	})
 }

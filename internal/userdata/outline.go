@@ -7,6 +7,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -14,7 +15,7 @@ import (
 
 // shaping are the inputs that decide which keys the routed outputs have, and steering those on which every output depends.
 var (
-	shaping  = []string{"target", "bootstrapped_by", "route"}
+	shaping  = []string{"target", target.AMITypeInput, "bootstrapped_by", "route"}
 	steering = append([]string{"kubernetes_version", "existing_user_data", "overrides", "ignore_checks"}, shaping...)
 )
 
@@ -29,7 +30,12 @@ func (r *run) Outline(given value.Value) value.Fields {
 	}
 	least, most := r.tryBounds(given)
 	r.checkLeastSize(given, least)
-	outputs := r.routed.Outline(r.outlineModuleInputs(given, least, most))
+	inputs := r.outlineModuleInputs(given, least, most)
+	// The image's own version decides whether a setting needs any user data.
+	if slices.ContainsFunc(r.target.Selectors, func(s pipeline.Selector) bool { return given.Get(s.Path...).IsUnknown() }) {
+		inputs = value.UnknownValue
+	}
+	outputs := r.routed.Outline(inputs)
 	outputs["effective_kubelet_config"] = r.kubelet.Effective()
 	if r.countFollowsBounds(given) {
 		part := value.MapOf(value.Fields{"content_type": value.UnknownValue, "filename": value.UnknownValue, "merge_type": value.UnknownValue, "content": value.UnknownValue})

@@ -20,7 +20,7 @@ func documents(r pipeline.Result) string {
 }
 
 // describing are the inputs that say something about the node on which no byte depends.
-var describing = []string{"runtime.containerd_version", "bottlerocket.version", "script.show", "taint.startup"}
+var describing = []string{"runtime.containerd_version", "bottlerocket.version", "script.show", "taint.startup", "ami_type"}
 
 // refuses reports whether a row of a support table fails the plan for any value but its exceptions.
 func refuses(rule target.Rule) bool {

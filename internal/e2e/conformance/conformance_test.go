@@ -95,7 +95,11 @@ func judge(t *testing.T, s *sample) (outcome conformance.Outcome, detail string)
 		return conformance.Missed, verdict.Refusal
 	case difference != "":
 		return conformance.Lost, difference
-	case existingLoss != "":
+	}
+	if wrong := misexplained(s, verdict); wrong != "" {
+		t.Errorf("explain says that %s, for %s", wrong, s.config.JSON())
+	}
+	if existingLoss != "" {
 		return conformance.ExistingLoses, ""
 	}
 	return conformance.BothAccept, ""

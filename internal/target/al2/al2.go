@@ -71,6 +71,7 @@ func Target() target.Target {
 		Starts:          func(c shell.Call) bool { return strings.HasSuffix(c.Words[0].Text, "bootstrap.sh") },
 		Advice:          advice,
 		Formats:         cloudinit.Formats,
+		Wrote:           eks.WroteMIME,
 		SizeLimit:       eks.EC2Limit,
 		Support:         support,
 		Outputs:         []schema.Attr{eks.Fragment},

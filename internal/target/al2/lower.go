@@ -73,6 +73,8 @@ func (b *builder) takesLinesBeforeCall() bool {
 
 func (l *lowered) KubeletOnNode() *kubelet.Lowered { return l.kubelet }
 
+func (l *lowered) ContainerdInForce() []setting.InForce { return l.runtime.InForce() }
+
 var managedFlags = func() map[string]string {
 	flags := maps.Clone(eks.ManagedFlags)
 	delete(flags, "config-dir")

@@ -40,7 +40,7 @@ var amiTypes = target.AMITypes{
 func Target() target.Target {
 	support := eks.Support(target.Linux.With(target.Honoured, name))
 	support[node.EKS] = support[node.EKS].
-		With(target.Displaced("EKS sets this too. Your value normally wins, but AWS does not promise that."), "kubelet.max_pods", "kubelet.cluster_dns").
+		With(target.Displaced("EKS sets this too. Your value normally wins, but AWS does not promise that."), "kubelet.cluster_dns").
 		With(target.Doubted("If the node group has taints too, only one of the two lists may reach the node, and a lost taint lets any pod on. Put them on the node group."), "taint").
 		With(target.Overwritten("EKS sets maxPods, which beats the expression. Use kubelet.max_pods, or an AMI id with bootstrapped_by = \"self\"."), name+".max_pods_expression")
 	karpenter := support[node.Karpenter].With(support[node.Karpenter]["kubelet.max_pods"], name+".max_pods_expression").
@@ -61,6 +61,7 @@ func Target() target.Target {
 		Subjects:        subjects,
 		Advice:          advice,
 		Formats:         append(slices.Clone(cloudinit.Formats), hybridFormat, nodeConfigFormat),
+		Wrote:           eks.WroteMIME,
 		SizeLimit:       eks.EC2Limit,
 		Support:         support,
 		OS:              eks.AmazonLinux(hostos.Kernel{Major: 6, Minor: 1}),

@@ -32,6 +32,7 @@ func (l *lowered) Check() {
 	}
 	eks.CheckMetadataBypass(l.Node)
 	l.checkProxyCA()
+	l.checkManagedPodLimit()
 	l.checkNumbers()
 	l.checkRlimits()
 	l.checkLateFiles()

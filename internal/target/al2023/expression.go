@@ -9,6 +9,7 @@ import (
 	"cel.dev/cel-go/common/types"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 )
@@ -49,6 +50,17 @@ func (b *builder) checkExpression(e *setting.Entry) {
 		e.Report(b.Problems, problem.Lost.With(limit.Origin()), "%s beats the expression, which then sets only the reserved memory. Remove one of them.", limit.At)
 	case v.small > smallCap && v.large > largeCap && b.Set.Value(slices.Concat(kubelet.KubeReserved.Key(), []string{"memory"})...).IsNull():
 		e.Report(b.Problems, problem.KubeletTrap, "This max_pods_expression has no cap. On a t3.small it gives %d pods, for which nodeadm reserves %d of its 2048 MiB. Cap it, as in n < %[3]d ? n : %[3]d.", v.small, kubelet.ReservedMebibytes(v.small), smallCap)
+	}
+}
+
+// checkManagedPodLimit reports a limit above any that EKS gives a managed group (the EKS user guide, create-managed-node-group).
+func (b *builder) checkManagedPodLimit() {
+	limit := b.Set.Get(kubelet.MaxPods.Key()...)
+	if limit == nil || b.Mode != node.EKS {
+		return
+	}
+	if n, _ := limit.Value.Int64(); n > largeCap {
+		limit.Report(b.Problems, problem.Displaced, "EKS sets this too, and to at most %d. Your value normally wins, but AWS does not promise that.", largeCap)
 	}
 }
 

@@ -41,6 +41,10 @@ func (b *builder) Lower() target.Lowered {
 
 func (l *lowered) KubeletOnNode() *kubelet.Lowered { return l.onNode(l.late.certain).kubelet }
 
+func (l *lowered) ContainerdInForce() []setting.InForce {
+	return l.onNode(l.late.certain).runtime.InForce()
+}
+
 // gracefulShutdown is the first minor version for which nodeadm sets the shutdown periods (nodeadm/internal/kubelet/config.go).
 const gracefulShutdown = 34
 

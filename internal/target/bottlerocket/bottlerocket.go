@@ -38,6 +38,7 @@ func Target() target.Target {
 		Subjects:        subjects,
 		Advice:          advice,
 		Formats:         []*recognize.Format{tomlFormat},
+		Wrote:           wrote,
 		SizeLimit:       eks.EC2Limit,
 		Support:         support(),
 		Outputs:         []schema.Attr{eks.Fragment},

@@ -32,3 +32,17 @@ func (l *lowered) Render() target.Document {
 	doc.Outputs = value.Fields{eks.Fragment.Name: value.Str(fragment.String())}
 	return doc
 }
+
+// Settings have no room for a mark, since any new byte would replace the nodes.
+func wrote(text string) target.Authorship {
+	tree, fault := toml.Parse(text, 1)
+	if fault != nil || tree.Get("settings").IsNull() {
+		return target.NotOurs
+	}
+	respelt := toml.Writer{BareHeaders: true}
+	respelt.Body(tree)
+	if respelt.String() == text {
+		return target.MaybeOurs
+	}
+	return target.NotOurs
+}

@@ -90,3 +90,5 @@ func (l *lowered) lowerRuntime() {
 }
 
 func (l *lowered) KubeletOnNode() *kubelet.Lowered { return l.kubelet }
+
+func (l *lowered) ContainerdInForce() []setting.InForce { return l.runtime.InForce() }

@@ -35,7 +35,7 @@ func (l *lowered) Render() target.Document {
 	case l.call != nil:
 		edits = append(edits, l.splice(parameters, before, after)...)
 	case l.Mode == node.Self:
-		call := `& "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1"` + words(parameters) + " 3>&1 4>&1 5>&1 6>&1\n"
+		call := ownCall + words(parameters) + " 3>&1 4>&1 5>&1 6>&1\n"
 		edits = append(edits, shell.Insert(l.end, before+call+after))
 	default:
 		edits = append(edits, shell.Insert(l.end, before))
@@ -80,4 +80,13 @@ func (b *builder) splice(parameters [][2]string, before, after string) []shell.E
 	}
 	// The line after the call often reads $?, so later scripts go at the end.
 	return append(edits, shell.Insert(c.Words[len(c.Words)-1].End, words(appended)), shell.Insert(b.end, after))
+}
+
+const ownCall = `& "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1"`
+
+func wrote(text string) target.Authorship {
+	if strings.Contains(text, "\n"+ownCall+" -EKSClusterName '") {
+		return target.MaybeOurs
+	}
+	return target.NotOurs
 }

@@ -116,6 +116,7 @@ func Target() target.Target {
 		Subjects:        subjects,
 		Advice:          advice,
 		Formats:         []*recognize.Format{powerShellFormat},
+		Wrote:           wrote,
 		SizeLimit:       eks.EC2Limit,
 		Support:         support,
 		Outputs:         []schema.Attr{eks.Fragment},

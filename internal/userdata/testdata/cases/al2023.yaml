@@ -132,8 +132,10 @@ cases:
   - {name: EKS refuses gzip, config: {bootstrapped_by: eks, gzip: true}, problems: [unsupported gzip]}
   - {name: EKS needs MIME, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\n"}, rendered: [MIME-Version]}
   - name: EKS may displace
-    config: {bootstrapped_by: eks, taint: [{key: a, effect: NoSchedule}], kubelet: {max_pods: 20, kube_reserved: {memory: 1Gi}, cluster_dns: [10.0.0.1]}}
-    problems: [may-be-displaced max_pods, may-be-displaced cluster_dns, may-be-displaced taint]
+    config: {bootstrapped_by: eks, taint: [{key: a, effect: NoSchedule}], kubelet: {max_pods: 251, kube_reserved: {memory: 1Gi}, cluster_dns: [10.0.0.1]}}
+    problems: [may-be-displaced cluster_dns, may-be-displaced taint, may-be-displaced max_pods]
+  - name: the most that nodeconfig_max_pods gives passes clean
+    config: {bootstrapped_by: eks, strict: true, kubelet: {max_pods: 250, kube_reserved: {cpu: 150m, memory: 3005Mi, ephemeral-storage: 1Gi}}}
   - name: Karpenter overwrites
     config: {bootstrapped_by: karpenter, taint: [{key: a, effect: NoSchedule}], labels: {a: b}, kubelet: {flags: [--pods-per-core=1]}, al2023: {max_pods_expression: "10"}}
     problems: [overwritten NodePool, may-be-displaced This sets kubelet.pods_per_core, overwritten max_pods_expression]

@@ -1,0 +1,102 @@
+package kubelet
+
+import (
+	"slices"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+// InForce lists what each field of this version will be on the node, each key of a map, and each taint.
+func (k *Lowered) InForce() (all []setting.InForce) {
+	for _, f := range Root.Leaves() {
+		if f == RegisterWithTaints || k.Version.Minor < f.Since {
+			continue
+		}
+		if !f.IsMap() {
+			all = append(all, k.fieldInForce(f))
+			continue
+		}
+		for _, it := range k.keys(f) {
+			all = append(all, k.keyInForce(it))
+		}
+	}
+	for _, e := range k.Set.Under(Taints) {
+		taint, given := TaintOf(e), e.InForce()
+		given.Value = value.MapOf(value.Fields{"value": given.Value.Or(value.Str("")), "effect": value.Str(taint.Effect)})
+		all = append(all, given)
+	}
+	return all
+}
+
+func (k *Lowered) fieldInForce(f *Field) setting.InForce {
+	it := k.get(f)
+	if e := it.entry; e != nil && e.Value.MayBeSet() && !k.losesZero(f, e) && !k.losesFromFile(f, e) {
+		given := e.InForce()
+		given.Name, given.Value = f.Name, f.withTypedNames(given.Value)
+		return given
+	}
+	if it.entry == nil && k.Profile.Base[f].MayBeSet() {
+		return setting.InForce{Name: f.Name, Value: it.Value, DefaultOf: setting.ImageDefault}
+	}
+	return setting.InForce{Name: f.Name, Value: k.upstreamDefault(f), DefaultOf: setting.KubeletDefault}
+}
+
+func (k *Lowered) keyInForce(it item) setting.InForce {
+	f := it.field
+	if it.entry != nil {
+		return it.entry.InForce()
+	}
+	owner := setting.KubeletDefault
+	if k.Set.Get(f.key...) == nil && k.Profile.Base[f].MayBeSet() {
+		owner = setting.ImageDefault
+	}
+	return setting.InForce{Name: f.Name.Key(it.key), Value: it.Value, DefaultOf: owner}
+}
+
+// optionalFields have no value until one is given, which is not the same as their zero.
+var optionalFields = []*Field{
+	CrashLoopBackOffMaxContainerRestartPeriod, MaxParallelImagePulls, MemoryThrottlingFactor, SingleProcessOOMKill,
+	TracingEndpoint, TracingSamplingRatePerMillion, UserNamespacesIdsPerPod,
+}
+
+// upstreamDefault is DefaultIn with the zeros, and with the defaults that follow another field of the
+// config file (pkg/kubelet/apis/config/v1beta1/defaults.go).
+func (k *Lowered) upstreamDefault(f *Field) value.Value {
+	switch f {
+	case SerializeImagePulls:
+		pulls, _ := k.whenDefaulting(MaxParallelImagePulls).Int64()
+		return value.Boolean(pulls < 2)
+	case NodeStatusReportFrequency:
+		return k.whenDefaulting(NodeStatusUpdateFrequency).Or(f.Default())
+	}
+	if slices.Contains(optionalFields, f) {
+		return f.DefaultIn(k.Version)
+	}
+	return f.DefaultIn(k.Version).Or(f.zero())
+}
+
+// whenDefaulting is what the main config file has for a field. The kubelet fills in its defaults before it reads drop-ins and flags.
+func (k *Lowered) whenDefaulting(f *Field) value.Value {
+	e := k.Set.Get(f.key...)
+	if e == nil || e.FromFlag || k.Profile.DropIn || f.IsZero(e.Value) {
+		return k.Profile.Base[f]
+	}
+	return e.Value
+}
+
+func (f *Field) zero() value.Value {
+	switch {
+	case f.isList():
+		return value.ListOf()
+	case f.Type == "duration":
+		return value.Str("0s")
+	case f.Type == "quantity":
+		return value.Str("0")
+	case f.Type == "string":
+		return value.Str("")
+	case f.Type == "bool":
+		return value.Boolean(false)
+	}
+	return value.Int(0)
+}

@@ -1,0 +1,129 @@
+package userdata_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+)
+
+const explainedNode = "{target: al2023, kubernetes_version: '1.34', bootstrapped_by: eks, route: true}"
+
+func explain(t *testing.T, layers ...string) value.Value {
+	t.Helper()
+	var values []value.Value
+	for _, layer := range layers {
+		values = append(values, testkit.YAML(t, layer))
+	}
+	settings, result := userdata.Explain(values...)
+	if settings.IsNull() {
+		t.Fatal(result.Problems)
+	}
+	return settings
+}
+
+// explains takes, for each key, its value as JSON and where it is from. An empty text asks that the key is absent.
+func explains(t *testing.T, settings value.Value, want map[string]string) {
+	t.Helper()
+	for key, text := range want {
+		got := ""
+		if s := settings.Get(key); s.IsKnown() {
+			got = s.Get("value").JSON() + " " + s.Get("from").Text
+		}
+		testkit.Equal(t, key, got, text)
+	}
+}
+
+func TestExplainNamesTheSourceOfEachValue(t *testing.T) {
+	existing := "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {kubelet: {flags: ['--node-labels=old=a,both=a', --registry-qps=7]}}\n"
+	settings := explain(t, explainedNode, `
+labels: {pool: a, kept: a, gone: a}
+kubelet: {eviction_hard: {memory.available: 500Mi}, extra_config: "eventBurst: 7\nkubeAPIQPS: 7", flags: [--pods-per-core=4, --v=3], defaults: {registryBurst: 3}}
+runtime: {handler: [{name: a, type: io.containerd.runsc.v1}, {name: b, binary: /bin/b}]}`, "null", `
+unset: [labels.gone]
+labels: {pool: b, both: a}
+taint: [{key: gpu, effect: NO_SCHEDULE}]
+sysctls: {vm.max_map_count: "1048576"}
+kubelet: {eviction_hard: {memory.available: 750Mi}, extra_config: {eventBurst: 9}, flags: [--v=4]}
+runtime: {handler: [{name: b, binary: /bin/c}], registry_auth: [{registry: a.test, username: u, password: hunter2}]}`,
+		testkit.Text("existing_user_data", existing))
+	explains(t, settings, map[string]string{
+		`labels["pool"]`: `"b" layer 4`,
+		`labels["kept"]`: `"a" layer 2`,
+		`labels["gone"]`: "",
+		`labels["old"]`:  `"a" existing_user_data`,
+		`labels["both"]`: `"a" layer 4`,
+		`taint["gpu"]`:   `{"effect":"NoSchedule","value":""} layer 4`,
+		`kubelet.eviction_hard["memory.available"]`: `"750Mi" layer 4`,
+		`kubelet.eviction_hard["nodefs.available"]`: `"10%" image`,
+		"kubelet.event_burst":                       "9 layer 4",
+		"kubelet.kube_api_qps":                      "7 layer 2",
+		"kubelet.pods_per_core":                     "4 layer 2",
+		"kubelet.logging.verbosity":                 "4 layer 4",
+		"kubelet.registry_burst":                    "3 layer 2",
+		"kubelet.registry_pull_qps":                 "7 existing_user_data",
+		"kubelet.protect_kernel_defaults":           "true image",
+		"kubelet.max_pods":                          `"(worked out at boot)" image`,
+		"kubelet.container_log_max_files":           "5 kubelet",
+		"kubelet.seccomp_default":                   "false kubelet",
+		"kubelet.max_parallel_image_pulls":          "null kubelet",
+		`sysctls["vm.max_map_count"]`:               `"1048576" layer 4`,
+		`sysctls["kernel.pid_max"]`:                 `"4194304" image`,
+		"runtime.discard_unpacked_layers":           "true image",
+		`runtime.handler["a"].type`:                 `"io.containerd.runsc.v1" layer 2`,
+		`runtime.handler["b"].binary`:               `"/bin/c" layer 4`,
+		`runtime.registry_auth["a.test"].password`:  `"(sensitive)" layer 4`,
+	})
+}
+
+func TestExplainShowsWhatAVersionOrAnImageChanges(t *testing.T) {
+	const node = "{target: kubeadm, kubeadm: {role: init}}"
+	explains(t, explain(t, node, "kubernetes_version: 1.34.3"), map[string]string{"kubelet.fail_cgroup_v1": "false kubelet", "kubelet.cgroup_driver": `"systemd" image`, "runtime.snapshotter": ""})
+	explains(t, explain(t, node, "kubernetes_version: 1.35.0"), map[string]string{"kubelet.fail_cgroup_v1": "true kubelet"})
+	explains(t, explain(t, node, "kubernetes_version: 1.30.0"), map[string]string{"kubelet.fail_cgroup_v1": ""})
+	explains(t, explain(t, explainedNode, "ami_type: AL2023_x86_64_NVIDIA"), map[string]string{"runtime.default_handler": `"nvidia" image`})
+}
+
+func TestExplainKeepsSettingsOfOneInputApart(t *testing.T) {
+	settings := explain(t, explainedNode, `
+taint: [{key: a, effect: NoSchedule}, {key: a, value: b, effect: NoExecute}]
+at_boot: {'labels["id"]': hostname}`)
+	explains(t, settings, map[string]string{
+		`taint["a:NoSchedule"]`: `{"effect":"NoSchedule","value":""} layer 2`,
+		`taint["a:NoExecute"]`:  `{"effect":"NoExecute","value":"b"} layer 2`,
+		`labels["id"]`:          `"(worked out at boot)" layer 2`,
+	})
+}
+
+func TestExplainAnswersForEveryCase(t *testing.T) {
+	sources := regexp.MustCompile(`^(layer 1|existing_user_data|image|kubelet)$`)
+	for _, c := range testkit.UserData().Cases(t) {
+		settings, result := userdata.Explain(c.Config)
+		if result.Outputs == nil || result.Partial {
+			testkit.Equal(t, c.ID()+" has no answer", settings.IsKnown(), false)
+			continue
+		}
+		if len(settings.Fields) < 100 || settings.HasUnknown() {
+			t.Errorf("%s gives %s", c.ID(), settings.JSON())
+		}
+		for key, s := range settings.Fields {
+			if !sources.MatchString(s.Get("from").Text) || strings.Contains(s.JSON(), value.PlaceholderPrefix) {
+				t.Errorf("%s: %s is %s", c.ID(), key, s.JSON())
+			}
+		}
+	}
+}
+
+func TestOwnOutputIsToldFromOtherData(t *testing.T) {
+	for _, name := range []string{"al2023", "al2", "bottlerocket", "windows"} {
+		own := testkit.Outputs(t, testkit.Build(t, "{kubernetes_version: '1.32', labels: {a: b}}", "target: "+name, testkit.Cluster))
+		testkit.Equal(t, name, userdata.IsReadBack(own.Get("rendered_base64").Text, 2), true)
+	}
+	for _, other := range []string{"", "#!/bin/bash\n# nodeconfig\n", "[settings.kubernetes]\n\"max-pods\" = 5\n", "<powershell>\n& $script\n</powershell>\n"} {
+		testkit.Equal(t, other, userdata.IsReadBack(other, 2), false)
+	}
+	testkit.Equal(t, "a first version without a mark", userdata.IsReadBack("[settings.kubernetes]\nmax-pods = 5\n", 1), false)
+}
