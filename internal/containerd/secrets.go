@@ -17,7 +17,7 @@ import (
 // Secret is a value of containerd's config that travels apart from it.
 type Secret struct{ Placeholder, Text string }
 
-const secretPrefix = "nodeconfig_private_"
+const placeholderPrefix = "nodeconfig_private_"
 
 // isSecret reports whether a key of the merge holds a registry's password, token or header.
 func isSecret(key setting.Key) bool {
@@ -49,7 +49,7 @@ func (s *Settings) RenderApart(v3 bool) (config value.Value, secrets []Secret) {
 		// The placeholder does not follow from the text, so it is no help in guessing that.
 		name := strings.Join(e.Key, "/") + strconv.Itoa(len(s.carried))
 		hidden[e] = e.Value.MapStrings(func(text string) string {
-			placeholder := fmt.Sprintf("%s%.4x", secretPrefix, sha256.Sum256([]byte(name+"/"+strconv.Itoa(len(secrets)))))
+			placeholder := fmt.Sprintf("%s%.4x", placeholderPrefix, sha256.Sum256([]byte(name+"/"+strconv.Itoa(len(secrets)))))
 			secrets = append(secrets, Secret{placeholder, text})
 			return placeholder
 		})

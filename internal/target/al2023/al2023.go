@@ -96,7 +96,7 @@ func layout() hostos.Layout {
 		{Path: kubeletConfig, Instead: target.UseKubeletBlock},
 		{Path: kubeletEnvironment, Instead: target.UseKubeletBlock},
 		{Path: ownDropIn, Instead: target.UseKubeletBlock},
-		{Path: credentialProviders, Instead: "Write another file, and name it in kubelet.flags with --image-credential-provider-config."},
+		{Path: pullHelpersConfig, Instead: "Write another file, and name it in kubelet.flags with --image-credential-provider-config."},
 	}
 	return i
 }

@@ -25,8 +25,8 @@ const (
 	kubeletConfig      = "/etc/kubernetes/kubelet/config.json"
 	kubeletDropIns     = "/etc/kubernetes/kubelet/config.json.d/"
 	kubeletEnvironment = "/etc/eks/kubelet/environment"
-	// credentialProviders is written by nodeadm/internal/kubelet/image-credential-provider.go.
-	credentialProviders = "/etc/eks/image-credential-provider/config.json"
+	// pullHelpersConfig is written by nodeadm/internal/kubelet/image-credential-provider.go.
+	pullHelpersConfig = "/etc/eks/image-credential-provider/config.json"
 	// ownDropIn has the kubelet config of the NodeConfigs.
 	ownDropIn = kubeletDropIns + "40-nodeadm.conf"
 )
