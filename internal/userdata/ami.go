@@ -32,7 +32,7 @@ func (c *catalog) withTarget(config value.Value, faults *problem.List) value.Val
 			return config.Replace(value.Str(owner.Block.Name), "target")
 		}
 		if amiType.IsNull() {
-			faults.Add(problem.ValueUnusable, problem.At("target"), "target must be set, unless ami_type is.")
+			faults.Add(problem.ValueMissing, problem.At("target"), "target must be set, unless ami_type is.")
 		}
 		return config.Replace(value.UnknownValue, "target")
 	}

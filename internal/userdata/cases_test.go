@@ -27,11 +27,12 @@ func TestCasesAreTheSameInEveryForm(t *testing.T) {
 
 func TestPhasesRunOneWay(t *testing.T) {
 	for _, c := range testkit.UserData().Cases(t) {
-		if c.Config.HasUnknown() || userdata.Build(c.Config).Outputs == nil {
+		result := userdata.Build(c.Config)
+		if c.Config.HasUnknown() || result.Outputs == nil {
 			continue
 		}
 		t.Run(c.ID(), func(t *testing.T) {
-			reader := userdata.NewReader(value.Cursor{Value: c.Config}, &problem.List{})
+			reader := userdata.NewReader(value.Cursor{Value: result.Config}, &problem.List{})
 			testkit.RendersTwice(t, testkit.RunWatched(t, reader.Node, reader))
 		})
 	}

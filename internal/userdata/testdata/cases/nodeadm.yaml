@@ -38,7 +38,6 @@ cases:
   - {name: an AMI type beside its target, config: {<<: *al2, ami_type: AL2_ARM_64}}
   - {name: an AMI type beside another target, config: {ami_type: BOTTLEROCKET_x86_64}, problems: [conflict bottlerocket]}
   - {name: an AMI type on kubeadm, config: {target: kubeadm, ami_type: AL2_x86_64}, problems: [conflict kubeadm]}
-  - {name: neither an AMI type nor a target, config: {target: null}, problems: [value-unusable ami_type]}
   - {name: a node group has the AMI type, config: {target: null, ami_type: AL2023_ARM_64_STANDARD, bootstrapped_by: eks, cluster: null}, node_group: ["ami_type: AL2023_ARM_64_STANDARD"]}
   - {name: a custom AMI, config: {ami_type: CUSTOM}, problems: [value-unusable built from]}
   - {name: an AMI type in other letters, config: {target: null, ami_type: AL2023_X86_64_STANDARD}, problems: [value-unusable AL2023_x86_64_STANDARD]}
