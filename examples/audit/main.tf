@@ -24,6 +24,8 @@ variable "kubernetes_version" {
 data "nodeconfig_launch_template" "each" {
   for_each = var.templates
   name     = each.key
+
+  allow_own_output = true # nothing is written back
 }
 
 locals {

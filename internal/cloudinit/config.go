@@ -2,6 +2,7 @@ package cloudinit
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,7 +39,9 @@ func (d *Document) readConfigs(parts []*Part) (readRuncmd func()) {
 	layers := map[string][]value.Cursor{}
 	runcmd := map[*problem.Path]*Part{}
 	for _, p := range parts {
-		doc, err := d.n.LastKeyWins(p.At).Parse(p.text, p.textLine)
+		reader := d.n.LastKeyWins(p.At)
+		reader.IsPython = true
+		doc, err := reader.Parse(p.text, p.textLine)
 		root := value.Cursor{Value: doc, Path: p.At}
 		if err != nil && p.Type == jinja && !err.TooLarge && strings.Contains(p.Body, "{") {
 			d.cannotRead(p.Body, p.At.Line(p.Line), "This jinja template is YAML only once it is filled in at boot")
@@ -67,11 +70,15 @@ func (d *Document) readConfigs(parts []*Part) (readRuncmd func()) {
 				layers[key] = nil
 			}
 			layers[key] = append(layers[key], c)
+			if key == "write_files" && c.IsNull() {
+				d.nullFiles = append(d.nullFiles, p)
+			}
 			if key == "runcmd" && p.Type == CloudConfig {
 				runcmd[c.Path] = p
 			}
 		}
 	}
+	d.config = layers
 	lists := func(key string) []value.Cursor {
 		return slices.DeleteFunc(layers[key], func(list value.Cursor) bool { return !d.is(list, value.List) })
 	}
@@ -110,6 +117,9 @@ func (d *Document) is(c value.Cursor, kind value.Kind) bool {
 }
 
 func (d *Document) checkKey(key string, c value.Cursor) {
+	if key == "network" { // cloudinit/stages.py, _find_networking_config
+		d.n.Problems.Add(problem.Lost, c.At(), "cloud-init takes no network config from user data. Give it to the data source, as NoCloud's network-config.")
+	}
 	if slices.Contains(knownKeys, key) || shell.IsComputed(key) {
 		return
 	}
@@ -133,6 +143,8 @@ func (d *Document) joinCommands(list value.Cursor) (joined timeline.Script, span
 		switch item.Kind {
 		case value.List:
 			text = commandLine(item.Value)
+		case value.Bool, value.Number:
+			d.n.Problems.Add(problem.ValueType, item.At(), "YAML reads this command as %s, so cloud-init would run none of the list. Put it in quotes.", item.Kind)
 		case value.Map:
 			d.n.Problems.Add(problem.ValueType, item.At(), "This command has ': ' outside quotes, so YAML reads it as a map and cloud-init would run none of the list. Put it in quotes.")
 		}
@@ -173,12 +185,19 @@ func (d *Document) readFile(item value.Cursor) {
 	}
 	content, mode := item.Attr("content"), item.Get("permissions")
 	content.Is(value.String, problems)
+	if _, hasKey := item.Fields["content"]; hasKey && content.IsNull() && item.Get("source").IsNull() {
+		d.stoppers = append(d.stoppers, stopper{item: item, why: `Its content is null, which cloud-init cannot write. Give it "".`, isCertain: true})
+	}
+	d.noteOwner(item)
 	w := timeline.Write{
 		File: hostos.File{Path: path.Clean("/" + item.Get("path").Text), Content: content.Text, Mode: mode.Text},
-		In:   item.Path, Line: int(content.Line) + 1, Appends: item.Get("append").IsTrue(), ByScript: item.Get("defer").IsTrue(),
+		In:   item.Path, Line: int(content.Line) + 1, Appends: isOn(item.Get("append")), ByScript: isOn(item.Get("defer")),
 	}
-	if n, isNumber := mode.Int64(); isNumber {
+	if n, isNumber := mode.Int64(); isNumber && mode.Kind == value.Number {
 		w.Mode = strconv.FormatInt(n, 8)
+		if lacksItsZero.MatchString(mode.Text) {
+			problems.Add(problem.Lost, item.Attr("permissions").At(), `cloud-init takes %d as a decimal number, which is mode %s. Write "0%[1]d".`, n, w.Mode)
+		}
 	}
 	switch encoding := strings.ToLower(item.Get("encoding").Text); {
 	case item.Get("source").IsKnown() && content.IsNull(), encoding != "" && shell.IsComputed(encoding+w.Content):
@@ -200,4 +219,12 @@ func (d *Document) readFile(item value.Cursor) {
 		}
 	}
 	d.n.Timeline.WriteFile(w)
+}
+
+// lacksItsZero matches the usual modes, where their digits are read as decimal. As such none is a mode that anyone means.
+var lacksItsZero = regexp.MustCompile(`^[4-7][04567][0456]$`)
+
+// isOn is get_cfg_option_bool of cloudinit/util.py.
+func isOn(v value.Value) bool {
+	return slices.Contains([]string{"true", "1", "on", "yes"}, strings.ToLower(v.Text))
 }

@@ -108,7 +108,7 @@ func (o *Output) AddFirst(body string) {
 }
 
 func (o *Output) has(filename string) bool {
-	return slices.ContainsFunc(o.existing.Parts, func(p *Part) bool { return p.Filename == filename })
+	return slices.ContainsFunc(o.existing.Parts, func(p *Part) bool { return cleanName(p.Filename) == filename })
 }
 
 // EditCalls makes the edits for each call that takes lines, and reports whether all do. Call it once.

@@ -10,6 +10,8 @@ type Platform struct {
 	Guest string
 	// UsesShell is true if its cloud-init hands a script without a #! line to the shell.
 	UsesShell bool
+	// ImageUser is the account that the image has beside the system's, if that is known.
+	ImageUser string
 	// Strict is the program that reads the MIME before cloud-init does, or nil.
 	Strict *mime.Strict
 	Relay  Relay

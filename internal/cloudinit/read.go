@@ -13,6 +13,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/recognize"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // The content types that the provider writes.
@@ -62,6 +63,11 @@ type Document struct {
 	decoded int
 	// runcmdStart is the last step before runcmd's, or -1 if there is none.
 	runcmdStart int
+	// config has each key of the cloud-configs, with the values that are left of it once they are merged.
+	config map[string][]value.Cursor
+	// nullFiles are the parts whose write_files has no value, and stoppers the entries of that list which may fail.
+	nullFiles []*Part
+	stoppers  []stopper
 }
 
 // New starts the document of a node.
@@ -80,7 +86,8 @@ func (d *Document) Read(text string, at *problem.Path) {
 	} else {
 		d.readBare(text, trimmed, at)
 	}
-	if trimmed != text && d.needsFirstLine() {
+	isConfigAfterBlanks := !d.IsMIME && !strings.Contains(text[:len(text)-len(trimmed)], blob.BOM) && Sniff(trimmed) == CloudConfig
+	if trimmed != text && d.needsFirstLine() && !isConfigAfterBlanks {
 		d.repair(at.Line(1), "The data starts with a byte order mark (BOM) or a blank line, so the node would not recognise it. Remove that.")
 	}
 	var configs []*Part
@@ -192,4 +199,14 @@ func (d *Document) reportComputed(at *problem.Path, why string) {
 func (d *Document) cannotRead(text string, at *problem.Path, why string) {
 	d.n.Timeline.AddUnread(text, at)
 	d.reportComputed(at, why)
+}
+
+// PlaceOfKey is where a cloud-config has one of some keys, or nil.
+func (d *Document) PlaceOfKey(keys ...string) *problem.Path {
+	for _, key := range keys {
+		if values := d.config[key]; len(values) > 0 {
+			return values[0].At()
+		}
+	}
+	return nil
 }

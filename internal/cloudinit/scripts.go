@@ -1,6 +1,8 @@
 package cloudinit
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,21 +40,65 @@ func (d *Document) CheckTakesMore(calls []timeline.Call) {
 // ownRunDir has the scripts that cloud-init runs by itself (cloudinit/config/cc_scripts_per_boot.py and its siblings).
 const ownRunDir = "/var/lib/cloud/scripts/"
 
-// cloud-init runs scripts by file name. It calls one without a name part-NNN, and runcmd's script runcmd
-// (cloudinit/handlers/shell_script.py).
-func (d *Document) readScripts(runcmd func()) {
-	scripts := slices.DeleteFunc(slices.Clone(d.Parts), func(p *Part) bool { return !isScript(p.kind) })
-	scripts = append(scripts, nil)
-	name := func(p *Part) string {
-		switch {
-		case p == nil:
-			return "runcmd"
-		case p.Filename == "" || d.Relay.KeepsPosition:
-			return "part-0"
+// notInName matches what cloud-init takes out of a file's name (clean_filename, cloudinit/util.py).
+var notInName = regexp.MustCompile(`[^\w.()-]`)
+
+func cleanName(filename string) string {
+	return notInName.ReplaceAllString(strings.ReplaceAll(filename, "/", "_"), "")
+}
+
+func unnamed(position int) string { return fmt.Sprintf("part-%03d", position+1) }
+
+// nameScripts gives the name under which cloud-init keeps each script, by which it also orders them. Nil stands for runcmd
+// (cloudinit/handlers/shell_script.py, cloudinit/config/cc_runcmd.py).
+func (d *Document) nameScripts() (scripts []*Part, names map[*Part]string) {
+	names = map[*Part]string{nil: "runcmd"}
+	for i, p := range d.Parts {
+		if !isScript(p.kind) {
+			continue
 		}
-		return p.Filename
+		scripts = append(scripts, p)
+		names[p] = cleanName(p.Filename)
+		if p.Filename == "" || d.Relay.KeepsPosition {
+			names[p] = unnamed(i)
+		}
 	}
-	slices.SortStableFunc(scripts, func(a, b *Part) int { return strings.Compare(name(a), name(b)) })
+	return append(scripts, nil), names
+}
+
+// withoutReplaced reports and leaves out each script whose file a later one takes. Each frequency has a folder of its own.
+func (d *Document) withoutReplaced(scripts []*Part, names map[*Part]string) []*Part {
+	type file struct{ kind, name string }
+	last := map[file]*problem.Path{}
+	for _, p := range scripts {
+		if p != nil {
+			last[file{p.kind, names[p]}] = p.At
+		} else if at := d.PlaceOfKey("runcmd"); at != nil {
+			last[file{ShellScript, names[p]}] = at
+		}
+	}
+	return slices.DeleteFunc(scripts, func(p *Part) bool {
+		if p == nil || last[file{p.kind, names[p]}] == p.At {
+			return false
+		}
+		d.n.Problems.Add(problem.Shadowed, p.At.Line(p.Line), "cloud-init keeps this script as %q, and %s replaces that file, so it never runs. Give each its own filename.", problem.Clip(names[p]), last[file{p.kind, names[p]}])
+		return true
+	})
+}
+
+// CheckTakesUnnamed reports a script that a new part without a name would replace.
+func (d *Document) CheckTakesUnnamed() {
+	for _, p := range d.Parts {
+		if !d.Relay.KeepsPosition && isScript(p.kind) && cleanName(p.Filename) == unnamed(len(d.Parts)) {
+			d.n.Problems.Add(problem.Conflict, p.At.Line(p.Line), "cloud-init gives the provider's script this part's filename, so this one would never run. Give it another.")
+		}
+	}
+}
+
+func (d *Document) readScripts(runcmd func()) {
+	scripts, names := d.nameScripts()
+	scripts = d.withoutReplaced(scripts, names)
+	slices.SortStableFunc(scripts, func(a, b *Part) int { return strings.Compare(names[a], names[b]) })
 	d.n.Timeline.StartScripts()
 	for _, p := range scripts {
 		switch before := d.n.Timeline.Step(); {

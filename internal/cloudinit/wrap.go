@@ -11,15 +11,23 @@ import (
 func (d *Document) Wrap(plan *work.Plan) target.Document {
 	out := d.NewOutput()
 	if plan != nil {
-		out.Add(FilesPart(plan.AllFiles()))
+		out.AddFiles(plan.AllFiles())
 		if plan.Entry != nil {
 			out.addEntry(plan.Entry)
 		}
 		out.AddAdjustments(plan.Adjustments)
 	}
 	doc := target.MIME(out.Parts())
-	doc.Reshaped = plan != nil
+	if plan != nil {
+		doc.Reshaped = "nothing in it starts the node"
+	}
 	return doc
+}
+
+// CheckPlan judges the existing data as it goes out: with a plan, or as it came.
+func (d *Document) CheckPlan(isAdded bool) {
+	d.Check(!isAdded)
+	d.CheckArrives(Additions{Files: isAdded, Scripts: isAdded})
 }
 
 // addEntry has cloud-init enter the runner: once, or on each side of the existing data's own call.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
@@ -35,7 +37,8 @@ func IsOwn(text string) bool {
 // Some relays, and the cloudinit provider, copy a part's text without its Content-Transfer-Encoding,
 // so a script that is not plain ASCII carries its own decoder.
 const (
-	launcherHead = "#!/bin/bash\nset -e\nscript=$(mktemp /var/lib/nodeconfig-script.XXXXXX)\ntrap 'rm -f \"$script\"' EXIT\nbase64 -d >\"$script\" <<'EOF'\n"
+	launched     = hostos.Home + "-script."
+	launcherHead = "#!/bin/bash\nset -e\nscript=$(mktemp " + launched + "XXXXXX)\ntrap 'rm -f \"$script\"' EXIT\nbase64 -d >\"$script\" <<'EOF'\n"
 	launcherTail = "EOF\nchmod 700 \"$script\"\n\"$script\"\n"
 )
 
@@ -46,9 +49,14 @@ func wrapBoothook(body string) string {
 	return wrap(strings.TrimLeft(strings.TrimPrefix(body, "#cloud-boothook"), " \t\r\n"))
 }
 
+// unwrap is the script that a launcher carries, or else body. The name of its temporary file marks a launcher.
 func unwrap(body string) string {
-	if rest, ok := strings.CutPrefix(body, launcherHead); ok {
-		if script, ok := blob.FromBase64(strings.TrimSuffix(rest, launcherTail)); ok {
+	if !strings.Contains(body, launched) {
+		return body
+	}
+	launcher, _ := shell.Parse(body, 1)
+	for _, c := range launcher.Calls {
+		if script, ok := blob.FromBase64(c.Input); ok && c.Program() == "base64" && script != "" {
 			return script
 		}
 	}

@@ -35,7 +35,7 @@ func (s *Settings) ReadHost(w timeline.Write) {
 
 func (s *Settings) readFile(name, text string, at *problem.Path, line int) *file {
 	f := &file{path: name, at: at.Line(line), settings: s}
-	root, ok := s.parse(text, at, line)
+	root, ok := s.parse(s.parseFile, text, at, line)
 	if !ok {
 		return f
 	}
@@ -43,7 +43,7 @@ func (s *Settings) readFile(name, text string, at *problem.Path, line int) *file
 		s.Problems.Add(check, f.at, "%s starts with a byte order mark (BOM), on which containerd 2 exits. Save it without one.", name)
 	}
 	plugins := root.Attr("plugins")
-	f.namesCRI = slices.ContainsFunc(plugins.Keys(), func(id string) bool { return strings.Contains(id, "cri") })
+	f.namesCRI = namesCRI(root.Value)
 	// A file without a version is of version 1, whose tables have short names (cmd/containerd/server/config/config.go).
 	if root.Get("version").IsNull() || root.Get("version").Text == "1" {
 		root = s.withoutVersion1(root)
@@ -56,6 +56,7 @@ func (s *Settings) readFile(name, text string, at *problem.Path, line int) *file
 		s.checkMigration(plugins.Attr(grpcPlugin, "containerd"))
 	}
 	s.readTree(root, setting.Existing, f.ignored)
+	s.checkSyntax(text, at, line, "exits on "+name)
 	f.schemas = s.schemas
 	return f
 }
@@ -202,9 +203,21 @@ func (s *Settings) CheckGenerated(changes []timeline.Change) {
 	}
 	for _, c := range changes {
 		atRisk := s.FirstNew(Domain)
-		if atRisk == nil && len(s.mirrors) > 0 && !strings.Contains(c.Content, s.Image.HostsDir) { // a mirror needs config_path
+		if atRisk == nil && len(s.mirrors) > 0 && !s.namesHostsDir(c) { // a mirror needs config_path
 			atRisk = s.mirrors[0]
 		}
 		hostfile.CheckGenerated(s.Node, atRisk, []timeline.Change{c})
 	}
+}
+
+// namesHostsDir reports whether a config has containerd read the mirrors' files.
+func (s *Settings) namesHostsDir(c timeline.Change) bool {
+	doc, _ := toml.Parse(c.Content, 1)
+	return slices.ContainsFunc([]string{grpcPlugin, imagesPlugin}, func(plugin string) bool {
+		return slices.Contains(strings.Split(doc.Get("plugins", plugin, "registry", "config_path").Text, ":"), s.Image.HostsDir)
+	})
+}
+
+func namesCRI(config value.Value) bool {
+	return slices.ContainsFunc(config.Get("plugins").Keys(), func(id string) bool { return strings.Contains(id, "cri") })
 }

@@ -67,11 +67,11 @@ func (v *view) reportOtherBuildsHandler(name string) {
 	}
 }
 
-// isLostOnGPU reports whether a new key of runc changes something, and the GPU handler does not get it too.
+// isLostOnGPU reports whether a key of runc changes something, and the GPU handler does not get it too.
 func (v *view) isLostOnGPU(e *setting.Entry) bool {
 	twin := handlerKey(v.Host.GPUHandler, e.Key[len(handlerKey("")):]...)
 	isImagesValue := e.Is(v.Host.Config[strings.Join(e.Key[1:], "/")])
-	return e.IsPending() && !isImagesValue && v.get(twin) == nil
+	return (e.IsPending() || e.IsInPlace()) && e.Rank != setting.Baseline && !isImagesValue && v.get(twin) == nil
 }
 
 // checkRuncOnGPU judges runc as the default handler, where no source defines it. containerd 2 then has a runc

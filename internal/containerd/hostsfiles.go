@@ -1,13 +1,13 @@
 package containerd
 
 import (
+	"net/url"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -54,11 +54,13 @@ func (v *view) checkHostsFiles() {
 
 // containerd only logs a broken hosts.toml, and pulls from the origin.
 func (v *view) checkHostsFile(c timeline.Change) {
-	doc, err := toml.Parse(c.Content, 1)
+	doc, err := v.parseFile(c.Content, 1)
 	if err != nil {
 		v.Problems.AddFor(problem.ValueInvalid, c.At, problem.At("file").Key(c.Path), "containerd would ignore %s, and pull from the origin. At its line %d: %s.", c.Path, err.Line, err.Message)
 		return
 	}
+	at, line := c.Place()
+	v.checkSyntax(c.Content, at, line, "ignores "+c.Path+", and pulls from the origin")
 	var faults problem.List
 	shape.Walker{Problems: &faults, Unknown: "containerd would ignore it", Leaf: func(keys []string, _ *shape.Shape, leaf value.Cursor) {
 		if keys[len(keys)-1] == "capabilities" {
@@ -77,9 +79,17 @@ func (v *view) checkHostsFile(c timeline.Change) {
 	if registry == AuthHost("docker.io") && len(v.Timeline.Changes(path.Dir(path.Dir(c.Path))+"/docker.io/")) == 0 && !v.MayChangeMore() {
 		v.Problems.Add(problem.LostMirror, c.At, "containerd looks up Docker Hub's images in a folder named docker.io, so it would not read %s for them.", c.Path)
 	}
-	for _, endpoint := range doc.Get("host").Keys() {
-		v.checkMirrorHost(value.Str(registry), value.Cursor{Value: value.Str(endpoint), Path: c.At}, false)
-		if getsSecondV2(endpoint) && doc.Get("host", endpoint, "override_path").IsNull() {
+	endpoints, server := doc.Get("host").Keys(), doc.Get("server")
+	if server.IsKnown() && !slices.Contains(endpoints, server.Text) {
+		endpoints = append(endpoints, server.Text)
+	}
+	for _, endpoint := range endpoints {
+		isOnlySource := server.Text == endpoint
+		v.checkMirrorHost(value.Str(registry), value.Cursor{Value: value.Str(endpoint), Path: c.At}, isOnlySource)
+		if u, err := url.Parse(EndpointURL(endpoint)); err == nil && (u.User != nil || u.RawQuery != "") {
+			v.Problems.Add(problem.Flaw{Error: problem.ValueInvalid, Warning: problem.MirrorTrap}, c.At, "containerd drops credentials and a query from a URL in %s. Put credentials in a registry_auth block for %s.", c.Path, u.Host)
+		}
+		if getsSecondV2(endpoint) && doc.Get("host", endpoint).Or(doc).Get("override_path").IsNull() {
 			v.Problems.Add(problem.LostMirror, c.At, "containerd adds a second /v2 to the end of a URL in %s. Set override_path = true there.", c.Path)
 		}
 	}

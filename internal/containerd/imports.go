@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -96,7 +98,11 @@ func (v *view) checkImports() {
 	for _, c := range v.doubtful {
 		v.Problems.Add(byVersion, c.At, "A stock containerd of this version does not import %s. Unless the host's config does, move its keys to runtime.extra_config.", c.Path)
 	}
-	v.CheckGenerated(slices.DeleteFunc(slices.Concat(v.replacing, v.doubtful), func(c timeline.Change) bool { return c.Replaces && !strings.Contains(c.Content, "cri") }))
+	leavesCRIAlone := func(c timeline.Change) bool {
+		config, fault := toml.Parse(c.Content, 1)
+		return c.Replaces && fault == nil && !namesCRI(config)
+	}
+	v.CheckGenerated(slices.DeleteFunc(slices.Concat(v.replacing, v.doubtful), leavesCRIAlone))
 	v.checkReplacing()
 	for _, f := range v.imported {
 		v.Set.CheckUndone(f.settings.Set, f.path)

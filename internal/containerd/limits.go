@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
+
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -83,7 +85,7 @@ func (s *Settings) CheckOwnSpecs() {
 	}
 	for _, e := range s.specs() {
 		written := timeline.LastPerFile(s.Timeline.Changes(e.Value.Text))
-		hasLimit := len(written) > 0 && strings.Contains(written[0].Content, "RLIMIT_NOFILE")
+		hasLimit := len(written) > 0 && limitsOpenFiles(written[0].Content)
 		if e.Value.Text != ownSpec && !hasLimit && limit.Value.Get("soft").Text != limit.Value.Get("hard").Text {
 			var check problem.Check = problem.SettingLost
 			if len(written) == 0 || !written[0].Replaces { // the spec cannot be read
@@ -92,4 +94,9 @@ func (s *Settings) CheckOwnSpecs() {
 			limit.Report(s.Problems, check, "A handler starts its containers from the spec of %s, so they may not get this soft limit. Put it in that spec's process.rlimits.", e.At)
 		}
 	}
+}
+
+func limitsOpenFiles(text string) bool {
+	spec, _ := yaml.Parse(text, 1)
+	return slices.ContainsFunc(spec.Get("process", "rlimits").Items, func(limit value.Value) bool { return limit.Get("type").Text == "RLIMIT_NOFILE" })
 }

@@ -13,13 +13,13 @@ import (
 
 // ReadTOML reads a piece of config in any schema version, which the provider or nodeadm will place in a whole one.
 func (s *Settings) ReadTOML(text string, at *problem.Path, firstLine int, rank setting.Rank) {
-	if root, ok := s.parse(text, at, firstLine); ok {
+	if root, ok := s.parse(toml.Parse, text, at, firstLine); ok {
 		s.readTree(root, rank, false)
 	}
 }
 
-func (s *Settings) parse(text string, at *problem.Path, firstLine int) (root value.Cursor, ok bool) {
-	doc, err := toml.Parse(text, firstLine)
+func (s *Settings) parse(parser func(string, int) (value.Value, *problem.Syntax), text string, at *problem.Path, firstLine int) (root value.Cursor, ok bool) {
+	doc, err := parser(text, firstLine)
 	if err != nil {
 		s.Problems.AddSyntax(at, err)
 		s.Set.AddUnreadable(Domain)

@@ -94,4 +94,6 @@ output "result" {
 		d.Write("main.tf", strings.Replace(pinned, `version = "1"`, moving, 1))
 		testkit.Contains(t, d.Fail("plan"), "is version 1, which has this provider's own output")
 	}
+	d.Write("main.tf", strings.Replace(pinned, `version = "1"`, "allow_own_output = true", 1))
+	d.Must("plan")
 }

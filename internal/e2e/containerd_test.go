@@ -120,6 +120,9 @@ runtime:
     - {registry: "*", endpoints: ["https://%[1]s/v2/cache"], skip_verify: true, fallback: false}`, mirror.Address, testkit.Quote(ca.Cert)))
 		m := al2023Machine(t, release, out)
 		m.CloudInit(stored(out))
+		if err := m.BeforeStart("containerd"); err != nil {
+			t.Fatal(err)
+		}
 		m.Run("systemctl restart containerd")
 		for image, want := range map[string]string{"registry.test/app:1": "/v2/app/manifests/1?ns=registry.test", "other.test/app:1": "/v2/cache/app/manifests/1?ns=other.test"} {
 			pull(t, m, image)

@@ -125,7 +125,7 @@ func TestRecipes(t *testing.T) {
 	for name, want := range map[string][]string{
 		"gpu":               {"AL2023_x86_64_NVIDIA", "RLIMIT_MEMLOCK", "nvidia.com/gpu:NoSchedule", "time-slicing"},
 		"ipv6":              {"fd30:1c53:5f8a::/108", "maxPodsExpression"},
-		"prefix-delegation": {"maxPods: 110", "1465Mi"},
+		"prefix-delegation": {"1465Mi", "maxPods: 110"},
 		"baseline":          {"podPidsLimit", "pod-pids-limit = 4096", "kubeadm.k8s.io"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -148,6 +148,6 @@ func TestExplainGivesAReadableDiff(t *testing.T) {
 		d.Must("apply", "-auto-approve")
 		d.Write("function.tf", strings.NewReplacer("750Mi", "1Gi", `"1.34"`, `"1.35"`).Replace(source))
 		plan := strings.Join(strings.Fields(d.Must("plan")), " ")
-		testkit.Contains(t, plan, `~ value = "750Mi" -> "1Gi"`, `~ "kubelet.crash_loop_back_off.max_container_restart_period"`)
+		testkit.Contains(t, plan, `~ value = "750Mi" -> "1Gi"`, `~ "kubelet.fail_cgroup_v1" = { ~ value = false -> true`)
 	})
 }

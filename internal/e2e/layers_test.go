@@ -123,7 +123,7 @@ output "parts" { value = nonsensitive(length(nodeconfig_userdata.n["b"].node_gro
 		refusal := d.Fail("plan", "-var", `groups={a={labels={"k8s.io/a"="b"}},b={labels={"k8s.io/a"="b"}}}`)
 		testkit.Contains(t, refusal, `a: labels["k8s.io/a"]: The kubelet exits`, "!hunter2")
 		testkit.Contains(t, refusal, `b: labels["k8s.io/a"]: The kubelet exits`)
-		testkit.Contains(t, d.Must("plan"), "+ parts = 1", "!hunter2")
+		testkit.Contains(t, d.Must("plan"), "+ parts = 3", "!hunter2")
 		d.Must("apply", "-auto-approve")
 		expect(t, d.Output("a").Get, "{codes: [may-be-displaced, max-pods-reserved], group: {id: late}}")
 		d.Must("plan", "-detailed-exitcode")
@@ -145,7 +145,7 @@ resource "terraform_data" "cluster" { input = "https://eks.example.com" }
 locals {
   late   = { bootstrapped_by = "self", cluster = merge(jsondecode(file("cluster.json")), { endpoint = terraform_data.cluster.output }) }
   node   = provider::nodeconfig::userdata(local.baseline, local.late, var.group, { name = "gpu" })
-  secret = provider::nodeconfig::userdata(local.baseline, { proxy = { https = sensitive("http://u:hunter2@p.test"), no_proxy = ["*"] } })
+  secret = provider::nodeconfig::userdata(local.baseline, { runtime = { registry_auth = [{ registry = "a.test", username = "u", password = sensitive("hunter2") }] } })
 }
 
 output "size" { value = local.node.size_bytes }

@@ -53,6 +53,8 @@ variable "prefix" { type = string }
 data "nodeconfig_launch_template" "stored" {
   for_each = local.inputs
   id       = module.node[each.key].id
+
+  allow_own_output = true
 }
 
 output "user_data" {

@@ -33,7 +33,7 @@ type UserData struct {
 
 // NewUserData starts that of a node. hasNodeadm is true for AL2023, and false for AL2.
 func NewUserData(n *node.Node, hasNodeadm bool) *UserData {
-	platform := cloudinit.Platform{UsesShell: !hasNodeadm, Strict: strictReader(n.Mode, hasNodeadm), Relay: relay(n.Mode, hasNodeadm)}
+	platform := cloudinit.Platform{ImageUser: "ec2-user", UsesShell: !hasNodeadm, Strict: strictReader(n.Mode, hasNodeadm), Relay: relay(n.Mode, hasNodeadm)}
 	if hasNodeadm {
 		platform.Guest = NodeConfigType
 	}
@@ -96,15 +96,20 @@ func (u *UserData) isTakenForNodeConfig(text string) bool {
 	return doc.Kind == value.Map || isOnlyComments
 }
 
-// Reshapes reports whether the data is written again even with nothing to add, because Karpenter or EKS could not take it.
-func (u *UserData) Reshapes() bool {
-	lacksMIME := u.n.Mode == node.EKS && len(u.Parts) > 0 && !u.IsMIME
-	return u.karpenterBreaksIt || lacksMIME
+// Reshapes says why the data is written again even with nothing to add. It is empty if Karpenter or EKS can take it as it is.
+func (u *UserData) Reshapes() string {
+	switch {
+	case u.karpenterBreaksIt:
+		return "Karpenter's merge would break it, unless it is plain MIME"
+	case u.n.Mode == node.EKS && len(u.Parts) > 0 && !u.IsMIME:
+		return "a managed group's launch template needs MIME"
+	}
+	return ""
 }
 
 // CheckCarried reports what the data loses on its way. unchanged says that there is nothing to add to it.
 func (u *UserData) CheckCarried(unchanged bool) {
-	u.Check(unchanged && !u.Reshapes())
+	u.Check(unchanged && u.Reshapes() == "")
 	if u.n.Mode != node.Karpenter {
 		return
 	}

@@ -31,7 +31,7 @@ func TestDataIsReshapedOnlyForWhoeverWouldBreakIt(t *testing.T) {
 	} {
 		data := eks.NewUserData(testkit.NewNode(t, testkit.StockImage(), "bootstrapped_by: "+string(c.mode)), c.hasNodeadm)
 		data.Read(c.text, testkit.ExistingAt)
-		testkit.Equal(t, fmt.Sprintf("%s, nodeadm %t, %q", c.mode, c.hasNodeadm, c.text), data.Reshapes(), c.want)
+		testkit.Equal(t, fmt.Sprintf("%s, nodeadm %t, %q", c.mode, c.hasNodeadm, c.text), data.Reshapes() != "", c.want)
 	}
 }
 

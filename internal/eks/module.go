@@ -22,3 +22,6 @@ func CheckFragment(n *node.Node, text, joiner string) {
 		n.Problems.Add(check, problem.At("existing_user_data"), "The module puts this in the middle of its bootstrap call, which a line break ends. What follows it would be lost. Give it on one line, with trimspace().")
 	}
 }
+
+// IsFragment is why rendered differs from existing data that is the module's bootstrap_extra_args.
+const IsFragment = "it is only a fragment"

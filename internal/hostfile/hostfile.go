@@ -6,13 +6,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // Check runs the rules that need nothing from a target but its image.
@@ -20,6 +23,7 @@ func Check(n *node.Node) {
 	checkLateWrites(n)
 	checkFolders(n)
 	checkLineEnds(n)
+	checkTrusted(n)
 	checkUnread(n)
 }
 
@@ -103,6 +107,20 @@ func checkLineEnds(n *node.Node) {
 		if (isProgram || isRun) && !n.MayChangeMore() && !n.Timeline.RunsCommandWith("dos2unix", path.Base(c.Path)) {
 			n.Problems.Add(problem.Flaw{Error: problem.ScriptInvalid, Warning: problem.ScriptSyntax}, c.At,
 				`%s is a script with Windows' line ends (CRLF) or a byte order mark, so Linux could not run it. Save it with LF and no mark, or use replace(file(...), "\r\n", "\n").`, c.Path)
+		}
+	}
+}
+
+// checkTrusted holds the files in the trust store's folder to the rules of trusted_cas. One in DER is not text, and is left alone.
+func checkTrusted(n *node.Node) {
+	for _, c := range timeline.LastPerFile(n.Timeline.Changes(n.Image.Trust.Dir + "/")) {
+		if !c.Replaces || c.Command != nil || !utf8.ValidString(c.Content) {
+			continue
+		}
+		var faults problem.List
+		certs.Parse(value.Cursor{Value: value.Str(c.Content)}, &faults)
+		for _, fault := range faults.All() {
+			n.Problems.Add(problem.Flaw{Error: problem.Certificate, Warning: problem.NoEffect}, c.At, "The host would not trust %s. %s", c.Path, fault.Detail)
 		}
 	}
 }

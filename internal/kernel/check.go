@@ -17,6 +17,7 @@ import (
 
 // Check judges the sysctls of every source.
 func Check(n *node.Node, peers Peers) {
+	checkProbedModules(n)
 	k := Of(n)
 	k.peers = peers
 	k.checkForwarding()

@@ -100,6 +100,11 @@ func loadOrder(file string) string {
 }
 
 func (k *Settings) checkSysctlFiles() {
+	for _, w := range k.existingFiles {
+		if isSysctlFile(w.Path) {
+			checkSysctlSyntax(k.n, w)
+		}
+	}
 	for _, c := range timeline.From(k.n.Timeline.AllChanges(), timeline.FileBlock) {
 		if !isSysctlFile(c.Path) {
 			continue
@@ -127,9 +132,9 @@ func checkSysctlSyntax(n *node.Node, w timeline.Write) {
 		}
 		switch {
 		case hasMark:
-			n.Problems.Add(problem.SettingLost, at.Line(number), "The file starts with a byte order mark (BOM), which sysctl takes for a part of this name. Save it without one.")
+			n.Problems.Add(problem.Lost, at.Line(number), "The file starts with a byte order mark (BOM), which sysctl takes for a part of this name. Save it without one.")
 		case !strings.Contains(text, "=") && text[0] != '-':
-			n.Problems.Add(problem.SettingLost, at.Line(number), "sysctl passes over this line. Write it as name = value.")
+			n.Problems.Add(problem.Lost, at.Line(number), "sysctl passes over this line. Write it as name = value.")
 		}
 		number++
 	}

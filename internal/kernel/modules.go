@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -74,9 +75,19 @@ func lastingModules(n *node.Node) (names []string) {
 func probedModules(n *node.Node) map[string]*problem.Path {
 	probed := map[string]*problem.Path{}
 	for _, c := range n.Timeline.Commands() {
-		if c.Source == timeline.ExistingData && c.Program() == "modprobe" && len(c.Words) == 2 && !c.Conditional {
+		if c.Source == timeline.ExistingData && c.Program() == "modprobe" && len(c.Words) == 2 && !c.Conditional && !c.MayFail {
 			probed[sameModule(c.Words[1].Text)] = c.At()
 		}
 	}
 	return probed
+}
+
+// checkProbedModules holds the modules that the existing data loads to the rule of kernel_modules.
+func checkProbedModules(n *node.Node) {
+	probed := probedModules(n)
+	for _, name := range slices.Sorted(maps.Keys(probed)) {
+		if !n.Set.Has(setting.Input, setting.Key{Modules, name}) {
+			checkRemoved(n, removedModules, name, probed[name], nil)
+		}
+	}
 }

@@ -8,7 +8,12 @@ import (
 )
 
 // InForce lists what each field of this version will be on the node, each key of a map, and each taint.
-func (k *Lowered) InForce() (all []setting.InForce) {
+// image is all that the target sets, of which the profile has only what the rules need.
+func (k *Lowered) InForce(image Values) (all []setting.InForce) {
+	if whole := *k; k.Profile.Base != nil {
+		whole.Profile.Base = image.With(k.Profile.Base, Values{FeatureGates: image[FeatureGates]})
+		k = &whole
+	}
 	for _, f := range Root.Leaves() {
 		if f == RegisterWithTaints || k.Version.Minor < f.Since {
 			continue
@@ -69,6 +74,11 @@ func (k *Lowered) upstreamDefault(f *Field) value.Value {
 		return value.Boolean(pulls < 2)
 	case NodeStatusReportFrequency:
 		return k.whenDefaulting(NodeStatusUpdateFrequency).Or(f.Default())
+	}
+	for _, d := range gatedDefaults {
+		if d.field == f && k.gate(d.gate).IsTrue() && GateIn(d.gate, k.Version) != "" {
+			return value.Str(d.text)
+		}
 	}
 	if slices.Contains(optionalFields, f) {
 		return f.DefaultIn(k.Version)

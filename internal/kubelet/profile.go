@@ -46,7 +46,8 @@ var ByInstance = value.UnknownValue
 
 // With returns a copy with other values laid over it.
 func (v Values) With(others ...Values) Values {
-	all := maps.Clone(v)
+	all := Values{}
+	maps.Copy(all, v)
 	for _, other := range others {
 		maps.Copy(all, other)
 	}

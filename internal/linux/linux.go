@@ -48,4 +48,5 @@ func Check(n *node.Node, k *kubelet.Lowered, peers Peers) {
 	n.CheckClusterDNS(peers.Services)
 	hostfile.Check(n)
 	unit.Check(n)
+	unit.CheckEdits(n, k)
 }

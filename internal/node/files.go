@@ -110,9 +110,11 @@ func (n *Node) addWrite(w timeline.Write) {
 	if w.Appends {
 		e.Value.Fields["appends"] = value.Str("to the file")
 	}
-	if !w.Appends || !n.Set.Has(setting.Existing, e.Key) {
-		n.Set.Add(e)
+	if earlier := n.Set.From(setting.Existing, e.Key...); w.Appends && len(earlier) > 0 {
+		n.Set.Forget(setting.Existing, e.Key)
+		e.Value = earlier[0].Value.Replace(value.Str(FileOf(earlier[0]).Content+FileOf(&e).Content), "content")
 	}
+	n.Set.Add(e)
 }
 
 // FreePath returns the path, or a sibling that sorts after it if the existing data has that file.

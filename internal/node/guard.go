@@ -3,6 +3,8 @@ package node
 import (
 	"fmt"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -19,10 +21,11 @@ func (s Script) Guard() (guard Script, body hostos.File) {
 	return s, body
 }
 
-// unguarded is the script that an earlier rendering's guard runs, or s if that is no guard.
+// unguarded is the script that an earlier rendering's guard runs, or s if that is no guard. The body's path marks one.
 func (n *Node) unguarded(s Script) Script {
-	guard, body := s.Guard()
-	if guard.Content != s.Content {
+	_, body := s.Guard()
+	parsed, _ := shell.Parse(s.Content, 1)
+	if len(parsed.Calls) == 0 || parsed.Calls[0].Words[0].Text != body.Path {
 		return s
 	}
 	if w := n.Timeline.ContentAfter(body.Path, func(int) bool { return true }); w != nil {

@@ -78,7 +78,8 @@ var (
 	ExistingFormat    = fails("existing-format", "Existing user data would not work", "The node would skip, corrupt or fail on part of the existing data.")
 	ExistingBootstrap = fails("existing-bootstrap", "Existing user data starts the node wrongly", "A bootstrap call that this target or mode must not have, or whose arguments it would not understand.")
 	ExistingShadowed  = warns("existing-shadowed", "Existing user data overrides itself", "One layer of the existing data replaces another. The provider uses what the node would.")
-	ExistingFlaw      = warns("existing-flaw", "Part of the existing data is lost", "The node boots, and skips or changes part of the data on the way.")
+	ExistingFlaw      = doubts("existing-flaw", "Part of the existing data is lost", "The node boots, and skips or changes part of the data on the way.")
+	ExistingRewritten = warns("existing-rewritten", "Existing user data is written again", "The data would not work as it is, so its bytes change although nothing is added. That replaces the nodes that have it.")
 	ExistingComputed  = warns("existing-computed", "Part of the user data cannot be checked", "A script works a value out on the node, or changes a file there.")
 )
 

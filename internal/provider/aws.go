@@ -22,6 +22,7 @@ type launchTemplateModel struct {
 	ID              types.String `tfsdk:"id"`
 	Name            types.String `tfsdk:"name"`
 	Version         types.String `tfsdk:"version"`
+	AllowOwnOutput  types.Bool   `tfsdk:"allow_own_output"`
 	UserData        types.String `tfsdk:"user_data"`
 	ImageID         types.String `tfsdk:"image_id"`
 	ResolvedVersion types.Int64  `tfsdk:"resolved_version"`
@@ -38,6 +39,7 @@ func (launchTemplate) Schema(_ context.Context, _ datasource.SchemaRequest, resp
 			"id":               schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The template's id. Set this or `name`."},
 			"name":             schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The template's name."},
 			"version":          schema.StringAttribute{Optional: true, MarkdownDescription: "A number, `$Latest`, or `$Default`, which is the default. Those two are an error where they lead to this provider's own output."},
+			"allow_own_output": schema.BoolAttribute{Optional: true, MarkdownDescription: "Lets `$Latest` or `$Default` be this provider's output. It is for a template that this configuration does not write."},
 			"user_data":        schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: "The user data in base64, as `existing_user_data` takes it. Empty if there is none."},
 			"image_id":         schema.StringAttribute{Computed: true, MarkdownDescription: "The AMI, or null if the version names none."},
 			"resolved_version": schema.Int64Attribute{Computed: true, MarkdownDescription: "The number of the version that was read."},
@@ -46,7 +48,7 @@ func (launchTemplate) Schema(_ context.Context, _ datasource.SchemaRequest, resp
 }
 
 const readBack = "%s is version %d, which has this provider's own output. If that is read and written again, a setting that you remove stays for ever. " +
-	"Set version to the last one from before the provider wrote this template. If another configuration writes it, give %[2]d, or the latest_version of an aws_launch_template."
+	"Set version to the last one from before the provider wrote this template. If this configuration does not write it, set allow_own_output = true."
 
 var templateVersion = regexp.MustCompile(`^(\$Latest|\$Default|[1-9]\d{0,17})$`)
 
@@ -74,7 +76,7 @@ func (d launchTemplate) Read(ctx context.Context, req datasource.ReadRequest, re
 		return
 	}
 	isMoving := m.Version.IsNull() || strings.HasPrefix(m.Version.ValueString(), "$")
-	if isMoving && userdata.IsReadBack(t.UserData, t.Version) {
+	if isMoving && !m.AllowOwnOutput.ValueBool() && userdata.IsReadBack(t.UserData, t.Version) {
 		report(&resp.Diagnostics, problem.ValueInvalid, path.Root("version"), fmt.Sprintf(readBack, cmp.Or(m.Version.ValueString(), "$Default"), t.Version))
 		return
 	}

@@ -42,6 +42,10 @@ func (t wireType) decode(v *tfprotov6.DynamicValue) (received, error) {
 	if err := checkDepth(v.MsgPack); err != nil {
 		return received{}, err
 	}
+	return t.unmarshal(v)
+}
+
+func (t wireType) unmarshal(v *tfprotov6.DynamicValue) (received, error) {
 	sdk, err := v.Unmarshal(t.sdk)
 	if err != nil {
 		return received{}, err

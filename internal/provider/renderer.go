@@ -20,6 +20,8 @@ type renderer struct {
 	typ   func() wireType
 	build func(value.Value) pipeline.Result
 
+	// addedOutputs, if set, gives those that a state of version 0 lacks, from the ones that it has.
+	addedOutputs func(state value.Value) value.Fields
 	// answers spares a second rendering: the CLI validates a configuration, and then sends the same bytes to be read or planned.
 	answers recent[answer]
 }

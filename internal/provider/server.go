@@ -50,6 +50,7 @@ func Serve(version string, debugging bool) error {
 // NewServer makes the provider's server.
 func NewServer(version string) tfprotov6.ProviderServer {
 	node, bundle := newRenderer(userdata.Schema, userdata.Build), newRenderer(usernetes.Schema, usernetes.Build)
+	node.addedOutputs = userdata.FromDocument
 	return &server{
 		ProviderServer: providerserver.NewProtocol6(&framework{version: version})(),
 		dataSources:    map[string]*renderer{"nodeconfig_userdata": node, "nodeconfig_usernetes_bundle": bundle, "usernetes_bundle": bundle},

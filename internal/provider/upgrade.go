@@ -26,7 +26,23 @@ func openState(r localResource, version int64, stored *tfprotov6.RawState) (*tfp
 	if err != nil {
 		return nil, failure("Unreadable state", err.Error())
 	}
-	return &tfprotov6.DynamicValue{JSON: upgraded}, nil
+	state := &tfprotov6.DynamicValue{JSON: upgraded}
+	if r, renders := r.(*renderer); renders && version == 0 && r.addedOutputs != nil {
+		if state, err = r.withAddedOutputs(state); err != nil {
+			return nil, failure("Unreadable state", err.Error())
+		}
+	}
+	return state, nil
+}
+
+// withAddedOutputs spares the first plan an update, which would put off whatever reads the resource, and so replace machines.
+func (r *renderer) withAddedOutputs(state *tfprotov6.DynamicValue) (*tfprotov6.DynamicValue, error) {
+	stored, err := r.typ().unmarshal(state)
+	if err != nil {
+		return nil, err
+	}
+	dropEmptyBlocks(r.block(), stored.Value)
+	return r.typ().encodeWith(stored, r.addedOutputs(stored.Value))
 }
 
 // storedBlock is one block of a state file. Its attributes stay as they were written, and the CLI reads a missing one as null.

@@ -47,7 +47,7 @@ type Target struct {
 	Support map[node.Mode]Support
 	// Outputs are the outputs that it has beside those of every target.
 	Outputs []schema.Attr
-	// Starts, if set, picks the commands that start such a node, whose variables are settings too.
+	// Starts, if set, picks the commands whose variables a rule needs, such as those that start the node.
 	Starts func(shell.Call) bool
 	// OS is the host's operating system. Layout is empty for a target that takes no units.
 	OS     hostos.OS
@@ -126,8 +126,8 @@ func (RendersAll) NeedsNothing(*setting.Entry) bool { return false }
 type Document struct {
 	Text  string
 	Parts []mime.Part
-	// Reshaped marks a document that differs from the existing data even with nothing to add.
-	Reshaped bool
+	// Reshaped says why the document differs from the existing data even with nothing to add. It is mostly empty.
+	Reshaped string
 	// Outputs has the values of the target's own outputs.
 	Outputs value.Fields
 }
@@ -218,8 +218,8 @@ type Envelope interface {
 	Read(text string, at *problem.Path)
 	// CheckTakesMore reports those of the existing data's calls before which no work can be done.
 	CheckTakesMore(calls []timeline.Call)
-	// Check reports what is wrong with the existing data as it goes out. isUnchanged says that it does so as it came.
-	Check(isUnchanged bool)
+	// CheckPlan reports what is wrong with the existing data as it goes out, and what would keep an added plan from the host.
+	CheckPlan(isAdded bool)
 	// Wrap returns the existing data with a plan added, or alone if that is nil.
 	Wrap(plan *work.Plan) Document
 }

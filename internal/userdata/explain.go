@@ -46,7 +46,7 @@ func Explain(layers ...value.Value) (settings value.Value, result pipeline.Resul
 
 // inForce lists every setting of the node, defaults included.
 func (r *run) inForce() []setting.InForce {
-	all := r.kubelet.InForce()
+	all := r.kubelet.InForce(r.target.KubeletDefaults(r.Kubelet.Version))
 	runtime, hasRuntime := r.lowered.(target.WithContainerd)
 	if hasRuntime {
 		all = append(all, runtime.ContainerdInForce()...)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/route"
@@ -117,4 +118,15 @@ func isKnownBut(given value.Value, names ...string) bool {
 		}
 	}
 	return true
+}
+
+// FromDocument gives node_group and karpenter for a stored state that has no route, where they only repeat its other outputs.
+func FromDocument(state value.Value) value.Fields {
+	c := allTargets()
+	config := layer.Merge(c.schema, state).Config
+	if c.find(config.Get("target").Text) == nil || config.Get("route").IsTrue() {
+		return nil
+	}
+	r := c.newReader(value.Cursor{Value: config}, &problem.List{})
+	return route.Routed{Route: r.route}.Outputs(state.Fields)
 }

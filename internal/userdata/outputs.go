@@ -25,7 +25,7 @@ const headroom = 2500
 // document returns the document, and its bytes as a launch template holds them.
 func (r *run) document() (doc target.Document, stored string) {
 	doc = r.lowered.Render()
-	gzip, unchanged := r.Config.Get("gzip"), r.Unchanged() && !doc.Reshaped
+	gzip, unchanged := r.Config.Get("gzip"), r.Unchanged() && doc.Reshaped == ""
 	if unchanged {
 		doc = withText(doc, r.existing)
 	}
@@ -53,6 +53,7 @@ func (r *run) Render() value.Fields {
 	doc, stored := r.document()
 	// Under route this is the document of the routed outputs. The fuller one may never be used, so its size is no fault.
 	r.checkSize(doc, len(stored), "is", r.Config.Get("size_limit"), r.Problems)
+	r.reportRewritten(doc)
 	outputs := r.outputsOf(doc, stored)
 	routed := r.routed.Outputs(outputs)
 	if why := r.whyNoNodeGroup(); why != "" {
@@ -65,6 +66,15 @@ func (r *run) Render() value.Fields {
 	maps.Copy(outputs, routed)
 	outputs["preview"] = value.Str(yaml.Write(r.Set.Preview()) + r.digestLine(outputs))
 	return outputs
+}
+
+// reportRewritten says so if data to which nothing is added comes back with other bytes. The module takes parts and
+// fragments, which stay as they are.
+func (r *run) reportRewritten(doc target.Document) {
+	goesToModule := r.Mode == node.Module || (r.Mode == node.EKS && r.Routes())
+	if r.Unchanged() && doc.Reshaped != "" && doc.Text != r.existing && !goesToModule {
+		r.Problems.Add(problem.ExistingRewritten, problem.At("existing_user_data"), "Nothing is added to this data, but rendered has other bytes, because %s.", doc.Reshaped)
+	}
 }
 
 // outputsOf gives the outputs that are forms of one document.

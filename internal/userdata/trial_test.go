@@ -97,7 +97,7 @@ func (b *trialBuilder) Lower() target.Lowered {
 func (l *trialLowered) Check() {
 	linux.Check(l.n, l.kubelet, linux.Peers{})
 	l.work.Check("")
-	l.envelope.Check(false)
+	l.envelope.CheckPlan(true)
 }
 
 func (l *trialLowered) Render() target.Document { return l.envelope.Wrap(l.plan) }

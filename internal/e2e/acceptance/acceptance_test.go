@@ -83,13 +83,13 @@ variable "kubelet" {
   gzip   = true
   labels = { a = "b", unset = null }
   kubelet {
-    pod_pids_limit           = 9007199254740993
+    pod_pids_limit           = 9007199254740991
     memory_throttling_factor = 0.7
     feature_gates            = { MemoryQoS = true }
     extra_config             = [var.kubelet, "eventRecordQPS: 0", { systemReserved = { cpu = 1 }, clusterDNS = toset(["10.0.0.1"]) }]
   }`),
 			ConfigStateChecks: []statecheck.StateCheck{
-				has(address, "effective_kubelet_config", `{"clusterDNS":["10.0.0.1"],"eventRecordQPS":0,"featureGates":{"MemoryQoS":true},"memoryThrottlingFactor":0.7,"podPidsLimit":9007199254740993,"podsPerCore":4,"systemReserved":{"cpu":"1"}}`),
+				has(address, "effective_kubelet_config", `{"clusterDNS":["10.0.0.1"],"eventRecordQPS":0,"featureGates":{"MemoryQoS":true},"memoryThrottlingFactor":0.7,"podPidsLimit":9007199254740991,"podsPerCore":4,"systemReserved":{"cpu":"1"}}`),
 				has(address, "rendered", `"--node-labels=a=b"`),
 				has(address, "rendered_base64", "H4sI"),
 				statecheck.ExpectKnownValue(address, tfjsonpath.New("fragment"), knownvalue.Null()),
@@ -115,7 +115,7 @@ func TestAccResource(t *testing.T) {
 			Config: later(4),
 			ConfigPlanChecks: planned(
 				plancheck.ExpectUnknownValue(address, tfjsonpath.New("rendered")),
-				plancheck.ExpectKnownValue(address, tfjsonpath.New("parts"), knownvalue.ListSizeExact(2))),
+				plancheck.ExpectKnownValue(address, tfjsonpath.New("parts"), knownvalue.ListSizeExact(3))),
 			ConfigStateChecks: []statecheck.StateCheck{has(address, "rendered", "eks.example.com")},
 		},
 		resource.TestStep{

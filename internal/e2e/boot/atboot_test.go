@@ -189,7 +189,10 @@ func TestEKSKubeletStaysDownAfterAFailure(t *testing.T) {
 				}
 				testkit.Contains(t, n.Run(t, "cat /var/log/cloud-init-output.log"), line)
 				n.Await(t, `test -z "$(systemctl list-jobs --no-legend)"`)
-				expect(t, n, "systemctl start kubelet 2>/dev/null || grep -s ^kubelet /var/log/order || echo never ran", "never ran")
+				if e.name != "al2" { // there only the failed script would have started it
+					n.Run(t, "! systemctl start kubelet")
+				}
+				expect(t, n, "grep -s ^kubelet /var/log/order || echo never ran", "never ran")
 			})
 		}
 	}

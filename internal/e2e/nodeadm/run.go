@@ -8,19 +8,14 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path"
-	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 
-	"github.com/coreos/go-systemd/v22/unit"
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/machine"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 )
 
 // Instance is what nodeadm finds around it. The zero value has a standard image, no local disks and no such proxy.
@@ -62,7 +57,7 @@ func (n Node) Run(t testing.TB, m *machine.Machine, minor int) error {
 	if err := n.mountDisks(m); err != nil {
 		return err
 	}
-	return runStartPre(t, m)
+	return m.BeforeStart("containerd")
 }
 
 // mountDisks follows templates/al2023/runtime/bin/setup-local-disks, with a tmpfs for each disk or array.
@@ -80,27 +75,6 @@ func (n Node) mountDisks(m *machine.Machine) error {
 	}
 	for i := first; i <= last; i++ {
 		m.Run(fmt.Sprintf("mkdir -p %[1]q; mount -t tmpfs tmpfs %[1]q", path.Join(cmp.Or(asked.Dir, "/mnt/k8s-disks"), strconv.Itoa(i))))
-	}
-	return nil
-}
-
-func runStartPre(t testing.TB, m *machine.Machine) error {
-	t.Helper()
-	dropIns, _ := filepath.Glob(m.Path("/etc/systemd/system/containerd.service.d/*.conf")) // the pattern is valid
-	for _, file := range dropIns {
-		options, err := unit.DeserializeOptions(strings.NewReader(testkit.ReadFile(t, file)))
-		if err != nil {
-			return err
-		}
-		for _, option := range options {
-			if option.Section != "Service" || option.Name != "ExecStartPre" {
-				continue
-			}
-			command := append(m.Enter(), words(option.Value)...)
-			if out, err := exec.Command(command[0], command[1:]...).CombinedOutput(); err != nil {
-				return fmt.Errorf("containerd's unit: %w: %s", err, out)
-			}
-		}
 	}
 	return nil
 }

@@ -21,6 +21,16 @@ var corrected = map[string][]string{
 		"update nodeconfig_userdata.kubeadm: kubeadm_files parts preview rendered rendered_base64 sha256 size_bytes",
 		"update nodeconfig_usernetes_bundle.alice: files nodes",
 	},
+	"0.2.0": {
+		`replace terraform_data.machine["eks"]`,
+		`replace terraform_data.machine["karpenter"]`,
+		`replace terraform_data.machine["kubeadm"]`,
+		`replace terraform_data.machine["module"]`,
+		"update nodeconfig_userdata.kubeadm: kubeadm_files parts preview rendered rendered_base64 sha256 size_bytes",
+		`update nodeconfig_userdata.routed["eks"]: node_group parts preview rendered rendered_base64 sha256 size_bytes`,
+		`update nodeconfig_userdata.routed["karpenter"]: karpenter parts preview rendered rendered_base64 sha256 size_bytes`,
+		`update nodeconfig_userdata.routed["module"]: node_group preview`,
+	},
 }
 
 // A stored state is named for the release that wrote it, and for the CLI if that was not the oldest. A plan that

@@ -17,6 +17,8 @@ type Call struct {
 	Words []Word
 	// Env has the variables that the script exports to this command.
 	Env map[string]string
+	// Input is its heredoc, if its output goes to a file.
+	Input string
 	// Sourced is a file that may have exported others.
 	Sourced string
 	Place
@@ -33,8 +35,6 @@ type Call struct {
 	Followed bool
 	// Apart is true in a subshell, which an exit ends alone.
 	Apart bool
-	// IsWrapped is true behind sudo, env, timeout and their like.
-	IsWrapped bool
 
 	dir string
 }
@@ -103,6 +103,10 @@ func (r *reader) call(n *syntax.CallExpr, f flow) {
 		}
 		return
 	}
+	r.withAssignments(n.Assigns, func() { r.command(n, wrappers, words, f) })
+}
+
+func (r *reader) command(n *syntax.CallExpr, wrappers, words []Word, f flow) {
 	r.host.Step++
 	c := Call{Words: words, Place: f.text.place(n), site: f.site, Step: r.host.Step, Conditional: f.conditional, MayFail: f.mayFail, Apart: f.apart || f.captured, Sourced: r.sourced, dir: r.dir}
 	if strings.HasPrefix(words[0].Text, "./") {
@@ -110,16 +114,12 @@ func (r *reader) call(n *syntax.CallExpr, f flow) {
 	}
 	r.locate(&c)
 	// Copying the environment for every command would be quadratic, and only what starts the node needs it.
-	c.IsWrapped = len(wrappers) > 0
 	startsNode := r.host.Starts != nil && r.host.Starts(c)
-	if startsNode && r.spend(len(r.exported)*16) {
-		c.Env = map[string]string{}
-		for name := range r.exported {
-			c.Env[name] = r.variable(name)
-		}
-		for _, a := range n.Assigns {
-			c.Env[a.Name.Value] = r.expand(a.Value)
-		}
+	if startsNode {
+		c.Env = r.environment(wrappers)
+	}
+	if stmt := r.outputs[n]; stmt != nil && slices.ContainsFunc(stmt.Redirs, isHeredoc) {
+		c.Input = r.heredoc(stmt.Redirs[slices.IndexFunc(stmt.Redirs, isHeredoc)])
 	}
 	r.noteFiles(n, c, f)
 	via := ""
@@ -128,17 +128,17 @@ func (r *reader) call(n *syntax.CallExpr, f flow) {
 	}
 	if shellOption.MatchString(via) {
 		r.Calls = append(r.Calls, Call{Words: wrappers, Place: c.Place, Step: c.Step, Conditional: c.Conditional})
-		r.runText(words[0].Text, quotedAt(c.Place), nil, f)
+		r.inChild(r.environment(wrappers), func() { r.runText(words[0].Text, quotedAt(c.Place), nil, f) })
 		return
 	}
 	place := len(r.Calls)
 	r.Calls = append(r.Calls, c)
-	r.follow(c, via, f)
+	r.follow(c, wrappers, via, f)
 	r.Calls[place].Followed = len(r.Calls) > place+1
 }
 
 // follow reads what a command runs: a function, the text of an eval, or a file. via is the wrapper before it.
-func (r *reader) follow(c Call, via string, f flow) {
+func (r *reader) follow(c Call, wrappers []Word, via string, f flow) {
 	program := c.Words[0].Text
 	if function := r.functions[program]; function != nil && via == "" {
 		r.runFunction(function, c, f)
@@ -146,14 +146,23 @@ func (r *reader) follow(c Call, via string, f flow) {
 	}
 	if program == "eval" {
 		f.site = c.site
-		r.runText(strings.Join(c.Args(), " "), quotedAt(c.Place), nil, f)
+		text := strings.Join(c.Args(), " ")
+		if !r.runText(text, quotedAt(c.Place), nil, f) || IsComputed(text) {
+			r.forgetAll()
+		}
 		return
+	}
+	if IsComputed(program) && via == "" { // it may be any function
+		seen := map[*function]bool{}
+		for _, fn := range r.functions {
+			r.forgetSetIn(fn.body, seen)
+		}
 	}
 	if r.builtin(c) {
 		return
 	}
 	if isSourced := via == "source" || via == "."; isSourced || len(r.host.files) > 0 {
-		r.runFile(c, isSourced, f)
+		r.runFile(c, wrappers, isSourced, f)
 	}
 }
 
@@ -187,9 +196,12 @@ func (r *reader) builtin(c Call) bool {
 		if c.Conditional || len(c.Words) != 2 || arg(1) == "-" {
 			r.dir = Computed
 		}
-	case "read", "unset":
+	case "set":
+		r.setOptions(c)
+	case "unset":
+		r.forgetNamed(c.Args()...)
 		for _, name := range c.Args() {
-			r.vars[name] = Computed
+			r.export(name, r.vars[name].isExported && c.Conditional)
 		}
 	case "shift":
 		n, err := strconv.Atoi(cmp.Or(arg(1), "1"))
@@ -202,7 +214,28 @@ func (r *reader) builtin(c Call) bool {
 	case "break", "continue":
 		r.broke = true
 	default:
-		return false
+		names := namesSetBy(texts(c.Words))
+		r.forgetNamed(names...)
+		return names != nil
 	}
 	return true
+}
+
+// setOptions follows set -a, and the new arguments that set may give.
+func (r *reader) setOptions(c Call) {
+	args := c.Args()
+	for i, arg := range args {
+		isOptionName := i > 0 && strings.HasSuffix(args[i-1], "o")
+		sign := arg
+		if isOptionName {
+			sign = args[i-1]
+		}
+		switch {
+		case arg == "--" || (!isOptionName && !strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "+")):
+			r.args = nil
+			return
+		case arg == "allexport" || (!isOptionName && strings.Contains(arg, "a")):
+			r.exportsAll = strings.HasPrefix(sign, "-") || c.Conditional
+		}
+	}
 }

@@ -40,6 +40,9 @@ func (r *reader) change(c Change) {
 		c.Fresh = c.Fresh && c.Overwrites
 		r.Changes = append(r.Changes, c)
 	}
+	if r.host.files[c.Path] != nil {
+		r.host.mayDiffer[c.Path] = true
+	}
 }
 
 // isOutputOption reports whether an option of curl or wget has a file to write after it, as -o and -fsSLo do.
@@ -65,8 +68,8 @@ func (r *reader) noteFiles(n *syntax.CallExpr, c Call, f flow) {
 			r.modes[c.Path(args[1])] = args[0]
 		}
 	case "sed", "yq", "perl":
-		if args := c.Args(); has(args, "-i", "-Ei", "-ri", "-pi", "--in") {
-			for _, name := range args {
+		if _, files, inPlace := c.Edit(); inPlace {
+			for _, name := range files {
 				r.change(Change{Path: c.Path(name), From: c})
 			}
 		}
@@ -178,6 +181,9 @@ func (r *reader) fileWrite(stmt *syntax.Stmt, first Call, f flow) {
 	} else if path.IsAbs(w.Path) && !strings.HasPrefix(w.Path, "/dev/") {
 		r.Writes = append(r.Writes, w)
 		r.host.Put(w.Path, w.Content, w.Append)
+		if f.followsCommand && r.host.files[w.Path] != nil {
+			r.host.mayDiffer[w.Path] = true
+		}
 	}
 }
 

@@ -16,6 +16,8 @@ type flow struct {
 	unsafe bool
 	// mayFail is true before an ||.
 	mayFail bool
+	// followsCommand is true after an &&. What is written there is expected, and not certain.
+	followsCommand bool
 	// captured is true where output is not the log's, so that no lines can be added.
 	captured bool
 	// apart is true in a subshell.
@@ -53,6 +55,14 @@ func (r *reader) list(stmts []*syntax.Stmt, f flow) {
 }
 
 func (r *reader) statement(stmt *syntax.Stmt, f flow) {
+	if stmt.Background {
+		r.inSubshell(func() { r.foreground(stmt, f) })
+	} else {
+		r.foreground(stmt, f)
+	}
+}
+
+func (r *reader) foreground(stmt *syntax.Stmt, f flow) {
 	f.conditional = f.conditional || r.returned || r.broke
 	f.unsafe = f.unsafe || stmt.Negated
 	r.noteOutput(stmt)
@@ -77,10 +87,12 @@ func (r *reader) statement(stmt *syntax.Stmt, f flow) {
 			r.list(cmd.Then, f.maybe())
 		}
 	case *syntax.CaseClause:
+		r.substitutions(cmd.Word, f)
 		for _, item := range cmd.Items {
 			r.list(item.Stmts, f.maybe())
 		}
 	case *syntax.WhileClause:
+		r.forgetSetIn(cmd, map[*function]bool{})
 		r.loop(func() { r.list(slices.Concat(cmd.Cond, cmd.Do), f.maybe().tested()) })
 	case *syntax.ForClause:
 		r.loop(func() { r.forEach(cmd, f.tested()) })
@@ -105,18 +117,37 @@ func (r *reader) statement(stmt *syntax.Stmt, f flow) {
 
 func (r *reader) substitutions(root syntax.Node, f flow) {
 	f.captured = true
-	depth := 0 // a long sum is a deep tree, though the parser reads it in a loop
+	run := func(stmts ...*syntax.Stmt) {
+		r.inSubshell(func() {
+			for _, stmt := range stmts {
+				r.statement(stmt, f)
+			}
+		})
+	}
+	walkShallow(root, r.host, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.CmdSubst:
+			run(n.Stmts...)
+		case *syntax.Stmt:
+			run(n)
+		default:
+			r.forgetNamed(assignedBy(n))
+			return true
+		}
+		return false
+	})
+}
+
+// walkShallow is syntax.Walk with a limit. A long sum is a deep tree, though the parser reads it in a loop.
+func walkShallow(root syntax.Node, host *Host, visit func(syntax.Node) (goesOn bool)) {
+	depth := 0
 	syntax.Walk(root, func(n syntax.Node) bool {
-		switch stmt, isStatement := n.(*syntax.Stmt); {
+		switch {
 		case n == nil:
 			depth--
-		case isStatement:
-			dir := r.dir
-			r.statement(stmt, f)
-			r.dir = dir
 		case depth == maxOperators:
-			r.host.stopped = true
-		default:
+			host.stopped = true
+		case visit(n):
 			depth++
 			return true
 		}
@@ -128,17 +159,17 @@ func (r *reader) subshell(cmd *syntax.Subshell, f flow) {
 	if len(cmd.Stmts) == 0 {
 		return
 	}
-	dir := r.dir
 	f.apart = true
-	r.statement(cmd.Stmts[0], f) // lines that start with a bracket cannot follow this one
-	r.list(cmd.Stmts[1:], f)
-	r.dir = dir
+	r.inSubshell(func() {
+		r.statement(cmd.Stmts[0], f) // lines that start with a bracket cannot follow this one
+		r.list(cmd.Stmts[1:], f)
+	})
 }
 
 func (r *reader) binary(cmd *syntax.BinaryCmd, f flow) {
 	if !isChain(cmd) {
-		r.statement(cmd.X, f)
-		r.statement(cmd.Y, f)
+		r.inSubshell(func() { r.statement(cmd.X, f) })
+		r.inSubshell(func() { r.statement(cmd.Y, f) })
 		return
 	}
 	chain := []*syntax.BinaryCmd{cmd}
@@ -149,12 +180,20 @@ func (r *reader) binary(cmd *syntax.BinaryCmd, f flow) {
 	first := f.tested()
 	first.mayFail = chain[len(chain)-1].Op == syntax.OrStmt
 	r.statement(last, first)
-	for i, link := range slices.Backward(chain) {
-		f.conditional = f.conditional || link.Op == syntax.OrStmt || isTest(last)
-		next := r.at(link.Y, f, link.Op.String())
-		next.unsafe = next.unsafe || i > 0
-		r.statement(link.Y, next)
-		last = link.Y
+	// After an && the commands before it have all run. After an || it is not known which of them have.
+	for end := len(chain); end > 0; {
+		r.perhaps(func() {
+			for isFirst := true; end > 0 && (isFirst || chain[end-1].Op == syntax.AndStmt); isFirst = false {
+				end--
+				link := chain[end]
+				f.conditional = f.conditional || link.Op == syntax.OrStmt || isTest(last)
+				next := r.at(link.Y, f, link.Op.String())
+				next.unsafe = next.unsafe || end > 0
+				next.followsCommand = true
+				r.statement(link.Y, next)
+				last = link.Y
+			}
+		})
 	}
 }
 
@@ -185,6 +224,7 @@ func (r *reader) forEach(cmd *syntax.ForClause, f flow) {
 	r.substitutions(cmd.Loop, f)
 	iter, ok := cmd.Loop.(*syntax.WordIter)
 	if !ok {
+		r.forgetSetIn(cmd, map[*function]bool{})
 		r.list(cmd.Do, f.maybe())
 		return
 	}
@@ -192,40 +232,11 @@ func (r *reader) forEach(cmd *syntax.ForClause, f flow) {
 	open := slices.ContainsFunc(items, func(w Word) bool { return strings.ContainsAny(w.Text, "*?[{"+Computed) })
 	if size := span(cmd); open || len(items) == 0 || cmd.Select || !r.host.repeat(len(items)*(size.End-size.Start), f) {
 		items, f = []Word{{Text: Computed}}, f.maybe()
+		r.forgetSetIn(cmd, map[*function]bool{})
 	}
 	for _, item := range items {
-		r.vars[iter.Name.Value] = item.Text
+		r.setText(iter.Name.Value, item.Text)
 		r.list(cmd.Do, f)
 	}
-	r.vars[iter.Name.Value] = Computed
-}
-
-func (r *reader) declare(cmd *syntax.DeclClause, f flow) {
-	for _, a := range cmd.Args {
-		if a.Name == nil {
-			continue
-		}
-		name := a.Name.Value
-		if _, saved := r.locals[name]; cmd.Variant.Value == "local" && r.locals != nil && !saved {
-			r.locals[name] = r.variable(name)
-		}
-		r.assign(a, f)
-		if cmd.Variant.Value == "export" {
-			r.exported[name] = true
-		}
-	}
-}
-
-func (r *reader) assign(a *syntax.Assign, f flow) {
-	if a.Name == nil || a.Naked { // as in export NAME, which gives no value
-		return
-	}
-	switch {
-	case f.conditional || a.Array != nil || a.Index != nil:
-		r.vars[a.Name.Value] = Computed
-	case a.Append:
-		r.vars[a.Name.Value] = r.variable(a.Name.Value) + r.expand(a.Value)
-	default:
-		r.vars[a.Name.Value] = r.expand(a.Value)
-	}
+	r.forget(iter.Name.Value)
 }

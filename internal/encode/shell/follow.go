@@ -16,7 +16,7 @@ type frame struct {
 	// caller is the command that gave them.
 	caller *Call
 	// locals has the outer values of the local variables.
-	locals map[string]string
+	locals map[string]variable
 	// returned and broke are true once the rest of the function or loop may be skipped.
 	returned, broke bool
 }
@@ -26,30 +26,51 @@ type function struct {
 	// defined is the flow at its definition.
 	defined flow
 	read    bool
+	// isUncertain is true if the definition may not have been reached, and earlier is then the one that holds, if any.
+	isUncertain bool
+	earlier     *function
 }
 
 func (r *reader) define(cmd *syntax.FuncDecl, f flow) {
-	if cmd.Name != nil {
-		r.functions[cmd.Name.Value] = &function{body: cmd.Body, defined: f}
+	if cmd.Name == nil {
+		return
 	}
+	name := cmd.Name.Value
+	r.functions[name] = &function{body: cmd.Body, defined: f, isUncertain: f.conditional || r.before != nil, earlier: r.functions[name]}
 }
 
-func (r *reader) enter(c *Call, f flow, body func(flow)) {
+// enter reads the body of a function or a script, with the arguments of a command.
+func (r *reader) enter(c *Call, f flow, hasLocals bool, body func(flow)) {
 	outer := r.frame
-	r.frame = frame{locals: map[string]string{}}
+	r.frame = frame{}
+	if hasLocals {
+		r.locals = map[string]variable{}
+	}
 	if c != nil {
 		r.args, r.caller, f.site = c.Words[1:], c, c.site
 	}
 	f.depth++
 	body(f)
-	maps.Copy(r.vars, r.locals)
+	for name, v := range r.locals {
+		r.set(name, v)
+	}
 	r.frame = outer
 }
 
 func (r *reader) runFunction(fn *function, c Call, f flow) {
-	if size := span(fn.body); r.host.repeat(size.End-size.Start, f) {
-		fn.read, f.text = true, fn.defined.text
-		r.enter(&c, f, func(f flow) { r.statement(fn.body, f) })
+	if size := span(fn.body); !r.host.repeat(size.End-size.Start, f) {
+		r.forgetAll()
+		return
+	}
+	fn.read, f.text = true, fn.defined.text
+	run := func() { r.enter(&c, f, true, func(f flow) { r.statement(fn.body, f) }) }
+	if !fn.isUncertain {
+		run()
+		return
+	}
+	r.perhaps(run)
+	for ; fn.isUncertain && fn.earlier != nil; fn = fn.earlier {
+		r.forgetSetIn(fn.earlier.body, map[*function]bool{})
 	}
 }
 
@@ -80,7 +101,7 @@ func (r *reader) indirectFunctions(firstCall int) {
 	}
 	for _, name := range unread {
 		if fn := r.functions[name]; !fn.read && (anything || named[name]) {
-			r.enter(nil, fn.defined.maybe().tested(), func(f flow) { r.statement(fn.body, f) })
+			r.enter(nil, fn.defined.maybe().tested(), true, func(f flow) { r.statement(fn.body, f) })
 		}
 	}
 }
@@ -96,7 +117,12 @@ func (r *reader) runText(text string, from *source, c *Call, f flow) bool {
 		return false
 	}
 	f.text = from
-	r.enter(c, f, func(f flow) { r.list(file.Stmts, f) })
+	if c == nil { // an eval is in its caller's frame
+		f.depth++
+		r.list(file.Stmts, f)
+	} else {
+		r.enter(c, f, false, func(f flow) { r.list(file.Stmts, f) })
+	}
 	return true
 }
 
@@ -119,25 +145,21 @@ func (r *reader) find(program string) (name, text string, known bool) {
 }
 
 // runFile reads a script that an earlier step has written.
-func (r *reader) runFile(c Call, sourced bool, f flow) {
+func (r *reader) runFile(c Call, wrappers []Word, sourced bool, f flow) {
 	name, text, known := r.find(c.Words[0].Text)
 	known = known && text != Computed && (IsShell(text) || !strings.HasPrefix(text, "#!"))
 	from := &source{file: name, foreign: true}
 	switch {
 	case sourced:
 		known = known && r.runText(text, from, &c, f)
-		if !known && path.Base(name) != "os-release" {
+		if path.Base(name) == "os-release" && !known {
+			r.forget(slices.DeleteFunc(slices.Clone(osRelease), func(name string) bool { return !r.vars[name].isKnown })...)
+		} else if !known || r.host.mayDiffer[name] {
 			r.sourced = name
+			r.forgetAll()
 		}
-	case known && r.spend(len(r.vars)*16):
-		outer, firstCall := r.process, len(r.Calls)
-		r.vars, r.exported, r.functions = maps.Clone(r.vars), maps.Clone(r.exported), map[string]*function{}
-		maps.DeleteFunc(r.vars, func(name, _ string) bool { return !r.exported[name] })
-		known = r.runText(text, from, &c, f)
-		r.indirectFunctions(firstCall)
-		r.process = outer
-	default:
-		return
+	case known:
+		r.inChild(r.environment(wrappers), func() { known = r.runText(text, from, &c, f) })
 	}
 	if known {
 		r.host.followed[name] = true

@@ -82,7 +82,9 @@ type Host struct {
 
 	files    map[string]*strings.Builder
 	followed map[string]bool
-	repeated int
+	// mayDiffer has the files that a command has changed, or may have, since their content was known.
+	mayDiffer map[string]bool
+	repeated  int
 	// stopped is true once a limit has kept something from being read.
 	stopped bool
 }
@@ -93,10 +95,11 @@ func (h *Host) Put(name, content string, appends bool) {
 		return
 	}
 	if h.files == nil {
-		h.files, h.followed = map[string]*strings.Builder{}, map[string]bool{}
+		h.files, h.followed, h.mayDiffer = map[string]*strings.Builder{}, map[string]bool{}, map[string]bool{}
 	}
 	if !appends || h.files[name] == nil {
 		h.files[name] = &strings.Builder{}
+		h.mayDiffer[name] = appends
 	}
 	_, _ = h.files[name].WriteString(content)
 }
@@ -133,7 +136,7 @@ func (h *Host) Parse(text string, firstLine int) (Script, *problem.Syntax) {
 		return Script{}, err
 	}
 	r := reader{host: h, modes: map[string]string{}, outputs: map[*syntax.CallExpr]*syntax.Stmt{}, piped: map[*syntax.Stmt]bool{}, budget: 4 * blob.MaxSize}
-	r.process = process{vars: map[string]string{}, exported: map[string]bool{}, functions: map[string]*function{}, dir: "/"}
+	r.process = process{vars: map[string]variable{}, functions: map[string]*function{}, dir: "/"}
 	r.Calls = make([]Call, 0, len(file.Stmts))
 	r.list(file.Stmts, flow{text: &source{offset: firstLine - 1}})
 	r.indirectFunctions(0)
@@ -146,10 +149,13 @@ func (h *Host) Parse(text string, firstLine int) (Script, *problem.Syntax) {
 
 // process is the state of one shell.
 type process struct {
-	vars      map[string]string
-	exported  map[string]bool
-	functions map[string]*function
-	dir       string
+	vars map[string]variable
+	// before has the earlier state of the variables that are set in the code which changedBy is running.
+	before map[string]variable
+	// exportsAll is true after set -a.
+	exportsAll bool
+	functions  map[string]*function
+	dir        string
 	// sourced is the last file that it has sourced and whose content is not known.
 	sourced string
 	frame

@@ -39,7 +39,7 @@ func (r *reader) spend(n int) bool {
 }
 
 func (r *reader) variable(name string) string {
-	text, ok := r.vars[name]
+	text, ok := r.vars[name].text, r.vars[name].isKnown
 	if n, err := strconv.Atoi(name); err == nil && n > 0 && n <= len(r.args) {
 		text, ok = r.args[n-1].Text, true
 	} else if (name == "@" || name == "*") && r.args != nil && r.budget > 0 {
@@ -78,6 +78,9 @@ func (r *reader) fields(list []*syntax.Word, f flow) []Word {
 			case *syntax.ParamExp, *syntax.CmdSubst:
 				word.Unquoted = true
 			}
+		}
+		if word.Unquoted && r.splitsElsewhere(word.Text) {
+			word.Text = Computed
 		}
 		standsForArguments := name == "@" || name == "*" || (name == "1" && i == 0)
 		if r.args != nil && standsForArguments {
@@ -170,4 +173,10 @@ func (r *reader) heredoc(redirect *syntax.Redirect) string {
 		b.WriteString(strings.TrimLeft(line, "\t"))
 	}
 	return b.String()
+}
+
+// splitsElsewhere reports whether the script's own IFS may split a text otherwise than at its spaces.
+func (r *reader) splitsElsewhere(text string) bool {
+	ifs := r.vars["IFS"]
+	return ifs.isKnown && (IsComputed(ifs.text) || strings.ContainsAny(text, ifs.text+" \t\n"))
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
 
 	goyaml "go.yaml.in/yaml/v3"
@@ -61,32 +60,22 @@ func decode(text string, firstLine int) ([]*goyaml.Node, *problem.Syntax) {
 	return nodes, fault
 }
 
-var errorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
 func decodeAsIs(text string, firstLine int) ([]*goyaml.Node, *problem.Syntax) {
-	var nodes []*goyaml.Node
-	for dec := goyaml.NewDecoder(strings.NewReader(blob.Clean(text))); ; {
+	text = blob.Clean(text)
+	nodes, err := decodeStream(text)
+	if err != nil {
+		return nil, explain(text, firstLine, err)
+	}
+	return nodes, nil
+}
+
+func decodeStream(text string) (nodes []*goyaml.Node, err error) {
+	for dec := goyaml.NewDecoder(strings.NewReader(text)); ; {
 		var n goyaml.Node
-		err := dec.Decode(&n)
-		if errors.Is(err, io.EOF) {
+		if err := dec.Decode(&n); errors.Is(err, io.EOF) {
 			return nodes, nil
-		}
-		if err != nil {
-			fault := &problem.Syntax{Line: firstLine, Message: "This is not valid YAML: " + problem.FromParser(errorLine.ReplaceAllString(err.Error(), ""))}
-			if m := errorLine.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
-				line, _ := strconv.Atoi(m[1])
-				fault.Line += line - 1
-			}
-			if strings.Contains(fault.Message, "unknown anchor") {
-				fault.Message += ". A value that starts with * needs quotes"
-			}
-			if strings.Contains(text, "\n\t") {
-				fault.Message += ". YAML does not allow tabs as indentation"
-			}
-			if strings.Contains(text, "\u00a0") {
-				fault.Message += ". The text has no-break spaces (U+00A0), which YAML does not take as spaces"
-			}
-			return nil, fault
+		} else if err != nil {
+			return nil, err
 		}
 		nodes = append(nodes, &n)
 	}

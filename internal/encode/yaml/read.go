@@ -46,6 +46,8 @@ func ParseAll(text string, firstLine int) ([]value.Value, *problem.Syntax) {
 type Options struct {
 	// Repeated, if set, is told of a key whose earlier value is lost. Otherwise that is a fault.
 	Repeated func(key string, line int)
+	// IsPython reads as cloud-init does. That refuses more, and a bare y or n is text to it.
+	IsPython bool
 }
 
 // Parse is the function of that name, with options.
@@ -69,6 +71,9 @@ func StartsEmpty(text string) bool {
 // ParseAll is the function of that name, with options.
 func (o Options) ParseAll(text string, firstLine int) ([]value.Value, *problem.Syntax) {
 	nodes, err := decode(text, firstLine)
+	if err == nil && o.IsPython {
+		err = pythonFault(text, firstLine, nodes)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -129,6 +134,8 @@ func (r *reader) convert(n *goyaml.Node, depth int) value.Value {
 		}
 	case n.Kind == goyaml.MappingNode:
 		v = r.mapping(n, depth)
+	case r.IsPython && len(n.Value) == 1 && n.Tag == "!!str":
+		v = value.Str(n.Value)
 	default:
 		v = scalar(n)
 	}
@@ -147,6 +154,9 @@ func (r *reader) mapping(n *goyaml.Node, depth int) value.Value {
 	var merged []value.Value
 	for i := 0; i+1 < len(n.Content); i += 2 {
 		key := r.convert(n.Content[i], depth+1)
+		if key.Kind >= value.List {
+			return r.fail(n.Content[i], false, "A key here is a map or a list, as YAML reads {{ name }}. Put the value in quotes, or start a cloud-config that is a template with the line ## template: jinja")
+		}
 		r.keys += len(key.Text)
 		v := r.convert(n.Content[i+1], depth+1)
 		r.keys -= len(key.Text)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
@@ -39,6 +40,12 @@ func (l *lowered) Check() {
 	}
 	l.existing.CheckStrict()
 	l.existing.CheckCarried(l.Unchanged())
+	// Without cloud-init's scripts no AL2 node starts, whoever makes the call.
+	l.existing.CheckArrives(cloudinit.Additions{Scripts: true})
+	if l.Mode != node.Self && l.before != "" {
+		l.existing.CheckTakesUnnamed()
+	}
+	l.checkUbuntu()
 }
 
 // bootstrapStep is the existing data's last step before bootstrap.sh runs.

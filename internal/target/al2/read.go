@@ -116,7 +116,7 @@ func (b *builder) exportsToModule(at *problem.Path) *call {
 func (b *builder) parseCall(found timeline.Call) *call {
 	c := &call{Call: found, values: map[string]string{}, words: map[string]shell.Word{}}
 	for _, option := range append([]string{"cluster-name"}, options...) {
-		if text, ok := found.Env[strings.ToUpper(strings.ReplaceAll(option, "-", "_"))]; ok {
+		if text, ok := found.Env[variableOf(option)]; ok {
 			c.values[strings.TrimPrefix(option, "cluster-name")] = text
 		}
 	}
@@ -131,6 +131,7 @@ func (b *builder) parseCall(found timeline.Call) *call {
 				b.Problems.Add(problem.ExistingShadowed, c.At(), "--%s is given twice, and bootstrap.sh keeps only the last.", option)
 			}
 			words = words[1:]
+			b.checkExportBeaten(c, option, words[0])
 			c.values[option], c.words[option] = words[0].Text, words[0]
 		case isOption && slices.Contains(options, bare) && joined:
 			b.Problems.Add(problem.ExistingBootstrap, c.At(), "bootstrap.sh needs a space and a value after --%s, and ignores the form with '='.", bare)
@@ -147,7 +148,34 @@ func (b *builder) parseCall(found timeline.Call) *call {
 			b.Problems.Add(problem.ExistingBootstrap, c.At(), "bootstrap.sh ignores every word after the cluster's name that is not an option's value. Look for missing quotes.")
 		}
 	}
+	b.checkSwitches(c)
 	return c
+}
+
+func variableOf(option string) string { return strings.ToUpper(strings.ReplaceAll(option, "-", "_")) }
+
+// checkExportBeaten reports a variable that bootstrap.sh assigns the option's value to (templates/al2/runtime/bootstrap.sh).
+func (b *builder) checkExportBeaten(c *call, option string, given shell.Word) {
+	exported := c.Env[variableOf(option)]
+	mayRepeatIt := strings.Contains(given.Text, exported) || (shell.IsComputed(given.Text) && shell.IsComputed(exported))
+	if !mayRepeatIt {
+		b.Problems.Add(problem.Shadowed, c.At(), "--%s takes the place of the exported %s, so what that has is lost. Put all of it in one of them.", option, variableOf(option))
+	}
+}
+
+// switches are the options that take true or false, and that people write without it.
+var switches = strings.Fields("enable-docker-bridge enable-local-outpost mount-bpf-fs use-max-pods")
+
+// checkSwitches reports one that has taken the cluster's name, or another option, for its value.
+func (b *builder) checkSwitches(c *call) {
+	_, hasName := c.values[""]
+	for _, option := range switches {
+		text := c.words[option].Text
+		tookName := !hasName && !slices.Contains([]string{"", "true", "false"}, text) && !shell.IsComputed(text)
+		if tookName || strings.HasPrefix(text, "--") {
+			b.Problems.Add(problem.ExistingBootstrap, c.At(), "--%s takes the next word as its value, so bootstrap.sh misses what that word was meant for. Write true or false after it.", option)
+		}
+	}
 }
 
 func (b *builder) readCall() {

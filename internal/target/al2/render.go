@@ -55,7 +55,10 @@ func (l *lowered) Render() target.Document {
 		out.AddAdjustments(l.work.Adjustments(0))
 	}
 	doc := target.MIME(out.Parts())
-	doc.Reshaped = l.existing.Reshapes() || l.fragment != ""
+	doc.Reshaped = l.existing.Reshapes()
+	if l.fragment != "" {
+		doc.Reshaped = eks.IsFragment
+	}
 	if l.Mode == node.Module {
 		doc.Outputs = value.Fields{eks.Fragment.Name: value.Str(l.renderFragment(options))}
 	}

@@ -3,7 +3,8 @@ package al2023
 import (
 	"math"
 	"slices"
-	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
@@ -36,7 +37,11 @@ func (b *builder) checkSecondRun(c timeline.Call) {
 	files, onlyFiles := sources(c.Call)
 	lacksCluster := func(file string) bool {
 		w := b.Timeline.ContentAfter(file, func(step int) bool { return step < c.Step })
-		return w != nil && !shell.IsComputed(w.Content) && !strings.Contains(w.Content, "apiServerEndpoint")
+		if w == nil || shell.IsComputed(w.Content) {
+			return false
+		}
+		config, fault := yaml.Parse(w.Content, 1)
+		return fault == nil && config.Get("spec", "cluster", "apiServerEndpoint").IsNull()
 	}
 	switch {
 	case onlyFiles && !slices.ContainsFunc(files, func(file string) bool { return !lacksCluster(file) }):

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
@@ -51,6 +52,8 @@ func (l *lowered) Check() {
 		l.existing.CheckStrict()
 	}
 	l.existing.CheckCarried(l.Unchanged())
+	hasOwnSource := len(l.ownCalls) > 0 && !l.spec.IsEmpty()
+	l.existing.CheckArrives(cloudinit.Additions{Files: len(l.work.Files) > 0 || hasOwnSource, Scripts: l.steps.Commands("") != ""})
 }
 
 func (b *builder) hasOwnDropIns() bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/mime"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -184,7 +185,10 @@ func (l *lowered) checkLateFiles() {
 	if l.lateAt == nil {
 		return
 	}
-	overrides := func(e *setting.Entry) bool { return e.Key[0] != node.Files && l.Set.Has(setting.Existing, e.Key) }
+	onHostAlone := []string{node.Files, node.Scripts, node.AtBoot, kernel.Sysctls, kernel.Modules}
+	overrides := func(e *setting.Entry) bool {
+		return !slices.Contains(onHostAlone, e.Key[0]) && l.Set.Has(setting.Existing, e.Key)
+	}
 	losesTaints := l.lateTaints && len(l.kubelet.Taints) > 0
 	losesRlimits := l.lateRlimits && l.rendersRlimits()
 	if losesTaints || losesRlimits || slices.ContainsFunc(l.Set.Pending(), overrides) {

@@ -21,6 +21,9 @@ import (
 // ownConfigs has the NodeConfigs that the provider gives to a call of the existing data.
 const ownConfigs = hostos.Home + "/nodeadm"
 
+// lastWithOneSource is the last minor version with AMIs whose nodeadm takes one --config-source (nodeadm/internal/cli/options.go).
+const lastWithOneSource = 34
+
 func isNodeadm(c shell.Call) bool {
 	return c.Program() == "nodeadm" && slices.Contains(c.Args(), "init")
 }
@@ -94,6 +97,11 @@ func (l *lowered) checkOwnCalls() {
 			l.Problems.Add(problem.Conflict, c.At(), "A nodeadm call in a template, another file, eval or sh -c is never edited, so it cannot be given the new settings. Move it to a script part or to runcmd.")
 		}
 	}
+	files, _ := sources(l.ownCalls[0].Call)
+	if len(files) == 1 && !l.spec.IsEmpty() && l.Kubelet.Version.Minor <= lastWithOneSource {
+		l.Problems.Add(problem.Doubt{Code: problem.HostTrap}.With(l.Set.Pending()[0].At), l.ownCalls[0].At(), "The new settings go to this call as a second --config-source. "+
+			"The nodeadm of an AMI before v20251023 keeps only the last, and would stop without the cluster's details. Use a later AMI, or make the NodeConfig a part of the user data.")
+	}
 	for _, flag := range l.kubelet.Drop {
 		l.Problems.Add(problem.Conflict, l.ownCalls[0].At(), "A second --%s would add to the one in this call's NodeConfig. Change or remove it there.", flag)
 	}
@@ -107,7 +115,7 @@ func (l *lowered) renderForOwnCalls(out *cloudinit.Output) {
 		files, source = append(files, hostos.File{Path: file, Content: l.nodeConfig(), Mode: hostos.Private}), " --config-source file://"+file
 	}
 	if len(files) > 0 {
-		out.Add(cloudinit.FilesPart(files))
+		out.AddFiles(files)
 	}
 	lines := work.ExitOnFailure(l.steps.Commands(l.work.Rewrites(0)))
 	out.EditCalls(l.ownCalls, func(c timeline.Call) []shell.Edit {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/toml"
+
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/eks"
@@ -99,7 +101,7 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 		spec, words := b.readDocument(w.Content, source, line)
 		flags = append(flags, words...)
 		b.lateRlimits = b.lateRlimits || spec.Get("containerd", "baseRuntimeSpec", "process", "rlimits").IsKnown()
-		b.lateTaints = b.lateTaints || strings.Contains(w.Content, "register-with-taints")
+		b.lateTaints = b.lateTaints || slices.ContainsFunc(words, isTaintsFlag)
 	}
 	unit.ReadKubeletFlags(b.Node, append(flags, b.readOwnCalls()...))
 }
@@ -223,6 +225,9 @@ func (b *builder) readKey(keys []string, c value.Cursor) {
 		b.Set.AddUnreadable(containerd.Domain)
 	case dotted == "containerd.config":
 		b.configs = append(b.configs, c)
+		if fault := toml.FaultIn10(c.Text, int(c.Line)+1, true); fault != nil { // nodeadm's go.mod has go-toml 2.2
+			b.Problems.Add(problem.ExistingFormat, c.Path.Line(fault.Line), "nodeadm stops on this config. %s.", fault.Message)
+		}
 		b.runtime.ReadTOML(b.runtime.WithSecrets(c.Text, work.EarlierSecrets(b.Node)), c.Path, int(c.Line)+1, setting.Existing)
 	case dotted == "containerd.baseRuntimeSpec":
 		b.readRuntimeSpec(c, setting.Existing, false)
@@ -233,4 +238,9 @@ func (b *builder) readKey(keys []string, c value.Cursor) {
 		}
 		b.Existing(c, input, setting.Plain, append([]string{name}, keys...)...)
 	}
+}
+
+func isTaintsFlag(w kubelet.Word) bool {
+	flag, _, _ := strings.Cut(w.Text, "=")
+	return flag == "--"+kubelet.RegisterWithTaints.Flag.Name
 }

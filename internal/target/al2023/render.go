@@ -35,7 +35,7 @@ func (l *lowered) addParts(out *cloudinit.Output) {
 		out.Add(mime.Part{Type: eks.NodeConfigType, Body: l.nodeConfig()})
 	}
 	if len(l.work.Files) > 0 {
-		out.Add(cloudinit.FilesPart(l.work.Files))
+		out.AddFiles(l.work.Files)
 	}
 	if setup := l.steps.Commands(l.work.Rewrites(0)); setup != "" {
 		out.AddStep("setup", "#!/bin/bash\nset -e\n"+setup)

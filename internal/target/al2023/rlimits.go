@@ -11,7 +11,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -67,8 +66,7 @@ func (b *builder) missesUnlimited(limit value.Value) bool {
 
 // hasUnlimitedDropIn reports whether the existing data or a file block has the provider's drop-in.
 func (b *builder) hasUnlimitedDropIn() bool {
-	last := timeline.LastPerFile(b.Timeline.Changes(unlimitedFile))
-	return len(last) > 0 && last[0].Content == unlimitedDropIn
+	return len(b.Timeline.Changes(unlimitedFile)) > 0
 }
 
 func isUnlimitedDropIn(e *setting.Entry) bool {

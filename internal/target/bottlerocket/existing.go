@@ -80,6 +80,9 @@ func (b *builder) findFormatFault(text string, root value.Cursor) {
 			b.existing.Put(c.Convert(value.String), "kubernetes", key)
 		}
 	}
+	if fault := toml.FaultIn10(text, 1, false); fault != nil {
+		refuse(root.Path.Line(fault.Line), "Bottlerocket reads TOML 1.0, and would not boot. "+fault.Message+".")
+	}
 	if strings.HasPrefix(text, blob.BOM) {
 		refuse(root.Path.Line(1), "The data starts with a byte order mark (BOM), which TOML parsers may refuse. Remove it.")
 	}

@@ -138,7 +138,7 @@ func from(first string) func(*builder, *setting.Entry) bool {
 
 func neverReboots(b *builder, e *setting.Entry) bool {
 	asksForReboot := func(command *setting.Entry) bool {
-		return command.Leaf() == "commands" && strings.Contains(command.Value.JSON(), "reboot")
+		return command.Leaf() == "commands" && slices.ContainsFunc(command.Value.Items, func(words value.Value) bool { return slices.Contains(words.Texts(), "reboot") })
 	}
 	commands := keyOf("bootstrap-commands")
 	mayReboot := b.Set.MaySetUnder(commands...) || slices.ContainsFunc(b.Set.Under(commands...), asksForReboot)

@@ -1,7 +1,9 @@
 package kubeadm
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
@@ -69,3 +71,41 @@ func (b *builder) checkConfigTakesMore() {
 		b.Problems.Add(problem.Conflict, b.call.At(), "certificate_key has no effect unless this call has --upload-certs. Add that.")
 	}
 }
+
+// kubeconfigs are the files that kubeadm's call writes for its clients.
+var kubeconfigs = []string{"/etc/kubernetes/admin.conf", "/etc/kubernetes/super-admin.conf", "/etc/kubernetes/kubelet.conf"}
+
+// usesCluster picks the commands that may take their kubeconfig from a variable.
+func usesCluster(c shell.Call) bool { return c.Program() == "kubectl" || c.Program() == "helm" }
+
+// checkEarlyClients reports a command that needs the cluster, and that runs before the provider's own kubeadm call.
+func (b *builder) checkEarlyClients() {
+	if b.startsItself() || b.ExistingIsUnknown() {
+		return
+	}
+	isKubeconfig := func(word string) bool { return slices.Contains(kubeconfigs, strings.TrimPrefix(word, "--kubeconfig=")) }
+	for _, c := range b.Timeline.Commands() {
+		needsFile := (usesCluster(c.Call) || c.Program() == "cp") && slices.ContainsFunc(append(c.Args(), c.Env["KUBECONFIG"]), isKubeconfig)
+		mayWaitOrSkip := c.Conditional || c.MayFail || c.Apart
+		isCopyToIt := c.Program() == "cp" && isKubeconfig(c.Words[len(c.Words)-1].Text)
+		if needsFile && !mayWaitOrSkip && !isCopyToIt && !c.Phase.MayBe(timeline.AfterKubelet) {
+			b.Problems.Add(problem.Flaw{Error: problem.ScriptInvalid, Warning: problem.ScriptBlocks}, c.At(),
+				`This runs before kubeadm has made the cluster's kubeconfig, so it fails. Move it to a script block with phase = "after_kubelet".`)
+		}
+	}
+}
+
+// checkVersionFlag holds --kubernetes-version to the node's version, as kubernetesVersion in a config is.
+func (b *builder) checkVersionFlag(c timeline.Call) {
+	m := versionFlag.FindStringSubmatch(flagOf(c.Call, "kubernetes-version"))
+	if m == nil || c.Conditional {
+		return
+	}
+	// kubeadm deploys its own minor version and the one before (util/config/common.go), and no kubelet may be newer than the API server.
+	if minor, _ := strconv.Atoi(m[1]); minor != b.Kubelet.Version.Minor {
+		b.Problems.Add(problem.ExistingBootstrap, c.At(), "--kubernetes-version asks for a control plane of 1.%d, and kubernetes_version says that kubeadm and the kubelet are %s. Give both the same minor version.", minor, b.Kubelet.Version)
+	}
+}
+
+// versionFlag finds the minor version in a number, or in a label such as stable-1.34.
+var versionFlag = regexp.MustCompile(`^(?:v|stable-|latest-)?1\.(\d+)(?:\.|$)`)

@@ -64,6 +64,7 @@ func (b *builder) checkCallFlags() {
 	}
 	for _, c := range b.calls[:min(len(b.calls), maxCalls)] {
 		b.checkCallWords(c)
+		b.checkVersionFlag(c)
 		own := b.readCallFlags(c, b.Problems)
 		own.findPorts()
 		own.checkKeys()

@@ -28,6 +28,11 @@ var base = kubelet.Values{
 	kubelet.StaticPodPath:                  value.Str(manifestsPath),
 }
 
+// kubeadm looks for the runtime's socket on the host (util/runtime/runtime.go).
+func kubeletDefaults(kubelet.Version) kubelet.Values {
+	return base.With(kubelet.Values{kubelet.ContainerRuntimeEndpoint: kubelet.ByInstance})
+}
+
 var (
 	managedFlags = map[string]string{
 		"config":               "kubeadm keeps the node's settings there",
@@ -81,10 +86,12 @@ func (l *lowered) Check() {
 	if l.role == noRole && !l.startsItself() {
 		return
 	}
+	l.checkLayout()
 	l.checkCalls()
+	l.checkEarlyClients()
 	l.checkCallFlags()
 	l.checkLastFlags()
-	l.envelope.Check(l.passesThrough())
+	l.envelope.CheckPlan(!l.passesThrough())
 	l.work.Check(l.rewritten)
 	if l.role == noRole {
 		return

@@ -19,6 +19,9 @@ func (b *builder) readDocument(doc value.Cursor, rank setting.Rank, hcl bool) {
 		b.Set.AddUnknown()
 	}
 	b.Require(doc, "kind")
+	if rank == setting.Existing && b.readable() {
+		b.Require(doc, "apiVersion")
+	}
 	switch {
 	case !kind.OneOf(problem.ValueUnusable, b.Problems, initKind, joinKind, clusterKind, proxyKind, kubelet.Kind):
 		return

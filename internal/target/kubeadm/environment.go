@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -93,7 +94,10 @@ func (b *builder) checkOwnDropIns() {
 	}
 	dropIns := b.Timeline.Changes(path.Clean(b.Set.Value(kubelet.Flags, "config-dir").Text) + "/")
 	for _, e := range b.Set.Pending(kubelet.Fields) {
-		hasKey := func(c timeline.Change) bool { return strings.Contains(c.Content, e.Key[1]) }
+		hasKey := func(c timeline.Change) bool {
+			config, _ := yaml.Parse(c.Content, 1)
+			return config.Get(e.Key[1:]...).MayBeSet()
+		}
 		if i := slices.IndexFunc(dropIns, hasKey); i >= 0 && b.Set.Has(setting.Existing, e.Key) {
 			e.Report(b.Problems, problem.Overwritten, "The kubelet reads %s last, and that sets this too. Remove one of them.", dropIns[i].Path)
 		}

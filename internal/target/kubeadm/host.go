@@ -140,9 +140,16 @@ func (b *builder) checkAnonymous() {
 		return
 	}
 	changesProbes := func(p patch) bool {
-		return p.target == "kube-apiserver" && slices.ContainsFunc(p.docs, func(doc value.Cursor) bool { return strings.Contains(doc.JSON(), "Probe") })
+		return p.target == "kube-apiserver" && slices.ContainsFunc(p.docs, func(doc value.Cursor) bool { return namesProbe(doc.Value) })
 	}
 	if on, err := strconv.ParseBool(e.Value.Text); err == nil && !on && !slices.ContainsFunc(b.podPatches, changesProbes) {
 		e.Report(b.Problems, problem.BreaksPods, "With anonymous auth off the API server's probes get 401, so its pod is never ready, and no node can join by a token. Remove this, and limit anonymous requests with an authentication-config.")
 	}
+}
+
+// namesProbe reports whether a patch has a probe among its keys, or in the path of an operation.
+func namesProbe(patch value.Value) bool {
+	steps := append(patch.Keys(), strings.Split(patch.Get("path").Text, "/")...)
+	isProbe := func(step string) bool { return strings.HasSuffix(step, "Probe") }
+	return slices.ContainsFunc(steps, isProbe) || slices.ContainsFunc(slices.Concat(patch.Items, slices.Collect(maps.Values(patch.Fields))), namesProbe)
 }

@@ -40,6 +40,8 @@ type lowered struct {
 	configFile string
 	// rewritten is the path of that file, if it is the existing data's and is written again.
 	rewritten string
+	// restartsRuntime is true if the plan has containerd read its config again.
+	restartsRuntime bool
 }
 
 func (b *builder) Lower() target.Lowered {
@@ -85,6 +87,7 @@ func (l *lowered) lowerRuntime() {
 	edits, edit := l.runtime.Edit()
 	spec, fitSpec := l.runtime.Spec()
 	enableCRI := l.lowerHost()
+	l.restartsRuntime = l.work.Restart || enableCRI+fitSpec+edit != ""
 	l.work.ConfigureRuntime(enableCRI+fitSpec+edit, l.runtimeIsLate || l.installsLate())
 	l.work.Files = slices.Concat(l.work.Files, edits, spec)
 }

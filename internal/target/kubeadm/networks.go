@@ -62,8 +62,11 @@ func (b *builder) checkNetworks() {
 	if at := problem.At(node.Cluster, "service_cidr"); isDefault {
 		service = &setting.Entry{Value: value.Str(defaultServices.String()), At: at, Name: at, Show: setting.Plain}
 	}
-	address, _ := netip.ParseAddr(b.Config.Get(name, "advertise_address").Text)
 	advertised, _ := netip.ParseAddr(b.Set.Value(key(b.nodeKind(), b.localAPI()+"advertiseAddress")...).Text)
+	address, err := netip.ParseAddr(b.Config.Get(name, "advertise_address").Text)
+	if err != nil && !advertised.IsUnspecified() {
+		address = advertised
+	}
 	if endpoint := b.addresses()[0]; advertised.IsValid() && b.role != roleWorker && !endpoint.IsUnknown() && endpoint.Text != advertised.String() {
 		b.checkBypass(proxy.Bypass{Target: advertised.String(), Port: b.port(services[0]).Text, What: "the requests of kubeadm, the kubelet and the scheduler to this node's API server"})
 	}

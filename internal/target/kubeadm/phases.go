@@ -50,7 +50,7 @@ func (b *builder) runsPhase(phase string) bool {
 	return b.Timeline.RunsCommandWith("kubeadm", "phase", path.Base(phase)) || b.Timeline.RunsCommandWith("kubeadm", "phase", parent, "all")
 }
 
-// checkSkipped reports new settings that wait for a phase which does not run.
+// checkSkipped reports the settings that wait for a phase which does not run.
 func (b *builder) checkSkipped() {
 	own := b.Set.Get(key(b.nodeKind(), "skipPhases")...)
 	stillRuns := func(phase string) bool { return !b.skips(phase) }
@@ -67,9 +67,9 @@ func (b *builder) checkSkipped() {
 			continue
 		}
 		for _, k := range row.keys {
-			for _, e := range b.Set.Pending(k...) {
-				if e.Rank == setting.Input {
-					e.Report(b.Problems, problem.SettingLost, "kubeadm applies this in the phase %s, which is skipped. Remove one of them.", row.phase)
+			for _, e := range b.Set.Under(k...) {
+				if e.Rank != setting.Baseline {
+					e.Report(b.Problems, problem.Lost, "kubeadm applies this in the phase %s, which is skipped. Remove one of them.", row.phase)
 				}
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -87,7 +88,7 @@ func (b *builder) readRoleAndConfig(at *problem.Path) {
 func (b *builder) findConfig() {
 	file := ""
 	for _, w := range b.Timeline.Writes {
-		if strings.Contains(w.Content, "apiVersion: "+group) && !strings.HasPrefix(w.Content, "#!") {
+		if isConfig(w.Content) {
 			file = w.Path
 		}
 	}
@@ -95,6 +96,32 @@ func (b *builder) findConfig() {
 		file = configOf(b.call.Call)
 	}
 	b.config = b.Timeline.ContentAfter(file, func(step int) bool { return b.call == nil || step < b.call.Step || step > b.lastStep })
+}
+
+// isConfig reports whether a file has a document of kubeadm's. One that names its group and does not parse counts, so that the fault is reported.
+func isConfig(text string) bool {
+	if !strings.Contains(text, group) || strings.HasPrefix(text, "#!") {
+		return false
+	}
+	docs, fault := yaml.Options{Repeated: func(string, int) {}}.ParseAll(text, 1)
+	return fault != nil || slices.ContainsFunc(docs, func(doc value.Value) bool { return strings.HasPrefix(doc.Get("apiVersion").Text, group) })
+}
+
+// doubtKubeletFields marks the kubelet's fields that the config had before a command changed it, so that no rule takes them as unset.
+func (b *builder) doubtKubeletFields() {
+	for _, w := range b.Timeline.Writes {
+		if w.Path != b.config.Path || b.config.Content != shell.Computed {
+			continue
+		}
+		docs, _ := yaml.ParseAll(w.Content, 1)
+		for _, doc := range docs {
+			if doc.Get("kind").Text == kubelet.Kind {
+				for _, field := range doc.Keys() {
+					b.Set.AddUnreadable(kubelet.Fields, field)
+				}
+			}
+		}
+	}
 }
 
 // readable reports whether the node's kubeadm config is known, or is the provider's to write.
@@ -116,6 +143,7 @@ func (b *builder) readConfig() (role string) {
 	case !b.readable():
 		b.Problems.Add(problem.ExistingComputed, b.config.Origin(), "Some or all of kubeadm's config is worked out at boot, so conflicts and mistakes there cannot be found.")
 		b.Set.AddUnreadable(name)
+		b.doubtKubeletFields()
 	case err != nil:
 		b.Problems.AddSyntax(at, err)
 		b.Set.AddUnreadable()

@@ -79,6 +79,7 @@ func (b *builder) findRuntimeDefaults() {
 func (l *lowered) checkRuntime() {
 	l.runtime.CheckConfig(l.kubelet)
 	l.runtime.CheckOwnSpecs()
+	l.checkRestart()
 	if l.FirstNew(containerd.Domain) != nil { // otherwise the config is the host's own business
 		l.runtime.CheckGenerated(timeline.After(l.Timeline.Changes(l.Image.RuntimeConfig), l.configured()))
 	}

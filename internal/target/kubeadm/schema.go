@@ -45,14 +45,14 @@ func Target() target.Target {
 		Block:           block(),
 		Subjects:        map[string]*target.Subject{"": target.Joining},
 		AtBoot:          atBoot,
-		Starts:          func(c shell.Call) bool { return c.Program() == name && !c.IsWrapped }, // sudo drops the variables
+		Starts:          func(c shell.Call) bool { return c.Program() == name || usesCluster(c) },
 		Title:           name,
 		Formats:         cloudinit.Formats,
 		Support:         map[node.Mode]target.Support{node.Self: target.Linux.With(target.Honoured, "cluster", "ports", name)},
 		Outputs:         outputs(),
 		OS:              hostos.AnyLinux(),
 		Layout:          layout(),
-		KubeletDefaults: func(kubelet.Version) kubelet.Values { return base },
+		KubeletDefaults: kubeletDefaults,
 		Selectors:       []pipeline.Selector{pipeline.OneOf([]string{name, "role"}, roleInit, roleControlPlane, roleWorker).OrNull()},
 		New: func(n *node.Node) target.Builder {
 			return &builder{Node: n, envelope: cloudinit.New(n, cloudinit.Platform{}), runtime: &containerd.Settings{Node: n}}

@@ -40,7 +40,10 @@ func (l *lowered) Render() target.Document {
 	default:
 		edits = append(edits, shell.Insert(l.end, before))
 	}
-	doc := target.Document{Text: shell.Apply(l.script, edits), Reshaped: l.tagged() != (l.head != "")}
+	doc := target.Document{Text: shell.Apply(l.script, edits)}
+	if l.tagged() != (l.head != "") {
+		doc.Reshaped = "the <powershell> tags must be there just if nothing else adds them"
+	}
 	if l.tagged() && doc.Text+l.head != "" {
 		doc.Text = cmp.Or(l.head, "<powershell>\n") + doc.Text + cmp.Or(l.tail, "</powershell>\n")
 	}
@@ -59,7 +62,7 @@ func (l *lowered) renderFragment() target.Document {
 	if len(l.parameters) > 0 {
 		fragment = strings.TrimSpace(strings.TrimPrefix(shell.Apply(l.script, l.splice(l.parameters, "", "")), moduleCall))
 	}
-	doc := target.Document{Text: l.before, Reshaped: true, Outputs: value.Fields{eks.Fragment.Name: value.Str(fragment)}}
+	doc := target.Document{Text: l.before, Reshaped: eks.IsFragment, Outputs: value.Fields{eks.Fragment.Name: value.Str(fragment)}}
 	if doc.Text != "" {
 		doc.Parts = []mime.Part{{Type: "text/plain", Body: doc.Text}}
 	}

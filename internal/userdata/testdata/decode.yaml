@@ -168,3 +168,13 @@
     Invoke-WebRequest https://a.test -Headers @{Authorization='Bearer hunter2'}
     </powershell>
   unconverted: ["(line 3): a statement", the command docker, "(line 4): a statement", Out-File, Invoke-WebRequest, "(line 5): a statement"]
+- name: edits in place
+  target: al2
+  data: |
+    #!/bin/bash
+    sed -i 's/^pool .*/pool a/' /etc/chrony.conf
+    sed -E -i.bak -e s/a/b/ -e /c/d /etc/a
+    yq e -i .a=1 /etc/b.yaml
+    /etc/eks/bootstrap.sh prod
+  settings: {cluster: {name: prod}}
+  unconverted: ["sed, which changes /etc/chrony.conf", "sed, which changes /etc/a", "yq, which changes /etc/b.yaml"]

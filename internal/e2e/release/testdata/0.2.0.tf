@@ -106,7 +106,9 @@ resource "nodeconfig_port_allocation" "site" {
 resource "terraform_data" "machine" {
   for_each = local.nodes
 
-  triggers_replace = sha256(jsonencode([for name in ["rendered", "rendered_base64", "parts", "sha256", "fragment", "kubeadm_config", "kubeadm_files", "karpenter", "node_group"] : each.value[name]]))
+  # Without route the last two were null, and no machine can have been made from them.
+  triggers_replace = sha256(jsonencode([for name in ["rendered", "rendered_base64", "parts", "sha256", "fragment", "kubeadm_config", "kubeadm_files", "karpenter", "node_group"] :
+  each.value.route == null && contains(["karpenter", "node_group"], name) ? null : each.value[name]]))
 }
 
 locals {

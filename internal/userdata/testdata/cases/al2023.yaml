@@ -108,7 +108,7 @@ cases:
   - {name: Bottlerocket's format, config: {existing_user_data: "[settings.kubernetes]\nmax-pods = 1\n"}, problems: [unreadable Bottlerocket]}
   - {name: Windows' format, config: {existing_user_data: "<powershell>\n</powershell>"}, problems: [unreadable Windows]}
   - {name: AL2's call, config: {existing_user_data: "#!/bin/bash\nset -e\n/etc/eks/bootstrap.sh prod\n"}, problems: [existing-bootstrap line 3]}
-  - {name: AL2's call in runcmd, config: {existing_user_data: "#cloud-config\nruncmd:\n  - true\n  - [/etc/eks/bootstrap.sh, prod]\n"}, problems: [existing-bootstrap line 4]}
+  - {name: AL2's call in runcmd, config: {existing_user_data: "#cloud-config\nruncmd:\n  - date\n  - [/etc/eks/bootstrap.sh, prod]\n"}, problems: [existing-bootstrap line 4]}
   - {name: AL2's call in a comment, config: {existing_user_data: "#!/bin/bash\n# /etc/eks/bootstrap.sh prod\n"}, unchanged: true}
   - {name: misspelt cloud-config key, config: {existing_user_data: "#cloud-config\nwrite_file: []\n"}, problems: [key-unknown write_files]}
   - name: a later cloud-config replaces a list
@@ -130,7 +130,7 @@ cases:
     problems: [overwritten lays this file]
 
   - {name: EKS refuses gzip, config: {bootstrapped_by: eks, gzip: true}, problems: [unsupported gzip]}
-  - {name: EKS needs MIME, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\n"}, rendered: [MIME-Version]}
+  - {name: EKS needs MIME, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\n"}, rendered: [MIME-Version], problems: [existing-rewritten]}
   - name: EKS may displace
     config: {bootstrapped_by: eks, taint: [{key: a, effect: NoSchedule}], kubelet: {max_pods: 251, kube_reserved: {memory: 1Gi}, cluster_dns: [10.0.0.1]}}
     problems: [may-be-displaced cluster_dns, may-be-displaced taint, may-be-displaced max_pods]

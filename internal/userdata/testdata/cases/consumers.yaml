@@ -14,6 +14,7 @@ cases:
         packages:
           - htop
     rendered: ['MIME-Version', 'text/cloud-config', 'htop']
+    problems: [existing-rewritten]
   - name: an encoded part is decoded
     config:
       existing_user_data: |
@@ -27,6 +28,7 @@ cases:
         IyEvYmluL2Jhc2gKZWNobyByZWFkeQo=
         --B--
     rendered: ['echo ready', '!Transfer-Encoding']
+    problems: [existing-rewritten]
   - name: a credential provider without patterns
     config: {target: bottlerocket, bottlerocket: {settings: {kubernetes: {credential-providers: {ecr-credential-provider: {cache-duration: "30m"}}}}}}
     problems: [value-missing enabled, value-missing image-patterns]

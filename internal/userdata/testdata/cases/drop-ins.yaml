@@ -21,6 +21,7 @@ cases:
   - name: a limit in its section is in place
     config: {runtime: *limit, existing_user_data: "#!/bin/bash\necho '[Service]\nLimitNOFILE = 4096' >/etc/systemd/system/containerd.service.d/a.conf\n"}
     rendered: ["!zz-nodeconfig.conf"]
+    problems: [existing-rewritten]
   - name: a limit without a section is not in place
     config: {runtime: *limit, existing_user_data: "#!/bin/bash\necho LimitNOFILE=4096 >/etc/systemd/system/containerd.service.d/a.conf\n"}
     problems: [no-effect before the first section]
@@ -37,9 +38,10 @@ cases:
   - name: a file that is written line by line
     config: {runtime: *limit, existing_user_data: "#!/bin/bash\nf=/etc/systemd/system/containerd.service.d/a.conf\necho '[Service]' >$f\necho LimitNOFILE=4096 >>$f\n"}
     rendered: ["!zz-nodeconfig.conf"]
+    problems: [existing-rewritten]
   - name: a line that is appended to the wrong section
     config: {existing_user_data: "#!/bin/bash\nf=/etc/systemd/system/containerd.service.d/a.conf\necho '[Unit]' >$f\necho LimitNOFILE=4096 >>$f\n"}
-    problems: ["no-effect Move it to [Service]"]
+    problems: [existing-rewritten, "no-effect Move it to [Service]"]
   - name: a header that is worked out at boot
     config: {existing_user_data: "#!/bin/bash\ncat >/etc/systemd/system/containerd.service.d/a.conf <<E\n$(cat /etc/head)\nLimitNOFILE=4096\nE\n"}
-    problems: [existing-computed whether systemd reads]
+    problems: [existing-rewritten, existing-computed whether systemd reads]

@@ -49,7 +49,7 @@ cases:
   - {name: which AL2 still has, config: {<<: *al2, sysctls: {kernel.sched_migration_cost_ns: 1}}}
   - {name: a removed sysctl on Bottlerocket, config: {<<: *bottlerocket, sysctls: {fs.may_detach_mounts: 1}}, problems: [key-version RHEL 7]}
   - {name: a removed sysctl in a script, config: {<<: *al2023, script: [{content: sysctl -w net.ipv4.netfilter.ip_conntrack_max=1}]}, problems: [key-version successor]}
-  - {name: a removed sysctl in existing data, config: {<<: *al2023, existing_user_data: "#!/bin/bash\nsysctl -w net.ipv4.tcp_tw_recycle=0\n"}, problems: [kernel-version tcp_tw_recycle]}
+  - {name: a removed sysctl in existing data, config: {<<: *al2023, existing_user_data: "#!/bin/bash\nsysctl -w net.ipv4.tcp_tw_recycle=0\n"}, problems: [existing-rewritten, kernel-version tcp_tw_recycle]}
   - {name: a removed module, config: {kernel_modules: [nf_conntrack_ipv4]}, problems: [key-version part of nf_conntrack]}
 
   - {name: kube-proxy's limit, config: {<<: *worker, sysctls: {net.netfilter.nf_conntrack_max: 1048576}}, problems: [may-be-displaced kube-proxy]}

@@ -17,7 +17,7 @@ cases:
     rendered: ['identitytoken = "nodeconfig_private_', shown, 'Authorization = ["nodeconfig_private_', logins/001, hunter2, hunter3]
   - name: a password in an existing NodeConfig
     config: {existing_user_data: &withLogin "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: 'plugins.\"io.containerd.grpc.v1.cri\".registry.configs.a.auth.password = \"hunter2\"'}}\n"}
-    problems: [secret-exposed runtime.registry_auth]
+    problems: [existing-rewritten, secret-exposed runtime.registry_auth]
     findings: [warning, "!hunter2"]
   - name: and in one that a file block writes
     config: {file: [{path: /etc/eks/nodeadm.d/a.yaml, content: *withLogin}]}
@@ -39,7 +39,7 @@ cases:
   - {name: and is private on AL2, config: {<<: *al2, proxy: *proxy}, rendered: [.nodeconfig.env]}
   - name: a secret variable in an existing NodeConfig
     config: {existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {instance: {environment: {kubelet: {API_TOKEN: a}}}}\n"}
-    problems: [secret-exposed al2023.environment]
+    problems: [existing-rewritten, secret-exposed al2023.environment]
   - {name: nodeadm's own variable, config: {al2023: {environment: {kubelet: {NODEADM_KUBELET_ARGS: --v=2}}}}, problems: [kubelet-managed kubelet.flags]}
   - {name: a secret for every container, config: {al2023: {base_runtime_spec: {process: {env: [DB_PASSWORD=a]}}}}, problems: [secret-exposed Secret of the cluster]}
   - name: a secret in the kubelet's config
@@ -53,7 +53,7 @@ cases:
   - {name: any other file is public, config: {file: [{path: /etc/profile.d/a.sh, content: "export EDITOR=vi\n"}]}, rendered: ['permissions: "0644"']}
   - name: a login in a key of a file
     config: {file: [{path: /etc/containerd/certs.d/docker.io/hosts.toml, content: "[host.'https://u:hunter2@m.test']\ncapabilities = ['reslove']\n"}]}
-    problems: ["mirror-unused (sensitive)@m.test"]
+    problems: [value-invalid, "mirror-unused (sensitive)@m.test"]
   - name: a token for ECR in extra_config
     config: {<<: *al2, runtime: {extra_config: "plugins.'io.containerd.grpc.v1.cri'.registry.configs.'public.ecr.aws'.auth.auth = 'YTpi'"}}
     problems: [login-expires]

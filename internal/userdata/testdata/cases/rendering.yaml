@@ -33,7 +33,7 @@ cases:
   - {name: files and scripts on Windows, config: {<<: *windows, cluster: *cluster, script: *scripts, file: [{path: 'C:\a\b.conf', content: a}], windows: {excluded_snat_cidrs: [], kube_proxy_extra_args: [--v=4]}}, rendered: [Write-NodeConfigFile, 001-first, Start-EKSBootstrap, 002-last]}
 
   - {name: a script outside ASCII, config: {<<: *al2023, script: [{content: "echo caf\u00e9"}]}, rendered: ["encoding: b64"]}
-  - {name: a script with the boundary, config: {<<: *al2023, existing_user_data: "#!/bin/sh\ncat <<E\n--nodeconfig\nE\n"}, rendered: [2-nodeconfig]}
+  - {name: a script with the boundary, config: {<<: *al2023, existing_user_data: "#!/bin/sh\ncat <<E\n--nodeconfig\nE\n"}, rendered: [2-nodeconfig], problems: [existing-rewritten]}
   - name: parts outside ASCII are written again
     config:
       <<: *al2023

@@ -136,7 +136,7 @@ cases:
   - {name: which AL2 pulls ahead, config: {<<: *al2, runtime: {sandbox_image: *pause}}}
   - {name: a root without the pause image, config: {runtime: {extra_config: &root "root = '/mnt/data/containerd'"}}, problems: [node-broken pause]}
   - {name: a root that gets a copy, config: {runtime: {extra_config: *root}, script: [{content: "cp -a /var/lib/containerd /mnt/data/"}]}}
-  - {name: a disk over the pause image, config: {existing_user_data: "#cloud-config\nmounts: [[/dev/xvdb, /var/lib/containerd, xfs]]"}, problems: [host-trap /var/lib/containerd]}
+  - {name: a disk over the pause image, config: {existing_user_data: "#cloud-config\nmounts: [[/dev/xvdb, /var/lib/containerd, xfs]]"}, problems: [existing-rewritten, host-trap /var/lib/containerd]}
   - {name: a disk over its parent, config: {script: [{content: "mount /dev/xvdb /var/lib"}]}, problems: [node-broken /var/lib/containerd]}
   - {name: a disk and a pull of something else, config: {script: [{content: "mount /dev/xvdb /var/lib/containerd; systemctl start containerd; ctr images pull a.test/b:1; tar -xf a.tar -C /"}]}, problems: [node-broken /var/lib/containerd]}
   - {name: mounts that hide nothing, config: {script: [{content: "mount -o remount,nodev /var; mount --make-rshared /var/lib; mount --bind /var/lib /var/lib"}]}}
@@ -193,7 +193,7 @@ cases:
   - {name: which containerd 2 completes, config: {<<: *kubeadm, runtime: {containerd_version: 2}, file: [{path: /etc/containerd/config.toml, content: *options}]}}
   - name: an old table after the default config
     config: {<<: *kubeadm, runtime: {containerd_version: 2}, existing_user_data: "#!/bin/bash\ncontainerd config default >/etc/containerd/config.toml\ncat >>/etc/containerd/config.toml <<E\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.options]\nSystemdCgroup = true\nE\n"}
-    problems: [no-effect config.toml]
+    problems: [no-effect restart, no-effect config.toml]
   - {name: a config version that the image lacks, config: {runtime: *migrated, file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 4"}]}, problems: [key-version above 3]}
   - name: keys that containerd 1.6 lacks
     config:
@@ -236,6 +236,7 @@ cases:
     config:
       runtime: {containerd_version: 2.4}
       existing_user_data: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {containerd: {config: \"plugins.'io.containerd.grpc.v1.cri'.cni.bin_dir = '/opt/own'\"}}"
+    problems: [existing-rewritten]
   - name: containerd 2.4 migrates an import's bin_dir
     config:
       <<: *kubeadm

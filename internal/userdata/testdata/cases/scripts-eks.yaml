@@ -44,9 +44,9 @@ cases:
   - {name: a function in two branches, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\nf() { /etc/eks/bootstrap.sh p; }\nif a; then f; else f; fi\n"}, rendered: [p --kubelet-extra-args]}
   - {name: steps that only one branch would get, config: {labels: {a: b}, existing_user_data: "#!/bin/bash\nf() { /etc/eks/bootstrap.sh p; }\nif a; then f || b; else f; fi\n"}, rendered: [--node-labels=a=b, kubelet-flags.sh]}
   - {name: a script that is named like a retry, config: {existing_user_data: "#!/bin/bash\necho '/etc/eks/bootstrap.sh $1' >/usr/bin/retry_join\nretry_join p\n"}, unchanged: true}
-  - {name: a function that nothing calls, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nold() { /etc/eks/bootstrap.sh a; }\n"}}
+  - {name: a function that nothing calls, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nold() { /etc/eks/bootstrap.sh a; }\n"}, problems: [existing-rewritten]}
   - {name: a function that a trap calls, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nold() { /etc/eks/bootstrap.sh a; }\ntrap old EXIT\n"}, problems: [existing-bootstrap another]}
-  - {name: a function that calls itself once, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nf() { f; }\nf\n"}, problems: [existing-computed are followed]}
+  - {name: a function that calls itself once, config: {bootstrapped_by: eks, existing_user_data: "#!/bin/bash\nf() { f; }\nf\n"}, problems: [existing-rewritten, existing-computed are followed]}
   - name: a call in a file that the script runs
     config: {existing_user_data: "#!/bin/bash\ncat >/opt/join <<'E'\n#!/bin/bash\n/etc/eks/bootstrap.sh $1 --wrong\nE\nbash /opt/join prod\n"}
     problems: ["existing-bootstrap /opt/join, line 2"]

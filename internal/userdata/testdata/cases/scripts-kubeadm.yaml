@@ -120,7 +120,7 @@ cases:
     problems: [runtime-combination inline]
   - name: another driver in the host's config
     config: {kubeadm: *init, runtime: {containerd_version: 1}, existing_user_data: &cgroupfs "#!/bin/bash\ncat >/etc/containerd/config.toml <<E\nversion = 2\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc]\nruntime_type = 'io.containerd.runc.v2'\noptions.SystemdCgroup = false\nE\n"}
-    problems: [cgroup-driver]
-  - {name: which a kubelet may follow, config: {kubeadm: *init, existing_user_data: *cgroupfs}, problems: [runtime-version SystemdCgroup]}
+    problems: [no-effect restart, cgroup-driver]
+  - {name: which a kubelet may follow, config: {kubeadm: *init, existing_user_data: *cgroupfs}, problems: [no-effect restart, runtime-version SystemdCgroup]}
   - {name: containerd's defaults, config: {kubeadm: *init, existing_user_data: &defaults "#!/bin/sh\ncontainerd config default >/etc/containerd/config.toml\n"}, kubeadm_files: [SystemdCgroup = true]}
-  - {name: which a script mends, config: {kubeadm: *init, existing_user_data: *defaults, script: [{content: sed -i s/a/b/ /etc/containerd/config.toml}]}}
+  - {name: which a script mends, config: {kubeadm: *init, existing_user_data: *defaults, script: [{content: sed -i s/a/b/ /etc/containerd/config.toml}]}, problems: [no-effect restart]}

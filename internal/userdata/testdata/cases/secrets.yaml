@@ -27,11 +27,11 @@ cases:
     config:
       target: al2023
       existing_user_data: "#cloud-config\nwrite_files:\n- path: /etc/systemd/system/kubelet.service.d/a.conf\n  content: |\n    [Service]\n    Environment=TOKEN=a Tr0ub4dor@b\n"
-    problems: [no-effect not NAME=value]
+    problems: [existing-rewritten, no-effect not NAME=value]
     preview: [TOKEN, "!Tr0ub4dor"]
   - name: the rest of a password that could be a name
     config: {existing_user_data: "#!/bin/bash\necho '[Service]\nEnvironment=TOKEN=a Tr0ub4dor' >/etc/systemd/system/containerd.service.d/a.conf\n"}
-    problems: [no-effect not NAME=value]
+    problems: [existing-rewritten, no-effect not NAME=value]
     preview: [TOKEN, "!Tr0ub4dor"]
   - name: a value that a space cuts short in a file block
     config: {file: [{path: /etc/systemd/system/containerd.service.d/a.conf, content: "[Service]\nEnvironment=NO_PROXY=a.test, b.test\n"}]}

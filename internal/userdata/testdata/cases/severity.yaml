@@ -46,7 +46,7 @@ cases:
     problems: [node-broken never joins]
   - name: existing data shows that its host is prepared
     config: {<<: *init, existing_user_data: "#!/bin/bash\ncat >/etc/containerd/config.toml <<E\nversion = 2\n[plugins.'io.containerd.grpc.v1.cri'.containerd]\nsnapshotter = 'zfs'\nruntimes.runc = {runtime_type = 'io.containerd.runc.v2', options = {SystemdCgroup = true}}\nE\n"}
-    problems: [key-unchecked zfs]
+    problems: [no-effect restart, key-unchecked zfs]
     rendered: [zfs]
   - {name: advice passes, config: {<<: *self, target: al2, kubernetes_version: "1.32"}, problems: [target-ended], rendered: [bootstrap.sh]}
   - {name: accepting one thing hides no other, config: {<<: *worker, ignore_checks: [kubelet-trap], kubelet: {server_tls_bootstrap: true, max_pods: 0}}, problems: [node-broken runs no pod]}
@@ -83,7 +83,7 @@ cases:
     kubeadm_files: [runtime_type, SystemdCgroup = true]
   - name: data that starts its node keeps its bytes
     config: {<<: *init, existing_user_data: "#!/bin/bash\ncontainerd config default >/etc/containerd/config.toml\nkubeadm init\n"}
-    problems: [runtime-version SystemdCgroup]
+    problems: [no-effect restart, runtime-version SystemdCgroup]
     unchanged: true
   - name: a key of containerd 2 that is off is left out for containerd 1
     config: {kubernetes_version: "1.29", runtime: {max_concurrent_downloads: 5, extra_config: "plugins.'io.containerd.cri.v1.runtime'.enable_criu = false"}}

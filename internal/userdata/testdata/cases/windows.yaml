@@ -46,7 +46,7 @@ cases:
 
   - {name: EKS has tags and no call, config: {bootstrapped_by: eks, script: [{content: a}]}, rendered: ["<powershell>", "!Start-EKS"]}
   - {name: EKS writes the call, config: {bootstrapped_by: eks, labels: {a: b}, kubelet: {max_pods: 9}, script: [{content: a, phase: after_kubelet}]}, problems: [unsupported labels, unsupported max_pods, unsupported phase]}
-  - {name: Karpenter adds the tags, config: {bootstrapped_by: karpenter, existing_user_data: "<powershell>\na\n</powershell>"}, rendered: ["a\n", "!powershell>"]}
+  - {name: Karpenter adds the tags, config: {bootstrapped_by: karpenter, existing_user_data: "<powershell>\na\n</powershell>"}, rendered: ["a\n", "!powershell>"], problems: [existing-rewritten]}
   - {name: fragment, config: {bootstrapped_by: module, cluster: {service_cidr: 10.0.0.0/16}, labels: {a: b}}, fragment: ["-ServiceCIDR '10.0.0.0/16' -KubeletExtraArgs '--node-labels=a=b'"]}
 
   - {name: scripts run before a last exit, config: {script: [{content: after, phase: after_kubelet}], existing_user_data: "<powershell>\n& 'Start-EKSBootstrap.ps1' a\nif (1) { exit 1 }\nexit $LastError\n</powershell>"}, rendered: [exit 1, "'after\n'", exit $LastError]}
