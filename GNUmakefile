@@ -77,6 +77,7 @@ conformance: ## Compare the provider with every real containerd, kubeadm and kub
 	@tools/install.sh --all
 	NODECONFIG_BUILT=1 go test -p 1 -count=1 -timeout 60m ./internal/e2e/measure ./internal/e2e -run 'Measured|OfEveryVersion|Upgrade'
 	status=0; \
+	$(call compare,./internal/e2e/conformance/reading,2000); \
 	$(call compare,./internal/e2e/conformance/runtime,2000); \
 	$(call compare,./internal/e2e/conformance/kubeadm,1000); \
 	$(call compare,./internal/e2e/conformance,10000); \

@@ -171,6 +171,9 @@ func commandLine(list value.Value) string {
 
 func (d *Document) readFile(item value.Cursor) {
 	problems := d.n.Problems
+	if item.IsNull() && !d.n.Timeline.HasOptionalLines {
+		problems.Add(problem.ValueType, item.At(), "This entry is empty, so cloud-init would write none of the files. Remove it.")
+	}
 	if !d.is(item, value.Map) {
 		return
 	}

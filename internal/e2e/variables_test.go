@@ -22,7 +22,7 @@ var (
 		"V=X", "export V=X", `export "V=X"`, "declare V=X", "readonly V=X", "V+=X", "V=$W", "W=X", "V=X true", "V=X eval true", "unset V", "read -r V <<<X", "printf -v V %s X",
 		": ${V:=X}", "((V=1))", "let V=2", ": $((V++))", "declare -u V", "declare -n W=V", "eval V=X", `eval "$(echo V=X)"`, "export $(echo V=X)", "mapfile -t V <<<X",
 		"source /tmp/outside", ". /tmp/outside", "echo V=X >/tmp/own; . /tmp/own", "CHANCE && echo V=X >>/tmp/own; . /tmp/own", "sed -i s/V=/V=X/ /tmp/own; . /tmp/own",
-		"bash -c V=X", "for V in X X; do :; done", "f", "$(echo f)", "g X", "f() { V=X; }", "IFS=a", "set -- X", "V=$1",
+		"bash -c V=X", "for V in X X; do :; done", "f", "$(echo f)", "g X", "f() { V=X; }", "IFS=a", "set -a", "export V", "export -n V", "set -- X", "V=$1",
 	}
 	variableSettings = []string{
 		"%s", "%s", "%s", "CHANCE && { %s; }", "CHANCE || { %s; }", "CHANCE && true || { %s; }", "CHANCE || true && { %s; }", "( %s )", "{ %s; }", "{ %s; } | cat", "true | { %s; }", ": $( %s )", "{ %s; } & wait",

@@ -28,6 +28,9 @@ func FuzzYAML(f *testing.F) {
 	f.Add("a: &x {b: [no, 010, 1e3, \"é\"]}\nc:\n  <<: *x\n  d: |\n    text\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		v, err := yaml.Parse(text, 1)
+		if _, stricter := (yaml.Options{IsPython: true}).Parse(text, 1); err != nil && stricter == nil {
+			t.Errorf("only cloud-init's reader takes it: %v", err)
+		}
 		if err != nil {
 			return
 		}
@@ -43,9 +46,13 @@ func FuzzYAML(f *testing.F) {
 func FuzzTOML(f *testing.F) {
 	f.Add("a = 1.0\n[b.\"c.d\"]\ne = ['f', {g = true}]\n[[h]]\ni = \"\\u00e9\"\n")
 	f.Fuzz(func(t *testing.T, text string) {
+		_, _ = toml.ParseAsGoTOML1(text, 1) // it must not crash
 		v, err := toml.Parse(text, 1)
 		if err != nil {
 			return
+		}
+		if toml.FaultIn10(text, 1, false) == nil && toml.FaultIn10(text, 1, true) != nil {
+			t.Error("the more lenient reader refuses more")
 		}
 		for _, w := range []*toml.Writer{{}, {BareHeaders: true}, {InlineArrays: true}} {
 			w.Body(v)
@@ -72,10 +79,12 @@ func FuzzMIME(f *testing.F) {
 
 func FuzzShell(f *testing.F) {
 	f.Add("r() { local n=$1; shift; for i in 1 2; do \"$@\" && return; done; }\ncat >a <<E && b\nc $1\nE\n. a; (cd /d; r 2 e || f) | g\ncase $h in i) eval j;; esac\n")
+	f.Add("set -a; f() { local -n a=b; ((c++)); }; while read d; do : ${e:=f} & $d; done; g=h sh -c 'sed -i -e s/i/j/ k' | eval \"$l\"\n")
 	f.Add("A=\"x $(id)\"\nexport B=$A\nif true; then sudo /etc/eks/bootstrap.sh $B 'c'; fi\ncat <<-E | tee -a /f\n\t$A\n\tE\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		script, _ := shell.Parse(text, 1)
 		for _, call := range script.Calls[:min(len(script.Calls), 50)] {
+			call.Inserted()
 			for _, gap := range []shell.Gap{call.Closest, call.Once} {
 				edited := shell.Apply(text, []shell.Edit{gap.Fill("(\nbefore\n)\n")})
 				again, err := shell.Parse(edited, 1)

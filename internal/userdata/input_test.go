@@ -263,7 +263,7 @@ func FuzzPassthroughs(f *testing.F) {
 // This is not among the cases, which each run hundreds of times, since it reads up to the limit.
 func TestCallsThatMultiplyAreFollowedToALimit(t *testing.T) {
 	const script = "#!/bin/bash\nf() { f; f; f; }\nf\n"
-	result := testkit.Build(t, "{target: al2023, kubernetes_version: '1.34', bootstrapped_by: eks}", testkit.Text("existing_user_data", script))
+	result := testkit.Build(t, "{target: al2023, kubernetes_version: '1.34', bootstrapped_by: module}", testkit.Text("existing_user_data", script))
 	testkit.Expect(t, result, "existing-computed are followed")
 	testkit.Contains(t, testkit.Outputs(t, result).Get("rendered").Text, script)
 }

@@ -152,11 +152,8 @@ func (r *reader) follow(c Call, wrappers []Word, via string, f flow) {
 		}
 		return
 	}
-	if IsComputed(program) && via == "" { // it may be any function
-		seen := map[*function]bool{}
-		for _, fn := range r.functions {
-			r.forgetSetIn(fn.body, seen)
-		}
+	if IsComputed(program) && via == "" {
+		r.forgetSetByFunction(program, map[*function]bool{})
 	}
 	if r.builtin(c) {
 		return
@@ -201,7 +198,7 @@ func (r *reader) builtin(c Call) bool {
 	case "unset":
 		r.forgetNamed(c.Args()...)
 		for _, name := range c.Args() {
-			r.export(name, r.vars[name].isExported && c.Conditional)
+			r.export(name, notExported, c.Conditional)
 		}
 	case "shift":
 		n, err := strconv.Atoi(cmp.Or(arg(1), "1"))
@@ -235,7 +232,11 @@ func (r *reader) setOptions(c Call) {
 			r.args = nil
 			return
 		case arg == "allexport" || (!isOptionName && strings.Contains(arg, "a")):
-			r.exportsAll = strings.HasPrefix(sign, "-") || c.Conditional
+			earlier := r.exportsAll
+			r.exportsAll = map[bool]export{true: exported, false: notExported}[strings.HasPrefix(sign, "-")]
+			if c.Conditional {
+				r.exportsAll = r.exportsAll.or(earlier)
+			}
 		}
 	}
 }

@@ -36,7 +36,11 @@ func (r *reader) define(cmd *syntax.FuncDecl, f flow) {
 		return
 	}
 	name := cmd.Name.Value
-	r.functions[name] = &function{body: cmd.Body, defined: f, isUncertain: f.conditional || r.before != nil, earlier: r.functions[name]}
+	fn := &function{body: cmd.Body, defined: f, isUncertain: f.conditional || r.before != nil}
+	if fn.isUncertain {
+		fn.earlier = r.functions[name]
+	}
+	r.functions[name] = fn
 }
 
 // enter reads the body of a function or a script, with the arguments of a command.
@@ -69,8 +73,8 @@ func (r *reader) runFunction(fn *function, c Call, f flow) {
 		return
 	}
 	r.perhaps(run)
-	for ; fn.isUncertain && fn.earlier != nil; fn = fn.earlier {
-		r.forgetSetIn(fn.earlier.body, map[*function]bool{})
+	if fn.earlier != nil {
+		r.forgetSetByFunction(c.Words[0].Text, map[*function]bool{})
 	}
 }
 

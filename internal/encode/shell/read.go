@@ -152,8 +152,8 @@ type process struct {
 	vars map[string]variable
 	// before has the earlier state of the variables that are set in the code which changedBy is running.
 	before map[string]variable
-	// exportsAll is true after set -a.
-	exportsAll bool
+	// exportsAll is what set -a does to each variable that is given a value.
+	exportsAll export
 	functions  map[string]*function
 	dir        string
 	// sourced is the last file that it has sourced and whose content is not known.

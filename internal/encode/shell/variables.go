@@ -12,10 +12,30 @@ import (
 
 // variable is the state of one name. The zero variable is not known, and not exported.
 type variable struct {
-	text                string
-	isKnown, isExported bool
+	text    string
+	isKnown bool
+	export  export
+	// isAssigned is true once the script may have given it a value.
+	isAssigned bool
 	// isSpecial marks one that is read-only, a reference, or changes what it is given, so that no assignment is certain.
 	isSpecial bool
+}
+
+// export says whether the commands get a variable.
+type export uint8
+
+const (
+	notExported export = iota
+	maybeExported
+	exported
+)
+
+// or is the state after one of two ways.
+func (e export) or(other export) export {
+	if e != other {
+		return maybeExported
+	}
+	return e
 }
 
 // set is the way to every change of a variable.
@@ -28,7 +48,10 @@ func (r *reader) set(name string, v variable) {
 
 func (r *reader) setText(name, text string) {
 	v := r.vars[name]
-	v.text, v.isKnown, v.isExported = text, !v.isSpecial, v.isExported || r.exportsAll
+	v.text = text
+	v.isAssigned = true
+	v.isKnown = !v.isSpecial
+	v.export = max(v.export, r.exportsAll)
 	r.set(name, v)
 }
 
@@ -42,7 +65,8 @@ func (r *reader) forget(names ...string) {
 func (r *reader) forgetAll() {
 	if r.spend(len(r.vars) * 16) {
 		for name, v := range r.vars {
-			r.set(name, variable{isExported: v.isExported, isSpecial: v.isSpecial})
+			v.isKnown = false
+			r.set(name, v)
 		}
 	}
 }
@@ -72,12 +96,13 @@ func (r *reader) inSubshell(body func()) {
 
 // perhaps runs body, whose assignments are certain inside it and not afterwards.
 func (r *reader) perhaps(body func()) {
-	args := r.args
+	args, exportsAll := r.args, r.exportsAll
 	for name, old := range r.changedBy(body) {
 		if now := r.vars[name]; now != old {
-			r.vars[name] = variable{isExported: old.isExported || now.isExported, isSpecial: old.isSpecial || now.isSpecial}
+			r.vars[name] = variable{isAssigned: true, export: old.export.or(now.export), isSpecial: old.isSpecial || now.isSpecial}
 		}
 	}
+	r.exportsAll = r.exportsAll.or(exportsAll)
 	if !slices.Equal(args, r.args) {
 		r.args = nil
 	}
@@ -88,7 +113,7 @@ func (r *reader) inChild(env map[string]string, body func()) {
 	outer, firstCall := r.process, len(r.Calls)
 	r.process = process{vars: map[string]variable{}, functions: map[string]*function{}, dir: r.dir, sourced: r.sourced}
 	for name, text := range env {
-		r.vars[name] = variable{text: text, isKnown: true, isExported: true}
+		r.vars[name] = variable{text: text, isKnown: true, export: exported}
 	}
 	body()
 	r.indirectFunctions(firstCall)
@@ -102,8 +127,10 @@ func (r *reader) environment(wrappers []Word) map[string]string {
 		return env
 	}
 	for name, v := range r.vars {
-		if v.isExported {
+		if v.export == exported {
 			env[name] = r.variable(name)
+		} else if v.export == maybeExported {
+			env[name] = Computed
 		}
 	}
 	words := texts(wrappers)
@@ -142,7 +169,7 @@ func (r *reader) withAssignments(assigns []*syntax.Assign, body func()) {
 			outer[a.Name.Value] = r.vars[a.Name.Value]
 		}
 		r.assign(a, flow{})
-		r.export(a.Name.Value, true)
+		r.export(a.Name.Value, exported, false)
 	}
 	body()
 	for name, v := range outer {
@@ -150,9 +177,12 @@ func (r *reader) withAssignments(assigns []*syntax.Assign, body func()) {
 	}
 }
 
-func (r *reader) export(name string, isExported bool) {
+func (r *reader) export(name string, to export, isConditional bool) {
 	v := r.vars[name]
-	v.isExported = isExported
+	if isConditional {
+		to = to.or(v.export)
+	}
+	v.export = to
 	r.set(name, v)
 }
 
@@ -188,7 +218,9 @@ func (r *reader) declareName(command, options string, a *syntax.Assign, f flow) 
 	if _, isSaved := r.locals[name]; isLocal && !isSaved {
 		r.locals[name] = r.vars[name]
 		if f.conditional { // later assignments may reach the outer one
-			r.locals[name] = variable{isExported: r.vars[name].isExported}
+			outer := r.vars[name]
+			outer.isKnown = false
+			r.locals[name] = outer
 		}
 		if a.Naked {
 			r.forget(name)
@@ -208,16 +240,15 @@ func (r *reader) declareName(command, options string, a *syntax.Assign, f flow) 
 		r.set(name, v)
 	}
 	unexports := strings.Contains(options, "+x") || (command == "export" && strings.Contains(options, "n"))
-	if unexports || command == "export" || strings.Contains(options, "x") {
-		if f.conditional && r.vars[name].isExported == unexports {
-			r.forget(name)
-		}
-		r.export(name, !unexports || f.conditional)
+	if unexports {
+		r.export(name, notExported, f.conditional)
+	} else if command == "export" || strings.Contains(options, "x") {
+		r.export(name, exported, f.conditional)
 	}
 }
 
 func (r *reader) makeSpecial(name string) {
-	r.set(name, variable{isExported: r.vars[name].isExported, isSpecial: true})
+	r.set(name, variable{export: r.vars[name].export, isSpecial: true})
 }
 
 // setters are the builtins that give a value to the variables which their arguments name.
@@ -274,6 +305,9 @@ func (r *reader) forgetSetIn(code syntax.Node, seen map[*function]bool) {
 		case *syntax.Assign:
 			if n.Name != nil {
 				r.forget(n.Name.Value)
+			} else { // an option of declare, or an assignment in quotes
+				name, _, _ := strings.Cut(r.expand(n.Value), "=")
+				r.forgetNamed(name)
 			}
 		case *syntax.WordIter:
 			r.forget(n.Name.Value)
@@ -291,14 +325,25 @@ func (r *reader) forgetSetByCall(n *syntax.CallExpr, seen map[*function]bool) {
 	if len(words) == 0 {
 		return
 	}
-	if fn := r.functions[words[0]]; fn != nil && !seen[fn] {
-		seen[fn] = true
-		r.forgetSetIn(fn.body, seen)
-	}
+	r.forgetSetByFunction(words[0], seen)
 	if slices.Contains([]string{"eval", "source", "."}, words[0]) {
 		r.forgetAll()
 	}
 	r.forgetNamed(namesSetBy(words)...)
+}
+
+// forgetSetByFunction is forgetSetIn for each definition that a command's name may stand for.
+func (r *reader) forgetSetByFunction(program string, seen map[*function]bool) {
+	names := []string{program}
+	if IsComputed(program) && r.spend(len(r.functions)*16) {
+		names = slices.Sorted(maps.Keys(r.functions))
+	}
+	for _, name := range names {
+		for fn := r.functions[name]; fn != nil && !seen[fn]; fn = fn.earlier {
+			seen[fn] = true
+			r.forgetSetIn(fn.body, seen)
+		}
+	}
 }
 
 // forgetNamed is forget for words that may be no name, or any.

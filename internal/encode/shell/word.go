@@ -178,5 +178,5 @@ func (r *reader) heredoc(redirect *syntax.Redirect) string {
 // splitsElsewhere reports whether the script's own IFS may split a text otherwise than at its spaces.
 func (r *reader) splitsElsewhere(text string) bool {
 	ifs := r.vars["IFS"]
-	return ifs.isKnown && (IsComputed(ifs.text) || strings.ContainsAny(text, ifs.text+" \t\n"))
+	return ifs.isAssigned && (!ifs.isKnown || IsComputed(ifs.text) || strings.ContainsAny(text, ifs.text+" \t\n"))
 }

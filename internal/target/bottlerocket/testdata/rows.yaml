@@ -6,4 +6,4 @@ kubelet.static_pod_path: {with: {kubelet: {static_pod_path: ""}}}
 kubelet.system_reserved_cgroup: {refused: true}
 runtime.registry_mirror.override_path:
   both: {runtime: {registry_mirror: [{endpoints: ["https://mirror.test/path"]}]}}
-runtime.default_handler: {refused: true}
+runtime.default_handler: {refused: true, with: {runtime: {default_handler: nvidia}}}

@@ -160,6 +160,7 @@ cases:
   - {name: whose file waits, config: {kubeadm: *init, existing_user_data: "#cloud-config\nusers: [deploy]\nwrite_files: [{path: /a, owner: deploy, defer: true}]\n"}}
   - {name: who is made first, config: {kubeadm: *init, existing_user_data: "#cloud-config\nbootcmd: [useradd deploy]\nwrite_files: [{path: /a, owner: deploy}]\n"}}
   - {name: with no file added, config: {target: al2023, bootstrapped_by: module, labels: {a: b}, existing_user_data: *owned}, problems: [existing-flaw defer], rendered: [a=b]}
+  - {name: an empty entry, config: {kubeadm: *init, existing_user_data: "#cloud-config\nwrite_files:\n- \n"}, problems: [value-type empty]}
   - {name: content without a value, config: {kubeadm: *init, existing_user_data: "#cloud-config\nwrite_files: [{path: /a, content: }]\n"}, problems: [existing-format null]}
   - {name: a list without the scripts' module, config: {kubeadm: *init, existing_user_data: "#cloud-config\ncloud_final_modules: [[scripts-per-boot, always]]\n"}, problems: [existing-format cloud_final_modules]}
   - {name: one with it, config: {kubeadm: *init, existing_user_data: "#cloud-config\ncloud_final_modules: [[scripts-user, always]]\n"}}
