@@ -58,6 +58,9 @@ func (d *Document) checkModules(added Additions) {
 	hasOwnScript := slices.ContainsFunc(d.Parts, func(p *Part) bool { return p.kind == ShellScript }) || d.config["runcmd"] != nil
 	d.requireModule("write_files", added.Files, d.config["write_files"] != nil, initModules, configModules)
 	d.requireModule("scripts_user", added.Scripts, hasOwnScript, finalModules)
+	isDeferred := func(item value.Value) bool { return isOn(item.Get("defer")) }
+	hasDeferred := slices.ContainsFunc(d.config["write_files"], func(list value.Cursor) bool { return slices.ContainsFunc(list.Items, isDeferred) })
+	d.requireModule("write_files_deferred", false, hasDeferred, finalModules, configModules)
 	// Its script may have the bootstrap call, and the provider's lines in front of that.
 	d.requireModule("runcmd", false, d.config["runcmd"] != nil, configModules, initModules)
 }
@@ -90,8 +93,8 @@ type stopper struct {
 	isCertain bool
 }
 
-// systemAccounts are the users and groups that Debian's base-passwd and Amazon Linux's setup both have, or that cloud-init takes for none.
-var systemAccounts = strings.Fields("root daemon bin adm sys tty disk lp mail games users nobody nogroup wheel sudo syslog none -1")
+// systemAccounts are the users and groups that stock images come with, or that cloud-init takes for none.
+var systemAccounts = strings.Fields("root daemon bin adm sys tty disk lp mail games users nobody nogroup wheel sudo syslog www-data systemd-journal systemd-network none -1")
 
 // noteOwner looks for an account that the image may lack. Files are written before cloud-init makes any (config/cloud.cfg.tmpl).
 func (d *Document) noteOwner(item value.Cursor) {

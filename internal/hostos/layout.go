@@ -16,6 +16,8 @@ type Layout struct {
 	KubeletStarters []string
 	// FlagsVariable is the variable that the kubelet's unit puts last on the command line.
 	FlagsVariable string
+	// KubeletConfig is the kubelet's main config. KubeletUnitSource, if set, is a file that the bootstrap copies over the kubelet's unit.
+	KubeletConfig, KubeletUnitSource string
 	// RuntimeConfig is the config that containerd loads, and HostsDir has a folder for each registry.
 	RuntimeConfig, HostsDir string
 	// Unread are places that people write to, and that nothing on this node reads.
@@ -56,6 +58,7 @@ func UpstreamPackages() Layout {
 		Kubelet:       "kubelet",
 		Proxied:       []string{"containerd", "kubelet"},
 		FlagsVariable: ExtraArgs,
+		KubeletConfig: "/var/lib/kubelet/config.yaml",
 		RuntimeConfig: "/etc/containerd/config.toml",
 		HostsDir:      "/etc/containerd/certs.d",
 	}

@@ -41,6 +41,9 @@ func (k *Lowered) fieldInForce(f *Field) setting.InForce {
 		given.Name, given.Value = f.Name, f.withTypedNames(given.Value)
 		return given
 	}
+	if it.entry == nil && k.Set.MaySet(f.key...) { // by flags or a file that cannot be read
+		return setting.InForce{Name: f.Name, Value: value.UnknownValue, DefaultOf: setting.Unread}
+	}
 	if it.entry == nil && k.Profile.Base[f].MayBeSet() {
 		return setting.InForce{Name: f.Name, Value: it.Value, DefaultOf: setting.ImageDefault}
 	}

@@ -39,6 +39,8 @@ type Peers struct {
 	Listeners []ports.Listener
 	// Services is the cluster's service range, where the cluster block need not give it.
 	Services value.Value
+	// BootstrapStep is the existing data's last step before a bootstrap that writes the kubelet's unit.
+	BootstrapStep int
 }
 
 // Check runs the rules that hold on every Linux target.
@@ -48,5 +50,5 @@ func Check(n *node.Node, k *kubelet.Lowered, peers Peers) {
 	n.CheckClusterDNS(peers.Services)
 	hostfile.Check(n)
 	unit.Check(n)
-	unit.CheckEdits(n, k)
+	unit.CheckEdits(n, k, peers.BootstrapStep)
 }

@@ -57,7 +57,8 @@ var functions = sync.OnceValue(func() map[string]function {
 			doc: "Returns an object keyed by input path. Each has `value`, and `from`: `layer N`, `existing_user_data`, `image` or `kubelet`. " +
 				"Secrets are masked as in `preview`, and a value that the node finds out for itself is `" + userdata.AtBoot + "`. " +
 				"It fails as `userdata` does, and is unknown while an argument is. " +
-				"The defaults are those of every kubelet field, and of EKS's images for containerd and sysctls. A feature gate is listed only if something sets it.",
+				"The defaults are those of every kubelet field, and of EKS's images for containerd and sysctls. A feature gate is listed only if something sets it. " +
+				"A node that joins a kubeadm cluster is taken to get kubeadm's own defaults from it.",
 			result: newWireType(schema.Dynamic),
 			call:   callExplain,
 			refuse: outputsOrErrors,

@@ -22,6 +22,8 @@ type InForce struct {
 const (
 	ImageDefault   = "image"
 	KubeletDefault = "kubelet"
+	// Unread is for a default that a part of the existing data which cannot be read may change.
+	Unread = "existing_user_data"
 )
 
 // InForce describes an entry that holds.

@@ -18,6 +18,9 @@ var unitDirs = []string{"/run/systemd/system", "/usr/local/lib/systemd/system", 
 
 // isKubeletUnit reports whether a file is the kubelet's unit or one of its drop-ins, a package's too.
 func isKubeletUnit(n *node.Node, file string) bool {
+	if file == n.Image.KubeletUnitSource {
+		return true
+	}
 	if path.Ext(file) == ".conf" {
 		file = strings.TrimSuffix(path.Dir(file), ".d")
 	}
@@ -32,9 +35,11 @@ var flagFiles = []string{"/etc/default/kubelet", "/etc/sysconfig/kubelet", "/var
 var insertedFlag = regexp.MustCompile(`--[a-z][a-z-]*[= ][^\s"'\\&$]+`)
 
 // CheckEdits judges the commands that edit the kubelet's command line. The result is not known, but a flag that one puts in is.
-func CheckEdits(n *node.Node, k *kubelet.Lowered) {
+// bootstrapStep is the existing data's last step before the bootstrap writes its own files.
+func CheckEdits(n *node.Node, k *kubelet.Lowered, bootstrapStep int) {
 	for _, c := range n.Timeline.ChangesWithPath() {
-		if c.Command == nil {
+		comesFirst := c.Source != timeline.ExistingData || c.Step <= bootstrapStep
+		if c.Command == nil || (comesFirst && isRegenerated(n, c.Path)) {
 			continue
 		}
 		isUnit := isKubeletUnit(n, c.Path)
@@ -55,4 +60,9 @@ func checkInsertedFlags(n *node.Node, k *kubelet.Lowered, c timeline.Change) {
 			CheckLastFlags(n, flag, c)
 		}
 	}
+}
+
+func isRegenerated(n *node.Node, file string) bool {
+	isUnit := file == n.Image.UnitDir+"/"+n.Image.Kubelet+".service"
+	return isUnit && n.Image.KubeletUnitSource != ""
 }

@@ -80,7 +80,7 @@ func CheckDropInsOverFile(n *node.Node, k *kubelet.Lowered) {
 }
 
 func kubeletDropIns(n *node.Node) []timeline.Change {
-	return slices.DeleteFunc(slices.Clone(n.Timeline.AllChanges()), func(c timeline.Change) bool { return !isKubeletUnit(n, c.Path) })
+	return slices.DeleteFunc(slices.Clone(n.Timeline.AllChanges()), func(c timeline.Change) bool { return !isKubeletUnit(n, c.Path) || isRegenerated(n, c.Path) })
 }
 
 func holdsFlags(variable string) bool {

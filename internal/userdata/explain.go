@@ -14,6 +14,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -47,6 +48,13 @@ func Explain(layers ...value.Value) (settings value.Value, result pipeline.Resul
 // inForce lists every setting of the node, defaults included.
 func (r *run) inForce() []setting.InForce {
 	all := r.kubelet.InForce(r.target.KubeletDefaults(r.Kubelet.Version))
+	if r.editsKubeletConfig() {
+		for i, s := range all {
+			if s.Entry == nil {
+				all[i].Value, all[i].DefaultOf = value.UnknownValue, setting.Unread
+			}
+		}
+	}
 	runtime, hasRuntime := r.lowered.(target.WithContainerd)
 	if hasRuntime {
 		all = append(all, runtime.ContainerdInForce()...)
@@ -64,6 +72,11 @@ func (r *run) inForce() []setting.InForce {
 		}
 	}
 	return all
+}
+
+// editsKubeletConfig reports whether a command changes the kubelet's main config, so that no default is certain.
+func (r *run) editsKubeletConfig() bool {
+	return slices.ContainsFunc(r.Timeline.Changes(r.Image.KubeletConfig), func(c timeline.Change) bool { return c.Command != nil })
 }
 
 // namesOf gives each setting its input's path. Where one input stands for several values, the first keeps its name,

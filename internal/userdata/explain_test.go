@@ -127,3 +127,12 @@ func TestOwnOutputIsToldFromOtherData(t *testing.T) {
 	}
 	testkit.Equal(t, "a first version without a mark", userdata.IsReadBack("[settings.kubernetes]\nmax-pods = 5\n", 1), false)
 }
+
+func TestExplainFollowsWhatTheExistingDataDoesToADefault(t *testing.T) {
+	const al2 = "{target: al2, kubernetes_version: '1.32'}"
+	script := func(lines string) string { return testkit.Text("existing_user_data", "#!/bin/bash\n"+lines) }
+	explains(t, explain(t, al2, script("/etc/eks/bootstrap.sh a --use-max-pods false")), map[string]string{"kubelet.max_pods": "110 kubelet"})
+	explains(t, explain(t, al2, script("sed -i s/a/b/ /etc/kubernetes/kubelet/kubelet-config.json\n/etc/eks/bootstrap.sh a")),
+		map[string]string{"kubelet.event_burst": `"(worked out at boot)" existing_user_data`})
+	explains(t, explain(t, "{target: kubeadm, kubernetes_version: 1.34.3}", script("kubeadm init --service-dns-domain k.test")), map[string]string{"kubelet.cluster_domain": `"k.test" image`})
+}

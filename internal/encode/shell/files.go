@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -71,7 +72,14 @@ func (r *reader) noteFiles(n *syntax.CallExpr, c Call, f flow) {
 		if _, files, inPlace := c.Edit(); inPlace {
 			for _, name := range files {
 				r.change(Change{Path: c.Path(name), From: c})
+				if strings.ContainsAny(name, "*?[") {
+					r.changeWritten(c, func(file string) bool { isMatch, _ := path.Match(c.Path(name), file); return isMatch })
+				}
 			}
+		}
+	case "find":
+		if args := c.Args(); slices.Contains(args, "sed") && slices.ContainsFunc(args, inPlaceOption.MatchString) {
+			r.changeWritten(c, func(file string) bool { return strings.HasPrefix(file, strings.TrimSuffix(c.Path(args[0]), "/")+"/") })
 		}
 	case "curl", "wget":
 		args := c.Args()
@@ -85,6 +93,18 @@ func (r *reader) noteFiles(n *syntax.CallExpr, c Call, f flow) {
 		}
 		if (program != "aws" || slices.Contains(args, "s3")) && (program != "install" || !has(args, "-d")) && !slices.Contains(args, "/dev/null") {
 			r.copied(c, has(args, "-r", "-R", "-a", "--recursive", "sync"))
+		}
+	}
+}
+
+// changeWritten notes a change to each file so far that a command may edit without naming it.
+func (r *reader) changeWritten(c Call, mayEdit func(file string) bool) {
+	if !r.spend(len(r.host.files) * 16) {
+		return
+	}
+	for _, file := range slices.Sorted(maps.Keys(r.host.files)) {
+		if mayEdit(file) {
+			r.change(Change{Path: file, From: c})
 		}
 	}
 }

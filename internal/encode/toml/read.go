@@ -41,6 +41,9 @@ func Parse(text string, firstLine int) (value.Value, *problem.Syntax) {
 		if at, ok := errors.AsType[*gotoml.DecodeError](err); ok {
 			line, _ := at.Position()
 			fault.Line = line + firstLine - 1
+			if lines := strings.Split(string(data), "\n"); line <= len(lines) && strings.Contains(lines[line-1], "\u00a0") {
+				fault.Message += ". The line has no-break spaces (U+00A0), which TOML does not take as spaces"
+			}
 		}
 		return value.Value{}, fault
 	}

@@ -114,6 +114,8 @@ func layout() hostos.Layout {
 		hostos.Place{Path: "/etc/kubernetes/kubelet/config.json.d/", Instead: target.UseKubeletBlock},
 		hostos.Place{Path: "/etc/containerd/base-runtime-spec.json", Instead: "Use runtime.rlimit."},
 	)
+	i.KubeletConfig = kubeletConfig
+	i.KubeletUnitSource = "/etc/eks/containerd/kubelet-containerd.service" // templates/al2/runtime/bootstrap.sh
 	i.Generated = []hostos.Place{
 		{Path: i.RuntimeConfig, Instead: target.UseRuntimeBlock},
 		{Path: hostOS.UnitDir + "/kubelet.service", Instead: "Use a drop-in of that unit."},

@@ -24,7 +24,7 @@ func (l *lowered) Check() {
 	} else {
 		l.Problems.Add(problem.TargetEnded, problem.At("target"), `AWS stopped publishing AL2 images for EKS on 2025-11-26, so these nodes get no more fixes. Move to "al2023" or "bottlerocket".`)
 	}
-	linux.Check(l.Node, l.kubelet, linux.Peers{Listeners: eks.Listeners})
+	linux.Check(l.Node, l.kubelet, linux.Peers{Listeners: eks.Listeners, BootstrapStep: l.bootstrapStep()})
 	l.runtime.CheckConfig(l.kubelet)
 	eks.CheckCluster(l.Node, "name")
 	eks.CheckMetadataBypass(l.Node)

@@ -94,6 +94,9 @@ func (b *builder) profile() kubelet.Profile {
 		StandardFlags:      map[string]string{"config": kubeletConfig, "kubeconfig": "/var/lib/kubelet/kubeconfig"},
 		SignsInByIAM:       b.Set.Value(name, "enable-local-outpost").Or(value.Str("false")).Text == "false",
 	}
+	if b.Set.Value(name, "use-max-pods").Text == "false" {
+		p.Base = p.Base.With(kubelet.Values{kubelet.MaxPods: {}})
+	}
 	// bootstrap.sh sees the flag for reserved CPUs, and then leaves the cgroups out.
 	if cpus := b.Set.Value(kubelet.ReservedSystemCPUs.Key()...); cpus.MayBeSet() {
 		var cgroup value.Value

@@ -26,7 +26,8 @@ func (l *lowered) ubuntuSign() *problem.Path {
 	namesSnap := func(w shell.Word) bool { return strings.Contains(w.Text, "kubelet-eks") }
 	for _, c := range l.Timeline.Commands() {
 		isCertain := c.Source == timeline.ExistingData && !c.Conditional && !c.MayFail
-		if isCertain && (slices.Contains(debianPrograms, c.Program()) || slices.ContainsFunc(c.Words, namesSnap)) {
+		controlsSnap := c.Program() == "systemctl" && slices.ContainsFunc(c.Words, namesSnap)
+		if isCertain && (slices.Contains(debianPrograms, c.Program()) || controlsSnap) {
 			return c.At()
 		}
 	}

@@ -85,6 +85,7 @@ func layout() hostos.Layout {
 	i.FlagsVariable = ""                     // nodeadm makes the whole command line
 	i.Proxied = []string{hostos.AllServices} // and nodeadm itself (nodeadm/internal/system/environment.go)
 	i.LimitsInSpec = true
+	i.KubeletConfig = kubeletConfig
 	i.Unread = append(i.Unread,
 		hostos.Place{Path: "/etc/eks/bootstrap.sh", Instead: "That is AL2's. " + target.UseKubeletBlock},
 		hostos.Place{Path: "/etc/eks/containerd/", Instead: "That is AL2's. " + target.UseRuntimeBlock},

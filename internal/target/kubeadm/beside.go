@@ -98,6 +98,13 @@ func (b *builder) profile() kubelet.Profile {
 	if b.kubeletIsBeside() {
 		p.MainFile, p.DropIn, p.JoinsTaints = false, true, true
 	}
+	domain := b.Set.Value(key(clusterKind, "networking.dnsDomain")...)
+	if b.flagged != nil {
+		domain = domain.Or(b.flagged.Value(key(clusterKind, "networking.dnsDomain")...))
+	}
+	if domain.IsKnown() {
+		p.Base = p.Base.With(kubelet.Values{kubelet.ClusterDomain: domain})
+	}
 	if b.Kubelet.OwnConfig {
 		p.Base = nil
 	}

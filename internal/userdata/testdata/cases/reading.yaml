@@ -128,6 +128,22 @@ cases:
   - name: one that takes the flag out
     config: {kubelet: {max_pods: 60}, existing_user_data: "#!/bin/bash\nsed -i -e 's/--max-pods=30//' /lib/systemd/system/kubelet.service\nkubeadm init\n"}
     problems: [existing-computed kubelet.service]
+  - name: an edit of the unit that AL2 copies
+    config: {<<: *al2, kubelet: {pods_per_core: 8}, existing_user_data: "#!/bin/bash\nsed -i 's#_ARGS#_ARGS --pods-per-core=2#' /etc/eks/containerd/kubelet-containerd.service\n/etc/eks/bootstrap.sh a\n"}
+    problems: [existing-computed kubelet-containerd, overwritten kubelet-containerd]
+  - name: and of the one that it copies over
+    config: {<<: *al2, kubelet: {pods_per_core: 8}, existing_user_data: "#!/bin/bash\nsed -i 's#_ARGS#_ARGS --pods-per-core=2#' /etc/systemd/system/kubelet.service\n/etc/eks/bootstrap.sh a\n"}
+    problems: [no-effect is lost]
+  - name: a config that is edited by a pattern
+    config:
+      existing_user_data: |
+        #!/bin/bash
+        echo '{apiVersion: kubeadm.k8s.io/v1beta4, kind: InitConfiguration, certificateKey: KEY}' >/root/k.yaml
+        sed -i "s/KEY/$(cat /k)/" /root/*.yaml
+        kubeadm init --config /root/k.yaml
+    problems: [existing-computed]
+  - {name: a list without the deferred files' module, config: {existing_user_data: "#cloud-config\ncloud_final_modules: [scripts-user]\nwrite_files: [{path: /a, defer: true}]\nruncmd: [kubeadm init]\n"}, problems: [existing-format write_files_deferred]}
+  - {name: a remark on Ubuntu's snap, config: {<<: *al2, sysctls: {vm.swappiness: 1}, existing_user_data: "#!/bin/bash\necho restarting kubelet-eks\n/etc/eks/bootstrap.sh a\n"}}
   - name: an edit on AL2023
     config: {target: al2023, bootstrapped_by: module, labels: {a: b}, script: [{content: "perl -pi -e 's/^ExecStart=.*/$& --node-labels=a=c/' /etc/systemd/system/kubelet.service"}]}
     problems: [existing-computed kubelet.service, overwritten labels]
