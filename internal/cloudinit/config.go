@@ -95,6 +95,9 @@ func (d *Document) readConfigs(parts []*Part) (readRuncmd func()) {
 		}
 	}
 	for _, list := range lists("write_files") {
+		if i := slices.IndexFunc(list.Items, value.Value.IsNull); i >= 0 && !d.n.Timeline.HasOptionalLines {
+			d.n.Problems.Add(problem.ValueType, list.Path.Index(i), "This entry is empty, so cloud-init would write none of the files. Remove it.")
+		}
 		for item := range list.Each() {
 			d.readFile(item)
 		}
@@ -171,9 +174,6 @@ func commandLine(list value.Value) string {
 
 func (d *Document) readFile(item value.Cursor) {
 	problems := d.n.Problems
-	if item.IsNull() && !d.n.Timeline.HasOptionalLines {
-		problems.Add(problem.ValueType, item.At(), "This entry is empty, so cloud-init would write none of the files. Remove it.")
-	}
 	if !d.is(item, value.Map) {
 		return
 	}
