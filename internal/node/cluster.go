@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
@@ -40,14 +41,23 @@ func (n *Node) AddCluster(name string, c value.Cursor, rank setting.Rank) {
 	n.Set.Add(e)
 }
 
+// lastCleanCA spares parsing the same certificate for each of a fleet's groups. It holds the last
+// good one in the provider's spelling, which is also how EKS gives it.
+var lastCleanCA atomic.Pointer[string]
+
 func (n *Node) cleanCA(c value.Cursor, rank setting.Rank) value.Value {
+	if last := lastCleanCA.Load(); last != nil && *last == c.Text {
+		return value.Str(c.Text)
+	}
 	_, isBase64 := blob.FromBase64(c.Text)
 	if rank == setting.Existing && !isBase64 {
 		n.Problems.Add(problem.Certificate, c.At(), "The node needs base64 of the PEM here.")
 		return c.Value
 	}
 	if bundle := certs.Parse(c, n.Problems); bundle != nil {
-		return value.Str(blob.Base64(certs.PEM(bundle...)))
+		clean := blob.Base64(certs.PEM(bundle...))
+		lastCleanCA.Store(&clean)
+		return value.Str(clean)
 	}
 	if !isBase64 {
 		return value.Str(blob.Base64(c.Text))

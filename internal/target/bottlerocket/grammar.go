@@ -26,12 +26,12 @@ type grammar struct {
 const number = `\d+(\.\d+)?`
 
 var (
-	durationPattern = regexp.MustCompile(`^(` + number + `h)?(` + number + `m)?(` + number + `s)?(` + number + `ms)?$`)
-	quantityPattern = regexp.MustCompile(`^[\d.]+(e\d+|[numk]|[KMGTPE]i?)?$`)
-	percentPattern  = regexp.MustCompile(`^0*\d{1,2}(\.\d+)?%$`)
-	digitsPattern   = regexp.MustCompile(`^[\d.]+(e\d+)?$`)
-	hostnamePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}(\.[a-z0-9][a-z0-9-]{0,62})*$`)
-	domainPattern   = regexp.MustCompile(`(?i)^[a-z0-9][a-z0-9-]{0,62}(\.[a-z0-9-]{1,63})*\.?$`)
+	isDuration      = matcher(`^(` + number + `h)?(` + number + `m)?(` + number + `s)?(` + number + `ms)?$`)
+	isQuantity      = matcher(`^[\d.]+(e\d+|[numk]|[KMGTPE]i?)?$`)
+	isPercentage    = matcher(`^0*\d{1,2}(\.\d+)?%$`)
+	isDigits        = matcher(`^[\d.]+(e\d+)?$`)
+	isLowerCaseName = matcher(`^[a-z0-9][a-z0-9-]{0,62}(\.[a-z0-9][a-z0-9-]{0,62})*$`)
+	isDomainName    = matcher(`(?i)^[a-z0-9][a-z0-9-]{0,62}(\.[a-z0-9-]{1,63})*\.?$`)
 )
 
 // grammars are named by settings.tsv (bottlerocket-settings-sdk, modeled-types/src: shared.rs, kubernetes.rs and
@@ -44,8 +44,8 @@ var grammars = sync.OnceValue(func() map[string]grammar {
 		"certificates":     {base64Of(isBundle), "PEM certificates and nothing else, in base64 once and on one line"},
 		"commands":         {each(isAPICommand), `commands that start with "apiclient", other than its exec. Run anything else in a bootstrap container`},
 		"cpus":             {matching(`^[\d,-]*[,-][\d,-]*$`), `a list of CPUs with a comma or a dash; write one CPU as "0-0"`},
-		"domain":           {text(func(s string) bool { return domainPattern.MatchString(s) && !kubelet.IsIP(s) }), "a DNS name"},
-		"duration":         {text(func(s string) bool { return s != "" && durationPattern.MatchString(s) }), "a duration from zero, with h, m, s and ms in that order"},
+		"domain":           {text(func(s string) bool { return isDomainName(s) && !kubelet.IsIP(s) }), "a DNS name"},
+		"duration":         {text(func(s string) bool { return s != "" && isDuration(s) }), "a duration from zero, with h, m, s and ms in that order"},
 		"exclusions":       {each(text(isExclusion)), "names of settings with no wildcard, other than all of them and measurement itself"},
 		"hostname":         {oneOrMore(text(isHostname)), "a host name in lower case, with no dot at its end"},
 		"hosts":            {each(isHostsPair), "pairs of an address and a list of host names"},
@@ -58,11 +58,11 @@ var grammars = sync.OnceValue(func() map[string]grammar {
 		"pages":            {matching(`^(\d+|\d+:\d+(,\d+:\d+)*)$`), `a number of pages, or one for each NUMA node as in "0:128,1:256"`},
 		"percent":          {func(v value.Value) bool { return within(v.Convert(value.Number), 0, 100) }, "a whole number from 0 to 100"},
 		"positive-or-none": {func(v value.Value) bool { return within(v, -1, 1<<31-1) && v.Text != "0" }, "a whole number from 1, or -1"},
-		"quantity":         {text(quantityPattern.MatchString), `a quantity from zero, such as "512Mi"`},
+		"quantity":         {text(isQuantity), `a quantity from zero, such as "512Mi"`},
 		"size":             {func(v value.Value) bool { return within(v, -1, 1<<62) || isSize(v) }, `a number of bytes, or a size such as "8mib"`},
-		"suffixed":         {text(func(s string) bool { return quantityPattern.MatchString(s) && !digitsPattern.MatchString(s) }), `a quantity with a suffix, such as "10Mi"`},
+		"suffixed":         {text(func(s string) bool { return isQuantity(s) && !isDigits(s) }), `a quantity with a suffix, such as "10Mi"`},
 		"taints":           {oneOrMore(matching(`^[^:]*:[^:]+$`)), `a list of "value:Effect", with the colon even if the value is empty`},
-		"threshold":        {text(func(s string) bool { return quantityPattern.MatchString(s) || percentPattern.MatchString(s) }), "a quantity, or a percentage under 100"},
+		"threshold":        {text(func(s string) bool { return isQuantity(s) || isPercentage(s) }), "a quantity, or a percentage under 100"},
 		"token":            {matching(`^[a-z0-9]{6}\.[a-z0-9]{16}$`), "a bootstrap token"},
 		"url":              {oneOrMore(text(isURL)), "a URL"},
 		"version":          {matching(`^(latest|v?(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}([-+][0-9A-Za-z.+-]+)?)$`), `"latest" or a release such as "1.54.0"`},
@@ -90,8 +90,12 @@ func text(test func(string) bool) func(value.Value) bool {
 	return func(v value.Value) bool { return v.Kind == value.String && test(v.Text) }
 }
 
-func matching(pattern string) func(value.Value) bool {
-	return text(regexp.MustCompile(pattern).MatchString)
+func matching(pattern string) func(value.Value) bool { return text(matcher(pattern)) }
+
+// matcher compiles a pattern at its first use. Counted repeats take milliseconds, and the CLI starts the provider three times in a plan.
+func matcher(pattern string) func(string) bool {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return func(s string) bool { return compiled().MatchString(s) }
 }
 
 func within(v value.Value, low, high int64) bool {
@@ -140,7 +144,7 @@ func isBundle(data []byte) bool {
 
 func isLine(s string) bool { return !strings.ContainsAny(s, "\n\r\v\f\u0085\u2028\u2029") }
 
-func isHostname(s string) bool { return len(s) <= 253 && hostnamePattern.MatchString(s) }
+func isHostname(s string) bool { return len(s) <= 253 && isLowerCaseName(s) }
 
 // The kernel's boot config has no way to escape a quote.
 func isBootValue(s string) bool {

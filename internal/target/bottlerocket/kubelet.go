@@ -185,7 +185,7 @@ func toCPUs(v value.Value) value.Value {
 	switch {
 	case v.Text == "":
 		return value.Value{}
-	case digitsPattern.MatchString(v.Text):
+	case isDigits(v.Text):
 		return value.Str(v.Text + "-" + v.Text)
 	}
 	return v
@@ -226,7 +226,7 @@ func byNUMANode(reservations value.Value) value.Value {
 func toDuration(text string) string {
 	d, err := time.ParseDuration(text)
 	switch {
-	case err != nil || durationPattern.MatchString(text):
+	case err != nil || isDuration(text):
 		return text
 	case d > 0 && d < time.Second:
 		return value.Float(float64(d)/float64(time.Millisecond)).Text + "ms"
@@ -239,7 +239,7 @@ func toQuantity(text string) string {
 		return "0%" // both switch the signal off
 	}
 	q, ok := kubelet.ParseQuantity(text)
-	if ok && !quantityPattern.MatchString(text) {
+	if ok && !isQuantity(text) {
 		return resource.NewDecimalQuantity(*q.AsDec(), resource.DecimalSI).String()
 	}
 	return text
@@ -249,7 +249,7 @@ func toQuantity(text string) string {
 func withSuffix(text string) string {
 	text = toQuantity(text)
 	q, ok := kubelet.ParseQuantity(text)
-	if !ok || !digitsPattern.MatchString(text) {
+	if !ok || !isDigits(text) {
 		return text
 	}
 	binary := resource.NewQuantity(q.Value(), resource.BinarySI).String()

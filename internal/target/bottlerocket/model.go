@@ -84,10 +84,10 @@ type nameRule struct {
 }
 
 var (
-	identifier = nameRule{regexp.MustCompile(`^[A-Za-z0-9-]{1,76}$`).MatchString, "at most 76 letters, digits and '-', with no '_' or '.'"}
-	bootKey    = nameRule{regexp.MustCompile(`^[\w-]+(\.[\w-]+)*$`).MatchString, "words of letters, digits, '_' and '-', with dots between them. A value goes into the list"}
-	sysctlKey  = regexp.MustCompile(`^[\w-][\w./-]{0,127}$`)
-	pageSize   = regexp.MustCompile(`^([1-9]\d*)[KMGT]i$`)
+	identifier          = nameRule{matcher(`^[A-Za-z0-9-]{1,76}$`), "at most 76 letters, digits and '-', with no '_' or '.'"}
+	bootKey             = nameRule{matcher(`^[\w-]+(\.[\w-]+)*$`), "words of letters, digits, '_' and '-', with dots between them. A value goes into the list"}
+	hasSysctlCharacters = matcher(`^[\w-][\w./-]{0,127}$`)
+	pageSize            = regexp.MustCompile(`^([1-9]\d*)[KMGT]i$`)
 )
 
 // nameRules has the rule for the last step of each path (bottlerocket-settings-sdk, modeled-types/src: shared.rs,
@@ -100,16 +100,16 @@ var nameRules = map[string]nameRule{
 	"host-containers/*":                               identifier,
 	"image-verifier-plugins/*":                        identifier,
 	"kernel/hugepages/static/*":                       {isPageSize, `a page size that is a power of two, such as "2Mi" or "1Gi"`},
-	"kernel/modules/*":                                {regexp.MustCompile(`^[\w-]{1,56}$`).MatchString, "at most 56 letters, digits, '_' and '-', with no ending such as .ko"},
+	"kernel/modules/*":                                {matcher(`^[\w-]{1,56}$`), "at most 56 letters, digits, '_' and '-', with no ending such as .ko"},
 	"kernel/sysctl/*":                                 {isSysctlKey, "at most 128 letters, digits and . / _ -"},
-	"kubelet-device-plugins/nvidia/mig/profile/*":     {regexp.MustCompile(`^[a-z][a-z0-9]*\.\d+gb$`).MatchString, `a GPU's model and memory in lower case, such as "a100.40gb"`},
+	"kubelet-device-plugins/nvidia/mig/profile/*":     {matcher(`^[a-z][a-z0-9]*\.\d+gb$`), `a GPU's model and memory in lower case, such as "a100.40gb"`},
 	"kubernetes/credential-providers/*":               identifier,
 	"kubernetes/credential-providers/*/environment/*": {isLine, "one line"},
 	"kubernetes/static-pods/*":                        identifier,
 	"pki/*":                                           identifier,
 }
 
-func isSysctlKey(key string) bool { return sysctlKey.MatchString(key) && !strings.Contains(key, "..") }
+func isSysctlKey(key string) bool { return hasSysctlCharacters(key) && !strings.Contains(key, "..") }
 
 func isPageSize(key string) bool {
 	m := pageSize.FindStringSubmatch(key)
