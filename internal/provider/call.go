@@ -30,6 +30,7 @@ func (s *server) call(f function, arguments []*tfprotov6.DynamicValue) (result *
 			err = fmt.Errorf("a fault in the provider. Please report this: %v\n%s", cause, debug.Stack())
 		}
 	}()
+	growStack(0)
 	answer, err := s.evaluate(f, arguments)
 	if err != nil {
 		return nil, err

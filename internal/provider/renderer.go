@@ -57,6 +57,7 @@ func (r *renderer) compute(config *tfprotov6.DynamicValue) (a answer) {
 			a = answer{diagnostics: fault(fmt.Sprintf("%v\n%s", cause, debug.Stack()))}
 		}
 	}()
+	growStack(0)
 	input, err := r.typ().decode(config)
 	if err != nil {
 		return answer{diagnostics: unreadable(err)}
