@@ -67,12 +67,10 @@ func (s *server) readArgument(f function, position int, wire *tfprotov6.DynamicV
 	if wire == nil || len(wire.MsgPack) == 0 { // OpenTofu sends a null like this
 		return argument{}
 	}
-	read := func(t wireType) argument {
-		given, err := t.decode(wire)
-		return argument{value: given.Value, err: err}
-	}
 	if position < len(f.parameters) {
-		return read(newWireType(f.parameters[position].Type))
+		return asArgument(newWireType(f.parameters[position].Type).decode(wire))
 	}
-	return s.layers.get(wire.MsgPack, func() argument { return read(newWireType(layers.Type)) })
+	return s.layers.get(wire.MsgPack, func() argument { return asArgument(s.dynamic.decode(wire)) })
 }
+
+func asArgument(given received, err error) argument { return argument{value: given.Value, err: err} }

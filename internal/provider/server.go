@@ -34,7 +34,8 @@ type server struct {
 	dataSources map[string]*renderer
 	resources   map[string]localResource
 	// layers spares reading again the layers that all of a fleet's calls share.
-	layers recent[argument]
+	layers  recent[argument]
+	dynamic dynamicReader
 }
 
 // Serve runs the plugin until the CLI ends it.
