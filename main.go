@@ -5,6 +5,7 @@ import (
 	"flag"
 	"log"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -26,7 +27,11 @@ func main() {
 	}
 	// The live heap is a few megabytes, so the default collects many times a second.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
+		debug.SetGCPercent(200)
+	}
+	// The CLI does most of a plan's work, and idle threads here spin on the cores that it needs.
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(max(1, runtime.GOMAXPROCS(0)/2))
 	}
 	if err := provider.Serve(version, *debugging); err != nil {
 		log.Fatal(err)
