@@ -127,9 +127,10 @@ func (r *reader) environment(wrappers []Word) map[string]string {
 		return env
 	}
 	for name, v := range r.vars {
-		if v.export == exported {
+		switch v.export {
+		case exported:
 			env[name] = r.variable(name)
-		} else if v.export == maybeExported {
+		case maybeExported:
 			env[name] = Computed
 		}
 	}
