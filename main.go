@@ -27,7 +27,7 @@ func main() {
 	}
 	// The live heap is a few megabytes, so the default collects many times a second.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(400)
 	}
 	// The CLI does most of a plan's work, and idle threads here spin on the cores that it needs.
 	if os.Getenv("GOMAXPROCS") == "" {
