@@ -87,6 +87,7 @@ func bottlerocketKubelet(t *testing.T, userData string) oracle.Start {
 	for key, field := range bottlerocketKeys {
 		switch v := settings.Get(key); {
 		case v.IsNull():
+			continue
 		case field == "clusterDNS":
 			config.Put(value.ListOf(v), field)
 		default: // the template does not quote numbers

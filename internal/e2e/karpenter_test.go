@@ -115,7 +115,8 @@ func carried(t *testing.T, target, userData string) value.Value {
 		return value.Strings(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return line == "" })...)
 	}
 	doc, _ := mime.Parse(text)
-	hasNodeConfig := doc.Parts == nil && strings.Contains(text, "node.eks.aws") && !strings.HasPrefix(text, "#!") ||
+	isBareNodeConfig := doc.Parts == nil && strings.Contains(text, "node.eks.aws") && !strings.HasPrefix(text, "#!")
+	hasNodeConfig := isBareNodeConfig ||
 		slices.ContainsFunc(doc.Parts, func(p mime.Part) bool { return p.Type == "application/node.eks.aws" })
 	if doc.Parts == nil && !hasNodeConfig {
 		doc.Parts = []mime.Part{{Body: text}}
@@ -214,7 +215,7 @@ topology_manager_policy: restricted`) {
 			}
 			_, problems := build("karpenter")
 			for _, p := range problems {
-				if p.Code == problem.Overwritten || p.Code == problem.Displaced && got == nil {
+				if p.Code == problem.Overwritten || (p.Code == problem.Displaced && got == nil) {
 					got = p.Code
 				}
 			}
