@@ -125,7 +125,7 @@ output "parts" { value = nonsensitive(length(nodeconfig_userdata.n["b"].node_gro
 		testkit.Contains(t, refusal, `b: labels["k8s.io/a"]: The kubelet exits`)
 		testkit.Contains(t, d.Must("plan"), "+ parts = 3", "!hunter2")
 		d.Must("apply", "-auto-approve")
-		expect(t, d.Output("a").Get, "{codes: [may-be-displaced, max-pods-reserved], group: {id: late}}")
+		expect(t, d.Output("a").Get, "{codes: [max-pods-reserved], group: {id: late}}")
 		d.Must("plan", "-detailed-exitcode")
 	}
 }
