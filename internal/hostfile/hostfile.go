@@ -83,11 +83,23 @@ func checkLateWrites(n *node.Node) {
 func checkFolders(n *node.Node) {
 	for _, e := range n.Set.Under(node.Files) {
 		for dir := path.Dir(e.Leaf()); len(dir) > 1; dir = path.Dir(dir) {
-			if other := n.Set.Get(node.Files, dir); other != nil {
+			if other := n.Set.Get(node.Files, dir); other != nil && !onlyItsOwnWriteFails(n, other, e) {
 				e.Report(n.Problems, problem.Conflict, "%s needs %s to be a folder, but %s writes a file there.", e.Name, dir, other.At)
 			}
 		}
 	}
+}
+
+// onlyItsOwnWriteFails is true where an existing script writes to the name of a folder that the existing
+// data's own files have made by then. The file in the folder stays.
+func onlyItsOwnWriteFails(n *node.Node, atFolder, inFolder *setting.Entry) bool {
+	if atFolder.IsPending() || inFolder.IsPending() {
+		return false
+	}
+	isByScript := func(e *setting.Entry) bool {
+		return slices.ContainsFunc(n.Timeline.Changes(e.Leaf()), func(c timeline.Change) bool { return c.ByScript })
+	}
+	return isByScript(atFolder) && !isByScript(inFolder)
 }
 
 // checkLineEnds reports a script that is written byte for byte as a Windows editor has saved it.
