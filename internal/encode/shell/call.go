@@ -233,7 +233,10 @@ func (r *reader) setOptions(c Call) {
 			return
 		case arg == "allexport" || (!isOptionName && strings.Contains(arg, "a")):
 			earlier := r.exportsAll
-			r.exportsAll = map[bool]export{true: exported, false: notExported}[strings.HasPrefix(sign, "-")]
+			r.exportsAll = notExported
+			if strings.HasPrefix(sign, "-") {
+				r.exportsAll = exported
+			}
 			if c.Conditional {
 				r.exportsAll = r.exportsAll.or(earlier)
 			}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -62,18 +61,18 @@ func layoutFault(text string) (line int, why string) {
 
 // configParses is false for a config whose fault has been reported as it was read.
 func (b *builder) configParses() bool {
-	_, fault := yaml.Options{Repeated: func(string, int) {}}.ParseAll(b.config.Content, 1)
+	_, fault := parseWithRepeats(b.config.Content)
 	return fault == nil
 }
 
 // checkTemplateIsFilled reports braces that are still there when kubeadm reads the config, since nothing runs before it.
 func (b *builder) checkTemplateIsFilled() {
-	if b.call == nil || !b.configParses() || b.MayChangeMore() || len(b.Timeline.Blocks) > 0 {
+	if b.call == nil || b.MayChangeMore() || len(b.Timeline.Blocks) > 0 {
 		return
 	}
 	mayFill := func(c timeline.Command) bool { return c.Step > b.config.Step && c.Step < b.call.Step }
-	docs, _ := yaml.Options{Repeated: func(string, int) {}}.ParseAll(b.config.Content, 1)
-	if isTemplate(value.ListOf(docs...).JSON()) && !slices.ContainsFunc(b.Timeline.Commands(), mayFill) {
+	docs, fault := parseWithRepeats(b.config.Content)
+	if fault == nil && isTemplate(value.ListOf(docs...).JSON()) && !slices.ContainsFunc(b.Timeline.Commands(), mayFill) {
 		b.Problems.Add(problem.ExistingFormat, b.config.Origin(), "kubeadm's config has {{ in a value, and nothing fills that in. If it is meant for cloud-init, start the cloud-config with the line ## template: jinja.")
 	}
 }

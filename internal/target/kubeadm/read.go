@@ -98,12 +98,17 @@ func (b *builder) findConfig() {
 	b.config = b.Timeline.ContentAfter(file, func(step int) bool { return b.call == nil || step < b.call.Step || step > b.lastStep })
 }
 
+// parseWithRepeats reads a config's documents, and takes a key that is given twice.
+func parseWithRepeats(text string) ([]value.Value, *problem.Syntax) {
+	return yaml.Options{Repeated: func(string, int) {}}.ParseAll(text, 1)
+}
+
 // isConfig reports whether a file has a document of kubeadm's. One that names its group and does not parse counts, so that the fault is reported.
 func isConfig(text string) bool {
 	if !strings.Contains(text, group) || strings.HasPrefix(text, "#!") {
 		return false
 	}
-	docs, fault := yaml.Options{Repeated: func(string, int) {}}.ParseAll(text, 1)
+	docs, fault := parseWithRepeats(text)
 	return fault != nil || slices.ContainsFunc(docs, func(doc value.Value) bool { return strings.HasPrefix(doc.Get("apiVersion").Text, group) })
 }
 
