@@ -26,7 +26,7 @@ test: tools lint check-generated ## Run everything but the long runs below
 # QEMU=1 adds an emulated worker, SECOND_PLANE=1 a second control plane, and LONG=1 the slow scenarios. RUN picks tests by name.
 boot: ## Boot real nodes from the provider's output, as root
 	@[ "$$(id -u)" = 0 ] || { echo 'make boot needs root, to make disk images, cgroups and containers.' >&2; exit 1; }
-	@tools/install.sh tofu helper-provider kubernetes-1.34 boot-host boot-node boot-etcd $(if $(QEMU),boot-qemu)
+	@tools/install.sh tofu helper-provider kubernetes-1.33 kubernetes-1.34 boot-host boot-node boot-etcd boot-packages $(if $(QEMU),boot-qemu)
 	NODECONFIG_BOOT=1 NODECONFIG_BOOT_QEMU=$(QEMU) NODECONFIG_BOOT_SECOND_PLANE=$(SECOND_PLANE) NODECONFIG_BOOT_LONG=$(LONG) \
 	  go test ./internal/e2e/boot -count=1 -timeout 180m -v -run '$(value RUN)'
 

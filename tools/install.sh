@@ -31,22 +31,26 @@ declare -A recipes=(
   [containerd-1.7]="gotool github.com/containerd/containerd@v1.7.32 cmd/containerd"
   [containerd-2.2]="gotool github.com/containerd/containerd/v2@v2.2.4 cmd/containerd"
   [containerd-2.4]="gotool github.com/containerd/containerd/v2@v2.4.2 cmd/containerd"
+  [etcd-3.5]="gotool go.etcd.io/etcd/server/v3@v3.5.21 ."
+  [etcd-3.6]="gotool go.etcd.io/etcd/server/v3@v3.6.15 ."
+  [etcd-3.7]="gotool go.etcd.io/etcd/server/v3@v3.7.0 ."
   [karpenter]="module internal/e2e/karpenter $(cat "$root"/internal/e2e/karpenter/* | cksum | tr ' ' -)"
   [boot-host]="debs mmdebstrap systemd-container libsystemd-shared"
   [boot-node]="node_image ${node_packages[*]}"
   [boot-etcd]="debian_etcd trixie"
+  [boot-packages]="packager dnf rpm createrepo-c apt-utils gpg gpg-agent"
   [boot-kernels]="kernels bullseye bookworm trixie trixie-backports"
   [boot-qemu]="emulator qemu-system-x86 linux-image-cloud-amd64 tiny-initramfs openssh-client e2fsprogs"
 )
 
 while read -r version source; do
   case $source in
-  conda) recipes[kubernetes-${version%.*}]="conda kubernetes-node=$version" ;;
+  conda) recipes[kubernetes-${version%.*}]="conda kubernetes-server=$version" ;;
   source) recipes[kubernetes-${version%.*}]="kubernetes $version" ;;
   esac
 done <"$root/internal/e2e/oracle/releases.tsv"
 # The tests that start a cluster use this release.
-recipes[kubernetes-1.34]+=" kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16"
+recipes[kubernetes-1.34]+=" kubernetes-client=1.34.3 etcd=3.4.16"
 
 need() {
   command -v "$1" >/dev/null || { echo "$1 is needed to install the test tools: $2" >&2; exit 1; }
@@ -81,7 +85,7 @@ gotool() {
 # A module of this checkout, which may need a later Go than the provider does. The last word of its recipe changes with its files.
 module() { GOTOOLCHAIN=auto "$root/tools/quick.sh" go -C "$root/$2" build -buildvcs=false -o "$1/bin/" .; }
 
-# The kubelet and kubeadm of a release that conda-forge lacks. Its go.mod names the staging modules
+# The programs of a release that conda-forge lacks. Its go.mod names the staging modules
 # at v0.0.0, so each is replaced by the published one.
 kubernetes() {
   local module=k8s.io/kubernetes@v$2 patch=${2#1.} stamp=k8s.io/component-base/version
@@ -92,7 +96,7 @@ kubernetes() {
   go -C "$1/module" mod edit -require "$module"
   CGO_ENABLED=0 go -C "$1/module" build -mod=mod -buildvcs=false -o "$1/bin/" \
     -ldflags "-s -w -X $stamp.gitVersion=v$2 -X $stamp.gitMajor=1 -X $stamp.gitMinor=${patch%%.*}" \
-    k8s.io/kubernetes/cmd/{kubelet,kubeadm}
+    k8s.io/kubernetes/cmd/{kubelet,kubeadm,kube-apiserver,kube-controller-manager,kube-scheduler}
   rm -rf "$1/module"
 }
 
@@ -114,6 +118,12 @@ node_image() {
   # shellcheck disable=SC2016 # mmdebstrap gives its hooks the root as $1
   debian_root bookworm "$1/root.tar" --variant=apt --include="${*:2}" \
     --skip=essential/unlink --customize-hook='cp "$1"/var/cache/apt/archives/containerd_*.deb "$1/opt/containerd.deb"'
+}
+
+# A system that makes and signs repositories of both kinds, and that has dnf.
+packager() {
+  mkdir -p "$1"
+  debian_root bookworm "$1/root.tar" --variant=apt --include="${*:2}"
 }
 
 # kubeadm 1.34 probes etcd at /livez, which the 3.4 of Debian 12 and conda-forge lacks.
@@ -149,14 +159,14 @@ emulator() {
   chmod +x "$1"/bin/*
 }
 
-# A build of Kubernetes takes minutes, so those are left out unless they are named or the argument is --all.
+# A build of Kubernetes or etcd takes minutes, so those are left out unless they are named or the argument is --all.
 # The tools of `make boot` need root, and are installed only by name.
 if [[ ${1:---all} == --all ]]; then
   built=() fetched=()
   for name in "${!recipes[@]}"; do
     case $name:${recipes[$name]%% *} in
     boot-*) ;;
-    *:kubernetes) [[ -z ${1:-} ]] || built+=("$name") ;;
+    *:kubernetes | etcd-*) [[ -z ${1:-} ]] || built+=("$name") ;;
     *:conda | *:debs) fetched+=("$name") ;;
     *) built+=("$name") ;;
     esac

@@ -1,22 +1,33 @@
-# The smallest network that works, for hosts on one segment: CNI's bridge plugin, and a route to each other node's pods.
+# The smallest network that works, for hosts in one /24: CNI's bridge plugin, and a range of pods for each address.
+# Every address has its route from the start, so that a new node changes no other.
 locals {
-  pod_ranges = { for name, node in local.nodes : name => "10.244.${split(".", node.address)[3]}.0/24" }
-
-  network_files = { for name in keys(local.nodes) : name => {
-    "/etc/cni/net.d/10-bridge.conflist" = jsonencode({
-      cniVersion = "1.0.0"
-      name       = "pods"
-      plugins = [{
-        type             = "bridge"
-        isDefaultGateway = true
-        ipMasq           = true
-        hairpinMode      = true
-        ipam             = { type = "host-local", subnet = local.pod_ranges[name] }
-      }]
-    })
-
-    "/etc/systemd/system/kubelet.service.d/routes.conf" = join("\n", concat(["[Service]"], [
-      for other, node in local.nodes : "ExecStartPre=ip route replace ${local.pod_ranges[other]} via ${node.address}" if other != name
-    ], [""]))
-  } }
+  network = { for name, node in local.nodes : name => { file = [
+    {
+      path = "/etc/cni/net.d/10-bridge.conflist"
+      content = jsonencode({
+        cniVersion = "1.0.0"
+        name       = "pods"
+        plugins = [{
+          type             = "bridge"
+          isDefaultGateway = true
+          ipMasq           = true
+          hairpinMode      = true
+          ipam             = { type = "host-local", subnet = "10.244.${split(".", node.address)[3]}.0/24" }
+        }]
+      })
+    },
+    {
+      path    = "/etc/pod-routes.sh"
+      content = <<-SH
+        own=${node.address}
+        for n in $(seq 254); do
+          [ $n = $${own##*.} ] || echo route replace 10.244.$n.0/24 via $${own%.*}.$n
+        done | ip -force -batch - || true # an address outside a smaller segment has no route
+      SH
+    },
+    {
+      path    = "/etc/systemd/system/kubelet.service.d/routes.conf"
+      content = "[Service]\nExecStartPre=/bin/sh /etc/pod-routes.sh\n"
+    },
+  ] } }
 }

@@ -37,14 +37,14 @@ func (d *Document) CheckArrives(added Additions) {
 }
 
 // AddFiles adds a part that writes files. Under no_replace an earlier null would beat its list (cloudinit/mergers/m_dict.py).
-func (o *Output) AddFiles(files []hostos.File) {
+func (o *Output) AddFiles(files []hostos.File, earlier ...string) {
 	emptyList := func(keys []string, old value.Value) (value.Value, bool) {
 		return value.ListOf(), slices.Equal(keys, []string{"write_files"}) && old.IsNull()
 	}
 	for _, p := range o.existing.nullFiles {
 		o.Edit(p, func(body string) string { return asCloudConfig(yaml.Edit(body, emptyList)) })
 	}
-	o.Add(FilesPart(files))
+	o.Add(FilesPart(files, earlier...))
 }
 
 // The lists of modules, in the order of cloud-init's stages. One in user data takes the place of the image's (cloudinit/helpers.py, ConfigMerger).
@@ -136,23 +136,30 @@ func (d *Document) checkStoppers(added Additions) {
 	}
 }
 
-// checkPackages reports the packages that cloud-init fetches past the proxy block, which reaches only the provider's own steps.
+// checkPackages reports the packages that cloud-init fetches past the proxy block. On a host of the user's own, that
+// reaches apt too. dnf has no way to except the hosts in no_proxy.
 func (d *Document) checkPackages() {
-	proxy := d.n.Config.Attr("proxy")
+	proxy, key := d.n.Config.Attr("proxy"), d.packagesKey()
 	hasProxy := proxy.Get("http").IsKnown() || proxy.Get("https").IsKnown()
-	reachesCloudInit := slices.Contains(d.n.Image.Proxied, hostos.AllServices)
-	if !hasProxy || reachesCloudInit || d.n.FirstNew(unit.Environment) == nil || d.n.MayChangeMore() || d.configuresPackages() {
+	showsRPM := slices.ContainsFunc([]string{"yum_repos", "rh_subscription", "zypper"}, func(key string) bool { return d.config[key] != nil })
+	reachesIt := slices.Contains(d.n.Image.Proxied, hostos.AllServices) || (d.n.Image.IsUsersOwn && !showsRPM)
+	if key == nil || !hasProxy || reachesIt || d.n.FirstNew(unit.Environment) == nil || d.n.MayChangeMore() || d.configuresPackages() {
 		return
 	}
+	d.n.Problems.Add(problem.Doubt{Code: problem.ProxyBypass}.With(proxy.At()), key, "cloud-init runs the package manager for this without the proxy. "+
+		"Install the packages in a before_runtime script, which has it, or give the package manager the proxy in its own config.")
+}
+
+// packagesKey is where the data has cloud-init run the package manager, or nil.
+func (d *Document) packagesKey() *problem.Path {
 	for _, key := range []string{"packages", "package_update", "package_upgrade"} {
 		for _, c := range d.config[key] {
 			if len(c.Items) > 0 || isOn(c.Value) {
-				d.n.Problems.Add(problem.Doubt{Code: problem.ProxyBypass}.With(proxy.At()), c.At(), "cloud-init runs the package manager for %s without the proxy. "+
-					"Install the packages in a before_runtime script, which has it, or give the package manager the proxy in its own config.", key)
-				return
+				return c.At()
 			}
 		}
 	}
+	return nil
 }
 
 // configuresPackages reports whether the package manager is given a proxy or a mirror of its own before it runs.

@@ -79,6 +79,8 @@ func (d *Document) readConfigs(parts []*Part) (readRuncmd func()) {
 		}
 	}
 	d.config = layers
+	d.n.Timeline.RunsPackagesEarly = d.packagesKey() != nil
+	d.readSwap()
 	lists := func(key string) []value.Cursor {
 		return slices.DeleteFunc(layers[key], func(list value.Cursor) bool { return !d.is(list, value.List) })
 	}
@@ -230,4 +232,20 @@ var lacksItsZero = regexp.MustCompile(`^[4-7][04567][0456]$`)
 // isOn is get_cfg_option_bool of cloudinit/util.py.
 func isOn(v value.Value) bool {
 	return slices.Contains([]string{"true", "1", "on", "yes"}, strings.ToLower(v.Text))
+}
+
+// readSwap notes a swap file or a swap device (cloudinit/config/cc_mounts.py).
+func (d *Document) readSwap() {
+	for _, c := range d.config["swap"] {
+		if size := c.Get("size").Text; size != "" && size != "0" {
+			d.n.Timeline.Swap = c.At()
+		}
+	}
+	for _, list := range d.config["mounts"] {
+		for item := range list.Each() {
+			if len(item.Items) > 2 && item.Items[1].MayBeSet() && item.Items[2].Text == "swap" {
+				d.n.Timeline.Swap = item.At()
+			}
+		}
+	}
 }

@@ -11,7 +11,7 @@ import (
 func (d *Document) Wrap(plan *work.Plan) target.Document {
 	out := d.NewOutput()
 	if plan != nil {
-		out.AddFiles(plan.AllFiles())
+		out.AddFiles(plan.AllFiles(), plan.Early...)
 		if plan.Entry != nil {
 			out.addEntry(plan.Entry)
 		}
@@ -40,11 +40,13 @@ func (o *Output) addEntry(entry *work.Entry) {
 		o.AddStep("bootstrap", script(entry.Whole))
 		return
 	}
-	lines := entry.Exports + work.ExitOnFailure(entry.Before)
+	lines := entry.Exports + work.ExitOnFailure(entry.Before) + entry.Shims
 	inserted := o.EditCalls(entry.Calls, func(c timeline.Call) []shell.Edit { return []shell.Edit{c.Closest.Fill(lines)} })
 	if !inserted || entry.HasHiddenCall {
 		o.AddFirst(script(entry.Before))
 	}
 	// What follows someone else's call may read its status, or never run.
-	o.AddStep("after", script(entry.After))
+	if entry.After != "" {
+		o.AddStep("after", script(entry.After))
+	}
 }

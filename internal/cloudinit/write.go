@@ -83,17 +83,24 @@ func AsGiven(p mime.Part) mime.Part {
 	return mime.Part{Type: given.ContentType, Filename: given.Filename, MergeType: p.MergeType, Body: given.Body}
 }
 
-// FilesPart writes files with cloud-init, before any script runs.
-func FilesPart(files []hostos.File) mime.Part {
+// FilesPart writes files with cloud-init, before any script runs. The commands in earlier come before that, and run in each boot.
+func FilesPart(files []hostos.File, earlier ...string) mime.Part {
 	list := value.ListOf()
 	for _, f := range files {
 		item := map[string]string{"path": f.Path, "permissions": f.Mode, "content": f.Content}
 		if !blob.IsPlain(f.Content) {
 			item["content"], item["encoding"] = blob.Base64(f.Content), "b64"
 		}
+		if f.IsStock { // EC2 has room for only 16 KB
+			item["content"], item["encoding"] = blob.Base64(blob.Gzip(f.Content)), "gz+b64"
+		}
 		list.Items = append(list.Items, value.StringMap(item))
 	}
 	// merge_how repeats the header for consumers that drop headers.
-	body := yaml.Write(value.MapOf(value.Fields{"merge_how": value.Str(MergeType), "write_files": list}))
+	config := value.Fields{"merge_how": value.Str(MergeType), "write_files": list}
+	if len(earlier) > 0 {
+		config["bootcmd"] = value.Strings(earlier...)
+	}
+	body := yaml.Write(value.MapOf(config))
 	return mime.Part{Type: CloudConfig, MergeType: MergeType, Body: "#cloud-config\n" + body}
 }

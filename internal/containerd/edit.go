@@ -15,9 +15,41 @@ import (
 
 // On containerd 1 an imported file replaces a plugin's whole table, and a new config.toml would
 // lose the host's own settings. So the node lays our keys over the config that it has.
-//
-//go:embed merge.awk
-var mergeProgram string
+var mergeProgram = "# Lays the tables and one-line keys of the first TOML file over the second.\n" + tomlFunctions + mergeRules
+
+var (
+	//go:embed toml.awk
+	tomlFunctions string
+	//go:embed merge.awk
+	mergeRules string
+	// unmergeRules take the keys of a first file out of a third, and put back the values that a second has.
+	//
+	//go:embed unmerge.awk
+	unmergeRules string
+	//go:embed host.sh
+	hostFunctions string
+)
+
+// HostFunctions is containerd's share of a host script.
+var HostFunctions = "unmerge=$(cat <<'AWK'\n" + tomlFunctions + unmergeRules + "AWK\n)\n" + handlerKeyFunction + hostFunctions
+
+// handlerKeyFunction prints one key of a handler's table, or of a table below it, as containerd has it.
+const handlerKeyFunction = `handler_key() {
+  containerd config dump | tr -d "\"'" | awk -v table=".runtimes.$1]" -v key="$2" '/^ *\[/ { inside = index($0, table) } inside && $1 == key { sub(/^[^=]*= */, ""); print }'
+}
+`
+
+// EnsureConfig gives a host without a config the default one, since containerd 1 dumps nothing without a file (cmd/containerd/command/config.go).
+func (s *Settings) EnsureConfig() string {
+	return fmt.Sprintf("[ -e %s ] || containerd config default | install -D -m 0600 /dev/stdin %[1]s\n", s.Image.RuntimeConfig)
+}
+
+// KeepBefore saves the config that Edit will find, so that a host script can take the keys back.
+func (s *Settings) KeepBefore() string {
+	return fmt.Sprintf("[ -e %s-before.toml ] || (umask 077 && containerd config dump >%[1]s.new && mv %[1]s.new %[1]s-before.toml)\n", s.editPrefix())
+}
+
+func (s *Settings) editPrefix() string { return fmt.Sprintf("%s/%03d", editsDir, s.rounds+1) }
 
 const editsDir = hostos.Home + "/containerd"
 
@@ -50,7 +82,7 @@ func (s *Settings) Edit() (files []hostos.File, commands string) {
 	if isTemplate && v2.IsEmpty() {
 		return nil, ""
 	}
-	prefix, program := fmt.Sprintf("%s/%03d", editsDir, s.rounds+1), editsDir+"/merge.awk"
+	prefix, program := s.editPrefix(), editsDir+"/merge.awk"
 	write := func(suffix string, tree value.Value, mayBeUsed bool) {
 		w := toml.Writer{InlineArrays: true}
 		w.Body(tree)
@@ -60,7 +92,7 @@ func (s *Settings) Edit() (files []hostos.File, commands string) {
 		}
 		files = append(files, hostos.File{Path: prefix + suffix, Content: content, Mode: hostos.Private})
 	}
-	files = append(files, hostos.File{Path: program, Content: mergeProgram, Mode: hostos.Public})
+	files = append(files, hostos.File{Path: program, Content: mergeProgram, Mode: hostos.Public, IsStock: !isTemplate})
 	write("-v2.toml", v2, s.renderedMajor() != 2)
 	merged := editsDir + "/merged.toml"
 	if isTemplate {

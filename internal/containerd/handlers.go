@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
@@ -145,7 +146,7 @@ func (v *view) checkSpecFile(e *setting.Entry) {
 		v.CheckSpecFile(written[0])
 		return
 	}
-	exists := file == v.Host.BaseSpec || file == ownSpec
+	exists := file == v.Host.BaseSpec || hostos.IsOwn(file)
 	if exists || v.MayChangeMore() || v.Timeline.PreparesBeforeKubelet(path.Base(file)) {
 		return
 	}

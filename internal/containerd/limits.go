@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
@@ -18,17 +17,12 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// defaultSpec is what containerd starts a container from (pkg/oci/spec.go and mounts.go), with places for the two limits.
+// defaultSpec is what containerd starts a container from (pkg/oci/spec.go and mounts.go).
 //
 //go:embed spec.json
 var defaultSpec string
 
-const (
-	ownSpec = editsDir + "/spec.json"
-	specKey = "base_runtime_spec"
-	// leastNROpen is the kernel's default for fs.nr_open (Linux, fs/file.c).
-	leastNROpen = 1 << 20
-)
+const specKey = "base_runtime_spec"
 
 // ImplySpec has the handlers start from a spec if the limits on open files differ. A program in Go raises its
 // own soft limit to the hard one, and containerd 1.6 hands that on, so the unit's would not reach a pod.
@@ -46,7 +40,7 @@ func (s *Settings) ImplySpec() {
 	for _, rank := range []setting.Rank{setting.Baseline, setting.Existing, setting.Input} {
 		for _, e := range s.Set.From(rank, runtimes...) {
 			if len(e.Key) > len(runtimes)+1 {
-				s.implied(asked[0].At, value.Str(ownSpec), handlerKey(e.Key[len(runtimes)], specKey))
+				s.implied(asked[0].At, value.Str(editsDir+"/spec-"+e.Key[len(runtimes)]+".json"), handlerKey(e.Key[len(runtimes)], specKey))
 			}
 		}
 	}
@@ -57,24 +51,40 @@ func (s *Settings) specs() []*setting.Entry {
 	return slices.DeleteFunc(s.Set.Under(cri("containerd", "runtimes")...), func(e *setting.Entry) bool { return e.Leaf() != specKey || e.Value.Text == "" })
 }
 
-// Spec returns that spec, and the commands that keep it within the kernel's maximum, as systemd does for the unit.
+// limitFunction copies the spec that the host gives a handler, or else the default one, with another limit on open files. It keeps
+// that within the kernel's maximum, as systemd does for the unit. Go reads a second "process" into the first (encoding/json).
+const limitFunction = `most=$(cat /proc/sys/fs/nr_open) soft=%d hard=%d
+limit="{\"type\": \"RLIMIT_NOFILE\", \"soft\": $((soft < most ? soft : most)), \"hard\": $((hard < most ? hard : most))}"
+limit_spec() {
+  spec=$(handler_key "$1" base_runtime_spec)
+  sed -zE -e 's/\{[^{}]*"RLIMIT_NOFILE"[^{}]*\}/'"$limit/;t" -e 's/("rlimits"\s*:\s*\[)\s*\{/\1'"$limit, {/;t" \
+    -e 's/\}\s*$/, "process": {"rlimits": ['"$limit"']}}\n/' "${spec:-%s}" >"$2.new"
+  mv "$2.new" "$2"
+}
+`
+
+// Spec returns the default spec, and the commands that make each handler's. They must run before the config is edited.
 func (s *Settings) Spec() (files []hostos.File, commands string) {
-	limit := s.Set.Value(unit.Rlimits, "nofile")
-	if !limit.IsKnown() || !slices.ContainsFunc(s.specs(), func(e *setting.Entry) bool { return e.Value.Text == ownSpec }) {
+	limit := s.Set.Get(unit.Rlimits, "nofile")
+	if limit == nil || limit.Value.HasUnknown() {
 		return nil, ""
 	}
-	number := func(key string) string {
-		n, _ := limit.Get(key).Int64()
-		if n < 0 {
-			n = math.MaxInt64
+	for _, e := range s.specs() {
+		if hostos.IsOwn(e.Value.Text) && (limit.IsPending() || e.IsPending()) {
+			commands += "limit_spec " + shell.Join(e.Key[len(e.Key)-2], e.Value.Text) + "\n"
 		}
-		if n > leastNROpen {
-			commands += fmt.Sprintf("most=$(cat /proc/sys/fs/nr_open)\n[ %[1]d -le \"$most\" ] || sed -i \"s/: %[1]d\\b/: $most/\" %[2]s\n", n, ownSpec)
-		}
-		return strconv.FormatInt(n, 10)
 	}
-	content := strings.NewReplacer(`"SOFT"`, number("soft"), `"HARD"`, number("hard")).Replace(defaultSpec)
-	return []hostos.File{{Path: ownSpec, Content: content, Mode: hostos.Public}}, commands
+	if commands == "" {
+		return nil, ""
+	}
+	number := func(key string) int64 {
+		if n, _ := limit.Value.Get(key).Int64(); n >= 0 {
+			return n
+		}
+		return math.MaxInt64
+	}
+	file := hostos.File{Path: editsDir + "/default-spec.json", Content: defaultSpec, Mode: hostos.Public, IsStock: true}
+	return []hostos.File{file}, handlerKeyFunction + fmt.Sprintf(limitFunction, number("soft"), number("hard"), file.Path) + commands
 }
 
 // CheckOwnSpecs reports a handler whose spec is the user's, and so decides the limit on open files.
@@ -86,7 +96,7 @@ func (s *Settings) CheckOwnSpecs() {
 	for _, e := range s.specs() {
 		written := timeline.LastPerFile(s.Timeline.Changes(e.Value.Text))
 		hasLimit := len(written) > 0 && limitsOpenFiles(written[0].Content)
-		if e.Value.Text != ownSpec && !hasLimit && limit.Value.Get("soft").Text != limit.Value.Get("hard").Text {
+		if !hostos.IsOwn(e.Value.Text) && !hasLimit && limit.Value.Get("soft").Text != limit.Value.Get("hard").Text {
 			var check problem.Check = problem.SettingLost
 			if len(written) == 0 || !written[0].Replaces { // the spec cannot be read
 				check = problem.Doubt{Code: problem.NoEffect}

@@ -1,15 +1,3 @@
-# Lays the tables and one-line keys of the first TOML file over the second.
-function table(line) {
-  sub(/\][^]]*$/, "]", line)
-  gsub(/[ \t"']/, "", line)
-  return line
-}
-function key(line) {
-  sub(/[ \t]*=.*/, "", line)
-  gsub(/[ \t"']/, "", line)
-  return line
-}
-function depth(line) { gsub(/"(\\.|[^"\\])*"|'[^']*'|#.*/, "", line); return gsub(/\[/, "", line) - gsub(/\]/, "", line) }
 FNR == 1 { file++; at = ""; if (file == 2) printf "%s", keys[""] }
 file == 1 && /^\[/ { at = table($0); header[at] = $0; order[++count] = at; next }
 file == 1 { if (NF) { keys[at] = keys[at] $0 "\n"; ours[at, key($0)] = 1 }; next }

@@ -74,3 +74,33 @@ func (s *Settings) supply(by *problem.Path, v value.Value, key setting.Key) {
 	}
 	s.implied(by, v, key)
 }
+
+// OfferDriver is FollowDriver where nobody has asked for it. It leaves a config of the configuration's own to CompleteRunc,
+// and any source may say otherwise.
+func (s *Settings) OfferDriver(by *problem.Path) {
+	driver := s.Set.Given(kubelet.CgroupDriver.Key()...)
+	switch {
+	case s.mayWriteMore() || driver.IsUnknown():
+		s.Set.AddUnknown(handlerKey("runc")...)
+	case len(s.Timeline.Changes(append([]string{s.template}, importDirs...)...)) == 0:
+		s.implied(by, value.Boolean(driver.Text != "cgroupfs"), handlerKey("runc", "options", "SystemdCgroup"))
+		s.implied(by, value.Str(runcShim), handlerKey("runc", "runtime_type"))
+	}
+}
+
+// RuncDriver is the value that the edit gives runc's SystemdCgroup. It is null if the edit leaves that alone.
+func (s *Settings) RuncDriver() value.Value {
+	if pending := s.Set.Pending(keyOf(RuncSystemd)...); len(pending) > 0 {
+		return pending[0].Value
+	}
+	return value.Value{}
+}
+
+// ImplyPause has containerd pull the pause image from where the cluster's other images are, unless a source names one.
+func (s *Settings) ImplyPause(image value.Cursor) {
+	if image.IsUnknown() {
+		s.Set.AddUnknown(keyOf(pauseImage)...)
+		return
+	}
+	s.implied(image.At(), image.Value, keyOf(pauseImage))
+}

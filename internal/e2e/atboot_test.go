@@ -240,7 +240,7 @@ runtime:
 				m := machine.New(t, target, machine.Options{})
 				images.AL2(m)
 				images.Host(m)
-				m.Record("kubeadm", "sysctl", "systemctl")
+				m.Record("kubeadm", "kubectl", "sysctl", "systemctl")
 				m.Write("/etc/kubernetes/kubelet.conf", "")
 				if errors := m.CloudInit(stored(testkit.Outputs(t, userdata.Build(given)))); errors != nil {
 					t.Fatalf("cloud-init reports %v", errors)

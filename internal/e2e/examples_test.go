@@ -176,3 +176,21 @@ func TestInstallFolder(t *testing.T) {
 		testkit.Contains(t, d.Must("init"), "nodeconfig/nodeconfig v"+cli.Version)
 	}
 }
+
+func TestANewWorkerChangesNoOtherNode(t *testing.T) {
+	t.Parallel()
+	d, _ := example(t, "tofu", sandbox.Root()+"/examples/on-premises")
+	d.Write("all.tf", `output "all" {
+  sensitive = true
+  value     = { for name, node in local.rendered : name => [node.rendered, node.host_script] }
+}`)
+	d.Must("apply", "-auto-approve")
+	before := d.Output("all")
+	main := testkit.ReadFile(t, d.Path+"/main.tf")
+	d.Write("main.tf", strings.Replace(main, "    worker-2 =", `    worker-3 = { role = "worker", address = "192.0.2.14", settings = {} }`+"\n    worker-2 =", 1))
+	testkit.Contains(t, d.Must("apply", "-auto-approve"), "3 added, 0 changed, 0 destroyed")
+	after := d.Output("all")
+	testkit.Contains(t, after.Get("worker-3").Items[0].Text, "192.0.2.11:16443", "!RSA PRIVATE KEY")
+	delete(after.Fields, "worker-3")
+	equal(t, "the other nodes", after.JSON(), before.JSON())
+}

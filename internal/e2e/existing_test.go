@@ -84,11 +84,7 @@ func asOneScript(t *testing.T, userData string) string {
 		}
 		config := testkit.YAML(t, p.Body)
 		for _, f := range config.Get("write_files").Items {
-			content := f.Get("content").Text
-			if f.Get("encoding").MayBeSet() {
-				content, _ = blob.FromBase64(content)
-			}
-			all.WriteString(shell.WriteFile(f.Get("path").Text, content, f.Get("permissions").Text))
+			all.WriteString(shell.WriteFile(f.Get("path").Text, testkit.WrittenContent(t, f), f.Get("permissions").Text))
 		}
 		if commands := config.Get("runcmd").Texts(); commands != nil {
 			scripts["runcmd"] = "#!/bin/sh\n" + strings.Join(commands, "\n") + "\n"
@@ -115,7 +111,7 @@ func effects(t *testing.T, m *machine.Machine, userData string) (words []string,
 func TestExistingDataStillDoesAllItDid(t *testing.T) {
 	t.Parallel()
 	m := machine.New(t, "host", machine.Options{})
-	m.Record("note")
+	m.Record("note", "kubectl")
 	m.Write("/usr/local/bin/kubeadm", "#!/bin/bash\nnote kubeadm \"$@\"\ncp /root/k /run/seen\n")
 	m.Write("/etc/eks/bootstrap.sh", "#!/bin/bash\nnote bootstrap \"$@\"\n")
 	m.Write("/usr/local/bin/rename-node", "#!/bin/bash\nsed -i s/old/new/ \"$1\"\n")

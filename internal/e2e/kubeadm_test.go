@@ -19,9 +19,10 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// sandboxed is what a kubelet needs in a user namespace. The empty list is one that kubeadm drops.
+// sandboxed is what a kubelet needs in a user namespace, where no module can be loaded.
 const sandboxed = `
 kubernetes_version: 1.34.3
+kubeadm: {prepare_host: false}
 kubelet:
   feature_gates: {KubeletInUserNamespace: true}
   cgroup_driver: cgroupfs
@@ -240,7 +241,6 @@ func TestKubeadmOfEveryVersion(t *testing.T) {
 			for name, content := range out.Get("kubeadm_files").Fields {
 				testkit.WriteFile(t, root+name, content.Text)
 			}
-			shellcheck(t, out.Get("kubeadm_files", "/var/lib/nodeconfig/bootstrap.sh").Text)
 			testkit.Output(t, exec.Command(kubeadm, "config", "validate", "--config", root+"/var/lib/nodeconfig/kubeadm.yaml"))
 			if i == 0 {
 				expectProbesMoved(t, makeManifests(t, minor, root))
@@ -288,6 +288,7 @@ func TestKubeadmKeepsAnExistingCall(t *testing.T) {
 		"function": script + "again() { for i in 1 2; do \"$@\" && return; done; }\nmain() { again " + first + "; again " + call + "; }\nmain\n",
 	} {
 		m := machine.New(t, name, machine.Options{})
+		m.Record("kubectl")
 		m.Write("/usr/local/bin/kubeadm", "#!/bin/bash\necho kubeadm >>/run/order\ncp \"$3\" /run/seen.yaml\nmkdir -p /etc/kubernetes\ntouch /etc/kubernetes/kubelet.conf\n")
 		out := render(t, "tofu", "{target: kubeadm, kubernetes_version: 1.34.3, labels: {a: b}, script: [{content: echo before >>/run/order}, {content: echo after >>/run/order, phase: after_kubelet}]}",
 			testkit.Text("existing_user_data", existing))
@@ -303,11 +304,14 @@ func TestKubeadmKeepsAnExistingCall(t *testing.T) {
 // quotes around names that have no spaces.
 func TestAssembledScriptsPassShellcheck(t *testing.T) {
 	t.Parallel()
-	const commands = "{runtime: {registry_auth: [{registry: a.test, username: u}]}, at_boot: {labels.a: echo, kubeadm.token: echo, 'runtime.registry_auth[0].password': echo}}"
-	files := testkit.Outputs(t, testkit.Build(t, bareInit, commands)).Get("kubeadm_files")
-	for name, severity := range map[string]string{"bootstrap.sh": "style", "fetch/001": "warning"} {
-		script := testkit.WriteFile(t, t.TempDir()+"/script", files.Get("/var/lib/nodeconfig/"+name).Text)
-		if out, err := exec.Command(sandbox.Tool(t, "lint", "bin", "shellcheck"), "--severity", severity, script).CombinedOutput(); err != nil {
+	const commands = `{runtime: {registry_auth: [{registry: a.test, username: u}], rlimit: [{name: nofile, soft: 2048, hard: 4096}]}, kubelet: {max_pods: 9},
+  proxy: {https: "http://u:p@p.test"}, at_boot: {labels.a: echo, kubeadm.token: echo, 'runtime.registry_auth[0].password': echo}}`
+	out := testkit.Outputs(t, testkit.Build(t, bareInit, commands))
+	scripts := out.Get("kubeadm_files").Replace(out.Get("host_script"), "/var/lib/nodeconfig/host")
+	for name, severity := range map[string]string{"bootstrap.sh": "style", "node/001": "style", "bin/kubeadm": "style", "runtime/001": "warning", "fetch/001": "warning", "host": "warning"} {
+		script := testkit.WriteFile(t, t.TempDir()+"/script", scripts.Get("/var/lib/nodeconfig/"+name).Text)
+		// The first two are about the file of settings, which is sourced.
+		if out, err := exec.Command(sandbox.Tool(t, "lint", "bin", "shellcheck"), "--exclude=SC1090,SC1091", "--severity", severity, script).CombinedOutput(); err != nil {
 			t.Errorf("%s: %v:\n%s", name, err, out)
 		}
 	}

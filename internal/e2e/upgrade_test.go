@@ -14,13 +14,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-// newProbes has the guide's patch for each release that gave a pod a readiness probe.
-var newProbes = []struct {
-	minor     int
-	pod, port string
-}{{31, "etcd", "21004"}, {32, "kube-scheduler", "21006"}}
-
-// The patches of one release must move the ports under every later kubeadm, with what the guide adds.
+// The patches of one release must move the ports under every later kubeadm.
 func TestPatchesHoldThroughUpgrades(t *testing.T) {
 	t.Parallel()
 	filesOf := func(minor int, layers ...string) value.Fields {
@@ -37,29 +31,22 @@ func TestPatchesHoldThroughUpgrades(t *testing.T) {
 				testkit.WriteFile(t, root+name, content.Text)
 			}
 			const config = "/var/lib/nodeconfig/kubeadm.yaml"
-			testkit.WriteFile(t, root+config, filesOf(to, initNode)[config].Text)
-			for _, p := range newProbes {
-				if from < p.minor && p.minor <= to {
-					testkit.WriteFile(t, root+"/etc/kubernetes/patches/"+p.pod+"-ready+json.json",
-						`[{"op": "replace", "path": "/spec/containers/0/readinessProbe/httpGet/port", "value": `+p.port+`}]`)
-				}
-			}
+			testkit.WriteFile(t, root+config, filesOf(to, initNode, "kubeadm: {patches: {kube-apiserver.json: {}}}")[config].Text)
 			expectProbesMoved(t, makeManifests(t, to, root))
 		}
 	}
 }
 
-// kubeadm upgrade must find etcd by the guide's patch, and keep every port. It is followed until it has its new
+// kubeadm upgrade must find etcd by its annotation, and keep every port. It is followed until it has its new
 // manifests, since nothing here restarts a pod. A run that lacks the next kubeadm upgrades to the same release.
 func TestKubeadmUpgrade(t *testing.T) {
 	addAddress(t, "192.0.2.10")
-	out := render(t, "tofu", sandboxed, initNode, controlPlanePorts(21000), `kubeadm: {advertise_address: 192.0.2.10, patches: {etcd+merge.json:
-  {metadata: {annotations: {kubeadm.kubernetes.io/etcd.advertise-client-urls: "https://192.0.2.10:21002"}}}}}`)
+	out := render(t, "tofu", sandboxed, initNode, controlPlanePorts(21000), "kubeadm: {advertise_address: 192.0.2.10}")
 	m := machine.New(t, "a", machine.Options{})
 	bootAll(t, []*machine.Machine{m}, []value.Value{out})
 	kubeadm := oracle.Binary(t, min(35, slices.Max(oracle.Minors)), "kubeadm")
 	upgrade := kubeadm + ` upgrade apply "$(` + kubeadm + ` version -o short)" --yes --force --skip-phases=preflight --patches /etc/kubernetes/patches`
-	testkit.Contains(t, m.Run(upgrade+" --dry-run"), `"/var/lib/kubelet/config.yaml"`, "\nhealthzPort: 21008", "\nport: 21007")
+	testkit.Contains(t, m.Run(upgrade+" --dry-run"), `"/var/lib/kubelet/config.yaml"`, "\nhealthzPort: 21008")
 	m.Run(": >/var/log/upgrade.log; setsid " + upgrade + " >/var/log/upgrade.log 2>&1 &")
 	testkit.Eventually(t, "the upgrade to get past etcd's client", func() bool {
 		log := m.Read("/var/log/upgrade.log")

@@ -20,7 +20,11 @@ const (
 )
 
 // File is a file on the node.
-type File struct{ Path, Content, Mode string }
+type File struct {
+	Path, Content, Mode string
+	// IsStock marks a program of the provider's own, which nobody reviews in user data. An envelope may compress it.
+	IsStock bool
+}
 
 // CleanMode writes an octal mode with four digits.
 func CleanMode(text string) (string, bool) {

@@ -24,7 +24,12 @@ type OS struct {
 }
 
 // Trust is how a host takes further certificate authorities: a folder, and the commands that read it.
-type Trust struct{ Dir, Update string }
+type Trust struct {
+	Dir, Update string
+	// Stores are the folders to which Update may copy the certificates, and Refresh the commands that read those alone.
+	Stores  []string
+	Refresh string
+}
 
 // Kernel is a release of Linux.
 type Kernel struct{ Major, Minor int }
@@ -68,4 +73,7 @@ else
   cp /etc/nodeconfig/trusted_cas/*.crt $store/
   update-ca-certificates
 fi
-`}
+`,
+	Stores:  []string{"/etc/pki/ca-trust/source/anchors", "/etc/pki/trust/anchors", "/usr/local/share/ca-certificates"},
+	Refresh: "if command -v update-ca-trust >/dev/null; then update-ca-trust extract; else update-ca-certificates --fresh; fi\n",
+}

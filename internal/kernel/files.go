@@ -142,3 +142,18 @@ func checkSysctlSyntax(n *node.Node, w timeline.Write) {
 
 // isComment reports whether a trimmed line of a file of sysctls says nothing.
 func isComment(line string) bool { return line == "" || strings.ContainsAny(line[:1], "#;") }
+
+// NamesIn lists the sysctls that the text of a file sets.
+func NamesIn(text string) (names []string) {
+	for _, line := range sysctlsOf(timeline.Write{File: hostos.File{Content: text}}) {
+		names = append(names, line.name)
+	}
+	return names
+}
+
+// Sets reports whether the text of a file gives a sysctl some value.
+func Sets(text, name, value string) bool {
+	return slices.ContainsFunc(sysctlsOf(timeline.Write{File: hostos.File{Content: text}}), func(line sysctlLine) bool {
+		return line.name == name && line.value == value
+	})
+}

@@ -207,6 +207,33 @@ func (k *Settings) AllowSwap() {
 	}
 }
 
+// ImplyFollowers sets the fields whose default follows another field of the main config file, and would not follow one of a
+// drop-in (pkg/kubelet/apis/config/v1beta1/defaults.go). Call it once the inputs are read.
+func (k *Settings) ImplyFollowers() {
+	follow := func(follower, leader *Field, valueFor func(value.Value) value.Value) {
+		if k.Set.WaitsForApply(leader.key...) {
+			k.Set.AddUnknown(follower.key...)
+		}
+		for _, e := range slices.Concat(k.Set.From(setting.Baseline, leader.key...), k.Set.From(setting.Input, leader.key...)) {
+			if v := valueFor(k.Set.Given(leader.key...)); v.IsKnown() && !e.FromFlag {
+				k.Read(follower, e.Cursor().With(v), setting.Baseline)
+			}
+		}
+	}
+	follow(SerializeImagePulls, MaxParallelImagePulls, func(pulls value.Value) value.Value {
+		if n, _ := pulls.Int64(); n > 1 {
+			return value.Boolean(false)
+		}
+		return value.Value{}
+	})
+	follow(NodeStatusReportFrequency, NodeStatusUpdateFrequency, func(period value.Value) value.Value {
+		if d, err := time.ParseDuration(period.Text); err == nil && d > 0 {
+			return period
+		}
+		return value.Value{}
+	})
+}
+
 // needCgroupV2 are the values that a host with cgroup v1 cannot honour (pkg/kubelet/apis/config/validation/validation_linux.go).
 var needCgroupV2 = []struct {
 	field *Field

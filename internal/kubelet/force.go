@@ -79,6 +79,9 @@ func (k *Lowered) upstreamDefault(f *Field) value.Value {
 		return k.whenDefaulting(NodeStatusUpdateFrequency).Or(f.Default())
 	}
 	for _, d := range gatedDefaults {
+		if d.field == f && k.gate(d.gate).IsFalse() && f.DefaultIn(k.Version).IsKnown() {
+			return value.Value{}
+		}
 		if d.field == f && k.gate(d.gate).IsTrue() && GateIn(d.gate, k.Version) != "" {
 			return value.Str(d.text)
 		}
@@ -92,7 +95,7 @@ func (k *Lowered) upstreamDefault(f *Field) value.Value {
 // whenDefaulting is what the main config file has for a field. The kubelet fills in its defaults before it reads drop-ins and flags.
 func (k *Lowered) whenDefaulting(f *Field) value.Value {
 	e := k.Set.Get(f.key...)
-	if e == nil || e.FromFlag || k.Profile.DropIn || f.IsZero(e.Value) {
+	if e == nil || e.FromFlag || k.isInDropIn(e) || f.IsZero(e.Value) {
 		return k.Profile.Base[f]
 	}
 	return e.Value

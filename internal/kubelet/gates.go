@@ -27,7 +27,8 @@ func GateIn(name string, version Version) Gate { return Gate(Gates().Get(name, v
 // IsOn reports whether the gate is on by default.
 func (g Gate) IsOn() bool { return strings.Contains(string(g), "+") }
 
-func (g Gate) isLocked() bool { return strings.HasSuffix(string(g), "!") }
+// IsLocked reports whether the gate takes only its default.
+func (g Gate) IsLocked() bool { return strings.HasSuffix(string(g), "!") }
 
 // sweep is the gate that sets all the others of this stage, if there is one.
 func (g Gate) sweep() string {
@@ -53,9 +54,9 @@ func checkGate(c *checker, it item) {
 		return // the target never passes the gate to the kubelet
 	case state == "":
 		c.report(problem.KubeletGate, it, "The feature gate %s is gone from Kubernetes %s, and the kubelet exits on it. Remove it.", it.key, c.Version)
-	case state.isLocked() && it.Kind == value.Bool && it.IsTrue() != state.IsOn():
+	case state.IsLocked() && it.Kind == value.Bool && it.IsTrue() != state.IsOn():
 		c.report(problem.KubeletGate, it, "In Kubernetes %s the feature gate %s is locked to %t. Remove it.", c.Version, it.key, state.IsOn())
-	case state.isLocked() && c.Version.IsNewer() && it.entry.Rank == setting.Existing:
+	case state.IsLocked() && c.Version.IsNewer() && it.entry.Rank == setting.Existing:
 		c.report(problem.KubeletUnchecked, it, "The feature gate %s was locked in 1.%d, and may be gone from %s. Setting it changes nothing, so remove it.", it.key, Newest, c.Version)
 	}
 }
@@ -66,7 +67,7 @@ func (k *Settings) NeedsNothing(e *setting.Entry) bool {
 		return false
 	}
 	state := GateIn(e.Leaf(), k.Version)
-	return state.isLocked() && value.Equal(e.Value, value.Boolean(state.IsOn()))
+	return state.IsLocked() && value.Equal(e.Value, value.Boolean(state.IsOn()))
 }
 
 // gate is the value of a feature gate on the node. One that the version lacks counts as on.
@@ -110,7 +111,7 @@ func (c *checker) needs(it item, name string, check problem.Check) {
 // read, which the kubelet then refuses (cmd/kubelet/app/server.go). Only a flag comes early enough.
 func (k *Lowered) lateGates() (late []item) {
 	for _, d := range gatedDefaults {
-		if it := k.gate(d.gate); k.Profile.DropIn && it.IsFalse() && it.entry != nil && GateIn(d.gate, k.Version).IsOn() {
+		if it := k.gate(d.gate); it.IsFalse() && it.entry != nil && k.isInDropIn(it.entry) && GateIn(d.gate, k.Version).IsOn() {
 			late = append(late, it)
 		}
 	}

@@ -27,6 +27,8 @@ type Profile struct {
 	MainFile bool
 	// DropIn marks a target that puts the config into --config-dir.
 	DropIn bool
+	// ExistingIsMain marks one of those whose existing data has its settings in the main file.
+	ExistingIsMain bool
 	// JoinsTaints marks a node that adds the new taints to its own as the kubelet starts.
 	JoinsTaints bool
 	// StandardFlags has the value that the bootstrap gives a managed flag anyway.

@@ -86,7 +86,7 @@ func (k *Lowered) keepsZero(f *Field, e *setting.Entry) bool {
 		return asFlag
 	case e.IsInPlace():
 		mayBeRepeated := e.Dormant && k.Set.WaitsForApply(f.key...)
-		return k.hasOldDropIn() || mayBeRepeated
+		return (k.hasOldDropIn() && !k.Profile.ExistingIsMain) || mayBeRepeated
 	}
 	return true // the existing data, once known, may have it as a flag
 }
@@ -98,7 +98,8 @@ func (k *Lowered) losesZero(f *Field, e *setting.Entry) bool {
 
 // losesFromFile reports whether the existing data has, in its config file, a field that works only as a flag.
 func (k *Lowered) losesFromFile(f *Field, e *setting.Entry) bool {
-	return e.IsInPlace() && !e.FromFlag && k.onlyByFlag(f)
+	isSafeInMain := f == ResolvConf && k.Profile.ExistingIsMain
+	return e.IsInPlace() && !e.FromFlag && k.onlyByFlag(f) && !isSafeInMain
 }
 
 // onlyByFlag marks the fields that the kubelet loses from this target's config file.
@@ -107,6 +108,11 @@ func (k *Lowered) onlyByFlag(f *Field) bool {
 		return k.hasOldDropIn()
 	}
 	return f == LoggingOptionsJSONSplitStream || f == LoggingOptionsTextSplitStream
+}
+
+// isInDropIn reports whether an entry that is no flag reaches the kubelet in a drop-in.
+func (k *Lowered) isInDropIn(e *setting.Entry) bool {
+	return k.Profile.DropIn && (!k.Profile.ExistingIsMain || !e.IsInPlace())
 }
 
 func (k *Lowered) hasOldDropIn() bool { return k.Profile.DropIn && k.Version.Minor < versionedDropIns }

@@ -62,8 +62,8 @@ var (
 		"kubeadm": append(slices.Clip(linuxKnobs),
 			knob{`kubeadm.cert_sans["hN.test"]`, "kubeadm: {cert_sans: [hN.test]}"},
 			knob{`kubeadm.extra_config.imageRepository`, "kubeadm: {extra_config: [{kind: ClusterConfiguration, imageRepository: rN.test}]}"},
-			knob{`kubeadm.extra_config.apiServer.extraArgs["a"]`, "kubeadm: {extra_config: [{kind: ClusterConfiguration, apiServer: {extraArgs: {a: vN}}}]}"},
-			knob{`kubeadm.extra_config.apiServer.extraArgs["b"]`, "kubeadm: {extra_config: [{kind: ClusterConfiguration, apiServer: {extraArgs: [{name: b, value: vN}]}}]}"},
+			knob{`kubeadm.extra_config.apiServer.extraArgs["oidc-client-id"]`, "kubeadm: {extra_config: [{kind: ClusterConfiguration, apiServer: {extraArgs: {oidc-client-id: vN}}}]}"},
+			knob{`kubeadm.extra_config.apiServer.extraArgs["oidc-groups-claim"]`, "kubeadm: {extra_config: [{kind: ClusterConfiguration, apiServer: {extraArgs: [{name: oidc-groups-claim, value: vN}]}}]}"},
 			knob{`kubeadm.extra_config.nodeRegistration.name`, "kubeadm: {extra_config: [{kind: InitConfiguration, nodeRegistration: {name: hN}}]}"},
 			knob{`kubeadm.patches["etcd.yaml"]`, "kubeadm: {patches: {etcd.yaml: {metadata: {labels: {a: vN}}}}}"}),
 	}

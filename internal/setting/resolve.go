@@ -99,7 +99,7 @@ func (r *resolver) mayLose(e *Entry, n *node) bool {
 
 func (r *resolver) stateOf(e *Entry, n *node) state {
 	if e.Rank == Existing {
-		if e.Dormant && n.layers[Input] != nil {
+		if (e.Dormant || r.RendersRepeats) && n.layers[Input] != nil {
 			return pending
 		}
 		return inPlace

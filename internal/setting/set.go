@@ -24,8 +24,10 @@ type node struct {
 // Set holds the entries of all sources. Add them, call Resolve once, then read. After that nothing changes it.
 type Set struct {
 	Problems *problem.List
-	root     node
-	added    int
+	// RendersRepeats makes an input pending even if the existing data has the same value.
+	RendersRepeats bool
+	root           node
+	added          int
 	// existingUnknown is true while the existing data itself is not known.
 	existingUnknown bool
 	resolved        bool
@@ -244,3 +246,8 @@ func (s *Set) Preview(key ...string) value.Value {
 
 // Forget takes back what a source of one rank gave for key.
 func (s *Set) Forget(rank Rank, key Key) { s.make(key).layers[rank] = nil }
+
+// HasRepeats reports whether an input says what the existing data does.
+func (s *Set) HasRepeats() bool {
+	return slices.ContainsFunc(s.Under(), func(e *Entry) bool { return e.repeatedAt != nil })
+}

@@ -116,6 +116,19 @@ type WithContainerd interface {
 	ContainerdInForce() []setting.InForce
 }
 
+// WithHostScript is a Lowered that can bring a running host to its configuration.
+type WithHostScript interface {
+	// HostScript is the value of that output.
+	HostScript() string
+}
+
+// HostScript is the output of such a target.
+var HostScript = schema.Result("host_script", schema.String,
+	"On `kubeadm`: one bash script for root that [brings a running host to this configuration](../guides/running-nodes.md). With `--check` it only lists what differs.").Secret()
+
+// Outliner is a Lowered with outputs of its own that are partly certain while some inputs are unknown.
+type Outliner interface{ Outline() value.Fields }
+
 // RendersAll is the NeedsNothing of a target that renders every input.
 type RendersAll struct{}
 

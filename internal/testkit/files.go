@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -126,4 +127,21 @@ func fromJSON(tree any) value.Value {
 		return object
 	}
 	return value.Value{}
+}
+
+// WrittenContent is what cloud-init writes for an entry of write_files.
+func WrittenContent(t testing.TB, entry value.Value) string {
+	t.Helper()
+	content, encoding := entry.Get("content").Text, entry.Get("encoding").Text
+	if encoding != "" {
+		content, _ = blob.FromBase64(content)
+	}
+	if !strings.HasPrefix(encoding, "gz") {
+		return content
+	}
+	content, fault := blob.Gunzip(content, blob.MaxSize)
+	if fault != nil {
+		t.Fatal(fault)
+	}
+	return content
 }

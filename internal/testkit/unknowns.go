@@ -173,7 +173,7 @@ func allows(planned, applied value.Value) bool {
 		}
 	}
 	for key := range applied.Fields {
-		if planned.Get(key).IsNull() {
+		if _, isPlanned := planned.Fields[key]; !isPlanned {
 			return false
 		}
 	}

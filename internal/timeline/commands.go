@@ -104,3 +104,8 @@ func (t *Timeline) MayReboot() bool {
 		return c.Source == ExistingData && (c.Program() == "reboot" || byArgument)
 	})
 }
+
+// HasForeignScriptWith reports whether a script in another language than the shell's, which may run before the kubelet, has a piece of text.
+func (t *Timeline) HasForeignScriptWith(piece string) bool {
+	return slices.ContainsFunc(t.foreign, func(script Text) bool { return script.phase != AfterKubelet && strings.Contains(script.Content, piece) })
+}

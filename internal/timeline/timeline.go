@@ -41,6 +41,10 @@ type Timeline struct {
 	Scripts, Blocks []Script
 	// HasOptionalLines is true if the existing data is a template with lines that may or may not be there, so that no file of it is known whole.
 	HasOptionalLines bool
+	// RunsPackagesEarly is true if the envelope runs the package manager for the existing data, before any script.
+	RunsPackagesEarly bool
+	// Swap is where the existing data has the envelope switch swap on, or nil.
+	Swap *problem.Path
 
 	image    *hostos.Image
 	problems *problem.List

@@ -10,6 +10,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 )
 
 // withAllCarried returns the node with every routed setting that user data can carry put back into it, for whoever
@@ -34,4 +35,16 @@ func (r *reader) canCarry(e *setting.Entry) bool {
 	check := r.target.Support[r.Mode].Lookup(strings.Join(e.Name.Attributes(), ".")).Code
 	_, isDoubt := check.(problem.Doubt)
 	return check == nil || isDoubt || problem.IsAdvice(check)
+}
+
+// hostScript carries the inputs that only repeat the existing data too, since it never runs that data. Only r's problems count.
+func (r *run) hostScript() string {
+	lowered := r.lowered
+	if r.Set.HasRepeats() {
+		full := r.catalog.newReader(r.given, &problem.List{})
+		full.Set.RendersRepeats = true
+		lowered = pipeline.Run(full.Node, full).lowered
+	}
+	script, _ := lowered.(target.WithHostScript)
+	return script.HostScript()
 }

@@ -1,6 +1,7 @@
 package userdata
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -32,10 +33,14 @@ func (r *run) Outline(given value.Value) value.Fields {
 	r.checkLeastSize(given, least)
 	inputs := r.outlineModuleInputs(given, least, most)
 	// The image's own version decides whether a setting needs any user data.
-	if slices.ContainsFunc(r.target.Selectors, func(s pipeline.Selector) bool { return given.Get(s.Path...).IsUnknown() }) {
+	isUndecided := slices.ContainsFunc(r.target.Selectors, func(s pipeline.Selector) bool { return given.Get(s.Path...).IsUnknown() })
+	if isUndecided {
 		inputs = value.UnknownValue
 	}
 	outputs := r.routed.Outline(inputs)
+	if own, has := r.lowered.(target.Outliner); has && !isUndecided {
+		maps.Copy(outputs, own.Outline())
+	}
 	outputs["effective_kubelet_config"] = r.kubelet.Effective()
 	if r.countFollowsBounds(given) {
 		part := value.MapOf(value.Fields{"content_type": value.UnknownValue, "filename": value.UnknownValue, "merge_type": value.UnknownValue, "content": value.UnknownValue})

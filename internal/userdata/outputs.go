@@ -32,10 +32,16 @@ func (r *run) document() (doc target.Document, stored string) {
 	switch {
 	case unchanged && blob.IsGzip(r.stored) && !gzip.IsFalse():
 		return doc, r.stored
-	case gzip.IsTrue() && doc.Text != "":
+	case r.compresses() && doc.Text != "":
 		return doc, blob.Gzip(doc.Text)
 	}
 	return doc, doc.Text
+}
+
+// compresses keeps data compressed that came so, since that is mostly done to fit a limit.
+func (r *run) compresses() bool {
+	cameCompressed := blob.IsGzip(r.stored) && r.target.Honours(r.Mode, "gzip")
+	return r.Config.Get("gzip").Or(value.Boolean(cameCompressed)).IsTrue()
 }
 
 // withText puts the existing data in place of its rendering, also in a part that is the whole document.
@@ -61,6 +67,9 @@ func (r *run) Render() value.Fields {
 	}
 	if full := r.withAllCarried(); full != r {
 		outputs = full.outputsOf(full.document())
+	}
+	if _, has := r.lowered.(target.WithHostScript); has {
+		outputs[target.HostScript.Name] = value.Str(r.hostScript())
 	}
 	outputs["effective_kubelet_config"] = r.kubelet.Effective()
 	maps.Copy(outputs, routed)
@@ -142,7 +151,7 @@ func (r *run) checkSize(doc target.Document, size int, verb string, given value.
 }
 
 func (r *run) sizeAdvice() string {
-	if r.target.Support[r.Mode].Lookup("gzip").Code == nil && !r.Config.Get("gzip").IsTrue() {
+	if r.target.Honours(r.Mode, "gzip") && !r.compresses() {
 		return "Set gzip = true, or fetch large files at boot."
 	}
 	return "Fetch large files at boot, or put them in the image."

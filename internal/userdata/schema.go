@@ -48,7 +48,7 @@ func (c *catalog) newSchema() schema.Block {
 		schema.Text("existing_user_data", "", "User data that you [already have](../guides/existing-user-data.md), to check and merge with: text, base64, or base64 of gzip.").InLayers(oneDocument).Secret(),
 		schema.Texts("overrides", "labels", "Input paths, or prefixes of them, that may win over the existing data, such as `kubelet.max_pods` or `labels`.").InLayers(layer.Set{}),
 		schema.Boolean("allow_merge", true, "`false` makes any node setting together with existing data an error."),
-		schema.Boolean("gzip", true, "Compresses `rendered_base64`."),
+		schema.Boolean("gzip", true, "Compresses `rendered_base64`. By default that is done if the existing data came compressed."),
 		schema.Integer("size_limit", 0, "The most bytes, before base64. The default is 16384 on EKS targets and none on "+c.namesWhere(hasNoSizeLimit)+"; 0 is none."),
 
 		schema.Result("rendered", text, "The document as text, never compressed.").Secret(),

@@ -114,10 +114,10 @@ func TestOneUnitForKubeletAndRuntimeGetsOneDropIn(t *testing.T) {
 	result := buildWithTrial(t, "proxy: {https: 'http://proxy.test:3128'}", "runtime: {rlimit: [{name: memlock, soft: -1, hard: -1}]}")
 	testkit.Expect(t, result)
 	rendered := result.Outputs["rendered"].Text
-	if count := strings.Count(rendered, "trial.service.d/zz-nodeconfig.conf"); count != 1 {
+	if count := strings.Count(rendered, "path: /etc/systemd/system/trial.service.d/zz-nodeconfig.conf"); count != 1 {
 		t.Errorf("the drop-in is written %d times:\n%s", count, rendered)
 	}
-	testkit.Contains(t, rendered, "HTTPS_PROXY=http://proxy.test:3128", "LimitMEMLOCK=infinity:infinity", "systemctl restart trial", "run_trial || return")
+	testkit.Contains(t, rendered, "HTTPS_PROXY=http://proxy.test:3128", "LimitMEMLOCK=infinity:infinity", "systemctl restart trial", "nodeconfig/bootstrap.sh")
 }
 
 func TestWhatALayoutLacksIsRefused(t *testing.T) {

@@ -87,7 +87,7 @@ func (w *Work) AddAtBoot(regenerated string) {
 		w.AddFile(node.CommandsDir+"/"+idOf(e), e.Value.Get("content").Text, hostos.Private)
 	}
 	w.AddFile(fetch, script, hostos.Executable)
-	w.addStep(Values, fetch+"\n")
+	w.AddStepTo(Values, fetch+"\n")
 }
 
 // indentation is left out on the node, since EC2 has room for only 16 KB.
@@ -102,7 +102,7 @@ func (w *Work) keepValues(commands []*setting.Entry, regenerated string, isRenew
 	}
 	lines, expression := "", inFlag
 	for _, e := range commands {
-		w.addStep(First, "rm -f "+valuesDir+"/"+idOf(e)+".sed\n") // an image that was made from a node has its values
+		w.addBootStep(First, "rm -f "+valuesDir+"/"+idOf(e)+".sed\n") // an image that was made from a node has its values
 		lines += "keep " + idOf(e) + "\n"
 		if !atboot.IsLabel(e.Leaf()) {
 			expression = inYAML

@@ -53,7 +53,7 @@ func (w *Work) Inline(joinsAnyway bool) Inline {
 	w.Store(w.Before)
 	hasScripts := len(w.Early)+len(w.Before) > 0
 	hasSteps := hasScripts || len(w.Steps) > 0 || (w.n.Image.WritesFilesLate && len(w.Files) > 0)
-	in := Inline{w: w, isGated: joinsAnyway && hasSteps && w.changesHost()}
+	in := Inline{w: w, isGated: joinsAnyway && hasSteps && w.ChangesHost()}
 	// Where a script writes the files, an earlier reboot comes before there is anything to go on with.
 	followsReboot := in.isGated && !w.n.Image.WritesFilesLate && w.n.Timeline.MayReboot()
 	in.resumes = hasScripts || followsReboot
@@ -91,8 +91,8 @@ func gateFile(dropIn, ready string) hostos.File {
 	return hostos.File{Path: dropIn, Content: "[Service]\nExecStartPre=/usr/bin/test -e " + ready + "\n", Mode: hostos.Public}
 }
 
-// changesHost reports whether anything is pending but the kubelet's own settings and the cluster's details.
-func (w *Work) changesHost() bool {
+// ChangesHost reports whether anything is pending but the kubelet's own settings and the cluster's details.
+func (w *Work) ChangesHost() bool {
 	domains := []string{node.Files, node.Scripts, node.AtBoot, kernel.Sysctls, kernel.Modules, unit.Environment, unit.Rlimits, containerd.Domain}
 	return w.n.FirstNew(domains...) != nil
 }
@@ -102,7 +102,7 @@ func (in Inline) Commands(writes string) string {
 	w := in.w
 	first, setup := writes+w.commandsOf(First), w.commandsOf(Values, Setup)
 	if in.ready == "" {
-		return first + setup
+		return first + setup + w.commandsOf(Last)
 	}
 	// An image that was made from a node has that node's marks.
 	marks := []string{in.ready}
@@ -123,7 +123,7 @@ func (in Inline) Commands(writes string) string {
 	if len(scripts) > 0 {
 		first += runFunction
 	}
-	return first + runScripts(w.Early) + setup + runScripts(w.Before) + "touch " + in.ready + "\n"
+	return first + runScripts(w.Early) + setup + runScripts(w.Before) + w.commandsOf(Last) + "touch " + in.ready + "\n"
 }
 
 func runScripts(scripts []node.Script) string {

@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/sysctl"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 )
 
 // sysctlModule is the module that a sysctl needs if its name has namePart.
@@ -71,7 +74,7 @@ func (w *Work) sysctlLines(needed map[string]string) string {
 func (w *Work) addKernel(needed map[string]string) {
 	var modules []string
 	for _, e := range w.n.Set.Pending(kernel.Modules) {
-		w.AddStep("modprobe " + e.Leaf() + "\n")
+		w.loadModule(e.Leaf())
 		modules = append(modules, e.Leaf())
 	}
 	lines := w.sysctlLines(needed)
@@ -89,6 +92,10 @@ func (w *Work) addKernel(needed map[string]string) {
 			modules = append(modules, m.module)
 		}
 	}
+	w.noteSysctls(files, lines)
+	if w.n.Image.IsUsersOwn && forwardsIPv6(settings) {
+		w.AddStepTo(First, keepAdvertisedRoutes)
+	}
 	for _, f := range files { // before the sysctls, which beat them at later boots too
 		w.AddStep(kernel.LoadSysctls(f))
 	}
@@ -102,3 +109,42 @@ func (w *Work) addKernel(needed map[string]string) {
 		w.AddFile(w.n.FreePath(w.n.Image.ModulesFile), strings.Join(modules, "\n")+"\n", hostos.Public)
 	}
 }
+
+// loadModule tries again after the before_kubelet scripts, if there are any, since one of them may install the module.
+func (w *Work) loadModule(module string) {
+	load := "modprobe " + module
+	scripts, _ := w.n.PendingScripts()
+	if !slices.ContainsFunc(scripts, func(s node.Script) bool { return s.Phase == timeline.BeforeKubelet }) {
+		w.AddStep(load + "\n")
+		return
+	}
+	w.AddStep(load + " || true\n")
+	w.AddStepTo(Last, load+"\n")
+}
+
+// noteSysctls has a runner save the host's own values of the configuration's sysctls, for when one is no longer asked for.
+func (w *Work) noteSysctls(files []hostos.File, lines string) {
+	var asked []string
+	for _, f := range files {
+		asked = append(asked, kernel.NamesIn(f.Content)...)
+	}
+	w.sysctls = slices.Concat(asked, kernel.NamesIn(lines))
+	for _, e := range w.n.Set.Pending(kernel.Sysctls) {
+		asked = append(asked, e.Leaf())
+	}
+	if w.record != "" && asked != nil {
+		w.AddStep("sysctl -e " + shell.Join(asked...) + " >>" + w.record + ".sysctls || true\n")
+	}
+}
+
+func forwardsIPv6(settings string) bool {
+	return kernel.Sets(settings, "net.ipv6.conf.all.forwarding", "1")
+}
+
+// Once it forwards, Linux drops the routes from router advertisements, and takes new ones only where accept_ra is 2
+// (Linux, Documentation/networking/ip-sysctl.rst). A pod's interface must never get that, so only uplinks do.
+const keepAdvertisedRoutes = `for uplink in $({ ip -4 route show default; ip -6 route show default; } | grep -o 'dev [^ ]*' | cut -c5-); do
+  grep -qsx 1 "/proc/sys/net/ipv6/conf/$uplink/accept_ra" || continue
+  echo "net/ipv6/conf/$uplink/accept_ra = 2" | tee -a /etc/sysctl.d/zy-nodeconfig-uplinks.conf | sysctl -p -
+done
+`

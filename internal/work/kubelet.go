@@ -19,8 +19,10 @@ var kubeletFlagsScript string
 const kubeletFlagsUnit = `[Service]
 EnvironmentFile=-/run/nodeconfig-kubelet.env
 ExecStartPre=/bin/rm -f /run/nodeconfig-kubelet.env
-ExecStartPre=/bin/bash ` + hostos.Home + `/kubelet-flags.sh
+ExecStartPre=/bin/bash ` + kubeletFlagsPath + `
 `
+
+const kubeletFlagsPath = hostos.Home + "/kubelet-flags.sh"
 
 // AppendKubeletFlags has the kubelet's unit add flags to whatever the existing data gives it, and whenever it does.
 // So no file or call of that data is edited.
@@ -35,7 +37,12 @@ func (w *Work) AppendKubeletFlags(flags []string) {
 	}
 	// The space keeps the line from looking like a MIME boundary, for which it would be encoded.
 	w.AddFile(w.Numbered(unit.KubeletFlags), " "+strings.Join(flags, " ")+"\n", hostos.Private)
-	w.AddFile(hostos.Home+"/kubelet-flags.sh", strings.ReplaceAll(kubeletFlagsScript, hostos.ExtraArgs, variable), hostos.Executable)
+	script := strings.ReplaceAll(kubeletFlagsScript, hostos.ExtraArgs, variable)
+	if w.record != "" {
+		w.AddProgram(kubeletFlagsPath, Compact(script))
+	} else {
+		w.AddFile(kubeletFlagsPath, script, hostos.Executable)
+	}
 	w.AddFile(w.n.Image.DropInDir(w.n.Image.Kubelet)+"/zz-nodeconfig-flags.conf", kubeletFlagsUnit, hostos.Public)
 	w.AddStep(reload)
 }

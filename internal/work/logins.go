@@ -26,7 +26,7 @@ func (w *Work) addHook(service, name, command string) {
 
 // addReload has systemd read the new drop-ins, before any other step of the Setup stage.
 func (w *Work) addReload() {
-	if step := (Step{Setup, reload}); !slices.Contains(w.Steps, step) {
+	if step := (Step{Stage: Setup, Commands: reload}); !slices.Contains(w.Steps, step) {
 		w.Steps = slices.Insert(w.Steps, 0, step)
 	}
 }

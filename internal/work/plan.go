@@ -19,6 +19,8 @@ type Plan struct {
 	Units []Unit
 	// Entry is nil if the existing data enters the runner already.
 	Entry *Entry
+	// Early has commands for before the files are written.
+	Early []string
 	// Adjustments are commands that apply overrides again, for after the existing scripts.
 	Adjustments string
 
@@ -33,8 +35,10 @@ type Entry struct {
 	Start
 	// Whole does all the work. Enable only has the next boot do it, should something reboot the node first.
 	Whole, Enable string
-	// Before and After are for each side of the existing data's own call, which needs Exports too.
+	// Before and After are for each side of the existing data's own call, which needs Exports too. After may be empty.
 	Before, After, Exports string
+	// Shims is a line for between Before and that call.
+	Shims string
 }
 
 // AllFiles is the files and the units, for an envelope that knows only files.
@@ -55,7 +59,7 @@ func (p *Plan) AsText(existing []hostos.File) map[string]string {
 	}
 	texts := map[string]string{}
 	var restore strings.Builder
-	restore.WriteString("#!/bin/bash\nset -euo pipefail\n")
+	restore.WriteString(strictBash)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		// Terraform changes a string that is not in Unicode's composed form.
 		if f := all[name]; norm.NFC.IsNormalString(f.Content) && utf8.ValidString(f.Content) {
@@ -67,4 +71,14 @@ func (p *Plan) AsText(existing []hostos.File) map[string]string {
 	}
 	texts[hostos.Home+"/restore"] = restore.String()
 	return texts
+}
+
+func (p *Plan) addFile(path, content, mode string) {
+	p.Files = append(p.Files, hostos.File{Path: path, Content: content, Mode: mode})
+}
+
+func (p *Plan) addSteps(path, commands string) {
+	if commands != "" {
+		p.addFile(path, strictBash+commands, hostos.Executable)
+	}
 }

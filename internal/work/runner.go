@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
@@ -20,6 +21,7 @@ const (
 	runnerPath = hostos.Home + "/bootstrap.sh"
 	firstDir   = hostos.Home + "/first"
 	setupDir   = hostos.Home + "/setup"
+	lastDir    = hostos.Home + "/last"
 )
 
 //go:embed runner.sh.tmpl
@@ -67,11 +69,13 @@ type Program struct {
 	Functions string
 	// JoinedFile is there once the kubelet has joined, and gone once someone has reset the node.
 	JoinedFile string
+	// HostFunctions is bash for a host script, which host.sh.tmpl says more of.
+	HostFunctions string
 }
 
 // Runner does a host's work from a unit: the steps and scripts once each, then the program, then the
 // after_kubelet scripts. It tries again after a failure, and goes on where it was after a reboot.
-type Runner struct{ script, service string }
+type Runner struct{ script, service, hostScript string }
 
 // NewRunner makes the runner of a program.
 func NewRunner(p Program) Runner {
@@ -81,8 +85,11 @@ func NewRunner(p Program) Runner {
 		"@SETTINGS@", strings.Join(p.Settings, " "),
 		"@FUNCTIONS@", p.Functions,
 		"@JOINED@", p.JoinedFile,
+		"@HOST_FUNCTIONS@", p.HostFunctions,
+		"@RUNTIME_FUNCTIONS@", containerd.HostFunctions,
+		"@NOTES@", notesFunctions,
 	)
-	return Runner{script: fill.Replace(runnerFrame), service: fmt.Sprintf(serviceText, p.Name)}
+	return Runner{script: Compact(fill.Replace(runnerFrame)), service: fmt.Sprintf(serviceText, p.Name), hostScript: fill.Replace(hostFrame)}
 }
 
 // Start says who runs the program on one node: the runner, or the existing data.
@@ -95,6 +102,10 @@ type Start struct {
 	HasHiddenCall bool
 	// Reached is the last step of the existing data that has run when the runner prepares the node.
 	Reached int
+	// Fixed has the settings that cannot change on a node that has joined.
+	Fixed []Fixed
+	// Credentials are the files that make the node one of its cluster. A host script never replaces or removes one.
+	Credentials []string
 }
 
 // IsAroundCall reports whether the existing data runs the program.
@@ -102,42 +113,43 @@ func (s Start) IsAroundCall() bool { return len(s.Calls) > 0 || s.HasHiddenCall 
 
 // CollectForRunner is Collect, with the drop-ins and the stored scripts that a runner needs.
 func CollectForRunner(n *node.Node, neededSysctls map[string]string) *Work {
-	w := Collect(n, neededSysctls)
-	w.addOnce()
+	w := &Work{n: n}
+	w.record = w.Numbered(recordsDir)
+	w.collect(neededSysctls)
 	w.AddDropIns()
 	w.Store(slices.Concat(w.Before, w.After))
+	w.addPackageSettings()
+	// The runtime may be running by the time that a file is written.
+	w.Restart = w.Restart || slices.ContainsFunc(w.Files, func(f hostos.File) bool { return w.isReadByRuntime(f.Path) })
 	return w
 }
 
 // Plan hands the work to a runner. Call it once nothing more is added.
 func (w *Work) Plan(runner Runner, start Start) *Plan {
-	plan := &Plan{
-		Files:   slices.Clone(w.Files),
-		Units:   []Unit{{runnerUnit + ".service", runner.service}, {runnerUnit + ".timer", timerText}},
-		unitDir: w.n.Image.UnitDir,
-	}
+	plan := w.newPlan(start)
+	plan.Units = []Unit{{runnerUnit + ".service", runner.service}, {runnerUnit + ".timer", timerText}}
 	// A failure ends someone else's script only where the provider's lines are in it.
 	cannotEdit := func(c timeline.Call) bool { return !c.Script.IsEditable }
-	if joinsAnyway := start.HasHiddenCall || slices.ContainsFunc(start.Calls, cannotEdit); joinsAnyway && w.changesHost() {
+	if joinsAnyway := start.HasHiddenCall || slices.ContainsFunc(start.Calls, cannotEdit); joinsAnyway && w.ChangesHost() {
 		gate := gateFile(w.n.Image.DropInDir(w.n.Image.Kubelet)+"/zz-nodeconfig-ready.conf", hostos.Home+"/prepared")
 		plan.Files = slices.Insert(plan.Files, 0, gate)
 	}
-	add := func(path, content, mode string) {
-		plan.Files = append(plan.Files, hostos.File{Path: path, Content: content, Mode: mode})
-	}
-	addSteps := func(dir, commands string) {
-		if commands != "" {
-			add(w.Numbered(dir), "#!/bin/bash\nset -euo pipefail\n"+commands, hostos.Executable)
-		}
-	}
-	addSteps(firstDir, w.Rewrites(0)+w.commandsOf(First))
-	addSteps(setupDir, w.commandsOf(Values, Setup))
-	add(hostos.Home+"/settings", "verb="+start.Verb+"\n"+start.Settings+w.Exports(), hostos.Private)
-	add(runnerPath, runner.script, hostos.Executable)
+	plan.Files = append(plan.Files, program(oncePath, onceScript))
+	plan.addSteps(w.Numbered(firstDir), w.Rewrites(0)+w.commandsOf(First))
+	plan.addSteps(w.Numbered(setupDir), w.commandsOf(Install, Values, Setup))
+	plan.addSteps(w.Numbered(lastDir), w.commandsOf(Last))
+	plan.addFile(hostos.Home+"/settings", "verb="+start.Verb+"\njoined_script="+w.Joined+"\n"+start.Settings+w.Exports(), hostos.Private)
+	plan.Files = append(plan.Files, program(runnerPath, runner.script))
+	w.addRecord(plan, start)
 	if !HasRunner(w.n) {
 		const run = "bash " + runnerPath
-		plan.Entry = &Entry{Start: start, Exports: w.Exports(), Whole: run + "\n", Enable: run + " enable\n", Before: run + " before\n", After: run + " after\n"}
+		plan.Entry = &Entry{Start: start, Exports: w.Exports(), Shims: w.shims, Whole: run + "\n", Enable: run + " enable\n", Before: run + " before\n", After: run + " after\n"}
 	}
+	return plan
+}
+
+func (w *Work) newPlan(start Start) *Plan {
+	plan := &Plan{Files: slices.Clone(w.Files), unitDir: w.n.Image.UnitDir}
 	if start.IsAroundCall() {
 		plan.Adjustments = w.Adjustments(start.Reached)
 	}
@@ -150,7 +162,7 @@ func HasRunner(n *node.Node) bool { return n.Timeline.HasWrite(runnerPath) }
 // ReadEarlierSteps adds an earlier rendering's steps to the timeline, since they may write a file again.
 func ReadEarlierSteps(n *node.Node) {
 	for _, w := range n.Timeline.Writes {
-		if dir := path.Dir(w.Path); dir == firstDir || dir == setupDir {
+		if dir := path.Dir(w.Path); dir == firstDir || dir == setupDir || dir == lastDir {
 			n.Timeline.RunFile(w)
 		}
 	}

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,6 +57,23 @@ func (w *Work) Exports() string {
 	}
 	return b.String()
 }
+
+// AddShim puts a script in front of a program, from when the node is prepared. Earlier it would pass for that program being installed.
+func (w *Work) AddShim(program, script string) {
+	w.AddFile(ShimsDir+"/"+program, script, hostos.Executable)
+	w.shims = "export PATH=" + ShimsDir + ":$PATH\n"
+}
+
+// ShimsDir has the scripts of AddShim.
+const ShimsDir = hostos.Home + "/bin"
+
+// strictBash starts each script that is made of steps.
+const strictBash = "#!/bin/bash\nset -euo pipefail\n"
+
+// Compact takes the comments, the indentation and the blank lines out of one of the provider's own scripts, for where room is short.
+func Compact(script string) string { return filler.ReplaceAllString(script, "") }
+
+var filler = regexp.MustCompile(`(?m)^ *(#[^!].*)?\n|^ +`)
 
 // WriteFiles returns commands that write files.
 func WriteFiles(files []hostos.File) string {

@@ -50,7 +50,7 @@ func (w *Work) runAtStart(service, commands string) {
 		return
 	}
 	script := w.Numbered(hostos.Home + "/before-" + service)
-	w.AddFile(script, "#!/bin/bash\nset -euo pipefail\n"+commands, hostos.Executable)
+	w.AddFile(script, strictBash+commands, hostos.Executable)
 	w.AddFile(w.n.FreePath(w.n.Image.DropInDir(service)+"/zz-nodeconfig-config.conf"), "[Service]\nExecStartPre=/bin/bash "+script+"\n", hostos.Public)
 }
 
@@ -63,11 +63,26 @@ func (w *Work) ConfigureRuntime(commands string, isLate bool) {
 	runtime := w.n.Image.Runtime
 	if isLate {
 		w.runAtStart(runtime, commands)
-		w.AddStep(reload + fmt.Sprintf("if systemctl is-active --quiet %s; then systemctl restart %[1]s; fi\n", runtime))
+		w.addBootStep(Setup, reload+fmt.Sprintf("if systemctl is-active --quiet %s; then systemctl restart %[1]s; fi\n", runtime))
 		return
 	}
-	w.AddStep(commands + reload + "systemctl restart " + runtime + "\n")
+	if w.record != "" && commands != "" { // in a file, so that a running host can tell whether they have changed
+		w.configuresRuntime = w.Numbered(runtimeDir)
+		w.AddFile(w.configuresRuntime, strictBash+commands, hostos.Executable)
+		commands = w.configuresRuntime + "\n"
+	}
+	w.addBootStep(Setup, commands+reload+"systemctl restart "+runtime+"\n")
 }
+
+// OfferToRuntime is ConfigureRuntime for commands that nobody has asked for, on a host that may have another runtime.
+func (w *Work) OfferToRuntime(commands string) {
+	isAbsent := "! command -v " + w.n.Image.Runtime + " >/dev/null"
+	w.configuresRuntime = w.Numbered(runtimeDir)
+	w.AddFile(w.configuresRuntime, strictBash+"if "+isAbsent+"; then exit; fi\n"+commands, hostos.Executable)
+	w.addBootStep(Setup, w.configuresRuntime+"\n"+reload+isAbsent+" || systemctl restart "+w.n.Image.Runtime+"\n")
+}
+
+const runtimeDir = hostos.Home + "/runtime"
 
 // AddPrivateVariables gives services their variables from files that only root can read. They are in the order of their keys.
 func (w *Work) AddPrivateVariables(variables []*setting.Entry) {

@@ -19,20 +19,26 @@ import (
 // Stage is when a step runs.
 type Stage uint8
 
-// The user's before_runtime scripts run between First and Values, and the before_kubelet scripts after Setup.
+// The user's before_runtime scripts run between First and Install, and the before_kubelet scripts between Setup and Last.
 const (
 	// First comes as soon as the files are written.
 	First Stage = iota
+	// Install is when packages are installed.
+	Install
 	// Values is when the commands of at_boot run.
 	Values
 	// Setup prepares the kernel, the runtime and the kubelet.
 	Setup
+	// Last has what may depend on a before_kubelet script.
+	Last
 )
 
 // Step is some lines of bash, each with its line break.
 type Step struct {
 	Stage    Stage
 	Commands string
+	// IsForBoot marks a step that a host which has joined is spared.
+	IsForBoot bool
 }
 
 // Work is one host's work, before and after its kubelet starts.
@@ -43,6 +49,8 @@ type Work struct {
 	Early, Before, After []node.Script
 	// Restart is true if a containerd that already runs would miss a change.
 	Restart bool
+	// Joined is the path of a script among Files that runs once the kubelet has joined, or is empty.
+	Joined string
 
 	n      *node.Node
 	kernel *kernel.Settings
@@ -50,6 +58,13 @@ type Work struct {
 	lastWrites map[string]int
 	// loadSysctls is the step that applies the sysctls.
 	loadSysctls string
+	// record is the path of the list of what was applied. It is empty unless the work is for a runner.
+	record string
+	// sysctls names those that the work sets, and configuresRuntime is the script that edits the runtime's config before it restarts.
+	sysctls           []string
+	configuresRuntime string
+	// shims is the line that puts the scripts of AddShim on the path, or is empty.
+	shims string
 	// refusals are the settings that the layout has no way to carry.
 	refusals []*problem.Path
 }
@@ -57,8 +72,14 @@ type Work struct {
 // Collect gathers the pending files, certificates, modules, sysctls and scripts. needed are the sysctls
 // that the target cannot do without, which are set unless a source gives them.
 func Collect(n *node.Node, needed map[string]string) *Work {
-	w := &Work{n: n, kernel: kernel.Of(n), lastWrites: map[string]int{}}
-	for _, old := range n.Timeline.Writes {
+	w := &Work{n: n}
+	w.collect(needed)
+	return w
+}
+
+func (w *Work) collect(needed map[string]string) {
+	w.kernel, w.lastWrites = kernel.Of(w.n), map[string]int{}
+	for _, old := range w.n.Timeline.Writes {
 		if old.ByScript {
 			w.lastWrites[old.Path] = max(w.lastWrites[old.Path], old.Step)
 		}
@@ -66,7 +87,6 @@ func Collect(n *node.Node, needed map[string]string) *Work {
 	w.addFiles()
 	w.addKernel(needed)
 	w.addScripts()
-	return w
 }
 
 // AddFile adds a file to write.
@@ -74,20 +94,34 @@ func (w *Work) AddFile(path, content, mode string) {
 	w.Files = append(w.Files, hostos.File{Path: path, Content: content, Mode: mode})
 }
 
-// AddStep adds commands to the Setup stage, unless there are none.
-func (w *Work) AddStep(commands string) { w.addStep(Setup, commands) }
+// AddProgram adds a script of the provider's own that is much the same on every node.
+func (w *Work) AddProgram(path, content string) { w.Files = append(w.Files, program(path, content)) }
 
-func (w *Work) addStep(stage Stage, commands string) {
+func program(path, content string) hostos.File {
+	return hostos.File{Path: path, Content: content, Mode: hostos.Executable, IsStock: true}
+}
+
+// AddStep adds commands to the Setup stage, unless there are none.
+func (w *Work) AddStep(commands string) { w.AddStepTo(Setup, commands) }
+
+// AddStepTo adds commands to a stage, unless there are none.
+func (w *Work) AddStepTo(stage Stage, commands string) {
 	if commands != "" {
-		w.Steps = append(w.Steps, Step{stage, commands})
+		w.Steps = append(w.Steps, Step{Stage: stage, Commands: commands})
 	}
 }
 
-// commandsOf joins the steps of some stages, one stage after the other.
-func (w *Work) commandsOf(stages ...Stage) string {
+func (w *Work) addBootStep(stage Stage, commands string) {
+	w.Steps = append(w.Steps, Step{Stage: stage, Commands: commands, IsForBoot: true})
+}
+
+func (w *Work) commandsOf(stages ...Stage) string { return commandsIn(w.Steps, stages...) }
+
+// commandsIn joins the steps of some stages, one stage after the other.
+func commandsIn(steps []Step, stages ...Stage) string {
 	var commands strings.Builder
 	for _, stage := range stages {
-		for _, step := range w.Steps {
+		for _, step := range steps {
 			if step.Stage == stage {
 				commands.WriteString(step.Commands)
 			}
@@ -104,7 +138,7 @@ func (w *Work) addFiles() {
 		w.Restart = w.Restart || path.Dir(f.Path) == trust.Dir
 	}
 	if w.Restart {
-		w.addStep(First, trust.Update)
+		w.AddStepTo(First, trust.Update)
 	}
 }
 
@@ -124,7 +158,7 @@ func (w *Work) addScripts() {
 	w.Store(w.Early)
 	remove := "rm -f " + shell.Join(stale...) + "\n"
 	if slices.ContainsFunc(stale, func(file string) bool { return path.Base(path.Dir(file)) == string(timeline.BeforeRuntime) }) {
-		w.addStep(First, remove)
+		w.AddStepTo(First, remove)
 	} else if len(stale) > 0 {
 		w.AddStep(remove)
 	}
@@ -134,7 +168,7 @@ func (w *Work) addScripts() {
 func (w *Work) guard(s node.Script) node.Script {
 	// Existing data may have the kubelet wait for the script that this one replaces, which would then never run.
 	if wait := w.n.Image.DropInDir(w.n.Image.Kubelet) + "/zz-nodeconfig-script-" + s.Name + ".conf"; w.n.Timeline.HasWrite(wait) {
-		w.addStep(First, "rm -f "+wait+"\n"+reload)
+		w.AddStepTo(First, "rm -f "+wait+"\n"+reload)
 	}
 	if !s.Required.IsFalse() {
 		return s

@@ -42,7 +42,7 @@ func TestAPlanIsFilesUnitsAndAnEntry(t *testing.T) {
 	testkit.Equal(t, "units", []string{plan.Units[0].Name, plan.Units[1].Name}, []string{"nodeconfig-bootstrap.service", "nodeconfig-bootstrap.timer"})
 	texts := plan.AsText(nil)
 	testkit.Contains(t, texts[hostos.Home+"/setup/001"], "echo step")
-	testkit.Contains(t, texts[hostos.Home+"/settings"], "verb=join\na=b\n")
+	testkit.Contains(t, texts[hostos.Home+"/settings"], "verb=join\n", "a=b\n")
 	testkit.Contains(t, texts[strings.Fields(plan.Entry.Whole)[1]], "run_sample() { :; }", "run_sample || return", "test -e /joined", "!@PROGRAM@")
 	if _, isText := texts["/etc/binary"]; isText {
 		t.Error("a file that is not UTF-8 is given as text")

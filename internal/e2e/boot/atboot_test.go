@@ -63,7 +63,7 @@ func TestWorkerJoinsWithValuesFromCommands(t *testing.T) {
 				t.Errorf("the pull of %s did not have the password", image)
 			}
 		}
-		object := testkit.JSON(t, kubectl.Await(t, "get", "node", n.Name, "--output=json"))
+		object := kubectl.Node(t, n)
 		equal(t, "the label", object.Get("metadata", "labels", "example.com/rack").Text, "r7")
 		equal(t, "the address", n.Run(t, `grep -o 'node-ip=[0-9.]*' /var/lib/kubelet/kubeadm-flags.env`), "node-ip="+n.Address.String())
 		expect(t, n, "cat /var/log/runs", "run")
@@ -87,6 +87,17 @@ func TestWorkerJoinsWithValuesFromCommands(t *testing.T) {
 
 	boot.Reboot(t, n)
 	check()
+
+	// A host script fetches a value again only for a new command.
+	hostScript := func(commands string) string {
+		return boot.HostScript(t, c.Inputs(boot.Member{Role: boot.Worker, AtBoot: true, Inputs: pullsByCommand(mirror, commands)}))
+	}
+	applies(t, n, hostScript(workerCommands), "--check")
+	n.Run(t, "rm /root/token")
+	changed := hostScript(strings.Replace(workerCommands, "r7", "r8", 1))
+	testkit.Contains(t, applies(t, n, changed), "!restarting")
+	equal(t, "the label", kubectl.Node(t, n).Get("metadata", "labels", "example.com/rack").Text, "r8")
+	applies(t, n, changed, "--check")
 }
 
 // renewal is the service that the timer starts.

@@ -3,6 +3,7 @@
 package boot
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -50,7 +51,11 @@ type Member struct {
 	// Inputs is HCL for the body of nodeconfig_userdata, and Kubeadm for its kubeadm block.
 	Inputs, Kubeadm string
 	// AtBoot leaves the token and the address out, for Inputs to give.
-	AtBoot  bool
+	AtBoot bool
+	// Address is a new one, or the init node's, unless it is given.
+	Address netip.Addr
+	// Version is the lab's unless it is given.
+	Version string
 	VM      bool
 	Changes []Change
 }
@@ -75,17 +80,23 @@ kubeadm {
 // Start renders a node's user data and switches it on. Its Node has the same name as its host.
 func (c Cluster) Start(t testing.TB, m Member) *Node {
 	t.Helper()
-	h := Host{Address: c.Endpoint, VM: m.VM, Changes: m.Changes}
+	if !m.Address.IsValid() && m.Role == Init {
+		m.Address = c.Endpoint
+	} else if !m.Address.IsValid() {
+		m.Address = NewAddress()
+	}
+	h := Host{Address: m.Address, VM: m.VM, Changes: m.Changes, UserData: Render(t, c.Inputs(m))}
+	h.Name = fmt.Sprint(strings.ReplaceAll(m.Role, "_", "-"), "-", h.number())
+	return Start(t, h)
+}
+
+// Inputs is the body of a member's nodeconfig_userdata. The member must have its address.
+func (c Cluster) Inputs(m Member) string {
 	if m.Role != Worker {
 		m.Kubeadm += c.pki
 	}
-	if m.Role != Init {
-		h.Address = NewAddress()
-	}
 	if !m.AtBoot {
-		m.Kubeadm += fmt.Sprintf("\nadvertise_address = %q\ntoken = %q", h.Address, Token)
+		m.Kubeadm += fmt.Sprintf("\nadvertise_address = %q\ntoken = %q", m.Address, Token)
 	}
-	h.Name = fmt.Sprint(strings.ReplaceAll(m.Role, "_", "-"), "-", h.number())
-	h.UserData = Render(t, fmt.Sprintf(memberFormat, Version, c.Endpoint, c.CA.Cert, m.Role, m.Kubeadm, m.Inputs))
-	return Start(t, h)
+	return fmt.Sprintf(memberFormat, cmp.Or(m.Version, Version), c.Endpoint, c.CA.Cert, m.Role, m.Kubeadm, m.Inputs)
 }

@@ -49,7 +49,7 @@ func Files(dir string) Change {
 func Chroot(script string) Change {
 	return func(t testing.TB, root string) {
 		t.Helper()
-		cmd := exec.Command("chroot", root, "bash", "-euo", "pipefail", "-c", script)
+		cmd := exec.Command("unshare", "--mount-proc="+root+"/proc", "chroot", root, "bash", "-euo", "pipefail", "-c", script)
 		cmd.Env = []string{"PATH=" + sandbox.Path, "SYSTEMD_OFFLINE=1"}
 		testkit.Output(t, cmd)
 	}
@@ -78,4 +78,25 @@ func (h Host) identity(device string) []Change {
 		File(seed+"network-config", fmt.Sprintf(networkConfig, device, h.Address, gateway)),
 		File("/etc/cni/net.d/10-lab.conflist", fmt.Sprintf(podNetwork, h.number())),
 	}
+}
+
+// WithoutCloudInit gives a host its name and its network in another way.
+func (h Host) WithoutCloudInit() []Change {
+	return []Change{
+		File("/etc/cloud/cloud-init.disabled", ""),
+		File("/etc/hostname", h.Name+"\n"),
+		File("/etc/systemd/network/10-lab.network", fmt.Sprintf("[Match]\nName=host0\n[Network]\nAddress=%s/24\nGateway=%s\nIPv6AcceptRA=no\n", h.Address, gateway)),
+	}
+}
+
+// OlderVersion is the release from which a node can be upgraded to Version.
+const (
+	OlderVersion = "1.33.4"
+	older        = "kubernetes-1.33/bin"
+)
+
+// OlderKubernetes gives a host that release's kubelet and kubeadm, and keeps the lab's in /opt/next.
+func OlderKubernetes(t testing.TB, root string) {
+	t.Helper()
+	must(t, run("bash", "-ec", `mkdir "$1/opt/next"; mv "$1"/usr/bin/kube{let,adm} "$1/opt/next"; install "$2"/kube{let,adm} "$1/usr/bin"`, "-", root, tool(older)))
 }

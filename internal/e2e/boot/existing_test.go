@@ -65,20 +65,41 @@ func TestSettingsBesideExistingData(t *testing.T) {
 			check := func() {
 				n.Provisioned(t)
 				pod := kubectl.Pod(t, n, boot.Busybox)
-				object := testkit.JSON(t, kubectl.Await(t, "get", "node", name, "--output=json"))
+				object := kubectl.Node(t, n)
 				includes(t, "labels", object.Get("metadata", "labels"), testkit.YAML(t, "{ours: 'yes', theirs: "+name+"}"))
 				testkit.Contains(t, object.Get("spec", "taints").JSON(), `"ours"`)
 				testkit.Contains(t, object.Get("spec", "taints").JSON(), `"theirs"`)
-				config := testkit.JSON(t, kubectl.Await(t, "get", "--raw", "/api/v1/nodes/"+name+"/proxy/configz"))
-				includes(t, "configz", config.Get("kubeletconfig"), testkit.YAML(t, "{maxPods: 77, evictionHard: {memory.available: 200Mi, nodefs.available: 10%}}"))
+				includes(t, "configz", kubectl.Configz(t, n), testkit.YAML(t, "{maxPods: 77, evictionHard: {memory.available: 200Mi, nodefs.available: 10%}}"))
 				equal(t, "a pod's soft limit", kubectl.Await(t, "exec", pod, "--", "sh", "-c", "ulimit -Sn"), "2048")
 				expect(t, n, "cat /var/log/order", "after")
 			}
 			check()
 			boot.Reboot(t, n)
 			check()
+			applies(t, n, boot.HostScript(t, inputs), "--check")
 		})
 	}
+	t.Run("labels alone", func(t *testing.T) {
+		data := strings.ReplaceAll(theirData["flags"], "ENDPOINT", c.Endpoint.String()+":6443")
+		inputs := func(more string) string {
+			return fmt.Sprintf("target = \"kubeadm\"\nkubernetes_version = %q\n", boot.Version) + existing(data) + more
+		}
+		first := inputs(`labels = { ours = "yes", gone = "soon" }`)
+		n := boot.Start(t, boot.Host{Name: "light", UserData: boot.Render(t, first), Changes: []boot.Change{boot.Chroot("systemctl --quiet disable kubelet")}})
+		n.Provisioned(t)
+		n.Await(t, "systemctl is-enabled kubelet; systemctl is-enabled nodeconfig-joined | grep -x disabled || test ${PIPESTATUS[1]} = 0")
+		includes(t, "labels", kubectl.Node(t, n).Get("metadata", "labels"), testkit.YAML(t, "{ours: 'yes', gone: soon, theirs: light}"))
+		applies(t, n, boot.HostScript(t, first), "--check")
+		// The second script needs the runner's files, and the third takes them away again.
+		applies(t, n, boot.HostScript(t, inputs("labels = { ours = \"no\" }\nsysctls = { \"net.core.somaxconn\" = 5001 }\nkubelet {\nmax_pods = 78\n}")))
+		testkit.Contains(t, kubectl.Node(t, n).Get("metadata", "labels").JSON(), `"ours":"no"`, `"theirs"`, `!"gone"`)
+		equal(t, "maxPods", kubectl.Configz(t, n).Get("maxPods").Text, "78")
+		applies(t, n, boot.HostScript(t, first))
+		equal(t, "maxPods", kubectl.Configz(t, n).Get("maxPods").Text, "110")
+		boot.Reboot(t, n)
+		n.Provisioned(t)
+		kubectl.Ready(t, n)
+	})
 }
 
 // The stand-in for bootstrap.sh writes the unit's drop-in, and real systemd makes the command line.

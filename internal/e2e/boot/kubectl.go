@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // Kubectl is a cluster's administrator. It runs beside the nodes, where it is never emulated.
@@ -76,4 +77,16 @@ func (k Kubectl) Pod(t testing.TB, n *Node, image string) string {
 		return err
 	})
 	return name
+}
+
+// Configz is the config with which a node's kubelet runs.
+func (k Kubectl) Configz(t testing.TB, n *Node) value.Value {
+	t.Helper()
+	return testkit.JSON(t, k.Await(t, "get", "--raw", "/api/v1/nodes/"+n.Name+"/proxy/configz")).Get("kubeletconfig")
+}
+
+// Node is a node's object.
+func (k Kubectl) Node(t testing.TB, n *Node) value.Value {
+	t.Helper()
+	return testkit.JSON(t, k.Await(t, "get", "node", n.Name, "--output=json"))
 }

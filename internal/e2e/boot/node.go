@@ -9,10 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 )
 
@@ -158,4 +160,21 @@ func (n *Node) ShowLogs(t testing.TB) {
 		logs = testkit.Output(t, exec.Command("tail", "-n", "60", n.dir+"/console"))
 	}
 	t.Logf("the logs of %s:\n%s", n.Name, logs)
+}
+
+// Put writes a file that only root can read.
+func (n *Node) Put(t testing.TB, path, content string) {
+	t.Helper()
+	n.Run(t, shell.WriteFile(path, content, "0700"))
+}
+
+// Apply gives a host script to bash on its standard input, as ssh would, and returns all that it prints and its exit status.
+func (n *Node) Apply(t testing.TB, script string, options ...string) (out string, status int) {
+	t.Helper()
+	n.Put(t, "/root/host.sh", script)
+	out = n.Run(t, "cat /root/host.sh | bash -s -- "+shell.Join(options...)+" 2>&1 && echo 0 || echo $?")
+	last := strings.LastIndexByte(out, '\n') + 1
+	status, err := strconv.Atoi(out[last:])
+	must(t, err)
+	return out[:last], status
 }

@@ -26,8 +26,7 @@ var exampleNodes = []struct {
 	{name: "plane-1", role: "init", address: "192.0.2.11", wanted: true},
 }
 
-// applyExample returns the state of each node's resource, by name, and the kubeconfig.
-func applyExample(t *testing.T, mirror *boot.Mirror) (states value.Value, kubeconfig string) {
+func applyExample(t *testing.T, mirror *boot.Mirror) *cli.Dir {
 	t.Helper()
 	var lab value.Value
 	lab.Put(value.StringMap(map[string]string{
@@ -49,18 +48,19 @@ func applyExample(t *testing.T, mirror *boot.Mirror) (states value.Value, kubeco
 	d.Env = append(d.Env, "TF_VAR_lab="+lab.JSON())
 	d.Must("init")
 	d.Must("apply", "-auto-approve")
-	return d.Output("nodes"), d.Output("kubeconfig").Text
+	return d
 }
 
 func TestOnPremisesExample(t *testing.T) {
 	mirror := boot.StartMirror(t)
-	states, kubeconfig := applyExample(t, mirror)
+	d := applyExample(t, mirror)
+	states, userData, kubeconfig := d.Output("nodes"), d.Output("user_data"), d.Output("kubeconfig").Text
 	var nodes []*boot.Node
 	for _, n := range exampleNodes {
 		if n.wanted {
 			nodes = append(nodes, boot.Start(t, boot.Host{
-				Name: n.name, Address: netip.MustParseAddr(n.address), UserData: states.Get(n.name, "rendered").Text, VM: n.vm,
-				Changes: []boot.Change{boot.StockContainerd, boot.Chroot("rm /etc/cni/net.d/*")},
+				Name: n.name, Address: netip.MustParseAddr(n.address), UserData: userData.Get(n.name).Text, VM: n.vm,
+				Changes: []boot.Change{boot.StockContainerd, boot.Chroot("rm /etc/cni/net.d/*; systemctl --quiet enable ssh")},
 			}))
 		}
 	}
@@ -81,4 +81,12 @@ func TestOnPremisesExample(t *testing.T) {
 		boot.Reboot(t, nodes...)
 		t.Run("after a reboot", checkAll)
 	}
+	t.Run("apply changes the running cluster", func(t *testing.T) {
+		out := d.Must("apply", "-auto-approve", "-var=rack=b", `-var=booted=["plane-1", "worker-1"]`)
+		testkit.Contains(t, out, "the host has its configuration", "!restarting", "!"+boot.Secret)
+		for _, name := range []string{"plane-1", "worker-1"} {
+			equal(t, "the label", kubectl.Await(t, "get", "node", name, `--output=jsonpath={.metadata.labels.example\.com/rack}`), "b")
+		}
+		equal(t, "the user data", d.Output("user_data").JSON(), userData.JSON())
+	})
 }

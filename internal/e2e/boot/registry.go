@@ -3,6 +3,7 @@
 package boot
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ const (
 	Busybox = origin + "/busybox:1"
 )
 
-// images has one image for each layer that testdata/layers.sh makes, under any tag and in any folder.
+// images has one image for each layer that testdata/layers.sh makes, in any folder. NAME_TAG has that tag, and NAME every other.
 var images = registry{manifests: map[string]string{}, blobs: map[string]string{}}
 
 // registry answers pulls. Its maps lead from names and digests to files.
@@ -29,7 +30,7 @@ type registry struct{ manifests, blobs map[string]string }
 
 func serveImages() error {
 	layers := scratch("layers")
-	if err := run("bash", "testdata/layers.sh", layers, scratch("disk"), tool(kubernetes), tool("boot-etcd/bin/etcd")); err != nil {
+	if err := run("bash", "testdata/layers.sh", layers, scratch("disk"), tool(kubernetes), tool("boot-etcd/bin/etcd"), tool(older), OlderVersion); err != nil {
 		return err
 	}
 	if err := images.load(layers); err != nil {
@@ -111,8 +112,8 @@ func (r registry) add(file string) (blob, error) {
 
 func (r registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	file := r.blobs[path.Base(request.URL.Path)]
-	if name, _, isManifest := strings.Cut(request.URL.Path, "/manifests/"); isManifest {
-		file = r.manifests[path.Base(name)]
+	if name, tag, isManifest := strings.Cut(request.URL.Path, "/manifests/"); isManifest {
+		file = cmp.Or(file, r.manifests[path.Base(name)+"_"+tag], r.manifests[path.Base(name)])
 		w.Header().Set("Content-Type", manifestType)
 	}
 	if file == "" {

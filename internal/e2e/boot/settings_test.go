@@ -35,7 +35,7 @@ func (r running) check(t *testing.T) {
 	r.checkKubeletConfig(t)
 	r.checkHost(t)
 	r.checkPorts(t)
-	if r.state.Get("kubeadm", "role").Text != "worker" {
+	if r.state.Get("role").Text != "worker" {
 		r.checkControlPlane(t)
 	}
 	if r.VM {
@@ -52,7 +52,7 @@ func (r running) checkPod(t *testing.T, pod string) {
 }
 
 func (r running) checkNodeObject(t *testing.T) {
-	object := testkit.JSON(t, r.kubectl.Await(t, "get", "node", r.Name, "--output=json"))
+	object := r.kubectl.Node(t, r.Node)
 	includes(t, "labels", object.Get("metadata", "labels"), r.state.Get("labels"))
 	equal(t, "the kubelet's port", object.Get("status", "daemonEndpoints", "kubeletEndpoint", "Port").Text, r.state.Get("ports", "kubelet").Text)
 	testkit.Contains(t, object.Get("status", "addresses").JSON(), testkit.Quote(r.Address.String()))
@@ -65,7 +65,7 @@ func (r running) checkNodeObject(t *testing.T) {
 func (r running) checkKubeletConfig(t *testing.T) {
 	promised := testkit.JSON(t, r.state.Get("effective_kubelet_config").Text)
 	delete(promised.Fields, "registerWithTaints") // kubeadm adds its own, so the Node is checked for those
-	actual := testkit.JSON(t, r.kubectl.Await(t, "get", "--raw", "/api/v1/nodes/"+r.Name+"/proxy/configz")).Get("kubeletconfig")
+	actual := r.kubectl.Configz(t, r.Node)
 	includes(t, "configz", actual, promised)
 	includes(t, "configz", actual, testkit.YAML(t, "{systemReserved: {memory: 512Mi}, evictionHard: {memory.available: 200Mi}}"))
 	equal(t, "maxPods", actual.Get("maxPods").Text, r.state.Get("kubelet", "max_pods").Text)
@@ -102,7 +102,9 @@ func (r running) checkControlPlane(t *testing.T) {
 	for _, component := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"} {
 		r.kubectl.Await(t, "wait", "--namespace=kube-system", "pod/"+component+"-"+r.Name, "--for=condition=Ready")
 	}
-	expect(t, r.Node, "cat /etc/kubernetes/pki/ca.crt", strings.TrimSpace(r.state.Get("cluster", "certificate_authority").Text))
+	objects := r.kubectl.Await(t, "get", "--namespace=kube-system", "pod/kube-apiserver-"+r.Name, "daemonset/kube-proxy", "--output=json")
+	testkit.Contains(t, objects, "HTTPS_PROXY", "!"+boot.Secret)
+	expect(t, r.Node, "cat /etc/kubernetes/pki/ca.crt", strings.TrimSpace(r.state.Get("certificate_authority").Text))
 }
 
 // checkKernel has what a container node cannot show.

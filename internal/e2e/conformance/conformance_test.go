@@ -21,6 +21,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -150,7 +151,15 @@ func ask(t *testing.T, s *sample, outputs value.Fields) oracle.Verdict {
 		return oracle.Verdict{Refusal: "kubeadm: " + string(out[max(len(out)-300, 0):])}
 	}
 	_, line, _ := strings.Cut(testkit.ReadFile(t, root+"/var/lib/kubelet/kubeadm-flags.env"), "=")
-	v := oracle.Ask(t, oracle.Start{Minor: s.minor, Config: testkit.ReadFile(t, root+"/var/lib/kubelet/config.yaml"), Flags: strings.Fields(strings.Trim(line, "\"\n"))})
+	start := oracle.Start{Minor: s.minor, Config: testkit.ReadFile(t, root+"/var/lib/kubelet/config.yaml")}
+	for flag := range strings.FieldsSeq(strings.Trim(line, "\"\n")) {
+		if flag == "--config-dir="+unit.KubeletDropIns {
+			start.DropIn = testkit.ReadFile(t, root+unit.KubeletDropIns+"/001.conf")
+		} else {
+			start.Flags = append(start.Flags, flag)
+		}
+	}
+	v := oracle.Ask(t, start)
 	// On a control plane kubeadm puts the taints on the Node itself.
 	if taints := testkit.YAML(t, strings.Split(outputs["kubeadm_config"].Text, "\n---\n")[0]).Get("nodeRegistration", "taints"); taints.MayBeSet() && v.Refusal == "" {
 		v.Config.Put(taints, "registerwithtaints")

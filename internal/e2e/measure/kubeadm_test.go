@@ -4,6 +4,7 @@ package measure_test
 
 import (
 	"cmp"
+	"fmt"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -30,7 +31,7 @@ func TestMeasuredKubeadm(t *testing.T) {
 	for _, minor := range oracle.Minors {
 		candidates = append(candidates, tool{t, minor}.listed()...)
 	}
-	measure(t, kubeadmTable, "kubeadm's gate, phase, flag, algorithm or config key; yes", func(minor int) measured.Column {
+	measure(t, kubeadmTable, "kubeadm's gate, phase, flag, algorithm, config key or image; yes, or the image's tag", func(minor int) measured.Column {
 		k, column := tool{t, minor}, measured.Column{}
 		under := func(prefix string) (names []string) {
 			for _, name := range candidates {
@@ -53,8 +54,13 @@ func TestMeasuredKubeadm(t *testing.T) {
 				column[prefix+name] = measured.Yes
 			}
 		}
+		column["image/pause"] = k.imageTag("pause")
 		return column
 	})
+}
+
+func (k tool) imageTag(image string) string {
+	return captures(image+`:([\d.]+)`, k.run("config", "images", "list", fmt.Sprintf("--kubernetes-version=1.%d.0", k.minor)))[0]
 }
 
 // tool is the kubeadm of one release.

@@ -6,13 +6,11 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 )
 
 // reason is why kubeadm's config is left as it is.
@@ -95,9 +93,8 @@ func (b *builder) changesConfig() bool {
 
 func (b *builder) profile() kubelet.Profile {
 	p := Profile(b.isControlPlane())
-	if b.kubeletIsBeside() {
-		p.MainFile, p.DropIn, p.JoinsTaints = false, true, true
-	}
+	p.MainFile, p.DropIn = false, true
+	p.JoinsTaints, p.ExistingIsMain = b.kubeletIsBeside(), !b.kubeletIsBeside()
 	domain := b.Set.Value(key(clusterKind, "networking.dnsDomain")...)
 	if b.flagged != nil {
 		domain = domain.Or(b.flagged.Value(key(clusterKind, "networking.dnsDomain")...))
@@ -113,20 +110,5 @@ func (b *builder) profile() kubelet.Profile {
 
 // lowerBeside gives the kubelet its settings with no edit of anything that the existing data has.
 func (l *lowered) lowerBeside() {
-	flags := l.kubelet.CommandLine()
-	if !l.kubelet.Config.IsEmpty() {
-		file := l.work.Numbered(unit.KubeletDropIns) + ".conf"
-		if own := path.Clean(l.Set.Value(kubelet.Flags, "config-dir").Text); path.IsAbs(own) && own != unit.KubeletDropIns {
-			file = l.FreePath(own + "/zz-nodeconfig.conf")
-		}
-		flags = append(flags, l.work.AddKubeletDropIn(file, l.kubelet.Config, hostos.Private)...)
-	}
-	l.work.AppendKubeletFlags(flags)
-}
-
-func (l *lowered) checkBeside() {
-	l.work.CheckAppended(l.kubelet.Delivery)
-	if e := l.Set.Get(kubelet.Flags, "config-dir"); e != nil && e.Rank == setting.Existing && e.Value.IsUnknown() && !l.kubelet.Config.IsEmpty() {
-		unit.RefuseOwnFile(l.Node, "config-dir")
-	}
+	l.work.AppendKubeletFlags(append(l.kubelet.CommandLine(), l.addDropIn(l.kubelet.Config)...))
 }

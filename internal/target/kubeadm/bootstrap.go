@@ -9,25 +9,38 @@ import (
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
-//go:embed functions.sh
-var functions string
+var (
+	//go:embed functions.sh
+	functions string
+	//go:embed host.sh
+	hostFunctions string
+	//go:embed member.sh
+	memberScript string
+)
 
 var runner = work.NewRunner(work.Program{
-	Name:       name,
-	Variables:  "k8s=/etc/kubernetes",
-	Settings:   []string{"config", "endpoint", "options", "skipped", "reset_options"},
-	Functions:  functions,
-	JoinedFile: "$k8s/kubelet.conf",
+	Name:          name,
+	Variables:     "k8s=/etc/kubernetes",
+	Settings:      []string{"runtime", "config", "endpoint", "options", "skipped", "reset_options"},
+	Functions:     functions,
+	JoinedFile:    "$k8s/kubelet.conf",
+	HostFunctions: hostFunctions,
 })
 
-// start says who calls kubeadm, and how the runner does. config is the path of kubeadm's config.
-func (l *lowered) start(config string) work.Start {
+// newStart says who calls kubeadm, and how the runner does. config is the path of kubeadm's config.
+func (l *lowered) newStart(config string) work.Start {
+	start := work.Start{Settings: "runtime=" + l.Image.Runtime + "\n", Fixed: l.fixedSettings(), Credentials: l.credentials()}
 	if l.startsItself() {
-		return work.Start{Calls: l.calls, HasHiddenCall: l.unseen != nil, Reached: l.reached()}
+		start.Calls, start.HasHiddenCall, start.Reached = l.calls, l.unseen != nil, l.reached()
+		return start
+	}
+	if l.role == roleControlPlane && !l.externalEtcd().IsTrue() {
+		l.work.AddProgram(hostos.Home+"/stale-member", work.Compact(memberScript))
 	}
 	verb, options, endpoint := "join", "", ""
 	// A resumed attempt would fail these on its own first half. The flag replaces the config's list.
@@ -46,7 +59,8 @@ func (l *lowered) start(config string) work.Start {
 	if socket := cmp.Or(l.Set.Value(key(l.nodeKind(), "nodeRegistration.criSocket")...).Text, l.Set.Value(kubelet.ContainerRuntimeEndpoint.Key()...).Text); socket != "" {
 		reset = []string{"--cri-socket", socket}
 	}
-	settings := fmt.Sprintf("config=%s\noptions=(%s)\nendpoint=%s\nskipped=%s\nreset_options=(%s)\n",
+	start.Verb = verb
+	start.Settings += fmt.Sprintf("config=%s\noptions=(%s)\nendpoint=%s\nskipped=%s\nreset_options=(%s)\n",
 		shell.Quote(config), options, shell.Quote(endpoint), shell.Quote(strings.Join(skipped, ",")), shell.Join(reset...))
-	return work.Start{Verb: verb, Settings: settings}
+	return start
 }

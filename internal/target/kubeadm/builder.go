@@ -53,6 +53,10 @@ type builder struct {
 	runtimeIsLate bool
 	// sharedKubelet is the KubeletConfiguration in that config, which every node inherits.
 	sharedKubelet value.Cursor
+	// clusterKubelet has those of the init node's extra_config, which every node inherits too.
+	clusterKubelet []value.Cursor
+	// preparesUnasked and installs are true where the host is prepared by default, and where packages are installed.
+	preparesUnasked, installs bool
 }
 
 // given is an entry at or below a key that a source is certain to have given so far, or nil.

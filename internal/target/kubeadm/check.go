@@ -91,6 +91,7 @@ func (l *lowered) Check() {
 	l.checkEarlyClients()
 	l.checkCallFlags()
 	l.checkLastFlags()
+	l.checkSwap()
 	l.envelope.CheckPlan(!l.passesThrough())
 	l.work.Check(l.rewritten)
 	if l.role == noRole {
@@ -106,6 +107,8 @@ func (l *lowered) Check() {
 	l.checkNetworks()
 	l.checkRepeats()
 	l.checkMounts()
+	l.checkArguments()
+	l.checkAdvertised()
 	CheckOwnTaint(l.Node, l.Set.Value(name, "control_plane_taint"))
 	if l.readable() {
 		l.checkPKI()

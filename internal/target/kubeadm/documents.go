@@ -31,6 +31,7 @@ func (b *builder) readDocument(doc value.Cursor, rank setting.Rank, hcl bool) {
 		return
 	case kind.Text == kubelet.Kind:
 		b.Kubelet.ReadDocument(kubelet.Document{Cursor: doc, FromText: !hcl})
+		b.clusterKubelet = append(b.clusterKubelet, doc)
 		return
 	case kind.Text == proxyKind:
 		doc.Attr("apiVersion").OneOf(problem.ValueInvalid, b.Problems, proxyAPI)

@@ -2,17 +2,13 @@ package kubeadm
 
 import (
 	"math"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
@@ -58,14 +54,15 @@ func (l *lowered) checkLastFlags() {
 		unit.CheckFlagsOverFile(l.Node, l.kubelet, lastFlags(c), c)
 	}
 	unit.CheckDropInsOverFile(l.Node, l.kubelet)
-	asFlags, inFile := l.FirstNew(kubelet.Flags, kubelet.Labels), l.FirstNew(kubelet.Fields)
+	// The drop-in is found by a flag, and beats the kubelet's main config.
+	asFlags := l.FirstNew(kubelet.Flags, kubelet.Labels, kubelet.Fields)
 	if l.kubeletIsBeside() {
-		l.checkBeside()
-		asFlags, inFile = nil, nil
+		l.work.CheckAppended(l.kubelet.Delivery)
+		asFlags = nil
 	} else {
 		unit.CheckKubeletDropIns(l.Node, "KUBELET_KUBEADM_ARGS", asFlags)
-		l.checkOwnDropIns()
 	}
+	l.checkDropIn()
 	unit.CheckUnreadVariables(l.Node, setsExtraArgs, func(variable string) bool {
 		return l.unseen != nil || l.ExistingIsUnknown() || unit.KubeletMayGet(l.Node, variable, environmentFiles...)
 	}, "The kubelet's unit takes it only from "+strings.Join(environmentFiles, " or ")+". "+target.UseKubeletBlock)
@@ -76,7 +73,7 @@ func (l *lowered) checkLastFlags() {
 		}
 		return timeline.After(l.Timeline.Changes(file), l.call.Step)
 	}
-	hostfile.CheckGenerated(l.Node, inFile, late(kubeletConfig))
+	hostfile.CheckGenerated(l.Node, nil, late(kubeletConfig))
 	hostfile.CheckGenerated(l.Node, asFlags, late(kubeletFlags))
 	bootstrap := math.MaxInt
 	if l.call != nil {
@@ -84,22 +81,5 @@ func (l *lowered) checkLastFlags() {
 	}
 	if l.unseen == nil {
 		hostfile.CheckRegenerated(l.Node, bootstrap)
-	}
-}
-
-// checkOwnDropIns reports an override that goes in a patch, and that a drop-in of the existing data then undoes.
-func (b *builder) checkOwnDropIns() {
-	if !b.Kubelet.OwnDropIns {
-		return
-	}
-	dropIns := b.Timeline.Changes(path.Clean(b.Set.Value(kubelet.Flags, "config-dir").Text) + "/")
-	for _, e := range b.Set.Pending(kubelet.Fields) {
-		hasKey := func(c timeline.Change) bool {
-			config, _ := yaml.Parse(c.Content, 1)
-			return config.Get(e.Key[1:]...).MayBeSet()
-		}
-		if i := slices.IndexFunc(dropIns, hasKey); i >= 0 && b.Set.Has(setting.Existing, e.Key) {
-			e.Report(b.Problems, problem.Overwritten, "The kubelet reads %s last, and that sets this too. Remove one of them.", dropIns[i].Path)
-		}
 	}
 }

@@ -31,12 +31,12 @@ wait_for_cluster() {
 
 # kubeadm starts a disabled kubelet, and only warns that the next boot will not.
 enable_services() {
-  local services=(containerd kubelet)
+  local services=("$runtime" kubelet)
   [ ! -S /run/crio/crio.sock ] || services=(kubelet)
   for service in "${services[@]}"; do
     [ "$(systemctl is-enabled "$service" 2>/dev/null)" != disabled ] || systemctl enable "$service" || return
   done
-  ! systemctl is-enabled --quiet containerd 2>/dev/null || systemctl start containerd
+  ! systemctl is-enabled --quiet "$runtime" 2>/dev/null || systemctl start "$runtime"
 }
 
 # An init node with an API server and no etcd of its own may have data in an external one.
@@ -65,6 +65,11 @@ keep_given() {
 
 undo() { kubeadm reset --force --skip-phases=remove-etcd-member "${reset_options[@]}" && copy_given $home/given ""; }
 
+call_kubeadm() {
+  [ ! -e $home/stale-member ] || [ $# != 0 ] || step "looking for this host's old etcd member" bash $home/stale-member "$config" || return
+  step "running kubeadm $verb" kubeadm "$verb" --config "$config" "${options[@]}" "$@"
+}
+
 # The folder "given" shows that the node was clean before a first attempt of ours, and "left" how the last one ended.
 run_kubeadm() {
   local resume=()
@@ -86,7 +91,7 @@ run_kubeadm() {
     step "checking that no cluster answers at $endpoint" refuse_second_cluster || return
   fi
   rm -f $home/left
-  step "running kubeadm $verb" kubeadm "$verb" --config "$config" "${options[@]}" "${resume[@]}" || {
+  call_kubeadm "${resume[@]}" || {
     cksum 2>/dev/null <$k8s/admin.conf >$home/left || : >$home/left
     return 1
   }

@@ -1,11 +1,13 @@
 package kubeadm
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -23,12 +25,22 @@ const prepareHost = "prepare_host"
 // preparedMark is the line by which an earlier rendering's steps are known to prepare the host.
 const preparedMark = "# " + prepareHost + "\n"
 
+// makesCall reports whether this rendering makes the node's kubeadm call, and so answers for its host. It is unknown with the existing data.
+func (b *builder) makesCall() value.Value {
+	mayMerge := b.Config.Get("allow_merge")
+	if b.ExistingIsUnknown() || (b.HasExisting && mayMerge.IsUnknown()) {
+		return value.UnknownValue
+	}
+	addsNothing := b.HasExisting && mayMerge.IsFalse()
+	return value.Boolean(!b.startsItself() && !work.HasRunner(b.Node) && !addsNothing)
+}
+
 func (b *builder) readPrepareHost(c value.Cursor) {
+	b.preparesUnasked = c.IsNull() && b.makesCall().IsTrue()
 	if !c.IsTrue() && !c.IsUnknown() {
 		return
 	}
 	b.Input(c, setting.Plain, prepareHost)
-	b.runtime.FollowDriver(c)
 	for _, w := range work.EarlierSetups(b.Node) {
 		if strings.Contains(w.Content, preparedMark) && c.IsTrue() {
 			b.Existing(value.Cursor{Value: c.Value, Path: w.Origin()}, c.Path, setting.Plain, prepareHost)
@@ -36,7 +48,32 @@ func (b *builder) readPrepareHost(c value.Cursor) {
 	}
 }
 
-func (b *builder) preparesHost() bool { return len(b.Set.Pending(prepareHost)) > 0 }
+// keepSwap lets the kubelet start beside the swap that the existing data asks for. Pods get none of it.
+func (b *builder) keepSwap() {
+	if b.Timeline.Swap != nil && b.makesCall().IsTrue() {
+		b.Kubelet.Read(kubelet.FailSwapOn, value.Cursor{Value: value.Boolean(false), Path: b.Timeline.Swap}, setting.Baseline)
+	}
+}
+
+// checkSwap reports swap of the existing data's on which the kubelet exits.
+func (l *lowered) checkSwap() {
+	isLeftOn := !l.preparesHost() && !l.Timeline.RunsBeforeKubelet("swapoff") && !l.Set.WaitsForApply()
+	e := l.Set.Get(kubelet.FailSwapOn.Key()...)
+	switch {
+	case l.Timeline.Swap == nil || !l.kubelet.Value(kubelet.FailSwapOn).IsTrue():
+		return
+	case l.preparesHost() && e != nil:
+		e.Report(l.Problems, problem.Conflict, "With this the swap of %s has to be switched off. Remove one of them.", l.Timeline.Swap)
+	case isLeftOn && l.role == roleInit && l.readable():
+		l.Problems.Add(problem.NodeBroken, l.Timeline.Swap, "The kubelet exits on a host with swap. Remove this, or set kubelet.fail_swap_on = false.")
+	case isLeftOn: // the cluster's own kubelet config may allow it
+		l.Problems.Add(problem.Doubt{Code: problem.HostTrap}.With(e.Origin()), l.Timeline.Swap, "The kubelet exits on a host with swap, unless the cluster's config lets it run. Remove this, or set kubelet.fail_swap_on = false.")
+	}
+}
+
+func (b *builder) preparesHost() bool {
+	return b.preparesUnasked || len(b.Set.Pending(prepareHost)) > 0
+}
 
 // leavesBridgeAlone is the first minor version whose preflight does not ask for br_netfilter (preflight/checks_linux.go).
 const leavesBridgeAlone = 30
@@ -60,7 +97,7 @@ func (b *builder) neededSysctls(k *kubelet.Lowered) map[string]string {
 func (b *builder) addresses() []value.Value {
 	endpoint := b.Set.Value(b.endpointKey()...)
 	endpoint.Text, _, _ = SplitEndpoint(endpoint.Text)
-	return []value.Value{endpoint, b.Set.Value(key(b.nodeKind(), b.localAPI()+"advertiseAddress")...)}
+	return []value.Value{endpoint, b.Set.Value(b.addressKey()...)}
 }
 
 func isIPv6(v value.Value) bool { return strings.Contains(v.Text, ":") }
@@ -77,17 +114,26 @@ const (
 	swapOffUnit = "[Service]\nExecStartPre=/bin/sh -c 'swapoff -a'\n"
 )
 
-// lowerHost adds the work of prepare_host, and returns its commands for containerd.
-func (l *lowered) lowerHost() (runtimeCommands string) {
+// lowerHost adds the work of prepare_host, but for containerd's share.
+func (l *lowered) lowerHost() {
+	l.clearEtcdDir()
 	if !l.preparesHost() {
-		return ""
+		return
 	}
 	l.work.AddStep(preparedMark)
 	if !l.kubelet.Value(kubelet.FailSwapOn).IsFalse() {
 		l.work.AddStep(swapOff)
 		l.work.AddFile(l.Image.DropInDir(l.Image.Kubelet)+"/zz-nodeconfig-swap.conf", swapOffUnit, hostos.Public)
 	}
-	return l.runtime.EnableCRI()
+}
+
+// clearEtcdDir is for etcd on a file system of its own, since kubeadm wants its folder empty (DirAvailableCheck, preflight/checks.go).
+// fsck makes that folder again when it needs it.
+func (l *lowered) clearEtcdDir() {
+	if l.isControlPlane() && !l.externalEtcd().IsTrue() {
+		dir := cmp.Or(l.Set.Value(key(clusterKind, "etcd.local.dataDir")...).Text, "/var/lib/etcd")
+		l.work.AddStepTo(work.Last, "rmdir "+shell.Quote(dir+"/lost+found")+" 2>/dev/null || true\n")
+	}
 }
 
 var preflight = &kernel.Preflight{Name: "kubeadm's preflight", Code: problem.KubeadmRole}

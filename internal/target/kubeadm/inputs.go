@@ -14,11 +14,12 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
-// components has each map of extra arguments, with its place in ClusterConfiguration and its patch target.
-var components = [...]struct{ input, path, pod string }{
+// component is a program of the control plane: its map of extra arguments, its place in ClusterConfiguration, and its patch target.
+type component struct{ input, path, pod string }
+
+var components = [...]component{
 	{"api_server_extra_args", "apiServer", "kube-apiserver"}, {"controller_manager_extra_args", "controllerManager", "kube-controller-manager"},
 	{"scheduler_extra_args", "scheduler", "kube-scheduler"}, {"etcd_extra_args", "etcd.local", "etcd"},
 }
@@ -43,12 +44,17 @@ func (b *builder) ReadInputs() {
 	}
 	b.readRole(block)
 	b.readPatches(block.Attr("patches"))
-	b.runtime.ReadBlock(b.Image.RuntimeConfig)
-	b.runtime.ImplySpec()
+	b.findRuntime()
 	b.readPrepareHost(block.Attr(prepareHost))
-	b.findRuntimeDefaults()
-	b.runtime.CompleteRunc(!b.startsItself() && !work.HasRunner(b.Node))
+	b.readInstall(block)
+	if b.hasContainerd() {
+		b.readContainerd(block.Attr(prepareHost))
+	}
 	b.Kubelet.AllowSwap()
+	b.keepSwap()
+	if !b.kubeletIsBeside() {
+		b.Kubelet.ImplyFollowers()
+	}
 	if b.role == noRole {
 		b.Set.AddUnreadable(name)
 		b.findPorts()
@@ -56,6 +62,7 @@ func (b *builder) ReadInputs() {
 		b.readForRole(block)
 	}
 	proxy.Read(b.Node, b.direct())
+	b.implyProxyPatches()
 }
 
 // readForRole reads the inputs whose place in kubeadm's config depends on the role.
@@ -71,7 +78,7 @@ func (b *builder) readForRole(block value.Cursor) {
 		b.readJoin(block)
 	}
 	if b.role != roleWorker {
-		b.addInput(block.Attr("advertise_address"), setting.Plain, b.nodeKind(), b.localAPI()+"advertiseAddress", nil)
+		b.readAdvertiseAddress(block.Attr("advertise_address"))
 		b.addInput(b.Config.Attr("ports", "api_server"), setting.Plain, b.nodeKind(), b.localAPI()+"bindPort", nil)
 		b.Input(block.Attr("control_plane_taint"), setting.Plain, name, "control_plane_taint")
 		b.readPKI(block.Attr("pki"))
@@ -104,7 +111,11 @@ func (b *builder) readRole(block value.Cursor) {
 // hasOwnInputs reports whether it is certain that an input is set which only kubeadm's config can carry.
 func (b *builder) hasOwnInputs() bool {
 	ports := b.Config.Get("ports").Replace(value.Value{}, "kubelet")
-	return slices.ContainsFunc([]value.Value{b.Config.Get(name).Replace(value.Value{}, prepareHost), b.Config.Get(node.Cluster), ports}, func(block value.Value) bool {
+	own := b.Config.Get(name)
+	for _, ofTheHost := range []string{prepareHost, install, packageRepository} {
+		own = own.Replace(value.Value{}, ofTheHost)
+	}
+	return slices.ContainsFunc([]value.Value{own, b.Config.Get(node.Cluster), ports}, func(block value.Value) bool {
 		return slices.ContainsFunc(block.Keys(), func(input string) bool {
 			v := block.Get(input)
 			return v.IsKnown() && !v.IsEmpty() && !v.IsOnlyUnknown()
@@ -169,6 +180,7 @@ func (b *builder) readInit(block value.Cursor) {
 		}
 	}
 	b.readVersion()
+	b.implyPause()
 	if b.fixed == nil {
 		b.implyDomain()
 		b.implyKubeProxy()

@@ -11,6 +11,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
@@ -35,7 +36,11 @@ type lowered struct {
 	proxy, services []ports.Listener
 	work            *work.Work
 	// plan is everything that the node gets beyond the existing data.
-	plan *work.Plan
+	plan  *work.Plan
+	start work.Start
+	// extraArgs are the kubelet's, in kubeadm's config, and dropIn the file that has its other settings. Either may be empty.
+	extraArgs value.Value
+	dropIn    string
 	// configFile is the text that kubeadm will read.
 	configFile string
 	// rewritten is the path of that file, if it is the existing data's and is written again.
@@ -52,15 +57,24 @@ func (b *builder) Lower() target.Lowered {
 		services: b.serviceListeners(),
 	}
 	l.work = work.CollectForRunner(b.Node, b.neededSysctls(l.kubelet))
+	l.lowerInstall()
 	if b.kubeletIsBeside() {
 		l.lowerBeside()
-	} else if patch := l.kubeletPatch(); !patch.IsEmpty() {
-		l.work.AddFile(b.kubeletPatchPath(), patch.JSON()+"\n", hostos.Private)
+	} else {
+		l.lowerKubelet()
 	}
 	where := l.lowerConfig()
+	l.lowerNode()
+	l.hideProxyLogin()
 	l.work.AddAtBoot("")
+	l.lowerHost()
 	l.lowerRuntime()
-	l.plan = l.work.Plan(runner, l.start(where))
+	l.start = l.newStart(where)
+	if l.work.NeedsRunner(l.start) || l.preparesHost() {
+		l.plan = l.work.Plan(runner, l.start)
+	} else {
+		l.plan = l.work.LightPlan(l.start)
+	}
 	return l
 }
 
@@ -80,16 +94,6 @@ func (l *lowered) lowerConfig() (where string) {
 		l.work.AddFile(where, l.configFile, hostos.Private)
 	}
 	return where
-}
-
-// lowerRuntime adds the work of prepare_host, and lays the new keys over containerd's config.
-func (l *lowered) lowerRuntime() {
-	edits, edit := l.runtime.Edit()
-	spec, fitSpec := l.runtime.Spec()
-	enableCRI := l.lowerHost()
-	l.restartsRuntime = l.work.Restart || enableCRI+fitSpec+edit != ""
-	l.work.ConfigureRuntime(enableCRI+fitSpec+edit, l.runtimeIsLate || l.installsLate())
-	l.work.Files = slices.Concat(l.work.Files, edits, spec)
 }
 
 func (l *lowered) KubeletOnNode() *kubelet.Lowered { return l.kubelet }

@@ -63,7 +63,7 @@ func (b *builder) checkNetworks() {
 		service = &setting.Entry{Value: value.Str(defaultServices.String()), At: at, Name: at, Show: setting.Plain}
 	}
 	advertised, _ := netip.ParseAddr(b.Set.Value(key(b.nodeKind(), b.localAPI()+"advertiseAddress")...).Text)
-	address, err := netip.ParseAddr(b.Config.Get(name, "advertise_address").Text)
+	address, err := netip.ParseAddr(firstAddress(b.Config.Get(name, "advertise_address")).Text)
 	if err != nil && !advertised.IsUnspecified() {
 		address = advertised
 	}
@@ -141,9 +141,6 @@ func (b *builder) checkNodeMask(e *setting.Entry, pods netip.Prefix) {
 	kubeadmSkipsCheck := allocates.Text == "false" && b.Kubelet.Version.Minor >= skipsNodeMask
 	if mayBeOff || kubeadmSkipsCheck {
 		return
-	}
-	if own := b.Set.Get(argKey(flag)...); own != nil && own.Value.Kind == value.String && !isTemplate(own.Value.Text) && own.Value.Convert(value.Number).Kind != value.Number {
-		own.Report(b.Problems, problem.ValueInvalid, "This must be a whole number.")
 	}
 	bits := int64(pods.Bits())
 	misfits := func(size value.Value) (mask int64, is bool) {

@@ -21,7 +21,7 @@ import (
 
 const kubeletTarget = "kubeletconfiguration"
 
-// KubeletPatch is the file that carries one node's kubelet settings. A KubeletConfiguration in the
+// KubeletPatch is the file that carries kubelet settings of one node. A KubeletConfiguration in the
 // config would reach every node on init, and none on a join.
 const KubeletPatch = kubeletTarget + "+merge.json"
 
@@ -94,7 +94,8 @@ func (b *builder) readExistingPatches() {
 	for _, w := range written {
 		at, line := w.Lines()
 		p, _ := b.parsePatch(path.Base(w.Path), w.Content, at, line)
-		if p.target != kubeletTarget && !strings.HasSuffix(w.Path, "-port+json.json") {
+		isOwn := strings.HasSuffix(w.Path, portPatchEnd) || strings.Contains(path.Base(w.Path), impliedPatch)
+		if p.target != kubeletTarget && !isOwn {
 			b.podPatches = append(b.podPatches, p)
 		} else if p.target == kubeletTarget {
 			for _, doc := range b.kubeletDocuments(p) {
@@ -138,6 +139,24 @@ func (b *builder) readPatches(c value.Cursor) {
 			b.addFile(b.patchesDir(), file, value.Str(text), hostos.Private, item)
 		}
 	}
+}
+
+// impliedPatch follows the target in the name of a patch of implyPatch.
+const impliedPatch = "-nodeconfig-"
+
+// implyPatch adds a patch that an input needs. It takes the place of an earlier rendering's.
+func (b *builder) implyPatch(file string, patch value.Value, from value.Cursor) {
+	dir := b.patchesDir()
+	if dir == "" || patch.HasUnknown() {
+		b.Set.AddUnknown(node.Files)
+		return
+	}
+	e := node.FileEntry(path.Join(dir, file), value.Str(patch.JSON()+"\n"), hostos.Private, from)
+	if earlier := b.Set.Given(e.Key...); earlier.IsKnown() && !value.Equal(earlier, e.Value) {
+		b.Set.Forget(setting.Existing, e.Key)
+	}
+	e.Rank = setting.Baseline
+	b.Set.Add(e)
 }
 
 // lacksPod reports whether it is certain that kubeadm does not make a patch's target on this node.

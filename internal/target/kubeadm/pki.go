@@ -18,6 +18,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -167,6 +168,9 @@ func (b *builder) readHashes(block value.Cursor) {
 // checkPKI runs after the merge, so that files from any source count.
 func (b *builder) checkPKI() {
 	lacks := func(file string) bool { return b.Set.Value(node.Files, path.Join(b.pkiDir(), file)).IsNull() }
+	if b.mayFetchKeys() {
+		lacks = func(string) bool { return false }
+	}
 	ca := b.Set.Get(node.Cluster, node.CA)
 	if b.role == roleInit && ca != nil && lacks("ca.crt") {
 		ca.Report(b.Problems, problem.KubeadmRole, "Without the key, kubeadm init makes another CA, and no node that trusts this one could join. Set kubeadm.pki.ca_key.")
@@ -191,3 +195,25 @@ func (b *builder) checkPKI() {
 		b.Problems.Add(problem.ValueMissing, problem.At(name, "pki"), "A further control plane needs the cluster's keys, and lacks %s. Give it the whole pki block, or certificate_key.", strings.Join(missing, ", "))
 	}
 }
+
+// mayFetchKeys reports whether a script may bring the cluster's keys before kubeadm runs, which is kubeadm's manual certificate distribution.
+func (b *builder) mayFetchKeys() bool {
+	dir := path.Clean(b.pkiDir())
+	isThere := func(file string) bool {
+		return file == path.Dir(dir) || file == dir || strings.HasPrefix(file, dir+"/")
+	}
+	comesFirst := func(step int, source timeline.Source) bool {
+		return source != timeline.ExistingData || b.call == nil || step < b.call.Step
+	}
+	unpacks := func(c timeline.Command) bool {
+		isInFolder := slices.ContainsFunc(c.Args(), func(arg string) bool { return isThere(c.Path(arg[strings.IndexByte(arg, '=')+1:])) })
+		return isInFolder && !slices.Contains(bringNothing, c.Program()) && c.Phase != timeline.AfterKubelet && comesFirst(c.Step, c.Source)
+	}
+	writes := func(c timeline.Change) bool {
+		return isThere(c.Path) && c.Command != nil && c.Phase != timeline.AfterKubelet
+	}
+	return b.MayChangeMore() || slices.ContainsFunc(b.Timeline.Commands(), unpacks) || slices.ContainsFunc(b.Timeline.AllChanges(), writes) || b.Timeline.HasForeignScriptWith(dir)
+}
+
+// bringNothing are the programs that put no key into a folder that they are given.
+var bringNothing = strings.Fields("mkdir chmod chown chgrp ls stat test [ echo printf cat rm restorecon kubeadm")

@@ -59,7 +59,9 @@ func portsIn(v value.Value) []string {
 	return found
 }
 
-func (s service) patchFile() string { return s.pod + "-port+json.json" }
+func (s service) patchFile() string { return s.pod + portPatchEnd }
+
+const portPatchEnd = "-port+json.json"
 
 var patchedPort = regexp.MustCompile(`(\d+)"}`)
 
@@ -181,6 +183,9 @@ func (b *builder) addEtcdFlags(s service, c value.Cursor) {
 	add := func(flag, text string) {
 		b.Set.Add(setting.Entry{Key: s.argKey(flag), Value: value.Str(text), At: c.At(), Name: c.Path, Rank: setting.Input, Show: setting.Plain})
 	}
+	if s.input == "etcd" && b.isMoved(s) {
+		b.annotateEtcd(b.givenOr(s.argKey("advertise-client-urls"), texts["advertise-client-urls"]), c)
+	}
 	for _, flag := range s.flags {
 		if b.hasEtcdFlag(s, flag, c.Text) {
 			continue
@@ -190,6 +195,16 @@ func (b *builder) addEtcdFlags(s service, c value.Cursor) {
 			add("name", "default")
 		}
 	}
+}
+
+// annotateEtcd corrects the annotation by which an upgrade finds etcd. kubeadm always writes port 2379 there (phases/etcd/local.go).
+func (b *builder) annotateEtcd(urls value.Value, by value.Cursor) {
+	if b.fixed != nil {
+		return
+	}
+	var patch value.Value
+	patch.Put(firstAddress(urls), "metadata", "annotations", "kubeadm.kubernetes.io/etcd.advertise-client-urls")
+	b.implyPatch("etcd"+impliedPatch+"url+merge.json", patch, by)
 }
 
 // hasEtcdFlag reports whether a flag needs no new value. One that the user gave for its address stays, if it has the port.
@@ -237,6 +252,11 @@ func (b *builder) portPatch(s service, port string) string {
 	}
 	for _, where := range places {
 		patch.Items = append(patch.Items, op("replace", where, number))
+	}
+	// A later kubeadm adds a readiness probe on the standard port. This operation holds whether that is there or not.
+	if b.Kubelet.Version.Minor < s.readySince && s.readySince != never {
+		const probes = "/spec/containers/0/"
+		patch.Items = append(patch.Items, value.StringMap(map[string]string{"op": "copy", "from": probes + "livenessProbe", "path": probes + "readinessProbe"}))
 	}
 	return patch.JSON() + "\n"
 }

@@ -21,7 +21,6 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	b.envelope.Read(text, at)
 	b.lastStep = b.Timeline.Step()
 	work.ReadEarlierSteps(b.Node)
-	linux.ReadTimeline(b.Node)
 	b.calls, _ = b.Timeline.Calls(isKubeadm)
 	if len(b.calls) > 0 {
 		b.call = &b.calls[0]
@@ -34,6 +33,8 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 	b.fixed = b.whyFixed()
 	b.readRuntime()
 	b.readRoleAndConfig(at)
+	b.findRuntime() // whose drop-ins are read next
+	linux.ReadTimeline(b.Node)
 	b.readExistingPatches()
 	for _, c := range b.Timeline.Changes(environmentFiles...) {
 		b.flags[setting.Existing] = append(b.flags[setting.Existing], kubelet.Words(lastFlags(c), c.At, b.Problems)...)

@@ -15,7 +15,8 @@ func (l *lowered) Render() target.Document {
 	doc := l.envelope.Wrap(plan)
 	doc.Outputs = value.Fields{
 		"kubeadm_config":  value.Str(l.configFile),
-		"kubeadm_files":   value.StringMap(l.plan.AsText(l.existingFiles())),
+		"kubeadm_files":   value.StringMap(l.work.Plan(runner, l.start).AsText(l.existingFiles())),
+		joinName:          l.join(),
 		"listening_ports": l.listeningPorts(),
 	}
 	return doc

@@ -6,7 +6,11 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
 // reached is the last step of the existing data that has run when the provider's steps do.
@@ -60,8 +64,10 @@ func (b *builder) readRuntime() {
 	b.runtime.ReadEdits()
 }
 
+var installers = []string{"apt", "apt-get", "dnf", "yum", "zypper", "dpkg", "rpm", "tar"}
+
 func installsRuntime(c shell.Call) bool {
-	return slices.Contains([]string{"apt", "apt-get", "dnf", "yum", "zypper", "dpkg", "rpm", "tar"}, c.Program()) &&
+	return slices.Contains(installers, c.Program()) &&
 		slices.ContainsFunc(c.Args(), func(a string) bool { return strings.Contains(a, "containerd") || strings.HasPrefix(a, "docker") })
 }
 
@@ -76,7 +82,53 @@ func (b *builder) findRuntimeDefaults() {
 	}
 }
 
+// readContainerd reads the runtime block, and what containerd needs in order to go with the kubelet.
+func (b *builder) readContainerd(prepare value.Cursor) {
+	b.runtime.ReadBlock(b.Image.RuntimeConfig)
+	b.runtime.ImplySpec()
+	switch {
+	case prepare.IsTrue() || prepare.IsUnknown():
+		b.runtime.FollowDriver(prepare)
+	case b.preparesUnasked:
+		b.runtime.OfferDriver(prepare.At())
+	}
+	b.findRuntimeDefaults()
+	b.runtime.CompleteRunc(!b.startsItself() && !work.HasRunner(b.Node))
+}
+
+// lowerRuntime lays the new keys over containerd's config, and has the runtime restart if it would miss a change.
+func (l *lowered) lowerRuntime() {
+	isLate := l.runtimeIsLate || l.installsLate()
+	if !l.hasContainerd() {
+		l.work.ConfigureRuntime("", true)
+		return
+	}
+	edits, edit := l.runtime.Edit()
+	spec, makeSpecs := l.runtime.Spec()
+	commands := ""
+	if l.preparesHost() {
+		commands = l.runtime.EnableCRI()
+	}
+	if edit+makeSpecs != "" {
+		commands += l.runtime.EnsureConfig() + l.runtime.KeepBefore() + makeSpecs + edit
+	}
+	l.restartsRuntime = l.work.Restart || commands != ""
+	isAsked := func(e *setting.Entry) bool { return e.Rank != setting.Baseline }
+	// kubeadm finds another runtime by its socket, which no input has to name.
+	mayHaveOther := l.preparesUnasked && !l.work.Restart && len(l.Set.Pending(unit.Rlimits)) == 0 && !slices.ContainsFunc(l.Set.Pending(containerd.Domain), isAsked)
+	if mayHaveOther && !isLate {
+		l.work.OfferToRuntime(commands)
+	} else {
+		l.work.ConfigureRuntime(commands, isLate)
+	}
+	l.work.Files = slices.Concat(l.work.Files, edits, spec)
+}
+
 func (l *lowered) checkRuntime() {
+	if !l.hasContainerd() {
+		l.checkOtherRuntime()
+		return
+	}
 	l.runtime.CheckConfig(l.kubelet)
 	l.runtime.CheckOwnSpecs()
 	l.checkRestart()

@@ -1,4 +1,4 @@
-// Package kubeadm is the target for hosts that have kubeadm, the kubelet and containerd installed.
+// Package kubeadm is the target for Linux hosts that kubeadm makes into nodes.
 // Paths in its comments are under cmd/kubeadm/app in kubernetes/kubernetes.
 package kubeadm
 
@@ -83,7 +83,8 @@ func outputs() []schema.Attr {
 	text := schema.String
 	return []schema.Attr{
 		schema.Result("kubeadm_config", text, "On `kubeadm`: the file for `kubeadm --config`.").Secret(),
-		schema.Result("kubeadm_files", schema.MapOf(text), "On `kubeadm`, for hosts without cloud-init: every file by absolute path. Write them, then run `bash /var/lib/nodeconfig/bootstrap.sh`.").Secret(),
+		schema.Result("kubeadm_files", schema.MapOf(text), "On `kubeadm`, for a tool that only writes files: every file by absolute path. Write them on a new host, then run `bash /var/lib/nodeconfig/bootstrap.sh`.").Secret(),
+		target.HostScript, joinOutput(),
 		schema.Result("listening_ports", schema.ListOf(schema.Object(map[string]schema.Type{"port": schema.Number, "protocol": text, "purpose": text, "loopback": schema.Bool})),
 			"On `kubeadm`: the ports that the node listens on, for firewalls and health checks. `loopback` marks those that no other host reaches."),
 	}
@@ -91,14 +92,15 @@ func outputs() []schema.Attr {
 
 func block() schema.Block {
 	args := func(attr, whose string) schema.Attr {
-		return schema.TextMap(attr, "sample", "yes", "Flags for "+whose+", without the dashes. They are for the whole cluster, so only `init` takes them.").InLayers(layer.FlagMap{})
+		return schema.TextMap(attr, "sample", "yes", "Flags for "+whose+", without the dashes. They are for the whole cluster, so only `init` takes them. They are checked against the program of `kubernetes_version`.").InLayers(layer.FlagMap{})
 	}
+	const byDefault = "The default is `true` where the provider makes the kubeadm call."
 	pem := func(attr, doc string) schema.Attr { return schema.Text(attr, certs.SampleCA, doc) }
 	return schema.Block{
 		Name: name, Doc: "What only kubeadm has.",
 		Attrs: []schema.Attr{
 			schema.Text("role", roleInit, "`init` for the first control plane, `control_plane` for a further one, or `worker`."),
-			schema.Text("advertise_address", "192.0.2.17", "This node's address: the API server's on a control plane, and the kubelet's `--node-ip` unless a flag gives another."),
+			schema.Text("advertise_address", "192.0.2.17", "This node's address: the API server's on a control plane, and the kubelet's `--node-ip` unless a flag gives another. For dual stack give one of each family, with a comma between them; the API server takes the first."),
 			schema.Text("node_name", "sample", "The Node's name. The default is the host's."),
 			schema.Text("token", "sample.0123456789abcdef", "The bootstrap token, which `init` creates and a join uses.").Secret(),
 			schema.Text("token_ttl", "0", "How long the token lasts; `0` is for ever, and kubeadm's default is `24h`. On a join, repeat the value that `init` was given."),
@@ -106,12 +108,14 @@ func block() schema.Block {
 			schema.Boolean("unsafe_skip_ca_verification", true, "Joins without verifying the CA, so that anyone who has the token can pose as the cluster."),
 			schema.Text("certificate_key", strings.Repeat("1", 64), "The key under which `init` uploads its certificates for two hours, and a further control plane fetches them. `pki` does not expire.").Secret(),
 			schema.Boolean("control_plane_taint", false, "`false` lets ordinary pods run on this control plane."),
-			schema.Boolean(prepareHost, true, "Makes a stock host fit: swap off unless `kubelet.fail_swap_on` is false, `br_netfilter` and its sysctls, containerd's CRI plugin on, and runc's cgroup driver equal to the kubelet's."),
+			schema.Boolean(prepareHost, false, "Makes a stock host fit: swap off unless `kubelet.fail_swap_on` is false, `br_netfilter` and its sysctls, containerd's CRI plugin on, and runc's cgroup driver equal to the kubelet's. "+byDefault),
+			schema.Boolean(install, false, "After the `before_runtime` scripts, installs what the host lacks of containerd, and of the kubelet, kubeadm and kubectl of `kubernetes_version`, by apt or dnf. "+byDefault),
+			schema.Text(packageRepository, "https://mirror.example.com/kubernetes", "A mirror of the Kubernetes packages, for `install`: the URL that stands for `"+upstreamPackages+"`, or that of one minor version's folder, which ends as in `/v1.34`."),
 			schema.Texts("cert_sans", "sample.example.com", "Further names and addresses for the API server's certificate. Only `init` takes them.").InLayers(layer.Set{}),
 			args("api_server_extra_args", "the API server"), args("controller_manager_extra_args", "the controller manager"),
 			args("scheduler_extra_args", "the scheduler"), args("etcd_extra_args", "local etcd"),
 			schema.Passthrough("extra_config", value.MapOf(value.Fields{"kind": value.Str(clusterKind), "imageRepository": value.Str("registry.example.com")}),
-				"More of kubeadm's config: an object, YAML text, or a list of these, each with its `kind`. Keys, conflicts and ports are checked.").InLayers(configLayers).Holding(kubelet.Inside(kubelet.Kind + ".")),
+				"More of kubeadm's config: an object, YAML text, or a list of these, each with its `kind`. Keys, conflicts and ports are checked. The init node's `KubeletConfiguration` is the whole cluster's.").InLayers(configLayers).Holding(kubelet.Inside(kubelet.Kind + ".")),
 			schema.Passthrough("patches", value.MapOf(value.Fields{"kube-apiserver.yaml": value.Str("metadata: {labels: {sample: x}}\n")}),
 				"kubeadm's patches by file name, such as `kube-apiserver+strategic.yaml`, each as text or as an object. Conflicts and ports are checked.").InLayers(patchLayers{}),
 		},

@@ -45,7 +45,7 @@ func (l *lowered) configText(hasPatches bool) string {
 	if l.kubeletIsBeside() {
 		delivery = kubelet.Delivery{}
 	}
-	register("kubeletExtraArgs", KubeletArgs(l.existingArgs, delivery))
+	register("kubeletExtraArgs", l.extraArgs.Or(KubeletArgs(l.existingArgs, kubelet.Delivery{})))
 	keep := l.Set.Get(name, "control_plane_taint")
 	register("taints", l.existingTaints)
 	changesOwnTaint := keep != nil && keep.IsPending()
@@ -64,7 +64,7 @@ func (l *lowered) configText(hasPatches bool) string {
 	}
 	shared := l.sharedKubelet.Value
 	if l.role == roleInit {
-		shared = WithHealth(shared, l.Set)
+		shared = WithHealth(l.withClusterKubelet(shared), l.Set)
 	}
 	if shared.MayBeSet() {
 		docs = append(docs, l.api.Document(kubelet.Kind, shared))
@@ -84,16 +84,4 @@ func WithHealth(shared value.Value, set *setting.Set) value.Value {
 		}
 	}
 	return shared
-}
-
-// kubeletPatch is this node's own settings. A join also undoes what WithHealth may have left in the cluster's.
-func (l *lowered) kubeletPatch() value.Value {
-	patch := l.kubelet.Config.Clone()
-	isOwnJoin := l.role != roleInit && l.config == nil && l.call == nil
-	for _, field := range healthFields {
-		if isOwnJoin && patch.Get(field.Keys()...).IsNull() {
-			patch.Put(field.Default(), field.Keys()...)
-		}
-	}
-	return patch
 }

@@ -20,3 +20,5 @@
 "kubeadm ignores a ClusterConfiguration": an existing config is often shared by every role
 "makes config_path": it compares two inputs
 "so Linux could not run it": a script block runs the file
+"This folder has the packages of": it compares two inputs
+"is not a URL such as https://mirror": existing data has no such setting

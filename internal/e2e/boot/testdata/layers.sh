@@ -1,7 +1,7 @@
 #!/bin/bash
 # Makes base.tar, which every image has, and images/NAME.tar, which is the rest of one image.
 set -euo pipefail
-out=$1 disk=$2 kubernetes=$3 etcd=$4
+out=$1 disk=$2 kubernetes=$3 etcd=$4 older=$5 older_version=$6
 here=$(realpath "$(dirname "$0")")
 libraries=lib/x86_64-linux-gnu
 mkdir -p "$out"/{base/{bin,tmp},images/{pause,busybox,coredns}}
@@ -20,10 +20,11 @@ install "$here/pods/idle" base/
 
 for name in kube-{apiserver,controller-manager,scheduler}; do
   install -D "$kubernetes/$name" -t "images/$name/usr/local/bin"
+  install -D "$older/$name" -t "images/${name}_v$older_version/usr/local/bin"
 done
 
 install -D "$etcd" -t images/etcd/opt
-install -D "$here/pods/etcd" -t images/etcd/usr/local/bin
+install -D "$here/pods/etcd" "$kubernetes/etcdctl" -t images/etcd/usr/local/bin
 
 install -D "$kubernetes/kube-proxy" -t images/kube-proxy/opt
 install -D "$here/pods/kube-proxy" "$disk/usr/sbin/xtables-nft-multi" -t images/kube-proxy/usr/local/bin

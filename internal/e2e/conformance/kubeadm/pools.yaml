@@ -47,7 +47,7 @@
 - {path: ClusterConfiguration/dns/disabled, values: &boolean [[true, false], ["yes"]]}
 - {path: ClusterConfiguration/proxy/disabled, values: *boolean}
 - {path: ClusterConfiguration/apiServer/timeoutForControlPlane, values: &period [[4m, 90s, 1h30m], ["240", 1d, 4 min]]}
-- {path: ClusterConfiguration/apiServer/extraArgs, input: kubeadm/api_server_extra_args, values: [[{audit-log-maxage: "30"}, {feature-gates: "A=true,B=false", profiling: "false"}], [{"": a}]]}
+- {path: ClusterConfiguration/apiServer/extraArgs, input: kubeadm/api_server_extra_args, values: [[{audit-log-maxage: "30"}, {feature-gates: "MemoryQoS=true,AllAlpha=false", profiling: "false"}], [{"": a}]]}
 - {path: ClusterConfiguration/scheduler/extraArgs, input: kubeadm/scheduler_extra_args, values: [[{v: "2"}, {bind-address: 0.0.0.0}], []]}
 - {path: ClusterConfiguration/apiServer/extraVolumes, values: [
     [[{name: audit, hostPath: /var/log/audit, mountPath: /var/log/audit, pathType: DirectoryOrCreate}], [{name: a, hostPath: /a, mountPath: /a, readOnly: true}]],

@@ -3,7 +3,6 @@
 package runtime_test
 
 import (
-	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -27,6 +26,8 @@ func boot(t *testing.T, s *sample, m *machine.Machine, outputs value.Value) erro
 		images.AL2(m)
 	case "kubeadm":
 		images.Host(m)
+		m.Record("kubectl", "swapoff")
+		m.Write("/usr/local/bin/kubelet", fmt.Sprintf("#!/bin/sh\necho Kubernetes v1.%d.0\n", s.minor))
 		m.Write("/usr/local/bin/kubeadm", "#!/bin/sh\nmkdir -p /etc/kubernetes && touch /etc/kubernetes/kubelet.conf\n")
 	case "al2023":
 		n, err := nodeadm.Decode(t, outputs.Get("rendered").Text)
@@ -50,7 +51,7 @@ func runParts(t *testing.T, m *machine.Machine, parts []value.Value) error {
 			scripts = append(scripts, content)
 		case "text/cloud-config":
 			for _, file := range testkit.YAML(t, content).Get("write_files").Items {
-				m.Write(file.Get("path").Text, decoded(t, file))
+				m.Write(file.Get("path").Text, testkit.WrittenContent(t, file))
 			}
 		}
 	}
@@ -60,18 +61,6 @@ func runParts(t *testing.T, m *machine.Machine, parts []value.Value) error {
 		}
 	}
 	return nil
-}
-
-func decoded(t *testing.T, file value.Value) string {
-	t.Helper()
-	if file.Get("encoding").IsNull() {
-		return file.Get("content").Text
-	}
-	content, err := base64.StdEncoding.DecodeString(file.Get("content").Text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
 }
 
 func run(m *machine.Machine, script string) error {

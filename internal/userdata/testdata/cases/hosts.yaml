@@ -12,7 +12,7 @@ x:
   - &install apt-get update && apt-get install -y containerd
   - &proxy {https: "http://proxy.test:3128", no_proxy: [.example.com, 10.96.0.0/12]}
 cases:
-  - {name: what every node gets, config: *worker, rendered: [net.ipv4.ip_forward = 1, systemctl enable, WantedBy=multi-user.target, "!bridge-nf-call", "!ipv6.conf"]}
+  - {name: what every node gets, config: *worker, rendered: [net.ipv4.ip_forward = 1, WantedBy=multi-user.target, "!ipv6.conf"]}
   - {name: forwarding for IPv6, config: {cluster: {pod_cidr: "fd00::/56"}}, rendered: [net.ipv6.conf.all.forwarding = 1]}
   - {name: the bridge on the oldest version, config: {kubernetes_version: 1.29.4}, rendered: [net.bridge.bridge-nf-call-iptables = 1, modprobe br_netfilter]}
   - {name: kernel defaults, config: {kubelet: {protect_kernel_defaults: true}}, rendered: [kernel.panic = 10, kernel.panic_on_oops = 1, vm.overcommit_memory = 1]}
@@ -84,7 +84,7 @@ cases:
   - {name: the same by a flag, config: {kubelet: {flags: [--rotate-server-certificates]}}, problems: [kubelet-trap approve]}
   - {name: which a script approves, config: {kubelet: {server_tls_bootstrap: true}, script: [{phase: after_kubelet, content: kubectl get csr -o name | xargs kubectl certificate approve}]}}
 
-  - {name: a soft limit, config: {runtime: {<<: *nofile, handler: [{name: crun, binary: /usr/bin/crun}]}}, rendered: [LimitNOFILE=65536:1048576, runtimes.crun, base_runtime_spec, runtimes.runc, base_runtime_spec, '"soft": 65536, "hard": 1048576']}
+  - {name: a soft limit, config: {runtime: {<<: *nofile, handler: [{name: crun, binary: /usr/bin/crun}]}}, rendered: [LimitNOFILE=65536:1048576, soft=65536 hard=1048576, runtimes.crun, spec-crun.json, runtimes.runc, spec-runc.json]}
   - {name: equal limits need no spec, config: {runtime: {rlimit: [{name: nofile, soft: 65536, hard: 65536}]}}, rendered: ["!base_runtime_spec"]}
   - {name: a hard limit that the kernel may not allow, config: {runtime: {rlimit: [{name: nofile, soft: 1024, hard: 2000000}]}}, rendered: [/proc/sys/fs/nr_open]}
   - name: a soft limit beside a spec of one's own
@@ -100,7 +100,7 @@ cases:
       sysctls: {vm.swappiness: 1}
       trusted_cas: [CA_PEM]
       script: [{phase: before_runtime, content: "apt-get install -y containerd\ncontainerd config default >/etc/containerd/config.toml\nsysctl -w vm.swappiness=2"}]
-    rendered: [before_runtime/001-script-1, first/001, update-ca-certificates, setup/001, containerd config dump]
+    rendered: [before_runtime/001-script-1, runtime/001, containerd config dump, first/001, update-ca-certificates, setup/001]
   - name: the phases on AL2023
     config: {<<: *al2023, sysctls: {vm.max_map_count: 1}, trusted_cas: [CA_PEM], script: [{content: echo second}, {phase: before_runtime, content: sysctl --system}]}
     rendered: [update-ca-trust, "run /var/lib/nodeconfig/before_runtime/002-script-2\n", sysctl -p, run /var/lib/nodeconfig/before_kubelet/001-script-1]
@@ -112,7 +112,7 @@ cases:
 
   - name: a prepared host
     config: {kubeadm: {prepare_host: true}}
-    rendered: [net.bridge.bridge-nf-call-iptables = 1, SystemdCgroup = true, modprobe br_netfilter, swapoff -a, disabled_plugins, containerd config dump]
+    rendered: [net.bridge.bridge-nf-call-iptables = 1, disabled_plugins, containerd config dump, SystemdCgroup = true, modprobe br_netfilter, swapoff -a]
   - name: which keeps its swap and follows the driver
     config: {kubeadm: {prepare_host: true}, kubelet: {fail_swap_on: false, cgroup_driver: cgroupfs}}
     rendered: [SystemdCgroup = false, "!swapoff"]

@@ -83,7 +83,7 @@ cases:
   - {name: etcd's pair without a CA, config: {kubeadm: {extra_config: {<<: *cluster, etcd: {external: {endpoints: ["https://e.test"], certFile: /a, keyFile: /b}}}}}, problems: [value-missing caFile]}
   - {name: etcd without members, config: {kubeadm: {extra_config: {<<: *cluster, etcd: {external: {caFile: /a}}}}}, problems: [value-missing at least one member]}
   - name: local etcd beside external
-    config: {kubeadm: {external_etcd: {endpoints: ["http://e.test"]}, etcd_extra_args: {debug: "true"}, extra_config: {<<: *cluster, etcd: {local: {serverCertSANs: [a.test]}}}}}
+    config: {kubeadm: {external_etcd: {endpoints: ["http://e.test"]}, etcd_extra_args: {enable-pprof: "true"}, extra_config: {<<: *cluster, etcd: {local: {serverCertSANs: [a.test]}}}}}
     problems: [kubeadm-combination etcd_extra_args, kubeadm-combination serverCertSANs]
 
   - {name: capitals in the API server's names, config: {kubeadm: {cert_sans: [Control-1234.lb.example.com]}}}

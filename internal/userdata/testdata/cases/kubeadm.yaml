@@ -38,7 +38,7 @@ cases:
   - name: a port reaches everything
     config: {cluster: {endpoint: "https://cp.test"}, kubeadm: {advertise_address: 192.0.2.1, node_name: a}, ports: {api_server: 16443, etcd: 12379, etcd_peer: 12380, etcd_metrics: 12381, scheduler: 11259, kubelet: 11250}}
     kubeadm_config: ["bindPort: 16443", Port-10250, Port-10259, Port-2379, Port-2380, "cp.test:16443", "https://192.0.2.1:12379", "a=https://192.0.2.1:12380", "http://127.0.0.1:12381"]
-    kubeadm_files: [kube-scheduler-port+json.json, --secure-port=11259, containerPort, '{"port":11250}']
+    kubeadm_files: [kube-scheduler-port+json.json, --secure-port=11259, containerPort, '"port":11250']
     listening_ports: ['{"loopback":true,"port":11259,"protocol":"tcp","purpose":"scheduler"}']
   - {name: a load balancer's port, config: {cluster: {endpoint: "cp.test:443"}, ports: {api_server: 16443}}, kubeadm_config: ["bindPort: 16443", "cp.test:443"]}
   - {name: an IPv6 endpoint, config: {cluster: {endpoint: "2001:db8::1"}}, kubeadm_config: ["[2001:db8::1]:6443"]}
@@ -57,8 +57,8 @@ cases:
 
   - name: kubelet settings stay on this node
     config: {kubelet: {max_pods: 9, cgroups_per_qos: false, extra_config: {enforceNodeAllocatable: []}, eviction_hard: {memory.available: 1Gi}}}
-    kubeadm_config: [enforce-node-allocatable, "directory: /etc/kubernetes/patches", "!KubeletConfiguration"]
-    kubeadm_files: [kubeletconfiguration+merge.json, '"memory.available":"1Gi","nodefs.available":"10%"', '"maxPods":9']
+    kubeadm_config: [config-dir, "!patches", "!KubeletConfiguration"]
+    kubeadm_files: [kubelet.conf.d/001.conf, '"enforceNodeAllocatable":[]', '"memory.available":"1Gi"', '"maxPods":9']
   - {name: a control plane keeps its taint, config: {taint: [{key: a, effect: NoSchedule}]}, kubeadm_config: [node-role.kubernetes.io/control-plane, "key: a"]}
   - {name: unless it is turned off, config: {kubeadm: {control_plane_taint: false}}, kubeadm_config: ["taints: []"]}
   - {name: another runtime, config: {kubelet: {container_runtime_endpoint: "unix:///run/crio.sock"}}, kubeadm_config: [criSocket]}
@@ -108,17 +108,17 @@ cases:
   - name: the existing call is kept
     config: {existing_user_data: *existing, labels: {b: "2"}, kubelet: {pods_per_core: 4}}
     kubeadm_config: [v1beta3, "bindPort: 7443", 'node-labels: "a=1,b=2"', r.test, "maxPods: 20"]
-    rendered: [bootstrap.sh before, kubeadm init --config, "path: /run/kubeadm.yaml", bootstrap.sh after]
+    rendered: [first/001, kubeadm init --config, "path: /run/kubeadm.yaml", "!bootstrap.sh"]
   - name: a call in a script is wrapped
     config: {labels: {b: "2"}, existing_user_data: "#!/bin/bash\ncat >/k.yaml <<E\napiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\nE\nkubeadm init --config=/k.yaml\n"}
-    rendered: [bootstrap.sh before, kubeadm init, "cat >/k.yaml", bootstrap.sh after]
+    rendered: [first/001, kubeadm init, "cat >/k.yaml"]
   - name: the port bug in existing data
     config: {existing_user_data: "#cloud-config\nwrite_files: [{path: /k.yaml, content: \"apiVersion: kubeadm.k8s.io/v1beta3\\nkind: ClusterConfiguration\\napiServer: {extraArgs: {secure-port: '7443'}}\"}]"}
     problems: [port-extra-arg restart for ever]
   - {name: a call with only flags, config: {kubeadm: {role: worker}, labels: {a: b}, existing_user_data: "#!/bin/bash\nkubeadm join cp.test:6443 --token abcdef.0123456789abcdef\n"}, problems: [kubeadm-unverified --discovery-token-ca-cert-hash]}
   - {name: other data is kept, config: {existing_user_data: "#cloud-config\npackages: [jq]\n"}, rendered: [packages, Merge-Type, bootstrap.sh]}
 
-  - {name: the last flags are a source, config: {kubelet: {max_pods: 50}, existing_user_data: &last "#!/bin/sh\necho 'KUBELET_EXTRA_ARGS=\"--max-pods=7 --node-ip=192.0.2.9\"' >/etc/default/kubelet\n"}, problems: [overwritten /etc/default/kubelet]}
+  - {name: the last flags are a source, config: {kubelet: {max_pods: 50}, existing_user_data: &last "#!/bin/sh\necho 'KUBELET_EXTRA_ARGS=\"--max-pods=7 --node-ip=192.0.2.9\"' >/etc/default/kubelet\n"}, problems: [overwritten /etc/default/kubelet, host-trap advertise]}
   - {name: and they count, config: {kubeadm: {advertise_address: 192.0.2.1}, existing_user_data: *last}, effective_kubelet_config: ['"maxPods":7']}
   - {name: the last flags replace taints, config: {taint: [{key: a, effect: NoSchedule}], file: [{path: /etc/sysconfig/kubelet, content: "KUBELET_EXTRA_ARGS=--register-with-taints=b:NoSchedule"}]}, problems: [overwritten taint]}
   - name: steps go just before a call in runcmd

@@ -215,6 +215,9 @@ cases:
   - {name: on a version whose every AMI takes it, config: {<<: *own, kubernetes_version: "1.35"}, problems: [existing-computed]}
   - name: packages behind a proxy
     config: {kubeadm: *init, proxy: &proxy {https: "http://p.test:3128"}, existing_user_data: "#cloud-config\npackages: [jq]\n"}
+    rendered: ['Acquire::https::Proxy "http://p.test:3128";', nodeconfig-no-proxy]
+  - name: on a host with dnf
+    config: {kubeadm: *init, proxy: *proxy, existing_user_data: "#cloud-config\npackages: [jq]\nyum_repos: {a: {baseurl: 'https://a.test'}}\n"}
     problems: [proxy-bypass before_runtime]
   - {name: that apt is given, config: {kubeadm: *init, proxy: *proxy, existing_user_data: "#cloud-config\npackages: [jq]\napt: {proxy: 'http://p.test:3128'}\n"}}
   - name: a client before kubeadm

@@ -28,7 +28,7 @@ cases:
   - {name: every host input on AL2, config: {<<: [*al2, *host], cluster: *cluster}, rendered: [LimitMEMLOCK, try-restart, /etc/eks/bootstrap.sh prod, systemctl start nodeconfig-after-kubelet]}
   - {name: every host input on AL2 under EKS, config: {<<: [*al2, *host], bootstrapped_by: eks}, rendered: [nodeconfig-after-kubelet.service]}
   - {name: every host input beside an AL2 call, config: {<<: [*al2, *host], existing_user_data: *call}, rendered: [nodeconfig_status, /etc/eks/bootstrap.sh prod], problems: [kubelet-trap]}
-  - {name: every host input on a control plane, config: {<<: [*kubeadm, *host], kubeadm: *init}, rendered: [update-ca-certificates, containerd config dump], kubeadm_config: ["maxPerCore: 0"]}
+  - {name: every host input on a control plane, config: {<<: [*kubeadm, *host], kubeadm: *init}, rendered: [containerd config dump, update-ca-certificates], kubeadm_config: ["maxPerCore: 0"]}
   - {name: every host input on a worker, config: {<<: [*kubeadm, *host], kubeadm: *worker, cluster: *join, ignore_checks: [may-be-displaced]}, kubeadm_config: [JoinConfiguration, CA_HASH]}
   - {name: files and scripts on Windows, config: {<<: *windows, cluster: *cluster, script: *scripts, file: [{path: 'C:\a\b.conf', content: a}], windows: {excluded_snat_cidrs: [], kube_proxy_extra_args: [--v=4]}}, rendered: [Write-NodeConfigFile, 001-first, Start-EKSBootstrap, 002-last]}
 

@@ -20,7 +20,7 @@ cases:
   - name: a call in another script does
     config: {<<: *al2, bootstrapped_by: self, sysctls: {vm.swappiness: 1}, existing_user_data: "## template: jinja\n#!/bin/bash\n/etc/eks/bootstrap.sh prod\n"}
     rendered: [*gate]
-  - {name: on kubeadm, config: {target: kubeadm, bootstrapped_by: null, kubeadm: {role: init}, script: *two}, rendered: [It is not required, "!ExecStartPre"]}
+  - {name: on kubeadm, config: {target: kubeadm, bootstrapped_by: null, kubeadm: {role: init}, script: *two}, rendered: [It is not required, "!nodeconfig-ready"]}
   - name: on kubeadm beside a call in another script
     config: {target: kubeadm, bootstrapped_by: null, script: *two, existing_user_data: "## template: jinja\n#!/bin/bash\nkubeadm init\n"}
     rendered: [ExecStartPre=/usr/bin/test -e /var/lib/nodeconfig/prepared]

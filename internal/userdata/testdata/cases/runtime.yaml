@@ -193,7 +193,7 @@ cases:
   - {name: which containerd 2 completes, config: {<<: *kubeadm, runtime: {containerd_version: 2}, file: [{path: /etc/containerd/config.toml, content: *options}]}}
   - name: an old table after the default config
     config: {<<: *kubeadm, runtime: {containerd_version: 2}, existing_user_data: "#!/bin/bash\ncontainerd config default >/etc/containerd/config.toml\ncat >>/etc/containerd/config.toml <<E\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc.options]\nSystemdCgroup = true\nE\n"}
-    problems: [no-effect restart, no-effect config.toml]
+    problems: [no-effect config.toml]
   - {name: a config version that the image lacks, config: {runtime: *migrated, file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 4"}]}, problems: [key-version above 3]}
   - name: keys that containerd 1.6 lacks
     config:

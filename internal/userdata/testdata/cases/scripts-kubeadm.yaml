@@ -67,7 +67,7 @@ cases:
           - {path: /usr/local/bin/setup, content: "#!/bin/bash\napt-get install -y containerd\nkubeadm init --config /k\n"}
         runcmd: [echo first, setup]
     rendered: [before-containerd, ExecStartPre]
-  - {name: does not matter to a label, config: {existing_user_data: *setup}, rendered: [echo first, bootstrap.sh before, setup]}
+  - {name: does not matter to a label, config: {existing_user_data: *setup}, rendered: [echo first, first/001, setup]}
   - name: a file that writes the config and uses it
     config: {existing_user_data: "#!/bin/bash\ncat >/s <<'F'\ncat >/k <<E\napiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\nE\nkubeadm init --config /k\nF\nbash /s\n"}
     rendered: [kubelet.flags.d]
@@ -91,7 +91,7 @@ cases:
         #cloud-config
         write_files: [{path: /k, content: "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\n"}]
         runcmd: [if a; then, [kubeadm, init, --config, /k], else kubeadm init --config /k -v 2, fi]
-    rendered: [if a, bootstrap.sh before, kubeadm, else, bootstrap.sh before, -v 2]
+    rendered: [if a, first/001, kubeadm, else, first/001, -v 2]
   - name: edits after the call
     config:
       kubelet: {max_pods: 50}
@@ -120,7 +120,7 @@ cases:
     problems: [runtime-combination inline]
   - name: another driver in the host's config
     config: {kubeadm: *init, runtime: {containerd_version: 1}, existing_user_data: &cgroupfs "#!/bin/bash\ncat >/etc/containerd/config.toml <<E\nversion = 2\n[plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.runc]\nruntime_type = 'io.containerd.runc.v2'\noptions.SystemdCgroup = false\nE\n"}
-    problems: [no-effect restart, cgroup-driver]
-  - {name: which a kubelet may follow, config: {kubeadm: *init, existing_user_data: *cgroupfs}, problems: [no-effect restart, runtime-version SystemdCgroup]}
+    problems: [cgroup-driver]
+  - {name: which a kubelet may follow, config: {kubeadm: *init, existing_user_data: *cgroupfs}, problems: [runtime-version SystemdCgroup]}
   - {name: containerd's defaults, config: {kubeadm: *init, existing_user_data: &defaults "#!/bin/sh\ncontainerd config default >/etc/containerd/config.toml\n"}, kubeadm_files: [SystemdCgroup = true]}
-  - {name: which a script mends, config: {kubeadm: *init, existing_user_data: *defaults, script: [{content: sed -i s/a/b/ /etc/containerd/config.toml}]}, problems: [no-effect restart]}
+  - {name: which a script mends, config: {kubeadm: *init, existing_user_data: *defaults, script: [{content: sed -i s/a/b/ /etc/containerd/config.toml}]}, problems: []}

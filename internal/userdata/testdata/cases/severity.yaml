@@ -46,7 +46,7 @@ cases:
     problems: [node-broken never joins]
   - name: existing data shows that its host is prepared
     config: {<<: *init, existing_user_data: "#!/bin/bash\ncat >/etc/containerd/config.toml <<E\nversion = 2\n[plugins.'io.containerd.grpc.v1.cri'.containerd]\nsnapshotter = 'zfs'\nruntimes.runc = {runtime_type = 'io.containerd.runc.v2', options = {SystemdCgroup = true}}\nE\n"}
-    problems: [no-effect restart, key-unchecked zfs]
+    problems: [key-unchecked zfs]
     rendered: [zfs]
   - {name: advice passes, config: {<<: *self, target: al2, kubernetes_version: "1.32"}, problems: [target-ended], rendered: [bootstrap.sh]}
   - {name: accepting one thing hides no other, config: {<<: *worker, ignore_checks: [kubelet-trap], kubelet: {server_tls_bootstrap: true, max_pods: 0}}, problems: [node-broken runs no pod]}

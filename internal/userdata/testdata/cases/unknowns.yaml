@@ -19,7 +19,7 @@ cases:
         [plugins."io.containerd.cri.v1.runtime".containerd.runtimes.runc.options]
         SystemdCgroup = false
         END
-    problems: [no-effect restart]
+    problems: []
   - {name: a file in the trust store adds a part, config: {bootstrapped_by: self, cluster: *cluster, file: [{path: /etc/pki/ca-trust/source/anchors/corp.crt, content: CA_PEM}]}, rendered: [update-ca-trust]}
   - {name: a moved etcd without external etcd, config: {<<: *kubeadm, ports: {etcd: 12379}}}
   - name: a label repairs a leading blank line
@@ -42,7 +42,7 @@ cases:
   - {name: etcd's port is free with external etcd, config: {<<: *kubeadm, ports: {api_server: 2379}, kubeadm: {role: init, external_etcd: {endpoints: ["https://etcd.test:2379"]}}}}
   - {name: the default service range is replaced, config: {<<: *kubeadm, cluster: {service_cidr: 172.20.0.0/16, pod_cidr: 10.96.0.0/16}}}
   - {name: a handler that the default names, config: {runtime: {default_handler: crun, handler: [{name: crun, type: io.containerd.runc.v2, binary: /usr/bin/crun}]}}}
-  - {name: a later file sets the driver, config: {<<: *kubeadm, existing_user_data: "#!/bin/sh\ncontainerd config default >/etc/containerd/config.toml\n", script: [{content: "sed -i s/false/true/ /etc/containerd/config.toml"}]}, problems: [no-effect restart]}
+  - {name: a later file sets the driver, config: {<<: *kubeadm, existing_user_data: "#!/bin/sh\ncontainerd config default >/etc/containerd/config.toml\n", script: [{content: "sed -i s/false/true/ /etc/containerd/config.toml"}]}, problems: []}
   - name: a boothook that is not UTF-8
     config: {existing_user_data: "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=B\n\n--B\nContent-Type: text/cloud-boothook\nContent-Transfer-Encoding: base64\n\nIyEvYmluL3NoCiMgY2Fm6Qo=\n--B--\n"}
     unchanged: true

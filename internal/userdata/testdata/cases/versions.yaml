@@ -46,7 +46,7 @@ cases:
         spec: {kubelet: {config: {featureGates: {GenericWorkload: true}}, flags: [--feature-gates=WorkloadWithJob=true]}}
     problems: [kubelet-gate-needed command line alone]
   - {name: a gate that a drop-in turns off too late, config: {kubelet: {feature_gates: {KubeletCrashLoopBackOffMax: false}}}, rendered: [--feature-gates=KubeletCrashLoopBackOffMax=false]}
-  - {name: in the main file it is early enough, config: {<<: *kubeadm, kubelet: {feature_gates: {KubeletEnsureSecretPulledImages: false}}}, kubeadm_config: ["!feature-gates"]}
+  - {name: on kubeadm it is a flag too, config: {<<: *kubeadm, kubelet: {feature_gates: {KubeletEnsureSecretPulledImages: false}}}, kubeadm_config: [feature-gates]}
   - name: an existing drop-in that turns it off
     config:
       existing_user_data: |

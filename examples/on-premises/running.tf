@@ -1,0 +1,48 @@
+# A machine keeps the user data that it was first given, since new user data would replace it.
+resource "terraform_data" "first_boot" {
+  for_each = local.nodes
+
+  input            = local.rendered[each.key].rendered
+  triggers_replace = [each.value.role, each.value.address]
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
+
+# Give each to its machine.
+output "user_data" {
+  sensitive = true
+  value     = { for name, held in terraform_data.first_boot : name => held.input }
+}
+
+variable "booted" {
+  description = "The nodes whose machines are up."
+  type        = set(string)
+  default     = []
+}
+
+# Every later change goes over SSH. Add the machine's id to the triggers, so that a rebuilt one catches up.
+resource "terraform_data" "configuration" {
+  for_each = var.booted
+
+  triggers_replace = [sha256(local.rendered[each.key].host_script)]
+
+  connection {
+    host        = local.nodes[each.key].address
+    user        = "root"
+    private_key = tls_private_key.login.private_key_openssh
+    host_key    = tls_private_key.host[each.key].public_key_openssh
+    agent       = false
+  }
+
+  # In two steps, since the CLI hides the output of a provisioner that has a sensitive value.
+  provisioner "file" {
+    content     = local.rendered[each.key].host_script
+    destination = "/root/nodeconfig.sh"
+  }
+
+  provisioner "remote-exec" {
+    inline = ["trap 'rm /root/nodeconfig.sh' EXIT", "bash /root/nodeconfig.sh"]
+  }
+}

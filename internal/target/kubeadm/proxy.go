@@ -1,0 +1,74 @@
+package kubeadm
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
+)
+
+// kubeadm copies each variable whose name ends in _proxy into the static pods, and into kube-proxy's DaemonSet (util/env.go).
+const withoutLogin = `#!/bin/bash
+for name in http_proxy https_proxy HTTP_PROXY HTTPS_PROXY; do
+  [[ ! ${!name:-} =~ ^([a-z0-9]+://)?.*@(.*)$ ]] || export "$name=${BASH_REMATCH[1]}${BASH_REMATCH[2]}"
+done
+PATH=${PATH//"` + work.ShimsDir + `:"/}
+exec kubeadm "$@"
+`
+
+// hideProxyLogin keeps the proxy's password from kubeadm, which has no need of it.
+func (l *lowered) hideProxyLogin() {
+	hasLogin := func(e *setting.Entry) bool { return e.Source == proxy.Block && unit.HasLogin(e) }
+	if l.role != roleWorker && slices.ContainsFunc(l.Set.Under(unit.Environment, l.Image.Kubelet), hasLogin) {
+		l.work.AddShim(name, withoutLogin)
+	}
+}
+
+var proxyLogin = regexp.MustCompile(`^([a-z0-9]+://)?.*@`)
+
+// implyProxyPatches gives the static pods the proxy by a patch too, since an upgrade takes it from whichever shell it runs in.
+func (b *builder) implyProxyPatches() {
+	block := b.Config.Attr(proxy.Block)
+	if b.role == roleWorker || b.role == noRole || b.fixed != nil || b.Kubelet.OwnConfig {
+		return
+	}
+	if block.MayBeSet() && b.Set.MaySetUnder(unit.Environment, b.Image.Kubelet) {
+		b.Set.AddUnknown(node.Files)
+		return
+	}
+	isNew := func(e *setting.Entry) bool {
+		earlier := b.Set.From(setting.Existing, e.Key...)
+		return e.Source == proxy.Block && (earlier == nil || !e.Is(earlier[0].Value))
+	}
+	if !slices.ContainsFunc(b.Set.From(setting.Input, unit.Environment, b.Image.Kubelet), isNew) {
+		return
+	}
+	env := value.ListOf()
+	for _, variable := range []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"} {
+		if v := b.GivenAtPlan(unit.Environment, b.Image.Kubelet, variable); v.IsKnown() {
+			env.Items = append(env.Items, value.StringMap(map[string]string{"name": variable, "value": proxyLogin.ReplaceAllString(v.Text, "$1")}))
+		}
+	}
+	for _, c := range components[:3] {
+		if slices.ContainsFunc(b.podPatches, func(p patch) bool { return p.target == c.pod && p.setsProxy() }) {
+			continue
+		}
+		var patch value.Value
+		patch.Put(value.ListOf(value.MapOf(value.Fields{"name": value.Str(c.pod), "env": env})), "spec", "containers")
+		b.implyPatch(c.pod+impliedPatch+"proxy+strategic.json", patch, block)
+	}
+}
+
+func (p patch) setsProxy() bool {
+	var names func(v value.Value) bool
+	names = func(v value.Value) bool {
+		return unit.IsProxyVariable(v.Get("name").Text) || slices.ContainsFunc(slices.Concat(v.Items, slices.Collect(maps.Values(v.Fields))), names)
+	}
+	return slices.ContainsFunc(p.docs, func(doc value.Cursor) bool { return names(doc.Value) })
+}

@@ -1,0 +1,74 @@
+package work
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+)
+
+//go:embed host.sh.tmpl
+var hostFrame string
+
+// notesFunctions is shared by the runner, which notes the state that a boot leaves, and the host script, which compares with it.
+//
+//go:embed notes.sh
+var notesFunctions string
+
+// Host is what a target adds to the host script of one node.
+type Host struct {
+	// Settings is bash that sets the variables of Program.HostFunctions, and defines those functions that differ by node.
+	Settings string
+	// Files are those of the existing data without which the node cannot join.
+	Files []hostos.File
+	// CanJoin is false if only the existing data can make the node join.
+	CanJoin bool
+}
+
+// HostScript is the envelope for a host that is running: one script that brings it to a plan.
+func (w *Work) HostScript(runner Runner, plan *Plan, start Start, host Host) string {
+	var files, table strings.Builder
+	for _, f := range slices.Concat(host.Files, plan.AllFiles()) {
+		files.WriteString(shell.WriteFile("."+f.Path, f.Content, f.Mode))
+		if f.Path != w.record {
+			fmt.Fprintf(&table, "\n  %s", shell.Quote(string(w.kindOf(f.Path, start))+" "+f.Path))
+		}
+	}
+	var scripts []string
+	for _, s := range slices.Concat(w.Early, w.Before, w.After) {
+		scripts = append(scripts, s.Path())
+	}
+	live := slices.DeleteFunc(slices.Clone(w.Steps), func(s Step) bool { return s.IsForBoot })
+	image := w.n.Image
+	node := fmt.Sprintf(hostNodeFormat, w.record, host.CanJoin, image.Kubelet, image.Runtime, image.RuntimeConfig, w.configuresRuntime, w.Joined,
+		image.Trust.Dir, strings.Join(image.Trust.Stores, " "), table.String(), shell.Join(scripts...), shell.Join(w.sysctls...), w.Exports(), host.Settings,
+		image.Trust.Refresh, commandsIn(live, First), commandsIn(live, Install, Values, Setup), commandsIn(live, Last), files.String())
+	before, after, _ := strings.Cut(runner.hostScript, "@NODE@\n")
+	return before + node + after
+}
+
+const hostNodeFormat = `record=%s can_join=%t
+kubelet=%s runtime=%s runtime_config=%s configures_runtime=%s joined_script=%s
+trust_dir=%s trust_stores=(%s)
+files=(%s
+)
+scripts=(%s)
+sysctls=(%s)
+%s%s
+refresh_trust() {
+%s}
+first_steps() {
+%s:
+}
+setup_steps() {
+%s:
+}
+last_steps() {
+%s:
+}
+stage_files() {
+%s}
+`
