@@ -18,7 +18,7 @@ var corrected = map[string][]string{
 	"0.1.0": {
 		"replace terraform_data.bundle_host",
 		`replace terraform_data.machine["kubeadm"]`,
-		"update nodeconfig_userdata.kubeadm: kubeadm_files parts preview rendered rendered_base64 sha256 size_bytes",
+		"update nodeconfig_userdata.kubeadm: host_script join kubeadm_files parts preview rendered rendered_base64 sha256 size_bytes",
 		"update nodeconfig_usernetes_bundle.alice: files nodes",
 	},
 	"0.2.0": {
@@ -26,7 +26,7 @@ var corrected = map[string][]string{
 		`replace terraform_data.machine["karpenter"]`,
 		`replace terraform_data.machine["kubeadm"]`,
 		`replace terraform_data.machine["module"]`,
-		"update nodeconfig_userdata.kubeadm: kubeadm_files parts preview rendered rendered_base64 sha256 size_bytes",
+		"update nodeconfig_userdata.kubeadm: host_script join kubeadm_config kubeadm_files parts preview rendered rendered_base64 sha256 size_bytes",
 		`update nodeconfig_userdata.routed["eks"]: node_group parts preview rendered rendered_base64 sha256 size_bytes`,
 		`update nodeconfig_userdata.routed["karpenter"]: karpenter parts preview rendered rendered_base64 sha256 size_bytes`,
 		`update nodeconfig_userdata.routed["module"]: node_group preview`,
