@@ -2,6 +2,7 @@ package containerd
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -106,3 +107,8 @@ var (
 		"zfs":       {"zfs", "zpool"},
 	}
 )
+
+// PlacesOfState lists the new settings that say where containerd keeps its images and containers. It does not move them.
+func PlacesOfState(set *setting.Set) []*setting.Entry {
+	return slices.Concat(set.Pending(keyOf(Root)...), set.Pending(keyOf(state)...), set.Pending(keyOf(Snapshotter)...))
+}

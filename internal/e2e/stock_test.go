@@ -84,27 +84,6 @@ func TestASoftLimitKeepsTheHostsSpec(t *testing.T) {
 	}
 }
 
-// A stand-in has the cluster's answers, so that the host script's own work on containerd's config runs on every release.
-func TestAHostScriptTakesItsRuntimeKeysBack(t *testing.T) {
-	t.Parallel()
-	for _, release := range machine.Containerds {
-		m := machine.New(t, "keys", machine.Options{Containerd: release})
-		m.Record("systemctl", "sysctl", "kubectl", "ctr")
-		m.Write("/etc/kubernetes/kubelet.conf", "")
-		m.Write("/etc/kubernetes/manifests/kube-apiserver.yaml", "")
-		m.Write("/var/lib/kubelet/kubeadm-flags.env", `KUBELET_KUBEADM_ARGS=""`+"\n")
-		apply := func(layers ...string) string {
-			m.Write("/host.sh", testkit.Outputs(t, testkit.Build(t, append(layers, bareInit, "kubeadm: {prepare_host: false}")...)).Get("host_script").Text)
-			m.Run("bash /host.sh")
-			return m.Run("containerd config dump")
-		}
-		expectRuntime(t, apply(runtimeSettings)) // the host had no config
-		m.Run("sed -i 's/max_concurrent_downloads = 7/max_concurrent_downloads = 8/; s/enable_selinux = false/enable_selinux = true/' /etc/containerd/config.toml")
-		expectRuntime(t, apply(runtimeSettings))
-		testkit.Contains(t, apply(), "enable_selinux = true", "max_concurrent_downloads = 3", "!crun", "!gvisor", "!password", "!oom_score = -17", "!registry.test/pause")
-	}
-}
-
 // The boots remove a real member. These are the cases in which none may go.
 func TestOnlyTheHostsOwnStaleMemberIsRemoved(t *testing.T) {
 	t.Parallel()

@@ -4,7 +4,7 @@ state_of() { echo "$(stat -Lc %a "$1") $(sha256sum <"$1" | cut -c-64)"; }
 states_in() {
   local kind file
   while read -r kind file; do
-    [ "$kind" = fixed ] || [ ! -f "${2:-}$file" ] || echo "$(state_of "${2:-}$file") $file"
+    [[ $kind =~ ^(fixed|typed|shared)$ ]] || [ ! -f "${2:-}$file" ] || echo "$(state_of "${2:-}$file") $file"
   done <"$1"
 }
 

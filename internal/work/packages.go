@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // addPackageSettings keeps the configuration from standing in the way of apt and dpkg, whoever runs them.
@@ -29,14 +29,19 @@ func (w *Work) addPackageSettings() {
 }
 
 // apt's own config can except only whole names from a proxy. It asks a program about each URL, and uses the
-// proxy if that prints nothing (apt, doc/apt-transport-http.1.xml).
+// proxy if that prints nothing (apt, doc/apt-transport-http.1.xml). A host with cloud-init has Python.
 const (
 	aptBypassPath = "/etc/apt/nodeconfig-no-proxy"
-	aptBypass     = `#!/bin/sh
-host=${1#*://} host=${host%%%%/*} host=${host##*@}
-for name in %s; do
-  case ".${host%%:*}" in *".$name") echo DIRECT && exit ;; esac
-done
+	aptBypass     = `#!/usr/bin/python3
+import contextlib, ipaddress, sys, urllib.parse, urllib.request
+url = urllib.parse.urlsplit(sys.argv[1])
+port = url.port or (443 if url.scheme == "https" else 80)
+def is_excepted_by(name):
+    with contextlib.suppress(ValueError):
+        return ipaddress.ip_address(url.hostname) in ipaddress.ip_network(name, strict=False)
+    return urllib.request.proxy_bypass_environment(f"{url.hostname}:{port}", {"no": name})
+if any(map(is_excepted_by, %s)):
+    print("DIRECT")
 `
 )
 
@@ -68,9 +73,9 @@ func (w *Work) addAptProxy() {
 	}
 	var names []string
 	for name := range strings.SplitSeq(w.n.Set.Value(unit.Environment, w.n.Image.Kubelet, "no_proxy").Text, ",") {
-		names = append(names, strings.TrimLeft(name, "*."))
+		names = append(names, strings.TrimPrefix(name, "*."))
 	}
 	// Its name sorts first, so that any other config of apt's beats it.
 	w.AddFile("/etc/apt/apt.conf.d/00nodeconfig-proxy", config, mode)
-	w.AddFile(aptBypassPath, fmt.Sprintf(aptBypass, shell.Join(names...)), "0755")
+	w.AddFile(aptBypassPath, fmt.Sprintf(aptBypass, value.Strings(names...).JSON()), "0755")
 }

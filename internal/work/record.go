@@ -11,7 +11,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
@@ -19,7 +18,8 @@ import (
 )
 
 // recordsDir has a list, for each rendering, of what it has applied. A host script reads the last one's to know what
-// to take away. Each line is a kind and a path, or "fixed", a digest and an input.
+// to take away. Each line is a kind and a path, or "fixed", a digest and an input. A file block's path is there
+// again after "typed", or after "shared" if the existing data writes it too.
 const recordsDir = hostos.Home + "/applied"
 
 // kind says what has to happen when a file changes.
@@ -50,18 +50,23 @@ func (f Fixed) line() string {
 	return "fixed " + digest + " " + f.Input + "\n"
 }
 
-// addRecord lists the plan's files, and has the envelope save what the host had in their place. It leaves out
-// those that the existing data writes too, which are not the plan's to remove.
+// addRecord lists the plan's files, and has the envelope save what the host had in the place of a file block's.
+// It leaves out those of the existing data that the plan only amends, which are not the plan's to remove.
 func (w *Work) addRecord(plan *Plan, start Start) {
 	var record strings.Builder
 	var mayReplace []string
 	for _, f := range plan.AllFiles() {
 		kind := w.kindOf(f.Path, start)
-		if kind == credential || w.n.Timeline.HasWrite(f.Path) {
+		isTyped := len(timeline.From(w.n.Timeline.Changes(f.Path), timeline.FileBlock)) > 0
+		isShared := w.n.Timeline.HasWrite(f.Path)
+		if kind == credential || (isShared && !isTyped) {
 			continue
 		}
 		record.WriteString(string(kind) + " " + f.Path + "\n")
-		if w.n.Set.Get(node.Files, f.Path) != nil && !strings.Contains(f.Path, "nodeconfig") {
+		if isShared {
+			record.WriteString("shared " + f.Path + "\n")
+		} else if isTyped && !strings.Contains(f.Path, "nodeconfig") {
+			record.WriteString("typed " + f.Path + "\n")
 			mayReplace = append(mayReplace, f.Path)
 		}
 	}

@@ -96,6 +96,11 @@ func TestSettingsBesideExistingData(t *testing.T) {
 		equal(t, "maxPods", kubectl.Configz(t, n).Get("maxPods").Text, "78")
 		applies(t, n, boot.HostScript(t, first))
 		equal(t, "maxPods", kubectl.Configz(t, n).Get("maxPods").Text, "110")
+		for _, script := range []string{boot.HostScript(t, first+"\n"+gpuTaint), boot.HostScript(t, first)} {
+			runNamedCommand(t, kubectl, exits(t, 1, n, script))
+			applies(t, n, script)
+		}
+		testkit.Contains(t, kubectl.Node(t, n).Get("spec").JSON(), `!"gpu"`)
 		boot.Reboot(t, n)
 		n.Provisioned(t)
 		kubectl.Ready(t, n)

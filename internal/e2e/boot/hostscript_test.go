@@ -125,7 +125,7 @@ func exits(t *testing.T, want int, n *boot.Node, script string, options ...strin
 // changing is a node, with the means to give it either configuration.
 type changing struct {
 	*boot.Node
-	role          string
+	role, kubeadm string
 	cluster       boot.Cluster
 	kubectl       boot.Kubectl
 	mirror        *boot.Mirror
@@ -134,7 +134,7 @@ type changing struct {
 
 func (c changing) script(t *testing.T, inputs string) string {
 	t.Helper()
-	return boot.HostScript(t, c.cluster.Inputs(boot.Member{Role: c.role, Address: c.Address, Inputs: inputs}))
+	return boot.HostScript(t, c.cluster.Inputs(boot.Member{Role: c.role, Address: c.Address, Inputs: inputs, Kubeadm: c.kubeadm}))
 }
 
 func TestHostScript(t *testing.T) {
@@ -146,7 +146,9 @@ func TestHostScript(t *testing.T) {
 		second: both + fmt.Sprintf(secondFormat, mirror.Host, mirror.Username, mirror.Password),
 	}
 	plane, worker := common, common
-	plane.role, plane.Node = boot.Init, cluster.Start(t, boot.Member{Role: boot.Init, Inputs: common.first})
+	plane.first, plane.second = plane.first+auditPolicy, plane.second+auditPolicy
+	plane.kubeadm = `api_server_extra_args = { audit-policy-file = "/etc/kubernetes/pki/audit.yaml", audit-log-path = "/tmp/audit.log" }`
+	plane.role, plane.Node = boot.Init, cluster.Start(t, boot.Member{Role: boot.Init, Inputs: plane.first, Kubeadm: plane.kubeadm})
 	bare := boot.Host{Name: "bare", Address: boot.NewAddress()}
 	bare.Changes = append(bare.WithoutCloudInit(), boot.StockContainerd)
 	worker.role, worker.Node = boot.Worker, boot.Start(t, bare)
@@ -167,6 +169,8 @@ func TestHostScript(t *testing.T) {
 	t.Run("on a worker", worker.checkChanges)
 	t.Run("refusals", func(t *testing.T) { checkRefusals(t, plane, worker) })
 	t.Run("taints", func(t *testing.T) { checkTaints(t, plane, worker) })
+	t.Run("a static pod's file", plane.checkAuditPolicy)
+	t.Run("a provider ID", worker.checkProviderID)
 	t.Run("rolling back", worker.checkRollBack)
 	t.Run("killed", worker.checkKilled)
 	t.Run("two at once", worker.checkTwoAtOnce)
@@ -177,6 +181,8 @@ func TestHostScript(t *testing.T) {
 		theirs.Provisioned(t)
 		applies(t, theirs.Node, theirs.script(t, theirs.first))
 		theirs.checkChanges(t)
+		theirs.Run(t, "echo \"KUBELET_EXTRA_ARGS='--max-pods 52'\" >/etc/default/kubelet; systemctl restart kubelet")
+		applies(t, theirs.Node, theirs.script(t, theirs.second), "--check")
 		theirs.Run(t, "echo KUBELET_EXTRA_ARGS=--max-pods=9 >/etc/default/kubelet; systemctl restart kubelet")
 		testkit.Contains(t, exits(t, 1, theirs.Node, theirs.script(t, theirs.second)), "--max-pods of its own, which beats kubelet.max_pods")
 	})
@@ -277,6 +283,36 @@ func checkTaints(t *testing.T, plane, worker changing) {
 	}
 	// That is why the worker asks.
 	worker.Run(t, "! kubectl --kubeconfig=/etc/kubernetes/kubelet.conf taint node "+worker.Name+" gpu:NoSchedule")
+}
+
+const auditPolicy = `
+file {
+  path    = "/etc/kubernetes/pki/audit.yaml"
+  content = "{apiVersion: audit.k8s.io/v1, kind: Policy, rules: [{level: None}]}"
+}
+`
+
+func (c changing) checkAuditPolicy(t *testing.T) {
+	const isLogging = `test -s /proc/"$(pidof kube-apiserver)"/root/tmp/audit.log && echo yes || echo no`
+	expect(t, c.Node, isLogging, "no")
+	c.second = strings.Replace(c.second, "level: None", "level: Metadata", 1)
+	testkit.Contains(t, applies(t, c.Node, c.script(t, c.second)), "restarting kube-apiserver", "!kube-scheduler")
+	expect(t, c.Node, isLogging, "yes")
+	if boot.WithLong {
+		out := exits(t, 1, c.Node, c.script(t, strings.Replace(c.second, "level: Metadata", "level: Wrong", 1)))
+		testkit.Contains(t, out, "kube-apiserver has not come back", "putting the old files back", "!either")
+		expect(t, c.Node, isLogging, "yes")
+	}
+}
+
+func (c changing) checkProviderID(t *testing.T) {
+	with := func(id string) string {
+		return c.script(t, strings.Replace(c.second, "max_pods = 52", "max_pods = 52\nprovider_id = \"lab://"+id+`"`, 1))
+	}
+	applies(t, c.Node, with("one"), "--accept")
+	equal(t, "providerID", c.kubectl.Node(t, c.Node).Get("spec", "providerID").Text, "lab://one")
+	testkit.Contains(t, exits(t, 1, c.Node, with("two")), "kubelet.provider_id has changed", "nothing was changed")
+	applies(t, c.Node, c.script(t, c.second), "--accept")
 }
 
 func (c changing) checkRollBack(t *testing.T) {

@@ -18,6 +18,9 @@ expect_flag() { [ "$(pod_flag "$1" "$2")" = "$3" ] || cannot "$4"; }
 # expect_port POD FLAG STANDARD PORT INPUT
 expect_port() { [ "$({ echo "$3" && pod_flag "$1" "$2"; } | tail -n 1 | sed 's/.*://')" = "$4" ] || cannot "$5"; }
 
+# shows TEXT FILE... reports whether a node without a record has a sign of a setting.
+shows() { grep -qsF -e "$@"; }
+
 expect_role() {
   local role=worker
   [ ! -e $k8s/manifests/kube-apiserver.yaml ] || role=control_plane
@@ -58,14 +61,47 @@ give_flags() {
   cmp -s $stage/env $flags_env || { keep $flags_env && put $stage/env $flags_env; }
 }
 
-# expect_last FLAG WORD INPUT requires that a flag is last given as that word. With no word it must not be given.
+# expect_last FLAG WORD INPUT requires that a flag, if the kubelet has it, is last given as that word.
 expect_last() {
   local last
-  last=$(kubelet_words | grep -E "^--$1(=|\$)" | tail -n 1 || true)
-  [ -z "$last" ] || [ "$last" = "$2" ] || echo "the host gives the kubelet a --$1 of its own, which beats $3. Remove that flag"
+  last=$(kubelet_words | awk -v f="--$1" 'before == f && !/^-/ { last = f "=" $0 } $0 == f || index($0, f "=") == 1 { last = $0 } { before = $0 } END { print last }')
+  [[ -z $last || $last = "$2" || $last=true = "$2" ]] || echo "the host gives the kubelet a --$1 of its own, which beats $3. Remove that flag"
 }
 
 expect_only() {
   ! kubelet_words | grep -E "^--${1}(=|\$)" | grep -vxFf <(echo "$2" && flags_in "$home"/flags/* "$home"/kubelet.flags.d/*) >/dev/null ||
     echo "the host gives the kubelet a --$1 of its own, and it takes only one. Put that flag in kubelet.flags"
+}
+
+# A static pod reads most of its files only as it starts, such as an audit policy.
+note_readers() {
+  local pod dir
+  for pod in etcd kube-apiserver kube-controller-manager kube-scheduler; do
+    while IFS= read -r dir; do
+      [[ $1/ != "${dir%/}"/* ]] || touch "$undo/pod.$pod"
+    done < <(sed -n 's/^ *path: //p' $k8s/manifests/$pod.yaml 2>/dev/null)
+  done
+}
+
+# A tenant's pod of that name has another network.
+pod_pid() { pgrep --ns 1 --nslist net --full "^$1 " || true; }
+pod_stays_up() {
+  local pid
+  pid=$(pod_pid "$1") && [ -n "$pid" ] && sleep 12 && [ "$(pod_pid "$1")" = "$pid" ]
+}
+
+# The kubelet starts a pod whose process has ended, and a new kubelet does so without a back-off.
+restart_readers() {
+  local pod pid deadline
+  for pod in "$undo"/pod.*; do
+    pod=${pod##*.}
+    say "restarting $pod"
+    for pid in $(pod_pid "$pod"); do kill "$pid" && { timeout 30 tail --pid="$pid" -f /dev/null || kill -KILL "$pid"; }; done
+    systemctl reset-failed "$kubelet" && systemctl restart "$kubelet"
+    deadline=$((SECONDS + 90))
+    until pod_stays_up "$pod"; do
+      [ $SECONDS -lt $deadline ] || fail "$pod has not come back. See /var/log/pods"
+      sleep 1
+    done
+  done
 }

@@ -20,18 +20,22 @@ func (l *lowered) HostScript() string {
 	if host.CanJoin && l.config != nil && l.rewritten == "" {
 		host.Files, host.CanJoin = []hostos.File{l.config.File}, l.readable()
 	}
-	var unseen []string
-	for _, f := range l.fixedEntries() {
-		if f.check == "" && !f.isOnlyForJoining {
-			unseen = append(unseen, f.Name.String())
-		}
-	}
-	host.Settings = fmt.Sprintf("systemd_cgroup=%s\nunseen=(%s)\nprogram_refusals() {\n%s}\nlost_settings() {\n%s:\n}",
-		l.runtime.RuncDriver().Text, shell.Join(slices.Compact(slices.Sorted(slices.Values(unseen)))...), l.refusals(), l.lostSettings())
+	host.Settings = fmt.Sprintf("systemd_cgroup=%s\nmore_for_node=%s\ndoubts() {\n%s:\n}\nprogram_refusals() {\n%s}\nlost_settings() {\n%s:\n}",
+		l.runtime.RuncDriver().Text, shell.Quote(l.moreForNode), l.doubts(), l.refusals(), l.lostSettings())
 	return l.work.HostScript(runner, l.plan, l.start, host)
 }
 
 func call(function string, args ...string) string { return function + " " + shell.Join(args...) + "\n" }
+
+// doubts has the commands that name the settings of which a node without a record shows no sign.
+func (l *lowered) doubts() (commands string) {
+	for _, f := range l.fixedEntries() {
+		if f.check == "" {
+			commands += cmp.Or(f.sign, "false") + " || " + call("echo", f.Name.String())
+		}
+	}
+	return commands
+}
 
 // refusals has the commands that compare the node with what cannot change in place.
 func (l *lowered) refusals() string {
@@ -71,16 +75,20 @@ func (l *lowered) lostSettings() (commands string) {
 		if flag == nil || e.Value.ComesAtBoot() || (flag.IsMap() && given[flag.Name] != "") { // repeats of a map flag add up
 			continue
 		}
-		commands += call("expect_last", flag.Name, given[flag.Name], e.Name.String())
+		commands += call("expect_last", flag.Name, cmp.Or(given[flag.Name], "--"+flag.Name+"="+e.Value.Text), e.Name.String())
 	}
 	return commands
 }
 
-// credentials lists the keys and certificates that the configuration gives kubeadm.
+// ownKeys has the names of kubeadm's certificates and keys (constants/constants.go).
+var ownKeys = strings.Fields(`ca front-proxy-ca sa apiserver apiserver-kubelet-client apiserver-etcd-client front-proxy-client
+	etcd/ca etcd/server etcd/peer etcd/healthcheck-client`)
+
+// credentials lists those that the configuration gives kubeadm.
 func (l *lowered) credentials() (files []string) {
 	for _, e := range l.Set.Pending(node.Files) {
-		isPEM := slices.Contains([]string{".crt", ".key", ".pub"}, path.Ext(e.Leaf()))
-		if isPEM && strings.HasPrefix(e.Leaf(), path.Clean(l.pkiDir())+"/") {
+		name := strings.TrimPrefix(e.Leaf(), path.Clean(l.pkiDir())+"/")
+		if slices.Contains(ownKeys, strings.TrimSuffix(name, path.Ext(name))) {
 			files = append(files, e.Leaf())
 		}
 	}

@@ -2,27 +2,27 @@
 # Installs what the host lacks of some packages, by apt or dnf.
 set -euo pipefail
 repository=$1 minor=$2 version=$3 wanted=$4
-# The list outlasts an attempt that is cut short, after which a program may be there and not be set up.
-list=/var/lib/nodeconfig/installing
+# An attempt that is cut short leaves this list of what it has begun, which may be there and not be set up.
+begun=/var/lib/nodeconfig/installing
 has() { command -v "$1" >/dev/null || systemctl cat "$1.service" 2>/dev/null | grep . >/dev/null; }
-if [ ! -e $list ]; then
-  for name in $wanted; do
-    has "$name" || { [ "$name" = containerd ] && { has crio || has cri-dockerd; }; } || echo "$name"
-  done >$list.new
-  mv $list.new $list
-fi
-mapfile -t ours < <(grep -vx containerd $list)
+state_of() { dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null || true; }
+touch $begun
+missing=() ours=() needs_containerd=false
+for name in $wanted; do
+  if [ "$name" = containerd ] && { has crio || has cri-dockerd; }; then continue; fi
+  if has "$name" && ! { grep -qx "$name" $begun && [[ $(state_of "$name") =~ half|unpacked|triggers ]]; }; then continue; fi
+  missing+=("$name") && echo "$name" >>$begun
+  if [ "$name" = containerd ]; then needs_containerd=true; else ours+=("$name"); fi
+done
 
 by_apt() {
   export DEBIAN_FRONTEND=noninteractive
   local apt=(apt-get -qy -o DPkg::Lock::Timeout=300 -o Dpkg::Options::=--force-confold) key=/etc/apt/keyrings/kubernetes.asc
   dpkg --force-confold --configure -a
   "${apt[@]}" update
-  if grep -qx containerd $list; then
-    # Debian's own config looks for network plugins where none of them is installed.
-    [ -e /etc/containerd/config.toml ] || touch $list.config
+  if $needs_containerd; then
+    [ -e /etc/containerd/config.toml ] || touch $begun.config
     "${apt[@]}" install containerd
-    [ ! -e $list.config ] || { containerd config default >/etc/containerd/config.toml && systemctl try-restart containerd && rm $list.config; }
   fi
   [ ${#ours[@]} != 0 ] || return 0
   if ! apt-cache madison "${ours[0]}" | grep -F " ${version%\*}" >/dev/null; then
@@ -33,11 +33,10 @@ by_apt() {
     "${apt[@]}" update
   fi
   "${apt[@]}" install "${ours[@]/%/=$version}"
-  apt-mark hold "${ours[@]}"
 }
 
 by_dnf() {
-  ! grep -qx containerd $list || dnf -qy install containerd || {
+  ! $needs_containerd || dnf -qy install containerd || {
     echo "No repository of this host has containerd. Add one, such as Docker's, in a before_runtime script."
     exit 1
   }
@@ -53,18 +52,25 @@ EOF
   dnf -qy --setopt=disable_excludes=kubernetes install "${ours[@]/%/-${version%-\*}}"
 }
 
-if [ ! -s $list ]; then
+if [ ${#missing[@]} = 0 ]; then
   :
 elif has apt-get; then
   by_apt
 elif has dnf; then
   by_dnf
 else
-  echo "This host lacks $(xargs <$list), and has neither apt nor dnf. Install them in a before_runtime script."
-  rm $list
+  echo "This host lacks ${missing[*]}, and has neither apt nor dnf. Install them in a before_runtime script."
   exit 1
 fi
-rm $list
+# Debian's own config looks for network plugins where none of them is installed.
+if [[ -e $begun.config && $(state_of containerd) = installed ]]; then
+  containerd config default >/etc/containerd/config.toml
+  systemctl try-restart containerd
+fi
+while read -r name; do
+  [[ $name = containerd || $(state_of "$name") != installed ]] || apt-mark hold "$name"
+done < <(sort -u $begun)
+rm -f $begun $begun.config
 if [[ $wanted = *kubelet* && $(kubelet --version) != *" v$minor."* ]]; then
   echo "This host has $(kubelet --version), and kubernetes_version is $minor."
   exit 1

@@ -37,6 +37,14 @@ const checkDropInDir = `if [ "$mode" = boot ] && other=$(tr '\0' '\n' <"/proc/$(
 fi 2>/dev/null
 `
 
+// A Node takes a provider ID once (pkg/apis/core/validation/validation.go, ValidateNodeUpdate).
+const checkProviderID = `case $(k get "$node" -ojsonpath='{.spec.providerID}') in
+%s) ;;
+'') change patch "$node" -p %s ;;
+*) echo "The Node has another provider ID. As the cluster's administrator, run: kubectl delete $node. Then restart the kubelet." && exit 1 ;;
+esac
+`
+
 func (l *lowered) lowerNode() {
 	var labels, taints, unwanted []string
 	for _, e := range l.ownEntries(kubelet.Labels) {
@@ -67,8 +75,18 @@ func (l *lowered) lowerNode() {
 		script += fmt.Sprintf(checkDropInDir, shell.Quote("--config-dir="+path.Dir(l.dropIn)))
 	}
 	script += strings.Replace(labelsScript, "@AWAIT@\n", await, 1)
-	if !isLight || taints != nil || unwanted != nil {
-		script += "taints=" + list(taints) + " unwanted=" + list(unwanted) + "\n" + taintsScript
+	for _, e := range l.ownEntries(kubelet.ProviderID.Key()...) {
+		if !e.Value.ComesAtBoot() {
+			var patch value.Value
+			patch.Put(e.Value, "spec", "providerID")
+			script += fmt.Sprintf(checkProviderID, shell.Quote(e.Value.Text), shell.Quote(patch.JSON()))
+		}
+	}
+	forTaints := "taints=" + list(taints) + " unwanted=" + list(unwanted) + "\n" + taintsScript
+	if isLight && taints == nil && unwanted == nil {
+		l.moreForNode = work.Compact(forTaints)
+	} else {
+		script += forTaints
 	}
 	l.work.Joined = l.work.Numbered(hostos.Home + "/node")
 	l.work.AddProgram(l.work.Joined, work.Compact(script))

@@ -32,6 +32,10 @@ func (l *lowered) hideProxyLogin() {
 
 var proxyLogin = regexp.MustCompile(`^([a-z0-9]+://)?.*@`)
 
+var proxyVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
+
+const proxyPatchEnd = impliedPatch + "proxy+strategic.json"
+
 // implyProxyPatches gives the static pods the proxy by a patch too, since an upgrade takes it from whichever shell it runs in.
 func (b *builder) implyProxyPatches() {
 	block := b.Config.Attr(proxy.Block)
@@ -50,7 +54,7 @@ func (b *builder) implyProxyPatches() {
 		return
 	}
 	env := value.ListOf()
-	for _, variable := range []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"} {
+	for _, variable := range proxyVariables {
 		if v := b.GivenAtPlan(unit.Environment, b.Image.Kubelet, variable); v.IsKnown() {
 			env.Items = append(env.Items, value.StringMap(map[string]string{"name": variable, "value": proxyLogin.ReplaceAllString(v.Text, "$1")}))
 		}
@@ -61,7 +65,7 @@ func (b *builder) implyProxyPatches() {
 		}
 		var patch value.Value
 		patch.Put(value.ListOf(value.MapOf(value.Fields{"name": value.Str(c.pod), "env": env})), "spec", "containers")
-		b.implyPatch(c.pod+impliedPatch+"proxy+strategic.json", patch, block)
+		b.implyPatch(c.pod+proxyPatchEnd, patch, block)
 	}
 }
 
