@@ -13,17 +13,15 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/images"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/machine"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // putNodeFiles puts a node's files on a machine.
-func putNodeFiles(t *testing.T, m *machine.Machine, layers ...string) value.Value {
+func putNodeFiles(t *testing.T, m *machine.Machine, layers ...string) {
 	t.Helper()
 	out := testkit.Outputs(t, testkit.Build(t, layers...))
 	for name, content := range out.Get("kubeadm_files").Fields {
 		m.Write(name, content.Text)
 	}
-	return out
 }
 
 // advertise sends one router advertisement, with a lifetime of half an hour (RFC 4861, section 4.2).

@@ -31,8 +31,8 @@ func (w *Work) addPackageSettings() {
 // apt's own config can except only whole names from a proxy. It asks a program about each URL, and uses the
 // proxy if that prints nothing (apt, doc/apt-transport-http.1.xml). A host with cloud-init has Python.
 const (
-	aptBypassPath = "/etc/apt/nodeconfig-no-proxy"
-	aptBypass     = `#!/usr/bin/python3
+	aptDirectPath = "/etc/apt/nodeconfig-no-proxy"
+	aptDirect     = `#!/usr/bin/python3
 import contextlib, ipaddress, sys, urllib.parse, urllib.request
 url = urllib.parse.urlsplit(sys.argv[1])
 port = url.port or (443 if url.scheme == "https" else 80)
@@ -63,7 +63,7 @@ func (w *Work) addAptProxy() {
 		if !strings.Contains(url, "://") {
 			url = "http://" + url
 		}
-		config += fmt.Sprintf("Acquire::%s::Proxy \"%s\";\nAcquire::%[1]s::Proxy-Auto-Detect \"%[3]s\";\n", scheme, url, aptBypassPath)
+		config += fmt.Sprintf("Acquire::%s::Proxy \"%s\";\nAcquire::%[1]s::Proxy-Auto-Detect \"%[3]s\";\n", scheme, url, aptDirectPath)
 		if unit.HasLogin(e) {
 			mode = hostos.Private
 		}
@@ -77,5 +77,5 @@ func (w *Work) addAptProxy() {
 	}
 	// Its name sorts first, so that any other config of apt's beats it.
 	w.AddFile("/etc/apt/apt.conf.d/00nodeconfig-proxy", config, mode)
-	w.AddFile(aptBypassPath, fmt.Sprintf(aptBypass, value.Strings(names...).JSON()), "0755")
+	w.AddFile(aptDirectPath, fmt.Sprintf(aptDirect, value.Strings(names...).JSON()), "0755")
 }
