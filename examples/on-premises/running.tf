@@ -2,18 +2,18 @@
 resource "terraform_data" "first_boot" {
   for_each = local.nodes
 
-  input            = local.rendered[each.key].rendered
-  triggers_replace = [each.value.role, each.value.address]
+  # Not in input, since a plan prints that again as output, which is not sensitive.
+  triggers_replace = { role = each.value.role, address = each.value.address, user_data = local.rendered[each.key].rendered }
 
   lifecycle {
-    ignore_changes = [input]
+    ignore_changes = [triggers_replace.user_data]
   }
 }
 
 # Give each to its machine.
 output "user_data" {
   sensitive = true
-  value     = { for name, held in terraform_data.first_boot : name => held.input }
+  value     = { for name, held in terraform_data.first_boot : name => held.triggers_replace.user_data }
 }
 
 variable "booted" {
