@@ -1,9 +1,6 @@
 package ports
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -35,6 +32,17 @@ const Unprivileged = 1024
 type Pool struct {
 	From, To int64
 	Excluded map[Port]bool
+	// Slots is how many sets of ports each tenant gets. Zero is one.
+	Slots int64
+}
+
+// State is what an allocation remembers.
+type State struct {
+	Tenants map[string]Tenant
+	// Step is what each further slot adds to a port. It is zero with one slot.
+	Step int64
+	// Freed has the ports of the tenants that have left, the oldest first.
+	Freed []int64
 }
 
 // Exclude takes "6443", "6443/tcp" or a range such as "20000-20099/udp" out of the pool.
@@ -89,53 +97,122 @@ func (p *Pool) Keep(held map[string]Tenant, names []string, problems *problem.Li
 	return kept
 }
 
-// Allocate keeps each tenant's ports in held, and gives new tenants the lowest free ones in name order.
-func (p *Pool) Allocate(held map[string]Tenant, names []string, problems *problem.List) map[string]Tenant {
-	out, taken, freed := p.Keep(held, names, problems), map[int64]bool{}, map[int64]bool{}
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	for name, tenant := range held {
-		_, stays := out[name]
-		for _, n := range tenant {
-			taken[n], freed[n] = taken[n] || stays, !stays
+// Allocate keeps each tenant's ports, and gives new tenants the lowest unused ones in name order. A tenant that has
+// left may still be running, so its ports are handed out only when there are no others.
+func (p *Pool) Allocate(prior State, names []string, problems *problem.List) State {
+	next := State{Tenants: p.Keep(prior.Tenants, names, problems), Freed: slices.Clone(prior.Freed)}
+	if next.Step = p.findStep(next.Tenants, prior.Step); next.Step == 0 && p.Slots > 1 {
+		problems.Add(problem.PortAllocation, problem.At("slots"), "The range %d to %d has no room for %d slots of each tenant's ports. Widen the range: no tenant will move.", p.From, p.To, p.Slots)
+		return next
+	}
+	taken := map[int64]bool{}
+	take := func(port int64) {
+		for slot := range max(p.Slots, 1) {
+			taken[port+slot*next.Step] = true
 		}
 	}
-	// A tenant that leaves in this apply may still be running, so its ports go last.
-	var free, last []int64
-	for n := p.From; n <= p.To; n++ {
-		if freed[n] && !taken[n] {
-			last = append(last, n)
-		} else if !taken[n] {
-			free = append(free, n)
+	for _, name := range slices.Sorted(maps.Keys(prior.Tenants)) {
+		_, stays := next.Tenants[name]
+		for _, port := range prior.Tenants[name] {
+			if stays {
+				take(port)
+			} else {
+				next.Freed = append(next.Freed, port)
+			}
 		}
 	}
-	free = append(free, last...)
 	var homeless []string
-	next := map[string]int{}
-	for _, name := range names {
-		if _, ok := out[name]; ok {
+	order, reached := p.inOrder(next), map[string]int{}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if _, ok := next.Tenants[name]; ok {
 			continue
 		}
 		var tenant Tenant
 		for i, role := range Roles {
-			at := next[role.Protocol]
-			for at < len(free) && (taken[free[at]] || !p.offers(Port{free[at], role.Protocol})) {
+			isFree := func(port Port) bool { return !taken[port.Number] }
+			at := reached[role.Protocol]
+			for at < len(order) && !p.fits(Port{order[at], role.Protocol}, next.Step, isFree) {
 				at++
 			}
-			next[role.Protocol] = at
-			if at < len(free) {
-				tenant[i], taken[free[at]] = free[at], true
+			reached[role.Protocol] = at
+			if at < len(order) {
+				tenant[i] = order[at]
+				take(order[at])
 			}
 		}
-		out[name] = tenant
+		next.Tenants[name] = tenant
 		if slices.Contains(tenant[:], 0) {
 			homeless = append(homeless, strconv.Quote(name))
 		}
 	}
 	if homeless != nil {
 		problems.Add(problem.PortAllocation, problem.At("to"), "The range %d to %d is full, and has no ports for %s. Each tenant takes %d. Widen the range: no tenant will move.",
-			p.From, p.To, problem.Clip(strings.Join(homeless, ", ")), len(Roles))
+			p.From, p.To, problem.Clip(strings.Join(homeless, ", ")), int64(len(Roles))*max(p.Slots, 1))
 	}
-	return out
+	next.Freed = slices.DeleteFunc(next.Freed, func(port int64) bool { return taken[port] })
+	return next
+}
+
+// inOrder lists the range: first the ports whose slots meet none of a freed port's, then the freed ones, and then the rest.
+func (p *Pool) inOrder(s State) []int64 {
+	isNear := map[int64]bool{}
+	for _, port := range s.Freed {
+		for slot := range max(p.Slots, 1) {
+			isNear[port+slot*s.Step], isNear[port-slot*s.Step] = true, true
+		}
+	}
+	var unused, near []int64
+	for port := p.From; port <= p.To; port++ {
+		if isNear[port] {
+			near = append(near, port)
+		} else {
+			unused = append(unused, port)
+		}
+	}
+	return slices.Concat(unused, s.Freed, near)
+}
+
+// fits reports whether a port can be had in every slot.
+func (p *Pool) fits(first Port, step int64, isFree func(Port) bool) bool {
+	for slot := range max(p.Slots, 1) {
+		port := Port{first.Number + slot*step, first.Protocol}
+		if port.Number < p.From || port.Number > p.To || !p.offers(port) || !isFree(port) {
+			return false
+		}
+	}
+	return true
+}
+
+// findStep keeps the step while it fits the tenants, and otherwise takes the largest that does. It is zero with one slot, or if none does.
+func (p *Pool) findStep(tenants map[string]Tenant, prior int64) int64 {
+	if p.Slots < 2 {
+		return 0
+	}
+	fitsAll := func(step int64) bool {
+		used := map[Port]bool{}
+		claim := func(port Port) bool {
+			wasUsed := used[port]
+			used[port] = true
+			return !wasUsed
+		}
+		for _, tenant := range tenants {
+			for i, role := range Roles {
+				if !p.fits(Port{tenant[i], role.Protocol}, step, claim) {
+					return false
+				}
+			}
+		}
+		return true
+	}
+	if prior > 0 && fitsAll(prior) {
+		return prior
+	}
+	for step := (p.To - p.From + 1) / p.Slots; step > 0; step-- {
+		if fitsAll(step) {
+			return step
+		}
+	}
+	return 0
 }
 
 func (p *Pool) checkKept(name string, tenant Tenant, problems *problem.List) {
@@ -154,44 +231,4 @@ func (p *Pool) checkKept(name string, tenant Tenant, problems *problem.List) {
 		problems.Add(problem.PortAllocation, problem.At(attr), "This would take port %s (%s) from the tenant %q, whose cluster uses it. Undo the change, or remove the tenant in one apply and add it again in the next.", port, role.Name, name)
 		return
 	}
-}
-
-// ParseAllocation reads an import id: jsonencode of the ports output, or name=api_server,etcd,kubelet,flannel
-// for each tenant with semicolons between them.
-func ParseAllocation(id string) (map[string]Tenant, error) {
-	byRole := map[string]map[string]int64{}
-	if strings.HasPrefix(strings.TrimSpace(id), "{") {
-		if err := json.Unmarshal([]byte(id), &byRole); err != nil {
-			return nil, fmt.Errorf("it is not the JSON of a ports output: %w", err)
-		}
-	} else {
-		for item := range strings.SplitSeq(strings.TrimSuffix(strings.TrimSpace(id), ";"), ";") {
-			name, list, _ := strings.Cut(strings.TrimSpace(item), "=")
-			name = strings.TrimSpace(name)
-			numbers := strings.Split(list, ",")
-			if name == "" || byRole[name] != nil || len(numbers) != len(Roles) {
-				return nil, errors.New("each tenant must come once, as name=api_server,etcd,kubelet,flannel, with semicolons between tenants")
-			}
-			byRole[name] = map[string]int64{}
-			for i, role := range Roles {
-				byRole[name][role.Name], _ = strconv.ParseInt(strings.TrimSpace(numbers[i]), 10, 64)
-			}
-		}
-	}
-	out, owners := map[string]Tenant{}, map[Port]string{}
-	for _, name := range slices.Sorted(maps.Keys(byRole)) {
-		var tenant Tenant
-		for i, role := range Roles {
-			port := Port{byRole[name][role.Name], role.Protocol}
-			if port.Number < Unprivileged || port.Number > 65535 {
-				return nil, fmt.Errorf("the %s port of %q is not a number from %d to 65535", role.Name, name, Unprivileged)
-			}
-			if owner, used := owners[port]; used {
-				return nil, fmt.Errorf("port %s is given to both %q and %q", port, owner, name)
-			}
-			tenant[i], owners[port] = port.Number, name
-		}
-		out[name] = tenant
-	}
-	return out, nil
 }

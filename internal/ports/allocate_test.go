@@ -3,6 +3,7 @@ package ports_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -18,25 +19,28 @@ func TestNoChangeMovesATenant(t *testing.T) {
 		pool := ports.Pool{From: 10230, To: 10290}
 		pool.Exclude("10240-10243/udp")
 		pool.Exclude("10235")
-		var held map[string]ports.Tenant
+		var held ports.State
 		for range 10 {
+			pool.Slots = rapid.Int64Range(1, 3).Draw(t, "slots")
+			pool.To += 200 * (pool.Slots - 1)
 			pool.From -= rapid.Int64Range(0, 5).Draw(t, "wider")
 			var problems problem.List
 			next := pool.Allocate(held, rapid.SliceOfN(rapid.StringMatching("[a-l]"), 0, 12).Draw(t, "tenants"), &problems)
-			seen := map[int64]bool{10248: true}
-			for name, tenant := range next {
-				old, wasHeld := held[name]
+			seen := map[ports.Port]bool{}
+			for name, tenant := range next.Tenants {
+				old, wasHeld := held.Tenants[name]
 				hasMoved := wasHeld && old != tenant
 				if hasMoved || problems.Failed() {
 					t.Fatalf("%s moved from %v to %v: %v", name, old, tenant, problems.All())
 				}
-				for i, n := range tenant {
-					port := ports.Port{Number: n, Protocol: ports.Roles[i].Protocol}
+				for i := range int64(len(tenant)) * pool.Slots {
+					n := tenant[i%4] + i/4*next.Step
+					port := ports.Port{Number: n, Protocol: ports.Roles[i%4].Protocol}
 					inside := slices.ContainsFunc(ports.InsideNode, func(l ports.Listener) bool { return l.Port == port })
-					if seen[n] || n < pool.From || n > pool.To || pool.Excluded[port] || inside {
+					if seen[port] || n == 10248 || n < pool.From || n > pool.To || pool.Excluded[port] || inside {
 						t.Fatalf("%s has %s", name, port)
 					}
-					seen[n] = true
+					seen[port] = true
 				}
 			}
 			held = next
@@ -45,9 +49,10 @@ func TestNoChangeMovesATenant(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	held := map[string]ports.Tenant{"alice": {20000, 20001, 20002, 20003}}
+	held := ports.State{Tenants: map[string]ports.Tenant{"alice": {20000, 20001, 20002, 20003}}}
 	for want, pool := range map[string]ports.Pool{
 		`has no ports for "bob"`:                              {From: 20000, To: 20006},
+		`no room for 2 slots`:                                 {From: 20000, To: 20004, Slots: 2},
 		`port 20000/tcp (api_server) from the tenant "alice"`: {From: 20001, To: 21000},
 		`port 20003/udp (flannel) from the tenant "alice"`:    {From: 20000, To: 21000, Excluded: map[ports.Port]bool{{Number: 20003, Protocol: ports.UDP}: true}},
 	} {
@@ -58,11 +63,30 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestALeavingTenantsPortsGoLast(t *testing.T) {
-	pool := ports.Pool{From: 20000, To: 20007}
-	got := pool.Allocate(map[string]ports.Tenant{"alice": {20000, 20001, 20002, 20003}}, []string{"bob", "carol"}, &problem.List{})
-	if fmt.Sprint(got) != "map[bob:[20004 20005 20006 20007] carol:[20000 20001 20002 20003]]" {
-		t.Error(got)
+	pool, state := ports.Pool{From: 20000, To: 20015}, ports.State{}
+	for _, apply := range []struct{ tenants, newest, want string }{
+		{"alice bob", "bob", "[20004 20005 20006 20007]"},
+		{"alice", "alice", "[20000 20001 20002 20003]"},
+		{"carol", "carol", "[20008 20009 20010 20011]"},
+		{"carol dave", "dave", "[20012 20013 20014 20015]"},
+		{"carol dave erin", "erin", "[20004 20005 20006 20007]"}, // bob left first
+	} {
+		state = pool.Allocate(state, strings.Fields(apply.tenants), &problem.List{})
+		testkit.Equal(t, "the ports of "+apply.newest, fmt.Sprint(state.Tenants[apply.newest]), apply.want)
 	}
+	testkit.Equal(t, "the freed ports", state.Freed, []int64{20000, 20001, 20002, 20003})
+}
+
+func TestTheStepStaysWhileItFits(t *testing.T) {
+	var names []string
+	for i := range 30 {
+		names = append(names, fmt.Sprint("tenant-", i))
+	}
+	one := (&ports.Pool{From: 20000, To: 20999}).Allocate(ports.State{}, names, &problem.List{})
+	two := (&ports.Pool{From: 20000, To: 20999, Slots: 2}).Allocate(one, names, &problem.List{})
+	wider := (&ports.Pool{From: 20000, To: 29999, Slots: 2}).Allocate(two, names, &problem.List{})
+	testkit.Equal(t, "the steps", []int64{one.Step, two.Step, wider.Step}, []int64{0, 500, 500})
+	testkit.Equal(t, "the tenants", wider.Tenants, one.Tenants)
 }
 
 func TestImportIDs(t *testing.T) {

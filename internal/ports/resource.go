@@ -24,10 +24,16 @@ var Allocation = func() schema.Block {
 			schema.Integer("from", 20000, "The first port of the range, from 1024.").Require(),
 			schema.Integer("to", 29999, "The last port of the range.").Require(),
 			schema.Texts("exclude", "20022", "Ports to leave out, such as `20022`, `20053/udp` or `20100-20199`. The ports that a node uses inside are always left out."),
+			schema.Integer("slots", 2, "Reserves each tenant's ports for this many job slots. The default is 1."),
+			schema.Result("job_port_step", schema.Number, "With more than one slot: the `job_port_step` for every tenant's bundle. It stays while it fits."),
+			schema.Result("freed", schema.ListOf(schema.Number), "The ports of tenants that have left, the oldest first. They are handed out only when no unused one is left. It is null if there are none."),
 			schema.Result("ports", schema.MapOf(schema.Object(tenant)), "Each tenant's `api_server`, `etcd`, `kubelet` and `flannel`."),
 		},
 	}
 }()
+
+// MaxSlots is the most job slots that a tenant can have, since each takes a share of the subnets.
+const MaxSlots = 28
 
 // readPool is the ports that may be handed out. While an input is unknown it is as wide as it can turn
 // out to be, and complete is false.
@@ -47,7 +53,8 @@ func readPool(config value.Cursor, problems *problem.List) (pool *Pool, complete
 			problems.Add(problem.ValueInvalid, exclude.Path, `%q is not a port such as "20022" or "20053/udp", or a range such as "20100-20199".`, problem.Clip(text))
 		}
 	}
-	return pool, from.IsKnown() && to.IsKnown() && !exclude.HasUnknown()
+	pool.Slots, _ = config.Attr("slots").Between(problem.ValueUnusable, problems, 1, MaxSlots)
+	return pool, from.IsKnown() && to.IsKnown() && !exclude.HasUnknown() && !config.Get("slots").IsUnknown()
 }
 
 func readEnd(end value.Cursor, widest int64, problems *problem.List) int64 {
@@ -68,12 +75,12 @@ func CheckAllocation(config value.Value, problems *problem.List) {
 	}
 }
 
-// PlanAllocation returns the output ports, given the one in state. Every settled tenant keeps its ports,
+// PlanAllocation returns the outputs, given the state. Every settled tenant keeps its ports,
 // whatever else is unknown: an unknown port would replace its hosts.
-func PlanAllocation(config, prior value.Value, problems *problem.List) value.Value {
+func PlanAllocation(config, prior value.Value, problems *problem.List) value.Fields {
 	pool, complete := readPool(value.Cursor{Value: config}, problems)
 	tenants, held := config.Get("tenants"), map[string]Tenant{}
-	for name, ports := range prior.Fields {
+	for name, ports := range prior.Get("ports").Fields {
 		var tenant Tenant
 		for i, role := range Roles {
 			tenant[i], _ = ports.Get(role.Name).Int64()
@@ -86,13 +93,40 @@ func PlanAllocation(config, prior value.Value, problems *problem.List) value.Val
 			"and replace the hosts that use them. Give the name from a value that is known now, or first apply what it comes from with -target.")
 	}
 	names := tenants.Texts()
-	switch {
-	case tenants.HasUnknown() || problems.Failed():
-		return value.UnknownValue
-	case complete:
-		return portsValue(pool.Allocate(held, names, problems), names)
+	outputs := value.Fields{"ports": value.UnknownValue, "job_port_step": value.UnknownValue, "freed": value.UnknownValue}
+	if config.Get("slots").IsNull() {
+		outputs["job_port_step"] = value.Value{}
 	}
-	return portsValue(pool.Keep(held, names, problems), names)
+	if tenants.HasUnknown() || problems.Failed() {
+		return outputs
+	}
+	if !complete {
+		outputs["ports"] = portsValue(pool.Keep(held, names, problems), names)
+		return outputs
+	}
+	state := State{Tenants: held}
+	state.Step, _ = prior.Get("job_port_step").Int64()
+	for _, item := range prior.Get("freed").Items {
+		port, _ := item.Int64()
+		state.Freed = append(state.Freed, port)
+	}
+	return pool.Allocate(state, names, problems).outputs(names)
+}
+
+// outputs has null for what there is none of, as a state of an earlier release has.
+func (s State) outputs(names []string) value.Fields {
+	outputs := value.Fields{"ports": portsValue(s.Tenants, names), "job_port_step": {}, "freed": {}}
+	if s.Step > 0 {
+		outputs["job_port_step"] = value.Int(s.Step)
+	}
+	var freed []value.Value
+	for _, port := range s.Freed {
+		freed = append(freed, value.Int(port))
+	}
+	if freed != nil {
+		outputs["freed"] = value.ListOf(freed...)
+	}
+	return outputs
 }
 
 // portsValue has the named tenants. One that is not in the allocation is unknown.

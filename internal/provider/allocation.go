@@ -7,7 +7,6 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
 // portAllocation is answered on the wire because the framework compares each item of a set with every other, in every call.
@@ -43,7 +42,7 @@ func (a portAllocation) plan(req *tfprotov6.PlanResourceChangeRequest) *tfprotov
 		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: unreadable(err)}
 	}
 	var problems problem.List
-	state, err := allocationType.encodeWith(config, value.Fields{"ports": ports.PlanAllocation(config.Value, prior.Get("ports"), &problems)})
+	state, err := allocationType.encodeWith(config, ports.PlanAllocation(config.Value, prior.Value, &problems))
 	if err != nil {
 		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: fault(err.Error())}
 	}
