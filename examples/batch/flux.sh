@@ -1,19 +1,17 @@
 #!/bin/bash
 # flux: --nodes=2
-# Usage: flux batch flux.sh SLOT COMMAND...
+# Usage: flux batch flux.sh COMMAND...
 # Runs COMMAND on the first host, with KUBECONFIG set, while the job's cluster is up.
 set -euo pipefail
-export CHECKOUT=${CHECKOUT:-$HOME/usernetes}
+u7s=${CHECKOUT:-$HOME/usernetes}/u7s
 
-plane=$(bash "$CHECKOUT/u7s" address)
+plane=$(bash "$u7s" address)
+nodes=$(flux getattr size)
 # A job's id is not ASCII, so its decimal form names the project.
-options=(--job "$(flux job id --to=dec "$(flux getattr jobid)")" --slot "$1" --nodes "$(flux getattr size)" --control-plane "$plane" --share "$HOME/.usernetes")
+job=(--job "$(flux job id --to=dec "$(flux getattr jobid)")" --nodes "$nodes" --control-plane "$plane")
+# shellcheck disable=SC2016 # each task has its own rank
+task=(bash -c 'exec bash "$0" "$1" --rank "${FLUX_TASK_RANK:-$(flux getattr rank)}" "${@:2}"' "$u7s")
 
-on_every_host() {
-  # shellcheck disable=SC2016 # each host works out its own rank
-  flux exec -r all bash -c 'exec bash "$CHECKOUT/u7s" "$@" --rank "$(flux getattr rank)"' u7s "$1" "${options[@]}"
-}
-
-trap 'on_every_host down' EXIT
-folder=$(on_every_host up | tee /dev/stderr | sed -n 's/.*u7s-rank0 is up in //p')
-KUBECONFIG=$folder/kubeconfig "${@:2}"
+# A task that is killed cannot clean up, so a second command does.
+trap 'flux exec -r all "${task[@]}" down "${job[@]}"' EXIT
+flux run --nodes="$nodes" --tasks-per-node=1 -o exit-on-error -o exit-timeout=none "${task[@]}" run "${job[@]}" -- "$@"

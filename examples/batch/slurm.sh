@@ -1,25 +1,17 @@
 #!/bin/bash
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
-# Usage: sbatch slurm.sh SLOT COMMAND...
+# Usage: sbatch slurm.sh COMMAND...
 # Runs COMMAND on the first host, with KUBECONFIG set, while the job's cluster is up.
 set -euo pipefail
-export CHECKOUT=${CHECKOUT:-$HOME/usernetes}
+u7s=${CHECKOUT:-$HOME/usernetes}/u7s
 
-if [ "$1" != --task ]; then
-  # Slurm starts this script on the job's first host, which is rank 0.
-  plane=$(bash "$CHECKOUT/u7s" address)
-  # Slurm runs a copy of this file, which only the first host has, so the tasks get its text.
-  exec srun --kill-on-bad-exit bash -c "$(cat "$0")" task --task "$plane" "$@"
-fi
+# Slurm starts this script on the job's first host, which is rank 0.
+plane=$(bash "$u7s" address)
+job=(--job "$SLURM_JOB_ID" --nodes "$SLURM_JOB_NUM_NODES" --control-plane "$plane")
+# shellcheck disable=SC2016 # each task has its own rank
+task=(bash -c 'exec bash "$0" "$1" --rank "$SLURM_PROCID" "${@:2}"' "$u7s")
 
-# One task lives as long as its node, since Slurm ends what a step leaves behind.
-options=(--job "$SLURM_JOB_ID" --slot "$3" --rank "$SLURM_PROCID" --nodes "$SLURM_JOB_NUM_NODES" --control-plane "$2" --share "$HOME/.usernetes")
-trap 'bash "$CHECKOUT/u7s" down "${options[@]}"' EXIT
-folder=$(bash "$CHECKOUT/u7s" up "${options[@]}" | tee /dev/stderr | sed -n 's/.* is up in //p')
-if [ "$SLURM_PROCID" = 0 ]; then
-  KUBECONFIG=$folder/kubeconfig "${@:4}"
-else
-  # The control plane removes its join file when it goes down.
-  while [ -e "$HOME/.usernetes/$(basename "${folder%-*}").join" ]; do sleep 2; done
-fi
+# A task that is killed cannot clean up, so a second step does.
+trap 'srun "${task[@]}" down "${job[@]}"' EXIT
+srun --kill-on-bad-exit "${task[@]}" run "${job[@]}" -- "$@"

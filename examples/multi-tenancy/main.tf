@@ -94,6 +94,7 @@ data "cloudinit_config" "host" {
   }
 }
 
+# For a new host. Put its user data in ignore_changes, since every later change comes by host_script.
 output "user_data_base64" {
   sensitive = true
   value     = { for host, config in data.cloudinit_config.host : host => config.rendered }

@@ -40,6 +40,7 @@ func (s *Settings) ImplySpec() {
 	for _, rank := range []setting.Rank{setting.Baseline, setting.Existing, setting.Input} {
 		for _, e := range s.Set.From(rank, runtimes...) {
 			if len(e.Key) > len(runtimes)+1 {
+				s.Set.Forget(setting.Baseline, handlerKey(e.Key[len(runtimes)], specKey)) // the image's own, which is copied
 				s.implied(asked[0].At, value.Str(editsDir+"/spec-"+e.Key[len(runtimes)]+".json"), handlerKey(e.Key[len(runtimes)], specKey))
 			}
 		}
@@ -83,8 +84,12 @@ func (s *Settings) Spec() (files []hostos.File, commands string) {
 		}
 		return math.MaxInt64
 	}
-	file := hostos.File{Path: editsDir + "/default-spec.json", Content: defaultSpec, Mode: hostos.Public, IsStock: true}
-	return []hostos.File{file}, handlerKeyFunction + fmt.Sprintf(limitFunction, number("soft"), number("hard"), file.Path) + commands
+	fallback := s.Host.BaseSpec
+	if fallback == "" {
+		fallback = editsDir + "/default-spec.json"
+		files = []hostos.File{{Path: fallback, Content: defaultSpec, Mode: hostos.Public, IsStock: true}}
+	}
+	return files, handlerKeyFunction + fmt.Sprintf(limitFunction, number("soft"), number("hard"), fallback) + commands
 }
 
 // CheckOwnSpecs reports a handler whose spec is the user's, and so decides the limit on open files.

@@ -27,6 +27,11 @@ func ReadInputs(n *node.Node) {
 	n.ReadScripts(n.ReadHostScript)
 	kernel.ReadSysctls(n)
 	kernel.ReadModules(n)
+	ReadTrustedCAs(n)
+}
+
+// ReadTrustedCAs gives each certificate its file.
+func ReadTrustedCAs(n *node.Node) {
 	n.TrustedCAs(setting.Key{node.Files}, func(name, pem string, from value.Cursor) {
 		n.Set.Add(node.FileEntry(path.Join(n.Image.Trust.Dir, name+".crt"), value.Str(pem), hostos.Public, from))
 	})

@@ -46,6 +46,7 @@ func check(config value.Cursor, problems *problem.List) pipeline.Checked {
 	containerd.CheckBlock(config.Attr("runtime"), problems)
 	b.shared = b.lowerNode(value.Cursor{}, true)
 	b.checkImage()
+	b.checkContainer()
 	b.readHosts()
 	b.readJoin()
 	return b
@@ -64,10 +65,19 @@ func (b *bundle) checkImage() {
 	if m != nil && strings.Contains(image.Text, "kindest/node:") && m[1] != version.String() {
 		b.problems.Add(problem.UsernetesNeeds, image.At(), "This image has Kubernetes %s, and the settings are checked and written for %s.", m[1], version)
 	}
-	if version.Patch == "" && image.IsNull() {
+	prebuilt := b.config.Attr("prebuilt_image")
+	if image.IsKnown() && prebuilt.IsKnown() {
+		b.problems.Add(problem.Conflict, image.At(), "This is what a node's image is built from, and with prebuilt_image none is built. Remove one of them.")
+	}
+	if strings.Contains(prebuilt.Text, "kindest/node:") {
+		b.problems.Add(problem.UsernetesNeeds, prebuilt.At(), "This is what Usernetes builds its image from, and lacks its entry point, helm and flannel. Give it as node_image.")
+	}
+	if version.Patch == "" && image.IsNull() && prebuilt.IsNull() {
 		b.problems.Add(problem.ValueUnusable, problem.At("kubernetes_version"), `The version picks the node's image, so it needs its patch number, as in "%s.3". Or set node_image.`, version)
 	}
 }
+
+var imageName = regexp.MustCompile(`^\w[\w.:/@-]*$`)
 
 // These go unquoted into make, the shell, compose and systemd, so each is held to a safe alphabet.
 var textRules = []struct {
@@ -76,8 +86,9 @@ var textRules = []struct {
 	want    string
 }{
 	{"name", regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,31}$`), "at most 32 lower-case letters, digits, '-' and '_', starting with a letter or digit"},
-	{"user", regexp.MustCompile(`^[a-z_][a-z0-9_.-]{0,31}$`), "an account's name"},
-	{"node_image", regexp.MustCompile(`^[\w][\w.:/@-]*$`), "an image's name"},
+	{"user", regexp.MustCompile(`^[A-Za-z_][\w.-]{0,31}$|^\w[\w.-]{0,63}@[\w.-]{1,190}$`), "an account's name"},
+	{"node_image", imageName, "an image's name"},
+	{"prebuilt_image", imageName, "an image's name"},
 	{"shared_dir", regexp.MustCompile(`^(/[\w.@+-]+)+/?$`), "an absolute path of letters, digits and . _ @ + -"},
 	{"source", regexp.MustCompile(`^[\w/][!-~]*$`), "a Git repository's URL or path"},
 	{"revision", regexp.MustCompile(`^\w[\w./-]*$`), "a commit or tag"},

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -25,8 +26,7 @@ var (
 const (
 	firstOctet = 112
 	maxRanks   = 1024
-	maxSlots   = 28
-	subnets    = maxRanks * maxSlots
+	subnets    = maxRanks * ports.MaxSlots
 )
 
 // host is one node block.
@@ -152,7 +152,7 @@ func (b *bundle) unknownNodes() value.Value {
 		if h.Get("hostname").IsUnknown() {
 			return value.UnknownValue
 		}
-		nodes.Fields[h.name] = value.MapOf(value.Fields{"env": value.UnknownValue, "files": value.UnknownValue, "user_data": value.UnknownValue})
+		nodes.Fields[h.name] = value.MapOf(value.Fields{"env": value.UnknownValue, "files": value.UnknownValue, "user_data": value.UnknownValue, "host_script": value.UnknownValue})
 	}
 	if b.config.Get("node").IsUnknown() {
 		return value.UnknownValue

@@ -6,10 +6,12 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
@@ -48,7 +50,9 @@ var kind = containerd.Host{
 }
 
 func (b *bundle) newReader(block value.Cursor, controlPlane bool) *reader {
-	n := node.New(b.config, hostos.Image{OS: hostos.AnyLinux(), Layout: hostos.UpstreamPackages()}, b.problems)
+	layout := hostos.UpstreamPackages()
+	layout.Proxied = []string{layout.Runtime} // the kubelet talks only to its cluster
+	n := node.New(b.config, hostos.Image{OS: hostos.AnyLinux(), Layout: layout}, b.problems)
 	return &reader{Node: n, bundle: b, block: block, controlPlane: controlPlane, runtime: &containerd.Settings{Node: n, Host: kind}}
 }
 
@@ -56,7 +60,10 @@ func (r *reader) Read() {
 	r.ReadKubelet()
 	r.Kubelet.ReadLabels(r.block.Attr("labels"), setting.Input)
 	r.Kubelet.ReadTaints(r.block.Attr("taint"), setting.Input)
+	linux.ReadTrustedCAs(r.Node)
 	r.runtime.ReadBlock(r.Image.RuntimeConfig)
+	r.runtime.ImplySpec()
+	proxy.Read(r.Node, proxy.Direct{Addresses: []value.Value{value.Str(serviceRange.String()), value.Str(podRange.String())}})
 }
 
 // NeedsNothing picks the kubelet's port. It is the whole cluster's, and follows the slot, so kubeadm's config has it.
@@ -74,15 +81,22 @@ func KubeletDefaults(kubelet.Version) kubelet.Values { return kubeadm.Profile(fa
 func (r *reader) Lower() *settings {
 	profile := kubeadm.Profile(r.controlPlane)
 	profile.Base = KubeletDefaults(r.Kubelet.Version)
-	edits, commands := r.runtime.Edit()
-	if commands != "" {
-		commands += "systemctl restart " + r.Image.Runtime + "\n"
+	w := work.Collect(r.Node, nil)
+	w.AddDropIns()
+	edits, edit := r.runtime.Edit()
+	_, makeSpecs := r.runtime.Spec()
+	w.Files = append(w.Files, edits...)
+	w.AddStep(r.limitChecks())
+	w.ConfigureRuntime(makeSpecs+edit, false)
+	return &settings{reader: r, kubelet: r.Kubelet.Lower(profile), setup: w.Commands()}
+}
+
+func (r *reader) proxyVariables() map[string]string {
+	variables := map[string]string{}
+	for _, e := range r.Set.Under(unit.Environment, r.Image.Runtime) {
+		variables[e.Leaf()] = e.Value.Text
 	}
-	return &settings{
-		reader:  r,
-		kubelet: r.Kubelet.Lower(profile),
-		setup:   work.WriteFiles(slices.Concat(work.Collect(r.Node, nil).Files, edits)) + commands,
-	}
+	return variables
 }
 
 func (s *settings) Check() {
@@ -99,9 +113,8 @@ func (s *settings) Check() {
 		s.refuse(s.Set.Get(kubelet.Flags, flag), "Usernetes gives the node its name and addresses itself.")
 	}
 	s.refuse(s.Set.Get(kubelet.Labels, "usernetes/host-ip"), "Usernetes sets this label, and finds the host by it.")
-	for _, e := range s.Set.Under(unit.Rlimits) {
-		s.refuse(e, "A rootless node cannot raise its limits; they come from the user's session on the host.")
-	}
+	s.checkLimits()
+	s.runtime.CheckOwnSpecs()
 	unpublished := slices.DeleteFunc(s.kubelet.Listeners(), func(l ports.Listener) bool { return l.Purpose == kubelet.APIPurpose })
 	for slot := range s.bundle.slots {
 		ports.CheckClashes(slices.Concat(ports.InsideNode, s.bundle.published(slot), unpublished), s.Problems)

@@ -13,7 +13,11 @@ import (
 const kubeletPort = 2
 
 func (b *bundle) readPorts() {
-	slots, step := b.readSlotInput("job_slots", 1, maxSlots), b.readSlotInput("job_port_step", 100, 60000)
+	slots, step := b.readSlotInput("job_slots", 1, ports.MaxSlots), b.readSlotInput("job_port_step", 0, 60000)
+	if count, _ := slots.Int64(); count > 1 && b.config.Get("job_port_step").IsNull() {
+		b.problems.Add(problem.ValueUnusable, problem.At("job_slots"), "Each further slot takes further ports, which may be another tenant's. Set job_port_step: to that of a nodeconfig_port_allocation with as many slots, or to a step whose ports are free.")
+		step = value.UnknownValue
+	}
 	// Until both are known, only the first slot is certain.
 	b.slots = 1
 	if slots.IsKnown() && step.IsKnown() {

@@ -8,11 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
@@ -28,8 +27,6 @@ func fixed(name string) string {
 
 var portVariables = [...]string{"PORT_KUBE_APISERVER", "PORT_ETCD", "PORT_KUBELET", "PORT_FLANNEL"}
 
-const overrideFile = "docker-compose.override.yaml"
-
 func (b *bundle) env() map[string]string {
 	name := b.text("name", "")
 	env := map[string]string{"COMPOSE_PROJECT_NAME": "usernetes-" + name, "COMPOSE_FILE": "docker-compose.yaml:" + overrideFile}
@@ -40,6 +37,9 @@ func (b *bundle) env() map[string]string {
 		if text := b.text(input, ""); text != "" {
 			env[variable] = text
 		}
+	}
+	if b.config.Get("prebuilt_image").IsKnown() { // QUICK spares Usernetes' preflight an image of its own
+		env["PREBUILT"], env["QUICK"] = "1", "1"
 	}
 	if len(b.hosts) == 0 {
 		env["JOB_SLOTS"], env["JOB_PORT_STEP"], env["SUBNET_BASE"] = strconv.FormatInt(b.slots, 10), strconv.FormatInt(b.step, 10), strconv.Itoa(subnetIndex(name))
@@ -69,13 +69,15 @@ func (b *bundle) Render() value.Fields {
 		}
 		if h.controlPlane {
 			own["NODE_ROLE"] = roleControlPlane
-			// Only there, so that a new worker changes no other worker's files.
-			own["NODE_COUNT"] = strconv.Itoa(len(b.hosts))
 		}
 		files := b.files(h.settings, h.controlPlane)
 		files["nodeconfig/node.env"] = envFile(own)
+		files["nodeconfig/fixed"] = b.fixedInputs(h, own)
 		maps.Copy(own, env)
-		nodes.Fields[h.name] = value.MapOf(value.Fields{"env": value.StringMap(own), "files": value.StringMap(files), "user_data": value.Str(b.userData(files))})
+		forHost := b.hostFiles(files)
+		nodes.Fields[h.name] = value.MapOf(value.Fields{
+			"env": value.StringMap(own), "files": value.StringMap(files), "user_data": value.Str(b.userData(forHost)), "host_script": value.Str(hostScript(forHost)),
+		})
 	}
 	outputs["nodes"] = nodes
 	return outputs
@@ -83,14 +85,24 @@ func (b *bundle) Render() value.Fields {
 
 func (b *bundle) files(s *settings, withCAKey bool) map[string]string {
 	image := b.text("node_image", "docker.io/kindest/node:"+s.Kubelet.Version.Tag())
-	// The override changes nothing, and replaces the one that an older bundle left in a checkout.
-	// A key must keep the type that Usernetes' own file gives it, or podman-compose 1.0 crashes.
-	var override value.Value
-	override.Put(value.Str("."), "services", "node", "build")
 	files := map[string]string{
 		"u7s": fixed("u7s"), "GNUmakefile": fixed("GNUmakefile"), "join-command": fixed("join-command"), "nodeconfig/inside.sh": fixed("inside.sh"),
-		"nodeconfig/bundle.env": envFile(b.env()), "nodeconfig/setup.sh": b.setup(s, withCAKey), overrideFile: yaml.Write(override),
+		"nodeconfig/bundle.env": envFile(b.env()), "nodeconfig/setup.sh": b.setup(s, withCAKey), overrideFile: b.override(),
 		"nodeconfig/base-image": image + "\n", "kubeadm-config.yaml": b.initConfig(s), "nodeconfig/kubeadm-join.yaml": b.joinConfig(s),
+	}
+	if len(b.hosts) == 0 {
+		files["nodeconfig/job.sh"] = fixed("job.sh")
+	}
+	if variables := s.proxyVariables(); len(variables) > 0 {
+		for _, name := range slices.Sorted(maps.Keys(variables)) {
+			files["nodeconfig/proxy.env"] += name + "=" + shell.Quote(variables[name]) + "\n"
+		}
+		files["nodeconfig/build.yaml"] = buildOverride(variables)
+	}
+	for _, e := range s.Set.Under(node.Files) {
+		if path.Dir(e.Leaf()) == s.Image.Trust.Dir {
+			files["nodeconfig/cas.crt"] += node.FileOf(e).Content
+		}
 	}
 	if !s.kubelet.Config.IsEmpty() {
 		files["nodeconfig/patches/"+kubeadm.KubeletPatch] = s.kubelet.Config.JSON() + "\n"
@@ -199,19 +211,4 @@ func (b *bundle) joinConfig(s *settings) string {
 	}
 	own.Put(discovery, "discovery", "bootstrapToken")
 	return write(kubeadm.APIFor(s.Kubelet.Version).Document("JoinConfiguration", own))
-}
-
-// userData is one cloud-config that adds to any other, so that tenants on one host can be combined.
-func (b *bundle) userData(files map[string]string) string {
-	name := b.text("name", "")
-	home := path.Join(hostos.Home, "usernetes", name)
-	settings := "name=" + name + "\nuser=" + b.text("user", name) + "\nsource=" + shell.Quote(b.text("source", defaultSource)) +
-		"\nrevision=" + b.text("revision", defaultRevision) + "\nexport CONTAINER_ENGINE=" + b.text("container_engine", "docker") + "\n"
-	list := []hostos.File{{Path: home + "/host.sh", Content: fixed("host.sh"), Mode: hostos.Executable}, {Path: home + "/settings", Content: settings, Mode: hostos.Private}}
-	for _, file := range slices.Sorted(maps.Keys(files)) {
-		list = append(list, hostos.File{Path: path.Join(home, "files", file), Content: files[file], Mode: hostos.Private})
-	}
-	// cloud-init sees only the last command's status. The trap reports a failure, and lets the other tenants start.
-	command := "bash " + home + "/host.sh || trap 'exit 1' EXIT"
-	return cloudinit.FilesPart(list).Body + yaml.Write(value.MapOf(value.Fields{"runcmd": value.Strings(command)}))
 }

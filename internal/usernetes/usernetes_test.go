@@ -51,8 +51,11 @@ func TestSubnetsAreDistinct(t *testing.T) {
 	}
 }
 
-func TestOtherNodesChangeNothingOnAWorker(t *testing.T) {
+func TestOtherWorkersChangeNoNode(t *testing.T) {
 	before, after := cluster(t, 0, 30).Get("nodes"), cluster(t, 10, 60).Get("nodes")
+	if !value.Equal(before.Get("plane"), after.Get("plane")) {
+		t.Error("the control plane changed")
+	}
 	for i := 10; i < 30; i++ {
 		if name := fmt.Sprintf("node%03d", i); !value.Equal(before.Get(name), after.Get(name)) {
 			t.Errorf("%s changed", name)

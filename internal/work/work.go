@@ -89,6 +89,11 @@ func (w *Work) collect(needed map[string]string) {
 	w.addScripts()
 }
 
+// Commands is all of the work as lines of a script, for a host that needs nothing in between.
+func (w *Work) Commands() string {
+	return WriteFiles(w.Files) + w.commandsOf(First, Install, Values, Setup, Last)
+}
+
 // AddFile adds a file to write.
 func (w *Work) AddFile(path, content, mode string) {
 	w.Files = append(w.Files, hostos.File{Path: path, Content: content, Mode: mode})

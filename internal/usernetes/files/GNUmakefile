@@ -4,12 +4,28 @@ include nodeconfig/bundle.env
 export $(shell sed -n 's/=.*//p' nodeconfig/bundle.env $(wildcard nodeconfig/node.env))
 include Makefile
 
+ifneq ($(wildcard nodeconfig/build.yaml),)
+ifneq ($(CONTAINER_ENGINE_TYPE),podman)
+export COMPOSE_FILE := $(COMPOSE_FILE):nodeconfig/build.yaml
+endif
+endif
+
 # Not a build argument: that makes compose's `build` a map, which podman-compose 1.0 cannot merge with Usernetes' string.
+# The build fetches files, so it gets the tenant's CAs first.
 up: base-image
-.PHONY: base-image
+.PHONY: base-image nodeconfig-up
 base-image:
-	@awk 'NR == FNR { image = $$0; next } /^ARG BASE_IMAGE(=|$$)/ { $$0 = "ARG BASE_IMAGE=" image } 1' nodeconfig/base-image Dockerfile >Dockerfile.new
+	@awk -v cas="$(wildcard nodeconfig/cas.crt)" 'NR == FNR { image = $$0; next } /nodeconfig\.crt/ { next } /^ARG BASE_IMAGE(=|$$)/ { $$0 = "ARG BASE_IMAGE=" image } 1; \
+	  cas && /^FROM / { print "COPY " cas " /usr/local/share/ca-certificates/nodeconfig.crt\nRUN chmod 644 /usr/local/share/ca-certificates/nodeconfig.crt && update-ca-certificates" }' \
+	  nodeconfig/base-image Dockerfile >Dockerfile.new
 	@mv Dockerfile.new Dockerfile
+
+ifdef PREBUILT
+nodeconfig-up: check-preflight
+	$(COMPOSE) up --no-build -d
+else
+nodeconfig-up: up
+endif
 
 # Runs one step of nodeconfig/inside.sh in the node.
 nodeconfig-%:

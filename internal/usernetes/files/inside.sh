@@ -24,7 +24,13 @@ setup)
   [ ! -e /var/lib/kubelet/config.yaml ] || kubeadm reset --force
   bash $own/setup.sh
   ;;
-credentials) kubeadm token create --print-join-command ;;
+credentials)
+  # A job's workers all come at once. A host may be added at any time.
+  [ -z "${NODE_COUNT:-}" ] || exec kubeadm token create --print-join-command
+  [ -s /var/lib/nodeconfig/credentials ] || (umask 077 && kubeadm token create --ttl 0 --print-join-command >/var/lib/nodeconfig/credentials)
+  cat /var/lib/nodeconfig/credentials
+  ;;
+reachable) curl --insecure --silent --noproxy '*' --max-time 5 --output /dev/null "https://$CONTROL_PLANE_IP:$PORT_KUBE_APISERVER/version" ;;
 join)
   if [ -e $own/join.env ]; then
     set -a
@@ -39,18 +45,27 @@ join)
   # Usernetes restores /etc/hosts from this file when the node restarts.
   echo "$CONTROL_PLANE_IP $CONTROL_PLANE_NAME" >/etc/hosts.u7s
   grep -qxFf /etc/hosts.u7s /etc/hosts || cat /etc/hosts.u7s >>/etc/hosts
-  until curl --insecure --silent --noproxy '*' --max-time 5 --output /dev/null "https://$CONTROL_PLANE_NAME:$PORT_KUBE_APISERVER/version"; do
-    echo "waiting for the control plane at $CONTROL_PLANE_IP:$PORT_KUBE_APISERVER"
-    sleep 5
-  done
   (umask 077 && envsubst <$own/kubeadm-join.yaml >/tmp/kubeadm-join.yaml)
   kubeadm join --config /tmp/kubeadm-join.yaml
   ;;
-await)
-  until count=$(kubectl get nodes -o name | wc -l) && [ "$count" -ge "$NODE_COUNT" ]; do
-    echo "waiting for $NODE_COUNT nodes; $count have joined"
-    sleep 5
-  done
+complete) [ "$(kubectl get nodes -o name | wc -l)" -ge "$NODE_COUNT" ] ;;
+watch)
+  printf '#!/bin/sh\nexport KUBECONFIG=/etc/kubernetes/admin.conf\ncd /usernetes\nwhile sleep 5; do bash %s finish; done\n' $own/inside.sh >/etc/nodeconfig-finish
+  chmod 700 /etc/nodeconfig-finish
+  printf '[Service]\nExecStart=/etc/nodeconfig-finish\nRestart=always\n[Install]\nWantedBy=multi-user.target\n' >/etc/systemd/system/nodeconfig-finish.service
+  systemctl enable nodeconfig-finish.service
+  systemctl start --no-block nodeconfig-finish.service
+  ;;
+finish)
+  # A new worker has this taint until it is given its host's address. Its flannel may have started by then, with the private one.
+  # The list is kept, so that flannel restarts even if this step is cut short.
+  list=/var/lib/nodeconfig/unfinished
+  kubectl get nodes -o jsonpath='{range .items[*]}{.metadata.name} {.spec.taints[*].key}{"\n"}{end}' |
+    awk '/node.cloudprovider.kubernetes.io\/uninitialized/ { print $1 }' >>$list
+  [ -s $list ] || exit 0
+  bash /usernetes/Makefile.d/sync-external-ip.sh
+  sort -u $list | xargs -I NODE kubectl delete pods --namespace=kube-flannel --field-selector=spec.nodeName=NODE --wait=false
+  rm $list
   ;;
 *) echo "no such step: $1" >&2 && exit 2 ;;
 esac

@@ -11,3 +11,5 @@ runtime.extra_config:
 settings:
   - config: {settings: SECRET}
   - config: {settings: {token: [SECRET], runtime: {registry_auth: [{registry: a.test, username: u, password: [SECRET]}]}}}
+proxy.http: [{config: {proxy: {http: "http://u:SECRET@p.test"}}}]
+proxy.https: [{config: {proxy: {https: "http://u:SECRET@p.test"}}}]
