@@ -23,11 +23,12 @@ test: tools lint check-generated ## Run everything but the long runs below
 	go test -vet=off -count=1 -timeout 60m -v $$(go list ./... | grep -v /internal/e2e)
 	TF_ACC=1 go test -vet=off -p 1 -count=1 -timeout 60m -v ./internal/e2e/...
 
-# QEMU=1 adds an emulated worker, SECOND_PLANE=1 a second control plane, and LONG=1 the slow scenarios. RUN picks tests by name.
+# QEMU=1 adds an emulated worker, SECOND_PLANE=1 a second control plane, LONG=1 the slow scenarios,
+# and PODMAN=1 tenants under real podman on an emulated host. RUN picks tests by name.
 boot: ## Boot real nodes from the provider's output, as root
 	@[ "$$(id -u)" = 0 ] || { echo 'make boot needs root, to make disk images, cgroups and containers.' >&2; exit 1; }
-	@tools/install.sh tofu helper-provider kubernetes-1.33 kubernetes-1.34 boot-host boot-node boot-etcd boot-packages $(if $(QEMU),boot-qemu)
-	NODECONFIG_BOOT=1 NODECONFIG_BOOT_QEMU=$(QEMU) NODECONFIG_BOOT_SECOND_PLANE=$(SECOND_PLANE) NODECONFIG_BOOT_LONG=$(LONG) \
+	@tools/install.sh tofu helper-provider kubernetes-1.33 kubernetes-1.34 boot-host boot-node boot-etcd boot-packages $(if $(QEMU)$(PODMAN),boot-qemu) $(if $(PODMAN),boot-podman)
+	NODECONFIG_BOOT=1 NODECONFIG_BOOT_QEMU=$(QEMU) NODECONFIG_BOOT_SECOND_PLANE=$(SECOND_PLANE) NODECONFIG_BOOT_LONG=$(LONG) NODECONFIG_BOOT_PODMAN=$(PODMAN) \
 	  go test ./internal/e2e/boot -count=1 -timeout 180m -v -run '$(value RUN)'
 
 tools: ## Install the programs that the tests use into .tools

@@ -11,7 +11,8 @@ debian_packages=(runc containerd busybox-static cloud-init
   python3-{requests,urllib3,certifi,idna,chardet,charset-normalizer,serial,oauthlib,six})
 
 node_packages=(systemd-sysv udev dbus cloud-init containerd runc containernetworking-plugins
-  iptables conntrack iproute2 ethtool kmod procps ca-certificates curl jq openssh-server busybox-static)
+  iptables conntrack iproute2 ethtool kmod procps ca-certificates curl jq openssh-server busybox-static
+  git make gettext-base libpam-systemd slurmctld slurmd slurm-client)
 
 declare -A recipes=(
   [terraform]="conda terraform=1.15.5"
@@ -37,6 +38,7 @@ declare -A recipes=(
   [karpenter]="module internal/e2e/karpenter $(cat "$root"/internal/e2e/karpenter/* | cksum | tr ' ' -)"
   [boot-host]="debs mmdebstrap systemd-container libsystemd-shared"
   [boot-node]="node_image ${node_packages[*]}"
+  [boot-podman]="node_image ${node_packages[*]} podman podman-compose crun netavark aardvark-dns slirp4netns uidmap dbus-user-session"
   [boot-etcd]="debian_etcd trixie"
   [boot-packages]="packager dnf rpm createrepo-c apt-utils gpg gpg-agent"
   [boot-kernels]="kernels bullseye bookworm trixie trixie-backports"

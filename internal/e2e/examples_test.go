@@ -126,40 +126,38 @@ func TestPlanShowsAReadableDiff(t *testing.T) {
 	}
 }
 
-// The schedulers are stand-ins that start one task for each of two hosts.
-const (
-	fakeSlurm = `#!/bin/bash
-shift
-SLURM_PROCID=1 "$@" &
-SLURM_PROCID=0 "$@" && wait $!
-`
-	fakeFlux = `#!/bin/bash
+// fakeFlux starts one task for each of two hosts. The boots run the other example under real Slurm.
+const fakeFlux = `#!/bin/bash
 case "$1 $2" in
 "job id") echo 42 ;;
 "getattr size") echo 2 ;;
 "getattr rank") echo "$RANK" ;;
 "exec -r") RANK=0 "${@:4}" && RANK=1 "${@:4}" ;;
+run*)
+  while [ "$1" != bash ]; do shift; done
+  FLUX_TASK_RANK=1 "$@" &
+  FLUX_TASK_RANK=0 "$@" && wait $! || { wait; exit 1; }
+  ;;
 esac
 `
-)
 
-func TestBatchExamples(t *testing.T) {
+func TestFluxExample(t *testing.T) {
 	t.Parallel()
 	d, _ := example(t, "tofu", sandbox.Root()+"/examples/batch")
 	d.Must("apply", "-auto-approve")
-	addAddress(t, "192.0.2.2")
-	for _, script := range []string{"slurm.sh", "flux.sh"} {
-		c := newCheckout(t, t.TempDir(), d.Output("files"), recorder)
-		for name, text := range map[string]string{"srun": fakeSlurm, "flux": fakeFlux, "scontrol": "#!/bin/sh\necho a\n", "getent": "#!/bin/sh\necho 192.0.2.2 STREAM\n"} {
+	for engine, succeeds := range map[string]bool{recorder: true, `[ "${*: -1}" != join-command ]` + "\n" + recorder: false} {
+		// The control plane waits for its worker.
+		c := newCheckout(t, t.TempDir(), d.Output("files"), `[ "${*: -1}" != complete ] || test -e ~/*rank1.done`+"\n"+engine)
+		for name, text := range map[string]string{"flux": fakeFlux, "getent": "#!/bin/sh\necho 192.0.2.2 STREAM\n", "ip": "#!/bin/sh\necho src src 192.0.2.1$FLUX_TASK_RANK\n"} {
 			testkit.WriteFile(t, c.bin+"/"+name, text)
 		}
-		// The job's command waits for the worker, as a real control plane does.
-		command := `until grep -q join-command ~/calls; do sleep 0.1; done; test -e "$KUBECONFIG" && echo ran`
-		cmd := c.command("CHECKOUT="+c.dir, "SLURM_JOB_ID=42", "SLURM_JOB_NUM_NODES=2", "SLURM_JOB_NODELIST=a", "timeout", "120", "bash", d.Path+"/"+script, "3", "bash", "-c", command)
-		testkit.Contains(t, testkit.Output(t, cmd), "ran")
-		calls := testkit.ReadFile(t, c.bin+"/calls")
-		if strings.Count(calls, "21300 21301 21302 21303 up") != 2 || strings.Count(calls, "down-v") != 2 {
-			t.Errorf("%s did not bring two nodes up and down in slot 3:\n%s", script, calls)
+		out, err := c.command("CHECKOUT="+c.dir, "timeout", "120", "bash", d.Path+"/flux.sh", "bash", "-c", `test -e "$KUBECONFIG" && echo the command ran`).CombinedOutput()
+		left, _ := filepath.Glob(c.bin + "/*.up")
+		if (err == nil) != succeeds || strings.Contains(string(out), "the command ran") != succeeds || left != nil {
+			t.Errorf("the job ends with %v, and leaves %v:\n%s", err, left, out)
+		}
+		if !succeeds {
+			testkit.Contains(t, string(out), "rank 1 has failed")
 		}
 	}
 }
@@ -193,4 +191,18 @@ func TestANewWorkerChangesNoOtherNode(t *testing.T) {
 	testkit.Contains(t, after.Get("worker-3").Items[0].Text, "192.0.2.11:16443", "!RSA PRIVATE KEY")
 	delete(after.Fields, "worker-3")
 	equal(t, "the other nodes", after.JSON(), before.JSON())
+}
+
+func TestHeldUserDataStaysStillAndSecret(t *testing.T) {
+	t.Parallel()
+	for _, tool := range cli.Current {
+		d, _ := example(t, tool, sandbox.Root()+"/examples/on-premises")
+		d.Must("apply", "-auto-approve")
+		before := d.Output("user_data")
+		d.Write("main.tf", strings.NewReplacer("192.0.2.13", "192.0.2.23", `"1.34.3"`, `"1.34.4"`).Replace(testkit.ReadFile(t, d.Path+"/main.tf")))
+		testkit.Contains(t, d.Must("apply", "-auto-approve"), "must be replaced", "!#cloud-config")
+		equal(t, "the init node's user data", d.Output("user_data").Get("plane-1").Text, before.Get("plane-1").Text)
+		testkit.Contains(t, d.Output("user_data").Get("worker-2").Text, "192.0.2.23")
+		testkit.Contains(t, d.Must("destroy", "-auto-approve"), "!#cloud-config", "!PRIVATE KEY")
+	}
 }

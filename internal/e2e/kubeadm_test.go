@@ -20,9 +20,10 @@ import (
 )
 
 // sandboxed is what a kubelet needs in a user namespace, where no module can be loaded.
-const sandboxed = `
+const sandboxed = unprepared + sandboxedKubelet
+
+const sandboxedKubelet = `
 kubernetes_version: 1.34.3
-kubeadm: {prepare_host: false}
 kubelet:
   feature_gates: {KubeletInUserNamespace: true}
   cgroup_driver: cgroupfs

@@ -59,11 +59,13 @@ func (c checkout) u7s(args ...string) *exec.Cmd {
 }
 
 // recorder is an engine that runs nothing. It keeps its calls, and the compose config of each project, in $HOME.
-const recorder = `echo "$COMPOSE_PROJECT_NAME $PORT_KUBE_APISERVER $PORT_ETCD $PORT_KUBELET $PORT_FLANNEL ${*: -1}" >>~/calls
+const recorder = `step=$1
+[ "$1" != exec ] || step=${*: -1}
+echo "$COMPOSE_PROJECT_NAME $PORT_KUBE_APISERVER $PORT_ETCD $PORT_KUBELET $PORT_FLANNEL $step" >>~/calls
 state=~/$COMPOSE_PROJECT_NAME-$NODE_NAME
-case ${*: -1} in
-up) docker-compose config --format json >"$state.up"; cp Dockerfile "$state.built" ;;
-down-v) rm -f "$state.up" "$state.done" ;;
+case $step in
+up) echo "$*" >"$state.how"; docker-compose config --format json >"$state.up"; cp Dockerfile "$state.built" ;;
+down) rm -f "$state.up" "$state.done" ;;
 running) test -e "$state.up" ;;
 done) touch "$state.done" ;;
 joined) test -e "$state.done" ;;
@@ -100,9 +102,53 @@ func TestUsernetesEntryScript(t *testing.T) {
 	testkit.Output(t, c.command("PORT_ETCD=1", "make", "install-flannel")) // by hand, in a shell with another tenant's variable
 	testkit.Output(t, c.u7s("down"))
 	calls := testkit.ReadFile(t, c.bin+"/calls")
-	testkit.Contains(t, calls, " up\n", " setup\n", "kubeadm init", " done\n", " await\n", "sync-external-ip", "install-flannel", " up\n", "install-flannel", "install-flannel", " down-v\n")
+	testkit.Contains(t, calls, " up\n", " setup\n", "kubeadm init", " done\n", "sync-external-ip", "install-flannel", " watch\n", " up\n", "install-flannel", "install-flannel", " down\n")
 	if strings.Count(calls, "kubeadm init") != 1 || strings.Count(calls, "usernetes-alice 24001 24002 24003 24004 ") != strings.Count(calls, "\n") {
 		t.Errorf("init ran twice, or a call lacks the ports:\n%s", calls)
+	}
+}
+
+const site = `
+prebuilt_image: r.test/usernetes:1
+proxy: {https: "http://proxy.test:3128"}
+volume: [{host_path: /scratch, path: /mnt/scratch, read_only: true}]
+devices: [/dev/fuse]`
+
+func TestUsernetesContainerGetsWhatTheSiteNeeds(t *testing.T) {
+	t.Parallel()
+	const plane = "node: [{hostname: a, host_ip: 192.0.2.2, role: control_plane}]"
+	start := func(layer string) (state string) {
+		files := testkit.Outputs(t, usernetes.Build(bundle(t, "alice", 24100, plane, layer))).Get("nodes", "a", "files")
+		c := newCheckout(t, t.TempDir(), files, recorder)
+		testkit.Output(t, c.u7s("up"))
+		return c.bin + "/usernetes-alice-u7s-a"
+	}
+	state := start(site)
+	equal(t, "the engine's call", testkit.ReadFile(t, state+".how"), "up --no-build -d\n")
+	testkit.Contains(t, testkit.JSON(t, testkit.ReadFile(t, state+".up")).Get("services", "node").JSON(),
+		`"image":"r.test/usernetes:1"`, `"source":"/scratch"`, `"/usernetes"`)
+	testkit.Contains(t, testkit.ReadFile(t, state+".up"), "/dev/fuse")
+
+	state = start(`{proxy: {https: "http://proxy.test:3128"}, trusted_cas: [` + testkit.Quote(testkit.NewCA(t).Cert) + "]}")
+	expect(t, testkit.JSON(t, testkit.ReadFile(t, state+".up")).Get, `{services/node/build/args/HTTPS_PROXY: "http://proxy.test:3128", services/node/environment/HTTPS_PROXY: ""}`)
+	testkit.Contains(t, testkit.ReadFile(t, state+".built"), "FROM", "COPY nodeconfig/cas.crt", "update-ca-certificates")
+}
+
+func TestUsernetesWaitsEnd(t *testing.T) {
+	t.Parallel()
+	files := testkit.Outputs(t, usernetes.Build(bundle(t, "alice", 24200, "{job_slots: 2, job_port_step: 10}"))).Get("files")
+	for _, wait := range []struct{ engine, options, says string }{
+		{recorder, "--rank 0", "gave up waiting for the other ranks"},
+		{recorder, "--rank 1 --slot 0", "gave up waiting for the control plane's join file"},
+		{`[ "${*: -1}" != complete ]` + "\n" + recorder, "--rank 0 --slot 0", "gave up waiting for 2 nodes"},
+		{`[ "$1" != up ] || sleep 600` + "\n" + recorder, "--rank 0 --slot 0", "make nodeconfig-up has not ended"},
+	} {
+		c := newCheckout(t, t.TempDir(), files, wait.engine)
+		out, err := c.u7s(strings.Fields("run --job 1 --nodes 2 --control-plane 192.0.2.2 --host-ip 192.0.2.2 --timeout 5 " + wait.options + " -- true")...).CombinedOutput()
+		testkit.Contains(t, string(out), wait.says)
+		if left, _ := filepath.Glob(c.bin + "/*.up"); err == nil || left != nil {
+			t.Errorf("after %q the error is %v, and %v is left", wait.says, err, left)
+		}
 	}
 }
 
@@ -111,7 +157,7 @@ func TestUsernetesOverrideKeepsEveryType(t *testing.T) {
 	t.Parallel()
 	var compare func(path string, theirs, ours value.Value)
 	compare = func(path string, theirs, ours value.Value) {
-		if theirs.Kind != ours.Kind {
+		if !theirs.IsNull() && theirs.Kind != ours.Kind {
 			t.Errorf("%s is %s in the override, and %s in the stand-in for Usernetes' file", path, ours.JSON(), theirs.JSON())
 			return
 		}
@@ -120,11 +166,13 @@ func TestUsernetesOverrideKeepsEveryType(t *testing.T) {
 		}
 	}
 	theirs := testkit.YAML(t, testkit.ReadFile(t, "testdata/usernetes/docker-compose.yaml"))
-	for _, layer := range []string{"job_slots: 2", "{node_image: r.test/node:1, container_engine: podman}"} {
+	for _, layer := range []string{"job_slots: 1", "{node_image: r.test/node:1, container_engine: podman}", site} {
 		files := testkit.Outputs(t, usernetes.Build(bundle(t, "alice", 24000, layer))).Get("files")
 		compare("", theirs, testkit.YAML(t, files.Get("docker-compose.override.yaml").Text))
 	}
 }
+
+const printPlane = `printf '%s\n' "$@" | sed -n '/^--control-plane$/{n;p}'`
 
 func TestUsernetesJobsTakeNoLoopbackAddress(t *testing.T) {
 	t.Parallel()
@@ -135,8 +183,8 @@ func TestUsernetesJobsTakeNoLoopbackAddress(t *testing.T) {
 *route*) [ -n "$ROUTE" ] && echo "192.0.2.1 dev eth1 src $ROUTE uid 1000" ;;
 *) for address in $OWN; do echo "2: eth0    inet $address/24 scope global eth0"; done ;;
 esac`,
-		"srun": `echo "${@: -3:1}"`,
-		"flux": `[ "$1" != exec ] || printf '%s\n' "$@" | sed -n '/^--control-plane$/{n;p}'`,
+		"srun": printPlane,
+		"flux": printPlane,
 	} {
 		testkit.WriteFile(t, c.bin+"/"+name, "#!/bin/bash\n"+text+"\n")
 	}
@@ -148,7 +196,7 @@ esac`,
 		{"127.0.1.1", "", "", "u7s: this host has only loopback addresses"},
 	} {
 		for _, script := range []string{"slurm.sh", "flux.sh"} {
-			out, err := c.command("CHECKOUT="+c.dir, "NAME="+host.name, "ROUTE="+host.route, "OWN="+host.own, "bash", sandbox.Root()+"/examples/batch/"+script, "0", "true").CombinedOutput()
+			out, err := c.command("CHECKOUT="+c.dir, "SLURM_JOB_ID=1", "SLURM_JOB_NUM_NODES=1", "NAME="+host.name, "ROUTE="+host.route, "OWN="+host.own, "bash", sandbox.Root()+"/examples/batch/"+script, "true").CombinedOutput()
 			if got, _, _ := strings.Cut(string(out), "\n"); got != host.want || (err != nil) != strings.HasPrefix(got, "u7s:") {
 				t.Errorf("%s on %+v: %v\n%s", script, host, err, out)
 			}
@@ -162,7 +210,7 @@ esac`,
 
 func TestUsernetesJobsShareNothing(t *testing.T) {
 	t.Parallel()
-	out := cli.Render(t, "terraform", "nodeconfig_usernetes_bundle", bundle(t, "alice", 25000, "job_slots: 2"))[0]
+	out := cli.Render(t, "terraform", "nodeconfig_usernetes_bundle", bundle(t, "alice", 25000, "{job_slots: 2, job_port_step: 100}"))[0]
 	c, share := newCheckout(t, t.TempDir(), out.Get("files"), recorder), t.TempDir()
 	job := func(verb, id, slot, rank string) *exec.Cmd {
 		return c.u7s(verb, "--job", id, "--slot", slot, "--rank", rank, "--nodes", "2", "--control-plane", "192.0.2.2", "--host-ip", "192.0.2."+rank+"2", "--share", share)
@@ -201,62 +249,32 @@ func TestUsernetesJobsShareNothing(t *testing.T) {
 	testkit.Contains(t, testkit.ReadFile(t, stale[0]+"/join-credentials"), "--token t")
 	refusal, _ := job("up", "third", "2", "0").CombinedOutput()
 	testkit.Contains(t, string(refusal), "past job_slots")
-	for range 2 {
-		testkit.Output(t, job("down", "fAb", "0", "0"))
+	for _, id := range []string{"third", "fAb", "fAb"} {
+		testkit.Output(t, job("down", id, "0", "0"))
 	}
-	if left, _ := os.ReadDir(share); len(left) != 1 {
-		t.Errorf("the shared folder has %v, not only the other job's file", left)
-	}
-}
-
-// sharedHost has stand-ins for Usernetes' repository, and for the programs that set up an account.
-func sharedHost(t *testing.T) *machine.Machine {
-	t.Helper()
-	m := machine.New(t, "host", machine.Options{})
-	m.Record("loginctl", "runuser", "chown")
-	m.Write("/usr/local/bin/useradd", "#!/bin/bash\necho \"${*: -1}:x:1234:1234::/home/a:/bin/bash\" >>/etc/passwd\n")
-	m.Write("/upstream/Makefile", "")
-	m.Write("/upstream/init-host/init-host.root.sh", "echo \"init-host $CONTAINER_ENGINE\" >>/var/log/calls\n")
-	m.Run("cd /upstream; git init -q -b main; git add .; git -c user.name=test -c user.email=test@example.com commit -qm test")
-	return m
-}
-
-const onSharedHost = "{source: /upstream, revision: main, container_engine: podman, node: [{hostname: a, host_ip: 192.0.2.2, role: control_plane}]}"
-
-// everyTenant joins the bundles' user data, as cloudinit_config does.
-func everyTenant(outputs ...value.Value) string {
-	userData := "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=B\n"
-	for _, out := range outputs {
-		userData += "\n--B\nContent-Type: text/cloud-config\n\n" + out.Get("nodes", "a", "user_data").Text
-	}
-	return userData + "\n--B--\n"
-}
-
-func TestUsernetesUserDataPreparesTheHost(t *testing.T) {
-	t.Parallel()
-	m := sharedHost(t)
-	outputs := cli.Render(t, "tofu", "nodeconfig_usernetes_bundle", bundle(t, "alice", 24000, onSharedHost), bundle(t, "bob", 25000, onSharedHost))
-	if errors := m.CloudInit(everyTenant(outputs...)); errors != nil {
-		t.Errorf("cloud-init reports %v", errors)
-	}
-	for i, name := range []string{"alice", "bob"} {
-		shellcheck(t, m.Read("/var/lib/nodeconfig/usernetes/"+name+"/host.sh"))
-		equal(t, "the entry script", m.Read("/var/lib/usernetes/"+name+"/u7s"), outputs[i].Get("files", "u7s").Text)
-		testkit.Contains(t, m.Read("/var/log/calls"), "init-host podman", "loginctl enable-linger "+name, "runuser -u "+name)
-		testkit.Contains(t, m.Read("/etc/systemd/system/usernetes-"+name+".service"), "User="+name, "/var/lib/usernetes/"+name+"/u7s up")
-		testkit.Contains(t, m.Read("/var/log/systemctl.log"), "enable --now --no-block usernetes-"+name)
+	if left, _ := os.ReadDir(share); len(left) != 2 {
+		t.Errorf("the shared folder has %v, not only the other job's file and folder", left)
 	}
 }
 
 func TestUsernetesFailedTenantIsReportedAndStopsNoOther(t *testing.T) {
 	t.Parallel()
-	m := sharedHost(t)
-	alice := testkit.Outputs(t, usernetes.Build(bundle(t, "alice", 24000, onSharedHost, "revision: missing")))
-	bob := testkit.Outputs(t, usernetes.Build(bundle(t, "bob", 25000, onSharedHost)))
-	if m.CloudInit(everyTenant(alice, bob)) == nil {
+	m := machine.New(t, "host", machine.Options{})
+	m.Record("loginctl")
+	m.Write("/usr/local/bin/runuser", "#!/bin/bash\nexec \"${@:4}\"\n")
+	m.Run(`mkdir -p /upstream/init-host; cd /upstream; touch init-host/init-host.root{,less}.sh
+git init -q -b main; git add .; git -c user.name=test -c user.email=test@example.com commit -qm test`)
+	userData := "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=B\n"
+	for i, own := range []string{"{name: alice, revision: missing}", "{name: bob, revision: main}"} {
+		const host = "{source: /upstream, user: root, container_engine: podman, node: [{hostname: a, host_ip: 192.0.2.2, role: control_plane}]}"
+		out := testkit.Outputs(t, usernetes.Build(bundle(t, "any", 24000+10*i, host, own))).Get("nodes", "a")
+		shellcheck(t, out.Get("host_script").Text)
+		userData += "\n--B\nContent-Type: text/cloud-config\n\n" + out.Get("user_data").Text
+	}
+	if m.CloudInit(userData+"\n--B--\n") == nil {
 		t.Error("cloud-init reports no error, though alice's revision does not exist")
 	}
-	testkit.Contains(t, m.Read("/var/log/systemctl.log"), "enable --now --no-block usernetes-bob")
+	testkit.Contains(t, m.Read("/var/log/systemctl.log"), "restart usernetes-bob", "!usernetes-alice")
 }
 
 // forward does for one published port what a rootless engine does.
@@ -295,7 +313,11 @@ func rootless(t *testing.T, outputs value.Value) (*machine.Machine, checkout) {
 	m.Write("/usr/local/bin/kubeadm", "#!/bin/bash\n[[ $1 != init && $1 != join ]] || set -- \"$@\" --skip-phases=preflight\nexec "+sandbox.Tool(t, "kubernetes-1.34", "bin", "kubeadm")+" \"$@\"\n")
 	c := newCheckout(t, t.TempDir(), outputs.Get("files"), `case $1 in
 up) docker-compose config --format json >~/up.new; mv ~/up.new ~/up; until [ -e ~/published ]; do sleep 0.1; done ;;
-exec) test -e ~/published; exec `+shell.Join(m.Enter()...)+` env -C /usernetes "${@:2}" ;;
+exec)
+  test -e ~/published
+  variables=()
+  while shift; [ "$1" != node ]; do [[ $1 = -* ]] || variables+=("$1"); done
+  exec `+shell.Join(m.Enter()...)+` env -C /usernetes "${variables[@]}" "${@:2}" ;;
 esac
 `)
 	m.Run("ln -s " + c.dir + " /usernetes")
@@ -328,23 +350,24 @@ node:
   - {hostname: node002, host_ip: 192.0.2.2, role: control_plane}
   - {hostname: node004, host_ip: 192.0.2.4, labels: {pool: gpu}, taint: [{key: gpu, effect: NoSchedule}]}`
 	outputs := cli.Render(t, "tofu", "nodeconfig_usernetes_bundle",
-		bundle(t, "alice", 26000, sandboxed, common, fmt.Sprintf("{token: abcdef.0123456789abcdef, ca_cert: %s, ca_key: %s}", testkit.Quote(ca.Cert), testkit.Quote(ca.Key))),
-		bundle(t, "bob", 27000, sandboxed, common, "{control_plane_taint: false, shared_dir: "+t.TempDir()+"}"))
+		bundle(t, "alice", 26000, sandboxedKubelet, common, fmt.Sprintf("{token: abcdef.0123456789abcdef, ca_cert: %s, ca_key: %s}", testkit.Quote(ca.Cert), testkit.Quote(ca.Key))),
+		bundle(t, "bob", 27000, sandboxedKubelet, common, "{control_plane_taint: false, shared_dir: "+t.TempDir()+"}"))
 	var machines []*machine.Machine
 	var running sync.WaitGroup
 	for _, out := range outputs {
 		for _, name := range []string{"node002", "node004"} {
 			m, c := rootless(t, out.Get("nodes", name))
 			machines = append(machines, m)
+			// The control plane is done before its worker starts, as it is for a host that is added later.
 			running.Go(func() {
 				if log, err := c.command("timeout", "240", "bash", "u7s", "up").CombinedOutput(); err != nil {
 					t.Errorf("u7s up on %s: %v\n%s", name, err, log)
 				}
 			})
 			publish(t, c, out.Get("nodes", name, "env", "HOST_IP").Text)
+			running.Wait()
 		}
 	}
-	running.Wait()
 	if t.Failed() {
 		return
 	}
@@ -352,10 +375,14 @@ node:
 		plane, worker, env := machines[2*i], machines[2*i+1], out.Get("env")
 		port := "status/daemonEndpoints/kubeletEndpoint/Port: " + env.Get("PORT_KUBELET").Text
 		own := []string{"node-role.kubernetes.io/control-plane:NoSchedule"}[i:]
+		plane.Run("(setsid /etc/nodeconfig-finish >/var/log/finish.log 2>&1 &)") // as its unit would
+		testkit.Eventually(t, "the worker's address", func() bool {
+			return !strings.Contains(plane.Run("kubectl --kubeconfig=/etc/kubernetes/admin.conf get node u7s-node004 -ojsonpath={.spec.taints}"), "uninitialized")
+		})
 		// /configz goes from the API server to the host's address, and through the published port.
 		expectNode(t, plane, "u7s-node002", "{metadata/labels/site: a, metadata/labels/pool: null, "+port+"}", "{maxPods: 42, failSwapOn: false}", own...)
 		expectNode(t, plane, "u7s-node004", "{metadata/labels/site: a, metadata/labels/pool: gpu, "+port+"}", "{maxPods: 42, failSwapOn: false}", "gpu:NoSchedule")
-		equal(t, "flannel's port and nodes", plane.Read("/run/flannel"), env.Get("PORT_FLANNEL").Text+" 2\n")
+		equal(t, "flannel's port and nodes", plane.Read("/run/flannel"), env.Get("PORT_FLANNEL").Text+" 1\n")
 		for _, m := range []*machine.Machine{plane, worker} {
 			testkit.Contains(t, m.Read("/var/lib/kubelet/kubeadm-flags.env"), "--cert-dir=/var/lib/$HOST_IP")
 			testkit.Contains(t, m.Run("containerd config dump; cat /etc/containerd/certs.d/docker.io/hosts.toml"), "config_path = '/etc/containerd/certs.d'", "mirror.test")

@@ -9,7 +9,7 @@ import (
 
 // patience is how long anything may take. It is short in the default run, so that a few failures do not use up CI's time.
 func patience() time.Duration {
-	if WithQEMU || WithLong {
+	if WithQEMU || WithLong || WithPodman {
 		return 15 * time.Minute
 	}
 	return 4 * time.Minute

@@ -28,6 +28,7 @@ var (
 	WithQEMU        = os.Getenv("NODECONFIG_BOOT_QEMU") != ""
 	WithSecondPlane = os.Getenv("NODECONFIG_BOOT_SECOND_PLANE") != ""
 	WithLong        = os.Getenv("NODECONFIG_BOOT_LONG") != ""
+	WithPodman      = os.Getenv("NODECONFIG_BOOT_PODMAN") != ""
 )
 
 // Main runs the tests in the lab if NODECONFIG_BOOT is set, and otherwise runs nothing.

@@ -288,7 +288,7 @@ func checkTaints(t *testing.T, plane, worker changing) {
 const auditPolicy = `
 file {
   path    = "/etc/kubernetes/pki/audit.yaml"
-  content = "{apiVersion: audit.k8s.io/v1, kind: Policy, rules: [{level: None}]}"
+  content = "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: None}]\n"
 }
 `
 

@@ -3,6 +3,7 @@
 package boot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/netip"
@@ -27,7 +28,9 @@ type Host struct {
 	UserData string
 	// VM makes it a QEMU guest, which is some ten times slower than a container. Only that has a kernel
 	// of its own: cgroups for pods, modules, swap, and the sysctls outside net.
-	VM      bool
+	VM bool
+	// Disk is the root folder to start from. The default is the common one.
+	Disk    string
 	Changes []Change
 }
 
@@ -65,7 +68,7 @@ func Start(t testing.TB, h Host) *Node {
 	}
 	root := n.dir + "/root"
 	n.machine.mount(t, root)
-	must(t, run("cp", "-aT", "--reflink=auto", scratch("disk"), root))
+	must(t, run("cp", "-aT", "--reflink=auto", cmp.Or(h.Disk, scratch("disk")), root))
 	for _, change := range slices.Concat(n.machine.changes(t), h.Changes) {
 		change(t, root)
 	}

@@ -4,13 +4,11 @@ package boot_test
 
 import (
 	"net/netip"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/boot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/cli"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -37,14 +35,7 @@ func applyExample(t *testing.T, mirror *boot.Mirror) *cli.Dir {
 			lab.Put(value.MapOf(value.Fields{"role": value.Str(n.role), "address": value.Str(n.address), "vm": value.Boolean(n.vm)}), "nodes", n.name)
 		}
 	}
-	d := cli.New(t, boot.CLI)
-	examples, err := filepath.Glob(sandbox.Root() + "/examples/on-premises/*.tf") // and not a state that someone has left there
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, file := range append(examples, "testdata/on-premises/lab.tf", "testdata/on-premises/lab_override.tf") {
-		d.Write(filepath.Base(file), testkit.ReadFile(t, file))
-	}
+	d := exampleWith(t, "on-premises", "testdata/on-premises")
 	d.Env = append(d.Env, "TF_VAR_lab="+lab.JSON())
 	d.Must("init")
 	d.Must("apply", "-auto-approve")

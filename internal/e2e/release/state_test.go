@@ -22,6 +22,7 @@ var corrected = map[string][]string{
 		"update nodeconfig_usernetes_bundle.alice: files nodes",
 	},
 	"0.2.0": {
+		"replace terraform_data.bundle_host",
 		`replace terraform_data.machine["eks"]`,
 		`replace terraform_data.machine["karpenter"]`,
 		`replace terraform_data.machine["kubeadm"]`,
@@ -30,6 +31,7 @@ var corrected = map[string][]string{
 		`update nodeconfig_userdata.routed["eks"]: node_group parts preview rendered rendered_base64 sha256 size_bytes`,
 		`update nodeconfig_userdata.routed["karpenter"]: karpenter parts preview rendered rendered_base64 sha256 size_bytes`,
 		`update nodeconfig_userdata.routed["module"]: node_group preview`,
+		"update nodeconfig_usernetes_bundle.alice: files nodes",
 	},
 }
 

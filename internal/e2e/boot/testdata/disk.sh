@@ -19,4 +19,5 @@ rm -f etc/hostname etc/ssh/ssh_host_*
 : >etc/ca-certificates.conf
 find etc/ssl/certs -mindepth 1 -delete
 systemctl --root=. --quiet enable kubelet systemd-networkd
+systemctl --root=. --quiet disable slurmctld slurmd munge
 systemctl --root=. --quiet mask apt-daily.timer apt-daily-upgrade.timer e2scrub_reap.service networking.service

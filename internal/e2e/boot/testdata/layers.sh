@@ -33,6 +33,13 @@ for name in ip{,6}tables{,-save,-restore}; do
   ln -s xtables-nft-multi "images/kube-proxy/usr/local/bin/$name"
 done
 
+# A tenant's node, with no init system and no kubelet.
+install -D "$here"/pods/tenant/* "$disk"/usr/bin/{bash,envsubst,jq} -t images/tenant/usr/local/bin
+borrow images/tenant "$libraries/lib"{tinfo,jq,onig}".so.?"
+mkdir -p images/tenant/{bin,run,etc/systemd/system}
+ln -s /usr/local/bin/bash images/tenant/bin/bash
+ln -s /opt/lab/kubectl images/tenant/usr/local/bin/kubectl
+
 touch images/coredns/{health,ready}
 
 for layer in base images/*; do
