@@ -38,7 +38,7 @@ declare -A recipes=(
   [karpenter]="module internal/e2e/karpenter $(cat "$root"/internal/e2e/karpenter/* | cksum | tr ' ' -)"
   [boot-host]="debs mmdebstrap systemd-container libsystemd-shared"
   [boot-node]="node_image ${node_packages[*]}"
-  [boot-podman]="node_image ${node_packages[*]} podman podman-compose crun netavark aardvark-dns slirp4netns uidmap dbus-user-session"
+  [boot-podman]="node_image ${node_packages[*]} podman podman-compose/bookworm-backports crun netavark aardvark-dns slirp4netns uidmap dbus-user-session"
   [boot-etcd]="debian_etcd trixie"
   [boot-packages]="packager dnf rpm createrepo-c apt-utils gpg gpg-agent"
   [boot-kernels]="kernels bullseye bookworm trixie trixie-backports"
@@ -114,11 +114,17 @@ debian_root() {
     "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] ${mirror:?no apt source of this host has Debian 12} $1 main"
 }
 
+# with_suite prints the option that gives mmdebstrap a further suite of its mirror.
+# shellcheck disable=SC2016 # mmdebstrap gives its hooks the root as $1
+with_suite() { echo '--setup-hook=sed -i "p; s/ [a-z]* main/ '"$1"' main/" "$1/etc/apt/sources.list" && sort -uo "$1/etc/apt/sources.list" "$1/etc/apt/sources.list"'; }
+
 # The disk of a stock host. containerd's package stays on it, for the hosts that install it at boot.
 node_image() {
+  local sources=()
   mkdir -p "$1"
+  [[ $* != */bookworm-backports* ]] || sources=("$(with_suite bookworm-backports)")
   # shellcheck disable=SC2016 # mmdebstrap gives its hooks the root as $1
-  debian_root bookworm "$1/root.tar" --variant=apt --include="${*:2}" \
+  debian_root bookworm "$1/root.tar" --variant=apt --include="${*:2}" "${sources[@]}" \
     --skip=essential/unlink --customize-hook='cp "$1"/var/cache/apt/archives/containerd_*.deb "$1/opt/containerd.deb"'
 }
 
@@ -140,9 +146,7 @@ debian_etcd() {
 kernels() {
   mkdir -p "$1"
   for suite in "${@:2}"; do
-    # shellcheck disable=SC2016 # mmdebstrap gives its hooks the root as $1
-    debian_root "${suite%-*}" "$1/$suite" --variant=extract --include="linux-image-amd64/$suite" \
-      --setup-hook='sed -i "p; s/ [a-z]* main/ '"$suite"' main/" "$1/etc/apt/sources.list" && sort -uo "$1/etc/apt/sources.list" "$1/etc/apt/sources.list"'
+    debian_root "${suite%-*}" "$1/$suite" --variant=extract --include="linux-image-amd64/$suite" "$(with_suite "$suite")"
   done
 }
 

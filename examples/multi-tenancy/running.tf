@@ -1,7 +1,6 @@
 variable "running" {
-  description = "The hosts that are up, each with its SSH host key."
+  description = "The hosts that are up, each with its SSH host key. Taking one out deletes its tenants' nodes and data, so this has no default."
   type        = map(string)
-  default     = {}
 }
 
 variable "ssh_key_file" {

@@ -37,7 +37,7 @@ func example(t *testing.T, tool, dir string) (d *cli.Dir, source string) {
 	if !strings.Contains(source, "required_providers") {
 		d.Write("providers.tf", cli.Header)
 	}
-	d.Env = append(d.Env, "TF_VAR_cluster="+testkit.YAML(t, testkit.Cluster).Get("cluster").JSON(), "TF_VAR_vpc_id=vpc-1", `TF_VAR_subnet_ids=["subnet-1"]`)
+	d.Env = append(d.Env, "TF_VAR_cluster="+testkit.YAML(t, testkit.Cluster).Get("cluster").JSON(), "TF_VAR_vpc_id=vpc-1", "TF_VAR_running={}", `TF_VAR_subnet_ids=["subnet-1"]`)
 	d.Must("init")
 	return d, source
 }

@@ -61,6 +61,7 @@ func (c checkout) u7s(args ...string) *exec.Cmd {
 // recorder is an engine that runs nothing. It keeps its calls, and the compose config of each project, in $HOME.
 const recorder = `step=$1
 [ "$1" != exec ] || step=${*: -1}
+[[ $step != setup || $2 = -T ]] # Docker would refuse a terminal
 echo "$COMPOSE_PROJECT_NAME $PORT_KUBE_APISERVER $PORT_ETCD $PORT_KUBELET $PORT_FLANNEL $step" >>~/calls
 state=~/$COMPOSE_PROJECT_NAME-$NODE_NAME
 case $step in
@@ -252,7 +253,7 @@ func TestUsernetesJobsShareNothing(t *testing.T) {
 	for _, id := range []string{"third", "fAb", "fAb"} {
 		testkit.Output(t, job("down", id, "0", "0"))
 	}
-	if left, _ := os.ReadDir(share); len(left) != 2 {
+	if left, _ := filepath.Glob(share + "/*.jo*"); len(left) != 2 {
 		t.Errorf("the shared folder has %v, not only the other job's file and folder", left)
 	}
 }
@@ -261,12 +262,13 @@ func TestUsernetesFailedTenantIsReportedAndStopsNoOther(t *testing.T) {
 	t.Parallel()
 	m := machine.New(t, "host", machine.Options{})
 	m.Record("loginctl")
+	m.Write("/usr/local/bin/useradd", "#!/bin/bash\necho \"${*: -1}:x:0:0::/root:/bin/bash\" >>/etc/passwd\n") // the machine has one id
 	m.Write("/usr/local/bin/runuser", "#!/bin/bash\nexec \"${@:4}\"\n")
 	m.Run(`mkdir -p /upstream/init-host; cd /upstream; touch init-host/init-host.root{,less}.sh
 git init -q -b main; git add .; git -c user.name=test -c user.email=test@example.com commit -qm test`)
 	userData := "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=B\n"
 	for i, own := range []string{"{name: alice, revision: missing}", "{name: bob, revision: main}"} {
-		const host = "{source: /upstream, user: root, container_engine: podman, node: [{hostname: a, host_ip: 192.0.2.2, role: control_plane}]}"
+		const host = "{source: /upstream, container_engine: podman, node: [{hostname: a, host_ip: 192.0.2.2, role: control_plane}]}"
 		out := testkit.Outputs(t, usernetes.Build(bundle(t, "any", 24000+10*i, host, own))).Get("nodes", "a")
 		shellcheck(t, out.Get("host_script").Text)
 		userData += "\n--B\nContent-Type: text/cloud-config\n\n" + out.Get("user_data").Text
@@ -392,6 +394,9 @@ node:
 			t.Error(err)
 		}
 		plane.Run("ss -Hltn | grep -q :" + env.Get("PORT_ETCD").Text)
+		worker.Run("touch -d '+1 hour' /var/lib/nodeconfig/first-attempt")
+		older, _ := worker.Command("bash /usernetes/nodeconfig/inside.sh fresh").CombinedOutput()
+		testkit.Contains(t, string(older), "kubectl delete node u7s-node004")
 		refusal, _ := plane.Command("bash /usernetes/nodeconfig/inside.sh setup").CombinedOutput()
 		testkit.Contains(t, string(refusal), "has joined, and is not reset", "![reset]")
 	}

@@ -111,6 +111,9 @@ func (r registry) add(file string) (blob, error) {
 }
 
 func (r registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	if request.URL.Path == "/v2/" { // podman asks for this first
+		return
+	}
 	file := r.blobs[path.Base(request.URL.Path)]
 	if name, tag, isManifest := strings.Cut(request.URL.Path, "/manifests/"); isManifest {
 		file = cmp.Or(file, r.manifests[path.Base(name)+"_"+tag], r.manifests[path.Base(name)])

@@ -75,7 +75,7 @@ func TestTenantsComeAndGo(t *testing.T) {
 func checkTenants(t *testing.T, host boot.Host, answers string) {
 	host.Name, host.Address = "shared", boot.NewAddress()
 	d := exampleWith(t, "multi-tenancy", "testdata/tenants")
-	variables := value.Fields{}
+	variables := value.Fields{"running": value.StringMap(map[string]string{})}
 	apply := func(tenants ...string) value.Value {
 		variables["lab"] = value.MapOf(value.Fields{"tenants": value.Strings(tenants...), "address": value.Str(host.Address.String())})
 		d.Write("terraform.tfvars.json", value.MapOf(variables).JSON())
@@ -91,7 +91,7 @@ func checkTenants(t *testing.T, host boot.Host, answers string) {
 	host.UserData, host.Changes = string(userData), append(host.Changes, standInCheckout("/srv/usernetes"), boot.Chroot(hostInUse))
 	n := boot.Start(t, host)
 	t.Cleanup(func() {
-		if logs, _ := n.Try("journalctl --quiet --lines=60 --unit='usernetes-*' | cut -c-250"); t.Failed() {
+		if logs, _ := n.Try("journalctl --quiet --output=cat --unit='usernetes-*' | grep '^[a-zA-Z]' | tail -n 40 | cut -c-250"); t.Failed() {
 			t.Log(logs)
 		}
 	})
@@ -123,5 +123,10 @@ func checkTenants(t *testing.T, host boot.Host, answers string) {
 	expect(t, n, "ss -Hltn sport = :"+port+"; find /var/lib/usernetes /var/lib/nodeconfig /etc/systemd/system /home/bob/.local/share/containers/storage/volumes -maxdepth 2 -name '*bob*' 2>/dev/null || true", "")
 	testkit.Contains(t, exits(t, 2, n, lab.Get("scripts", "bob").Text, "--check"), "not set up")
 	allAnswer("alice", "carol")
+
+	n.Run(t, "userdel --force JDoe 2>/dev/null")
+	testkit.Contains(t, applies(t, n, carol, "--down"), "the account with the id", "the tenant is gone")
+	n.Await(t, "test -z \"$(ss -Hltn sport = :"+lab.Get("ports", "carol", "api_server").Text+")\"")
+	allAnswer("alice")
 	expect(t, n, alicesRun, before)
 }

@@ -4,6 +4,11 @@ include nodeconfig/bundle.env
 export $(shell sed -n 's/=.*//p' nodeconfig/bundle.env $(wildcard nodeconfig/node.env))
 include Makefile
 
+# u7s gives its steps no input, and Docker refuses a terminal without one.
+ifdef U7S_STEP
+NODE_SHELL := $(subst $(COMPOSE) exec,$(COMPOSE) exec -T,$(NODE_SHELL))
+endif
+
 ifneq ($(wildcard nodeconfig/build.yaml),)
 ifneq ($(CONTAINER_ENGINE_TYPE),podman)
 export COMPOSE_FILE := $(COMPOSE_FILE):nodeconfig/build.yaml

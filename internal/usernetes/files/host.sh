@@ -71,12 +71,13 @@ differences() {
 
 # These reach what root fetches for this tenant, and are installed nowhere.
 load_site() {
-  local store
+  local store trusted=/run/nodeconfig-usernetes-$name.pem # where apt's own user can read it
   # shellcheck source=/dev/null
   [ ! -e "$here/files/nodeconfig/proxy.env" ] || { set -a && . "$here/files/nodeconfig/proxy.env" && set +a; }
   [ -e "$here/files/nodeconfig/cas.crt" ] || return 0
-  for store in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt "$here/files/nodeconfig/cas.crt"; do [ ! -e "$store" ] || cat "$store"; done >"$state/trusted.pem"
-  export SSL_CERT_FILE=$state/trusted.pem GIT_SSL_CAINFO=$state/trusted.pem CURL_CA_BUNDLE=$state/trusted.pem
+  for store in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt "$here/files/nodeconfig/cas.crt"; do [ ! -e "$store" ] || cat "$store"; done >"$trusted"
+  echo "Acquire::https::CAInfo \"$trusted\";" >"$state/apt.conf"
+  export SSL_CERT_FILE=$trusted GIT_SSL_CAINFO=$trusted CURL_CA_BUNDLE=$trusted APT_CONFIG=$state/apt.conf
 }
 
 # Root runs a script of the checkout, so it keeps a copy that the tenant cannot change.
@@ -95,6 +96,9 @@ fetch_checkout() {
 # shellcheck disable=SC2329 # that script calls them
 set_host_up() (
   local -A engines=([docker]=dockerd-rootless-setuptool.sh [podman]=podman-compose [nerdctl]=nerdctl)
+  if [ "$CONTAINER_ENGINE" = docker ] && hash dockerd 2>/dev/null && ! hash "${engines[docker]}" 2>/dev/null; then
+    fail "this host's Docker has no ${engines[docker]} on the path, so Usernetes would install another Docker over it. Install that script, or use podman"
+  fi
   if systemctl is-active --quiet docker || systemctl is-enabled --quiet docker 2>/dev/null; then
     systemctl() { [[ $1 = disable && $* = *docker* ]] || command systemctl "$@"; }
     export -f systemctl
@@ -140,8 +144,27 @@ for service in docker containerd buildkit; do
   [ ! -e nodeconfig/cas.crt ] || echo "Environment=SSL_CERT_DIR=/etc/ssl/certs:/etc/pki/tls/certs:$1/nodeconfig/cas.d" >>"$file"
 done
 [ ! -e nodeconfig/cas.crt ] || install -D nodeconfig/cas.crt nodeconfig/cas.d/cas.crt
-unset SSL_CERT_FILE GIT_SSL_CAINFO CURL_CA_BUNDLE
+unset SSL_CERT_FILE GIT_SSL_CAINFO CURL_CA_BUNDLE APT_CONFIG
+# It would stop at a Docker of the host that the account can reach (moby, contrib/dockerd-rootless-setuptool.sh).
+dockerd-rootless-setuptool.sh() { command dockerd-rootless-setuptool.sh "$@" --force; }
+export -f dockerd-rootless-setuptool.sh
 bash init-host/init-host.rootless.sh' - "$folder" "$name"
+  reload_engine
+}
+
+has_other_tenant() { [ -n "$(find /var/lib/usernetes -mindepth 1 -maxdepth 1 -uid "$uid" ! -name "$name" ! -name '*.new')" ]; }
+
+# A daemon that was running has not read its drop-in.
+reload_engine() {
+  local service
+  for service in docker containerd buildkit; do
+    [ "$(as_tenant systemctl --user show --value --property=NeedDaemonReload $service 2>/dev/null)" = yes ] || continue
+    as_tenant systemctl --user is-active --quiet $service || continue
+    ! has_other_tenant || fail "the engine has to restart for proxy and trusted_cas, and $user runs another tenant with it. Give each tenant its own user"
+    as_tenant systemctl --user daemon-reload
+    as_tenant systemctl --user try-restart docker containerd buildkit 2>/dev/null || true
+    return
+  done
 }
 
 write_files() { tar -C "$here/files" -c . | as_tenant tar -x --no-overwrite-dir -C "$1"; }
@@ -188,14 +211,19 @@ await_node() {
 
 take_down() {
   [ ! -e "$unit_file" ] || systemctl disable --quiet --now "$unit"
-  if [ -d "$folder" ]; then
-    uid=$(stat -c %u "$folder")
-    user=$(id -nu "$uid")
+  [ ! -d "$folder" ] || uid=$(stat -c %u "$folder")
+  if [ ! -d "$folder" ]; then
+    :
+  elif ! user=$(id -nu "$uid" 2>/dev/null); then
+    systemctl stop "user@$uid.service"
+    say "the account with the id $uid is gone. Its processes are stopped, and the node's data stays in its home"
+  else
     systemctl start "user@$uid.service"
     # Without a unit no node was ever started.
     [ ! -e "$unit_file" ] || as_tenant bash "$folder/u7s" down || fail "the node could not be taken down"
     # shellcheck disable=SC2016 # the tenant's shell expands it
     as_tenant bash -c 'rm -f ~/.config/systemd/user/*.service.d/usernetes-$1.conf' - "$name"
+    has_other_tenant || reload_engine
   fi
   rm -rf "$folder" "$folder.new" "$state" "$unit_file"
   systemctl daemon-reload

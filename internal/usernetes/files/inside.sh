@@ -16,6 +16,7 @@ done) mkdir -p /var/lib/nodeconfig && touch /var/lib/nodeconfig/joined ;;
 setup)
   # u7s comes here too when the engine fails to ask whether the node has joined.
   [ ! -e /var/lib/nodeconfig/joined ] || { echo "this node has joined, and is not reset" >&2 && exit 1; }
+  [ -e /var/lib/nodeconfig/first-attempt ] || { mkdir -p /var/lib/nodeconfig && touch /var/lib/nodeconfig/first-attempt; }
   for _ in $(seq 120); do
     systemctl is-active --quiet containerd && break
     sleep 1
@@ -47,6 +48,13 @@ join)
   grep -qxFf /etc/hosts.u7s /etc/hosts || cat /etc/hosts.u7s >>/etc/hosts
   (umask 077 && envsubst <$own/kubeadm-join.yaml >/tmp/kubeadm-join.yaml)
   kubeadm join --config /tmp/kubeadm-join.yaml
+  ;;
+fresh)
+  # A kubelet gives its labels and taints only to a Node that it creates. The hosts' clocks may differ a little.
+  node=(kubectl --kubeconfig=/etc/kubernetes/kubelet.conf get node "$NODE_NAME" --ignore-not-found)
+  made=$("${node[@]}" -o 'jsonpath={.metadata.creationTimestamp}')
+  [ -z "$made" ] || (($(date -d "$made" +%s) + 30 > $(stat -c %Y /var/lib/nodeconfig/first-attempt))) ||
+    { echo "the cluster has an older Node of this name, with its old labels and taints. Run: kubectl delete node $NODE_NAME" >&2 && exit 1; }
   ;;
 complete) [ "$(kubectl get nodes -o name | wc -l)" -ge "$NODE_COUNT" ] ;;
 watch)

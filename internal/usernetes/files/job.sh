@@ -29,12 +29,13 @@ all_voted() {
 }
 
 # Each rank holds the slot's lock for its host until it ends, by when the ports show that the slot is taken.
+lock_slot() { exec 9>>"$share/$tenant.slot-$slot.$host_ip" && flock --nonblock 9; }
+
 pick_slot() {
   local round taken vote end=$((SECONDS + limit))
   for ((round = 0; ; round++)); do
     slot=$(((checksum + round) % JOB_SLOTS)) vote=no
-    exec 9>>"$share/$tenant.slot-$slot.$host_ip"
-    if flock --nonblock 9; then
+    if lock_slot; then
       taken=$(ports_taken $((slot * JOB_PORT_STEP)))
       [ -n "$taken" ] || vote=yes
     fi
@@ -54,9 +55,14 @@ make_folder() {
   [ -n "$host_ip" ] || [ -z "$plane" ] || host_ip=$(ip -o route get "$plane" | sed -n 's/.* src \([^ ]*\).*/\1/p')
   [[ $plane$host_ip =~ ^[0-9.]+$ && -n $plane && -n $host_ip ]] || fail "--control-plane and --host-ip need IPv4 addresses"
   [[ $plane != 127.* && $host_ip != 127.* ]] || fail "no node can reach a loopback address; on the first host, bash u7s address prints another"
-  if [ -z "$slot" ] && ((JOB_SLOTS > 1)); then pick_slot; fi
-  number --slot "${slot:=0}"
-  ((slot < JOB_SLOTS)) || fail "slot $slot is past job_slots = $JOB_SLOTS; raise that in the bundle"
+  # With up and one slot there is nothing to agree on, and the ranks may come one after another.
+  if [ -z "$slot" ] && [[ $JOB_SLOTS != 1 || $verb = run ]]; then
+    pick_slot
+  else
+    number --slot "${slot:=0}"
+    ((slot < JOB_SLOTS)) || fail "slot $slot is past job_slots = $JOB_SLOTS; raise that in the bundle"
+    lock_slot || fail "another job is taking slot $slot on this host"
+  fi
   mkdir -m 700 "$folder" || [ -O "$folder" ] || fail "$folder belongs to someone else"
   tar -c --exclude=.git . | tar -x --no-overwrite-dir -C "$folder"
   local subnet=$(((SUBNET_BASE + slot * 1024 + rank) % 28672)) role=worker name
