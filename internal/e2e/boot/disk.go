@@ -101,12 +101,12 @@ func OlderKubernetes(t testing.TB, root string) {
 	must(t, run("bash", "-ec", `mkdir "$1/opt/next"; mv "$1"/usr/bin/kube{let,adm} "$1/opt/next"; install "$2"/kube{let,adm} "$1/usr/bin"`, "-", root, tool(older)))
 }
 
-// PodmanDisk makes a root folder like the common one, with podman. Its /opt/lab has the programs of a control plane.
+// PodmanDisk makes a root folder like the common one, with podman. Its /opt/lab has kubeadm, kubectl and the API server.
 func PodmanDisk(t testing.TB) string {
 	t.Helper()
 	disk := t.TempDir() + "/disk"
 	must(t, run("bash", "testdata/disk.sh", disk, tool("boot-podman/root.tar"), tool(kubernetes)))
 	must(t, run("bash", "-ec", `cd "$2"; cp --parents etc/hosts etc/ssl/certs/lab.pem "$1"
-install -D "$3"/kube{adm,ctl,-apiserver} "$4" -t "$1/opt/lab"`, "-", disk, scratch("disk"), tool(kubernetes), tool("boot-etcd/bin/etcd")))
+install -D "$3"/kube{adm,ctl,-apiserver} -t "$1/opt/lab"`, "-", disk, scratch("disk"), tool(kubernetes)))
 	return disk
 }

@@ -34,7 +34,8 @@ for name in ip{,6}tables{,-save,-restore}; do
 done
 
 # A tenant's node, with no init system and no kubelet.
-install -D "$here"/pods/tenant/* "$disk"/usr/bin/{bash,envsubst,install,jq} -t images/tenant/usr/local/bin
+install -D "$etcd" -t images/tenant/opt
+install -D "$here"/pods/{etcd,tenant/*} "$disk"/usr/bin/{bash,envsubst,install,jq} -t images/tenant/usr/local/bin
 borrow images/tenant "$libraries/lib"{tinfo,jq,onig,acl,attr,selinux,pcre2-8}".so.?"
 mkdir -p images/tenant/{bin,run,etc/systemd/system}
 ln -s /usr/local/bin/bash images/tenant/bin/bash
