@@ -23,10 +23,13 @@ type Rule struct {
 	// What follows "is not" in the node's log.
 	What string
 	// Takes must match and Refuses, if set, must not. Both are POSIX patterns for bash.
-	// An input of a target's may have no line break, quote, backslash, slash, bar or ampersand, since sed fills it in.
+	// An input of a target's may have no line break, quote, backslash, slash, bar or ampersand, since sed fills it in,
+	// unless IsEscaped is true.
 	Takes, Refuses string
 	// IsLowered is true if the output is put in lower case first.
 	IsLowered bool
+	// IsEscaped is true if the input is a whole value in YAML, so that those characters can be written as escapes.
+	IsEscaped bool
 }
 
 // The rules that several targets need.
@@ -50,5 +53,11 @@ func (p path) file(command string) string {
 	if p.rule.IsLowered {
 		command = "{\n" + command + "\n} | tr A-Z a-z"
 	}
+	if p.rule.IsEscaped {
+		command = "{\n" + command + "\n} | " + escapeForYAML
+	}
 	return "# " + strings.Join(header, "\n# ") + "\n" + command + "\n"
 }
+
+// escapeForYAML doubles each backslash, for the sed that fills the value in.
+const escapeForYAML = `sed 's/\\/\\\\x5c/g;s/"/\\\\x22/g;s/&/\\\\x26/g;s,/,\\\\x2f,g;s/|/\\\\x7c/g'`

@@ -2,7 +2,6 @@ package cloudinit
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -200,7 +199,7 @@ func (d *Document) readFile(item value.Cursor) {
 	}
 	if n, isNumber := mode.Int64(); isNumber && mode.Kind == value.Number {
 		w.Mode = strconv.FormatInt(n, 8)
-		if lacksItsZero.MatchString(mode.Text) {
+		if hostos.LacksItsZero(mode.Text) {
 			problems.Add(problem.Lost, item.Attr("permissions").At(), `cloud-init takes %d as a decimal number, which is mode %s. Write "0%[1]d".`, n, w.Mode)
 		}
 	}
@@ -225,9 +224,6 @@ func (d *Document) readFile(item value.Cursor) {
 	}
 	d.n.Timeline.WriteFile(w)
 }
-
-// lacksItsZero matches the usual modes, where their digits are read as decimal. As such none is a mode that anyone means.
-var lacksItsZero = regexp.MustCompile(`^[4-7][04567][0456]$`)
 
 // isOn is get_cfg_option_bool of cloudinit/util.py.
 func isOn(v value.Value) bool {

@@ -25,7 +25,8 @@ func (d *Document) Wrap(plan *work.Plan) target.Document {
 }
 
 // CheckPlan judges the existing data as it goes out: with a plan, or as it came.
-func (d *Document) CheckPlan(isAdded bool) {
+func (d *Document) CheckPlan(plan *work.Plan) {
+	isAdded := plan != nil
 	d.Check(!isAdded)
 	d.CheckArrives(Additions{Files: isAdded, Scripts: isAdded})
 }

@@ -92,7 +92,7 @@ func FilesPart(files []hostos.File, earlier ...string) mime.Part {
 			item["content"], item["encoding"] = blob.Base64(f.Content), "b64"
 		}
 		if f.IsStock { // EC2 has room for only 16 KB
-			item["content"], item["encoding"] = blob.Base64(blob.Gzip(f.Content)), "gz+b64"
+			item["content"], item["encoding"] = blob.Base64(blob.GzipStock(f.Content)), "gz+b64"
 		}
 		list.Items = append(list.Items, value.StringMap(item))
 	}

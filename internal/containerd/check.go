@@ -87,7 +87,7 @@ func (v *view) checkDriver(k *kubelet.Lowered) {
 	}
 	key := v.optionKey(name.Text, "SystemdCgroup")
 	driver := k.Value(kubelet.CgroupDriver)
-	waits := v.set.WaitsForApply(keyOf(DefaultHandler)...) || v.set.WaitsForApply(key...)
+	waits := v.set.WaitsForApply(KeyOf(DefaultHandler)...) || v.set.WaitsForApply(key...)
 	if waits || !slices.Contains([]string{"systemd", "cgroupfs"}, driver.Text) {
 		return
 	}
@@ -173,7 +173,7 @@ func (v *view) checkBinDirs() {
 		return
 	}
 	if dirs := e.Value.Texts(); len(dirs) > 0 && !slices.Equal(dirs, []string{"/opt/cni/bin"}) {
-		e.Report(v.Problems, problem.RuntimeCombination, `With bin_dir = %s set too, the CRI plugin would fail to load. Set bin_dir = "" beside this.`, one.Show())
+		e.Report(v.Problems, problem.RuntimeCombination, `With bin_dir = %s set too, the CRI plugin would fail to load. Set bin_dir = "" as well.`, one.Show())
 	}
 }
 

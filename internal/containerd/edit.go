@@ -39,8 +39,11 @@ const handlerKeyFunction = `handler_key() {
 }
 `
 
-// EnsureConfig gives a host without a config the default one, since containerd 1 dumps nothing without a file (cmd/containerd/command/config.go).
+// EnsureConfig gives a host without a config its image's or the default one, since containerd 1 dumps nothing without a file (cmd/containerd/command/config.go).
 func (s *Settings) EnsureConfig() string {
+	if host := s.Image.Immutable; host != nil && host.RuntimeConfig != "" {
+		return fmt.Sprintf("[ -e %s ] || install -D -m 0600 %s %[1]s\n", s.Image.RuntimeConfig, host.RuntimeConfig)
+	}
 	return fmt.Sprintf("[ -e %s ] || containerd config default | install -D -m 0600 /dev/stdin %[1]s\n", s.Image.RuntimeConfig)
 }
 

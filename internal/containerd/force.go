@@ -18,7 +18,7 @@ func (s *Settings) InForce() (all []setting.InForce) {
 		all = append(all, given)
 	}
 	for _, slashed := range slices.Sorted(maps.Keys(v.base)) {
-		if key := keyOf(slashed); v.get(key) == nil {
+		if key := KeyOf(slashed); v.get(key) == nil {
 			all = append(all, setting.InForce{Name: inputFor(key), Value: v.valueAt(key), DefaultOf: setting.ImageDefault})
 		}
 	}

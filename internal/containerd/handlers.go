@@ -1,6 +1,7 @@
 package containerd
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -67,10 +68,14 @@ func (v *view) checkHandlers() {
 }
 
 func (v *view) reportNoShim(name string, e *setting.Entry) {
-	comesWithImage := v.own == nil && (name == "runc" || name == v.Host.GPUHandler)
+	comesWithImage := v.own == nil && (name == "runc" || name == v.Host.GPUHandler || slices.Contains(v.Host.FoundHandlers, name))
 	if comesWithImage {
 		if v.usesImageHandlers() {
 			v.reportOtherBuildsHandler(name)
+		}
+		program, _, _ := strings.Cut(name, "-")
+		if slices.Contains(v.Host.FoundHandlers, name) && !v.MayChangeMore() && !v.Timeline.PreparesBeforeKubelet(program) {
+			e.Report(v.Problems, v.byImageFor(e), "The handler %q has a runtime_type only if the host has its program, and otherwise its pods cannot start. %s", name, v.howToInstall())
 		}
 		return
 	}
@@ -80,6 +85,10 @@ func (v *view) reportNoShim(name string, e *setting.Entry) {
 	case check != nil:
 		e.Report(v.Problems, check, "On containerd 1 this table replaces runc's own, which leaves it with no runtime_type, so no pod could start. Add runtime_type = %q to it.", runcShim)
 	}
+}
+
+func (v *view) howToInstall() string {
+	return cmp.Or(v.Host.HowToInstall, "Install that in a before_runtime script.")
 }
 
 func (v *view) checkRuncOption(e *setting.Entry) {
@@ -117,10 +126,14 @@ func (v *view) checkDefaultHandler() {
 		return
 	}
 	switch {
+	case slices.Contains(v.Host.FoundHandlers, name.Text):
+		if program, _, _ := strings.Cut(name.Text, "-"); !v.Timeline.PreparesBeforeKubelet(program) {
+			e.Report(v.Problems, v.byImageFor(e), "The node has the handler %s only if the host has its program, and otherwise does not start. %s", e.Text(), v.howToInstall())
+		}
 	case lacksGPUHandler:
 		e.Report(v.Problems, problem.RuntimeCombination, "The image of this ami_type has no handler %s, so no pod would start. Use a GPU build, or add a runtime.handler block.", e.Text())
 	case name.Text == v.Host.GPUHandler && v.own == nil:
-		e.Report(v.Problems, byImage, "Only the GPU builds of this image have the handler %s, and there it is the default anyway. On any other the CRI plugin would fail to load. Remove this, or set ami_type.", e.Text())
+		e.Report(v.Problems, v.byImageFor(e), "Only the GPU builds of this image have the handler %s, and there it is the default anyway. On any other the CRI plugin would fail to load. Remove this, or set ami_type.", e.Text())
 	case v.isWhole() && !isUnread:
 		e.Report(v.Problems, problem.RuntimeCombination, "There is no handler %s, so the CRI plugin would fail to load. Add a runtime.handler block.%s", e.Text(), problem.Suggest(name.Text, slices.Values(append(names, "runc"))))
 	default:
@@ -154,5 +167,5 @@ func (v *view) checkSpecFile(e *setting.Entry) {
 		e.Report(v.Problems, byHost, "This user data does not write %s. Unless the host has it, the CRI plugin will fail to load. Add a file block.", e.Text())
 		return
 	}
-	e.Report(v.Problems, byImage, "Neither the stock image nor this user data has %s, and without it the CRI plugin would fail to load. Add a file block.", e.Text())
+	e.Report(v.Problems, v.byImageFor(e), "Neither the stock image nor this user data has %s, and without it the CRI plugin would fail to load. Add a file block.", e.Text())
 }

@@ -32,6 +32,15 @@ type Host struct {
 	LocalPause string
 	// PauseFromECR is true if a unit pulls the pause image with the node's ECR credentials.
 	PauseFromECR bool
+	// FoundHandlers are added to the config where the host has their programs, each of whose names has the handler's first word.
+	FoundHandlers []string
+	// HowToInstall is the advice for one of those, on a host that runs no script.
+	HowToInstall string
+	// HasNoSystemd is true for a host whose kubelet has the driver cgroupfs.
+	HasNoSystemd bool
+	// IsFromTemplate is true if another program writes the whole config from a template. It then has its own input for
+	// mirrors and logins, and the target reads those.
+	IsFromTemplate bool
 	// HasCgroupV2 is true if that is certain.
 	HasCgroupV2 bool
 }
@@ -57,18 +66,20 @@ const (
 	DiscardLayers  = "cri/containerd/discard_unpacked_layers"
 	RuncSystemd    = "cri/containerd/runtimes/runc/options/SystemdCgroup"
 	Snapshotter    = "cri/containerd/snapshotter"
+	State          = "state"
+	PauseImage     = "cri/sandbox_image"
+	Handlers       = "cri/containerd/runtimes"
 
-	binDirs    = "cri/cni/bin_dirs"
-	enableCDI  = "cri/enable_cdi"
-	state      = "state"
-	pauseImage = "cri/sandbox_image"
+	binDirs   = "cri/cni/bin_dirs"
+	enableCDI = "cri/enable_cdi"
 
 	streamingCert = "cri/x509_key_pair_streaming/tls_cert_file"
 	streamingKey  = "cri/x509_key_pair_streaming/tls_key_file"
 	streamingTLS  = "cri/enable_tls_streaming"
 )
 
-func keyOf(slashed string) setting.Key {
+// KeyOf is such a key as the merge has it.
+func KeyOf(slashed string) setting.Key {
 	return setting.Key{Domain}.Then(slashed, "/")
 }
 
@@ -78,7 +89,7 @@ const runcShim = "io.containerd.runc.v2"
 var Defaults = Config{
 	Root:           value.Str("/var/lib/containerd"),
 	Socket:         value.Str("/run/containerd/containerd.sock"),
-	state:          value.Str("/run/containerd"),
+	State:          value.Str("/run/containerd"),
 	DefaultHandler: value.Str("runc"),
 	RuncSystemd:    value.Boolean(false),
 	Snapshotter:    value.Str("overlayfs"),
@@ -110,5 +121,5 @@ var (
 
 // PlacesOfState lists the new settings that say where containerd keeps its images and containers. It does not move them.
 func PlacesOfState(set *setting.Set) []*setting.Entry {
-	return slices.Concat(set.Pending(keyOf(Root)...), set.Pending(keyOf(state)...), set.Pending(keyOf(Snapshotter)...))
+	return slices.Concat(set.Pending(KeyOf(Root)...), set.Pending(KeyOf(State)...), set.Pending(KeyOf(Snapshotter)...))
 }

@@ -17,6 +17,9 @@ import (
 // isPrinted reports whether containerd itself has printed the main file, or may have on a host that the user made.
 // known is false while that depends on an input that is not known yet.
 func (v *view) isPrinted() (printed, known bool) {
+	if v.Host.IsFromTemplate {
+		return false, true
+	}
 	waits := v.Set.WaitsForApply(Domain)
 	if v.template != "" { // the provider's edit starts from a dump
 		printed = v.base == nil || v.rounds > 0 || v.FirstNew(Domain) != nil
@@ -46,7 +49,7 @@ func (v *view) imports() (patterns []string, certain bool) {
 	if printed && known && v.major() != 1 && v.stated() != (Release{2, 1}) {
 		patterns = append(patterns, defaultImports)
 	}
-	return patterns, known && v.isWhole() && !v.set.WaitsForApply(keyOf(Imports)...)
+	return patterns, known && v.isWhole() && !v.set.WaitsForApply(KeyOf(Imports)...)
 }
 
 func (v *view) addImports() {
@@ -88,6 +91,16 @@ func (v *view) addImport(c timeline.Change) {
 		v.imported = append(v.imported, f)
 		v.layers = append(v.layers, f.settings.Set)
 	}
+}
+
+// byImageFor is byImage for an entry. If its file is imported only because of an input, no node has run with it yet.
+func (v *view) byImageFor(e *setting.Entry) problem.Doubt {
+	isImported := slices.ContainsFunc(v.imported, func(f *file) bool { return f.settings.Set.Get(e.Key...) == e })
+	importedBefore := v.Host.IsFromTemplate || v.own != nil || len(v.Set.From(setting.Existing, Domain)) > 0
+	if cause := v.FirstNew(Domain); isImported && !importedBefore && cause != nil {
+		return byImage.With(cause)
+	}
+	return byImage
 }
 
 // checkImports judges how the files beside the main one meet the merge.
@@ -136,7 +149,7 @@ func (v *view) checkShadowed(f *file) {
 
 // checkReplacing reports an import that takes away the image's own CRI settings.
 func (v *view) checkReplacing() {
-	if len(v.replacing) == 0 || v.Host.Config == nil || !v.isWhole() || v.entry(pauseImage) != nil {
+	if len(v.replacing) == 0 || v.Host.Config == nil || !v.isWhole() || v.entry(PauseImage) != nil {
 		return
 	}
 	c := v.replacing[len(v.replacing)-1]
@@ -144,6 +157,9 @@ func (v *view) checkReplacing() {
 }
 
 func (v *view) importAdvice() string {
+	if v.Host.IsFromTemplate {
+		return "This node's containerd has its config in " + path.Dir(v.Image.RuntimeConfig) + ". Move the keys to runtime.extra_config."
+	}
 	if patterns, _ := v.imports(); len(patterns) > 0 {
 		return "containerd imports only " + strings.Join(patterns, " and ") + ". Move its keys to runtime.extra_config."
 	}
@@ -158,7 +174,7 @@ func (v *view) checkMixedFiles() {
 	var old *problem.Path
 	printed, known := v.isPrinted()
 	// The dump from which the provider's edit starts has lost them already, if the file has imports of its own.
-	importsBeforeEdit := v.own != nil && v.template != "" && len(v.own.settings.Set.Value(keyOf(Imports)...).Items) > 0
+	importsBeforeEdit := v.own != nil && v.template != "" && len(v.own.settings.Set.Value(KeyOf(Imports)...).Items) > 0
 	ownIsNotPrinted := v.own != nil && known && !printed
 	if ownIsNotPrinted || importsBeforeEdit {
 		old = v.own.v2At

@@ -115,3 +115,19 @@ func limitsOpenFiles(text string) bool {
 	spec, _ := yaml.Parse(text, 1)
 	return slices.ContainsFunc(spec.Get("process", "rlimits").Items, func(limit value.Value) bool { return limit.Get("type").Text == "RLIMIT_NOFILE" })
 }
+
+// WholeSpecs is Spec for a host whose config has no spec to copy.
+func (s *Settings) WholeSpecs() (files []hostos.File) {
+	limit := s.Set.Get(unit.Rlimits, "nofile")
+	for _, e := range s.specs() {
+		if limit == nil || !hostos.IsOwn(e.Value.Text) {
+			continue
+		}
+		if limit.IsPending() || e.IsPending() {
+			spec, _ := yaml.Parse(defaultSpec, 1)
+			spec.Put(value.ListOf(limit.Value.Replace(value.Str("RLIMIT_NOFILE"), "type")), "process", "rlimits")
+			files = append(files, hostos.File{Path: e.Value.Text, Content: spec.JSON() + "\n", Mode: hostos.Public, IsStock: true})
+		}
+	}
+	return files
+}

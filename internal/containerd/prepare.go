@@ -90,7 +90,7 @@ func (s *Settings) OfferDriver(by *problem.Path) {
 
 // RuncDriver is the value that the edit gives runc's SystemdCgroup. It is null if the edit leaves that alone.
 func (s *Settings) RuncDriver() value.Value {
-	if pending := s.Set.Pending(keyOf(RuncSystemd)...); len(pending) > 0 {
+	if pending := s.Set.Pending(KeyOf(RuncSystemd)...); len(pending) > 0 {
 		return pending[0].Value
 	}
 	return value.Value{}
@@ -99,8 +99,8 @@ func (s *Settings) RuncDriver() value.Value {
 // ImplyPause has containerd pull the pause image from where the cluster's other images are, unless a source names one.
 func (s *Settings) ImplyPause(image value.Cursor) {
 	if image.IsUnknown() {
-		s.Set.AddUnknown(keyOf(pauseImage)...)
+		s.Set.AddUnknown(KeyOf(PauseImage)...)
 		return
 	}
-	s.implied(image.At(), image.Value, keyOf(pauseImage))
+	s.implied(image.At(), image.Value, KeyOf(PauseImage))
 }

@@ -29,7 +29,7 @@ func pullsLocally(set *setting.Set, get func(slashed string) value.Value) value.
 	for key, transfers := range localPulls {
 		if v := get(key); v.IsKnown() && v.Text != transfers {
 			return value.Boolean(true)
-		} else if v.IsUnknown() && set.WaitsForApply(keyOf(key)...) {
+		} else if v.IsUnknown() && set.WaitsForApply(KeyOf(key)...) {
 			answer = value.UnknownValue
 		}
 	}
@@ -109,7 +109,7 @@ func (v *view) checkHostsOwnPath() {
 
 // checkImpliedPath reports a file's config_path that the one for the mirrors takes the place of.
 func (v *view) checkImpliedPath() {
-	implied := v.Set.Get(keyOf(ConfigPath)...)
+	implied := v.Set.Get(KeyOf(ConfigPath)...)
 	if v.own == nil || implied == nil || implied.Rank != setting.Baseline || v.entry(ConfigPath) != implied || v.edited {
 		return
 	}
@@ -124,6 +124,9 @@ var privateECR = regexp.MustCompile(`^\d{12}\.dkr[.-]ecr[.-]`)
 // The kubelet's credential provider goes by the image's own name (kubernetes, pkg/credentialprovider/plugin/plugin.go).
 func (v *view) lacksLogin(host string) bool {
 	if !privateECR.MatchString(host) || v.set.MaySetUnder(cri("registry")...) {
+		return false
+	}
+	if v.MayHaveLogin != nil && v.MayHaveLogin(host) {
 		return false
 	}
 	return len(v.under(cri("registry", "configs", host)))+len(v.under(cri("registry", "auths"))) == 0
@@ -142,13 +145,13 @@ func (v *view) checkMirrorHost(registry value.Value, endpoint value.Cursor, isOn
 		if isOnlySource {
 			check = problem.LostMirror
 		}
-		v.Problems.Add(check, endpoint.Path, "With FastImagePull the soci snapshotter fetches layers from the image's own registry, past this mirror. Remove the gate if every pull must go through the mirror.")
+		v.Problems.Add(check, endpoint.Path, "With FastImagePull the soci snapshotter fetches blobs from the image's own registry, past this mirror. Remove the gate if every pull must go through the mirror.")
 	}
 }
 
 // checkPause requires that containerd can get the image that every pod starts with.
 func (v *view) checkPause() {
-	if e := v.entry(pauseImage); e != nil {
+	if e := v.entry(PauseImage); e != nil {
 		if host, _, _ := strings.Cut(e.Value.Text, "/"); v.lacksLogin(host) && !v.Host.PauseFromECR && !v.mayRestore("/") {
 			e.Report(v.Problems, problem.BreaksPods, "containerd pulls the pause image itself, without the kubelet's ECR credentials, so no pod would start. Use a registry that needs none, such as public.ecr.aws, or remove this.")
 		}
@@ -158,7 +161,7 @@ func (v *view) checkPause() {
 		return
 	}
 	dir := Defaults[Root].Text
-	usesLocal := v.Host.LocalPause != "" && v.own == nil && v.value(pauseImage).IsNull()
+	usesLocal := v.Host.LocalPause != "" && v.own == nil && v.value(PauseImage).IsNull()
 	if !usesLocal || v.mayRestore(dir) {
 		return
 	}

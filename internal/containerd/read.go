@@ -18,6 +18,11 @@ func (s *Settings) ReadTOML(text string, at *problem.Path, firstLine int, rank s
 	}
 }
 
+// ReadKey adds one text that a source gives the config in another program's terms.
+func (s *Settings) ReadKey(slashed string, c value.Cursor, rank setting.Rank) {
+	s.Set.Add(setting.Entry{Key: KeyOf(slashed), Value: c.Value, At: c.At(), Name: inputFor(KeyOf(slashed)), Rank: rank, Show: setting.Plain})
+}
+
 func (s *Settings) parse(parser func(string, int) (value.Value, *problem.Syntax), text string, at *problem.Path, firstLine int) (root value.Cursor, ok bool) {
 	doc, err := parser(text, firstLine)
 	if err != nil {
@@ -137,3 +142,9 @@ func (s *Settings) sawSchema(v3 bool, at *problem.Path) {
 
 // Schemas gives the places where the existing data first uses config version 2 and 3, if it does.
 func (s *Settings) Schemas() (v2At, v3At *problem.Path) { return s.v2At, s.v3At }
+
+// TakeAsVersion3 is for a host that merges the existing data into a config of that version. It gives where the data uses version 2, or nil.
+func (s *Settings) TakeAsVersion3() (v2At *problem.Path) {
+	v2At, s.v2At = s.v2At, nil
+	return v2At
+}

@@ -20,12 +20,21 @@ func (s *Settings) NeedsV3() bool {
 // Render returns the keys that the existing data lacks, in schema version 2 or 3. A key that containerd 1 lacks
 // passes there only while it is off, as it then is anyway.
 func (s *Settings) Render(v3 bool) value.Value {
-	return s.render(v3, func(majors string) bool { return majors != "2" || s.major() != 1 })
+	return s.RenderOnly(v3, s.Set.Pending(Domain))
+}
+
+// RenderOnly is Render for some of those keys.
+func (s *Settings) RenderOnly(v3 bool, entries []*setting.Entry) value.Value {
+	return s.place(entries, v3, func(majors string) bool { return majors != "2" || s.major() != 1 })
 }
 
 func (s *Settings) render(v3 bool, keep func(majors string) bool) value.Value {
+	return s.place(s.Set.Pending(Domain), v3, keep)
+}
+
+func (s *Settings) place(entries []*setting.Entry, v3 bool, keep func(majors string) bool) value.Value {
 	tree := value.MapOf(nil)
-	for _, e := range s.Set.Pending(Domain) {
+	for _, e := range entries {
 		keys, row := e.Key[1:], criKeyOf(e.Key)
 		if !keep(row.majors()) {
 			continue

@@ -88,12 +88,14 @@ func CheckLasts(e *setting.Entry, host, instead string, problems *problem.List) 
 	}
 }
 
+// FetchAtBoot is what a node with a shell can do about that.
+const FetchAtBoot = `For a mirror, let the node fetch it: at_boot = { "runtime.registry_auth[\"HOST\"].password" = "aws ecr get-login-password" }.`
+
 func (v *view) checkLoginsLast() {
-	const instead = `For a mirror, let the node fetch it: at_boot = { "runtime.registry_auth[\"HOST\"].password" = "aws ecr get-login-password" }.`
 	table := cri("registry")
 	for _, e := range v.under(table) {
 		if isSecret(e.Key) && e.Value.Text != "" && !e.Value.ComesAtBoot() {
-			CheckLasts(e, strings.TrimPrefix(e.Key[len(table)+1], "https://"), instead, v.Problems)
+			CheckLasts(e, strings.TrimPrefix(e.Key[len(table)+1], "https://"), FetchAtBoot, v.Problems)
 		}
 	}
 }

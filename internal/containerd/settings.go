@@ -22,6 +22,8 @@ type Settings struct {
 	SOCI value.Value
 	// DefaultsAt is a command that leaves the host with containerd's default config, or nil.
 	DefaultsAt *problem.Path
+	// MayHaveLogin, if set, reports whether a host may get a login that the config does not show.
+	MayHaveLogin func(host string) bool
 
 	schemas
 	mirrors []*problem.Path
@@ -76,13 +78,8 @@ func (s *Settings) ReadBlock(template string) {
 			s.Input(c, setting.Plain, cri(strings.Split(key, "/")...)...)
 		}
 	}
-	for _, mirror := range WithDockerHub(s.Blocks(block.Attr("registry_mirror"), "registry", node.Files)) {
-		s.readMirror(mirror)
-	}
-	for _, auth := range s.Blocks(block.Attr("registry_auth"), "registry", cri("registry", "configs")...) {
-		host := AuthHost(auth.Get("registry").Text)
-		s.Input(auth.Attr("username"), setting.Plain, cri("registry", "configs", host, "auth", "username")...)
-		s.Input(auth.Attr("password"), setting.Masked, cri("registry", "configs", host, "auth", "password")...)
+	if !s.Host.IsFromTemplate {
+		s.readRegistries(block)
 	}
 	for _, handler := range s.Blocks(block.Attr("handler"), "name", cri("containerd", "runtimes")...) {
 		s.readHandler(handler)
@@ -98,19 +95,32 @@ func (s *Settings) ReadBlock(template string) {
 	case extra.IsKnown():
 		s.ReadTOML(extra.Text, extra.Path, 1, setting.Input)
 	}
-	s.implyConfigPath()
+	if !s.Host.IsFromTemplate {
+		s.implyConfigPath()
+	}
 	s.implyBinDir()
 	s.implyStreamingTLS()
 }
 
+func (s *Settings) readRegistries(block value.Cursor) {
+	for _, mirror := range WithDockerHub(s.Blocks(block.Attr("registry_mirror"), "registry", node.Files)) {
+		s.readMirror(mirror)
+	}
+	for _, auth := range s.Blocks(block.Attr("registry_auth"), "registry", cri("registry", "configs")...) {
+		host := AuthHost(auth.Get("registry").Text)
+		s.Input(auth.Attr("username"), setting.Plain, cri("registry", "configs", host, "auth", "username")...)
+		s.Input(auth.Attr("password"), setting.Masked, cri("registry", "configs", host, "auth", "password")...)
+	}
+}
+
 // given is a key's value so far, over the image's.
 func (s *Settings) given(slashed string) value.Value {
-	return s.Set.Given(keyOf(slashed)...).Or(s.Host.Config[slashed])
+	return s.Set.Given(KeyOf(slashed)...).Or(s.Host.Config[slashed])
 }
 
 // askedAt is where the configuration sets a key, or nil.
 func (s *Settings) askedAt(slashed string) *problem.Path {
-	if entries := s.Set.From(setting.Input, keyOf(slashed)...); len(entries) > 0 {
+	if entries := s.Set.From(setting.Input, KeyOf(slashed)...); len(entries) > 0 {
 		return entries[0].At
 	}
 	return nil
@@ -118,7 +128,7 @@ func (s *Settings) askedAt(slashed string) *problem.Path {
 
 // implyConfigPath has containerd read the mirrors' files, on every way that a pull can take.
 func (s *Settings) implyConfigPath() {
-	key, hostsDir := keyOf(ConfigPath), value.Str(s.Image.HostsDir)
+	key, hostsDir := KeyOf(ConfigPath), value.Str(s.Image.HostsDir)
 	var mirror *problem.Path
 	if len(s.mirrors) > 0 {
 		mirror = s.mirrors[0]
@@ -174,7 +184,7 @@ func (s *Settings) hostsFileWithoutPath() *problem.Path {
 // implyStreamingTLS switches TLS on where the configuration gives the streaming server its key pair.
 func (s *Settings) implyStreamingTLS() {
 	if at := s.askedAt(streamingCert); at != nil && s.given(streamingCert).Text != "" && s.given(streamingKey).Text != "" {
-		s.implied(at, value.Boolean(true), keyOf(streamingTLS))
+		s.implied(at, value.Boolean(true), KeyOf(streamingTLS))
 	}
 }
 
@@ -184,7 +194,7 @@ func (s *Settings) implyBinDir() {
 		return
 	}
 	if at := s.askedAt(binDirs); at != nil && len(s.given(binDirs).Items) > 0 {
-		s.implied(at, value.Str(""), keyOf(BinDir))
+		s.implied(at, value.Str(""), KeyOf(BinDir))
 	}
 }
 
@@ -206,8 +216,11 @@ func (s *Settings) readHandler(handler value.Cursor) {
 	}
 	s.Input(handler.Attr("binary"), setting.Plain, handlerKey(name.Text, "options", "BinaryName")...)
 	s.implied(handler.At(), value.Str(runcShim), handlerKey(name.Text, "runtime_type"))
-	// Every target's kubelet has the systemd driver unless a source changes it.
+	// A kubelet on a host with systemd has that driver, unless a source changes it.
 	driver := value.Str("systemd")
+	if s.Host.HasNoSystemd {
+		driver = value.Str("cgroupfs")
+	}
 	for _, rank := range []setting.Rank{setting.Baseline, setting.Existing, setting.Input} {
 		for _, e := range s.Set.From(rank, kubelet.CgroupDriver.Key()...) {
 			driver = e.Value

@@ -27,7 +27,7 @@ func (s *Settings) CheckSOCILogins(gate *setting.Entry) {
 		host, isLogin := loginHost(e)
 		if isLogin && !slices.Contains(done, host) {
 			done = append(done, host)
-			e.Report(v.Problems, problem.Lost.With(gate.Origin()), "With FastImagePull the soci snapshotter fetches the layers, and it does not read containerd's logins, so pulls from %s would fail. "+
+			e.Report(v.Problems, problem.Lost.With(gate.Origin()), "With FastImagePull the soci snapshotter fetches the images, and it does not read containerd's logins, so pulls from %s would fail. "+
 				"Remove the gate, give the pods an imagePullSecret, or write the login to %s too.", problem.Clip(host), dockerLogins)
 		}
 	}

@@ -17,8 +17,8 @@ func TestEveryKeyResolves(t *testing.T) {
 	}
 	config, _ := shapes()
 	named := slices.Concat(slices.Collect(maps.Keys(valueRules)), slices.Collect(maps.Keys(localPulls)), slices.Collect(maps.Keys(tcpListeners)), slices.Collect(maps.Keys(Defaults)))
-	for _, key := range append(named, Imports, BinDir, binDirs, ConfigPath, pauseImage) {
-		if criKeyOf(keyOf(key)) == nil && config.Find(strings.Split(key, "/")...) == nil {
+	for _, key := range append(named, Imports, BinDir, binDirs, ConfigPath, PauseImage) {
+		if criKeyOf(KeyOf(key)) == nil && config.Find(strings.Split(key, "/")...) == nil {
 			t.Errorf("there is no key %s", key)
 		}
 	}

@@ -28,7 +28,7 @@ var valueRules = map[string]valueRule{
 	"grpc/tcp_address": address,
 	"metrics/address":  address,
 	"required_plugins": (*view).checkRequired,
-	state:              (*view).checkFolder,
+	State:              (*view).checkFolder,
 	"timeouts/*":       duration,
 	Root:               (*view).checkFolder,
 
@@ -103,10 +103,10 @@ func (v *view) checkLevel(e *setting.Entry) {
 }
 
 func (v *view) checkFolder(e *setting.Entry) {
-	if root := v.value(Root); root.IsKnown() && value.Equal(root, v.value(state)) {
+	if root := v.value(Root); root.IsKnown() && value.Equal(root, v.value(State)) {
 		e.Report(v.Problems, problem.RuntimeCombination, "containerd exits if root and state are the same folder.")
 	}
-	if other := map[string]string{Root: state, state: Root}[e.Leaf()]; v.isHostsOwn(other) && value.Equal(e.Value, Defaults[other]) {
+	if other := map[string]string{Root: State, State: Root}[e.Leaf()]; v.isHostsOwn(other) && value.Equal(e.Value, Defaults[other]) {
 		e.Report(v.Problems, byHost, "Unless the host's own config moves %s, both are the same folder and containerd will exit.", other)
 	}
 	if !path.IsAbs(e.Value.Text) {
@@ -184,13 +184,13 @@ func (v *view) checkPreparedSnapshotter(e *setting.Entry) {
 	case v.Host.Config == nil:
 		e.Report(v.Problems, byHost, "The snapshotter %s needs a file system, device or module of its own. Unless the host has that, the CRI plugin will fail to load.", name)
 	default:
-		e.Report(v.Problems, byImage, "The snapshotter %s needs a file system, device or module that this image does not set up. Without that the CRI plugin would fail to load.", name)
+		e.Report(v.Problems, v.byImageFor(e), "The snapshotter %s needs a file system, device or module that this image does not set up. Without that the CRI plugin would fail to load.", name)
 	}
 }
 
 func (v *view) checkSOCI(e *setting.Entry) {
 	if v.SOCI.IsTrue() {
-		e.Report(v.Problems, byImage, "nodeadm sets soci up only on an instance with 4 CPUs and 7 GiB, and chooses it there itself. On a smaller one the CRI plugin would fail to load. Remove this.")
+		e.Report(v.Problems, v.byImageFor(e), "nodeadm sets soci up only on an instance with 4 CPUs and 7 GiB, and chooses it there itself. On a smaller one the CRI plugin would fail to load. Remove this.")
 	} else if v.SOCI.IsFalse() {
 		e.Report(v.Problems, problem.RuntimeCombination, "This image has soci only with al2023.feature_gates = { FastImagePull = true }, which also chooses it. Set that in place of this.")
 	}

@@ -34,10 +34,10 @@ func (v *view) isWhole() bool { return v.base != nil && !v.edited && !v.set.MayS
 
 // isHostsOwn reports whether a key that the view lacks has the value of a host that the user made.
 func (v *view) isHostsOwn(slashed string) bool {
-	return v.base == nil && !v.edited && !v.set.MaySet(keyOf(slashed)...) && !v.MayChangeMore()
+	return v.base == nil && !v.edited && !v.set.MaySet(KeyOf(slashed)...) && !v.MayChangeMore()
 }
 
-func (v *view) entry(slashed string) *setting.Entry { return v.get(keyOf(slashed)) }
+func (v *view) entry(slashed string) *setting.Entry { return v.get(KeyOf(slashed)) }
 
 // get is nil for a key that containerd would ignore.
 func (v *view) get(key setting.Key) *setting.Entry {
@@ -52,7 +52,7 @@ func (v *view) under(key setting.Key) []*setting.Entry {
 }
 
 // value is what a key will be on the node. It is unknown if that cannot be told.
-func (v *view) value(slashed string) value.Value { return v.valueAt(keyOf(slashed)) }
+func (v *view) value(slashed string) value.Value { return v.valueAt(KeyOf(slashed)) }
 
 func (v *view) valueAt(key setting.Key) value.Value {
 	switch e := v.get(key); {

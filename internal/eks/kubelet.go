@@ -55,11 +55,11 @@ var Gates = map[string]int{"RotateKubeletServerCertificate": kubelet.Oldest, "Dy
 // OldestGates are those that are on in every version, and on AL2 and Windows too.
 var OldestGates = GatesIn(kubelet.Version{Minor: kubelet.Oldest})[kubelet.FeatureGates]
 
-// GatesIn is those of one version.
+// GatesIn is those of one version. An image cannot name a gate that its kubelet has lost, since the kubelet would exit.
 func GatesIn(version kubelet.Version) kubelet.Values {
 	on := value.Fields{}
 	for gate, first := range Gates {
-		if version.Minor >= first {
+		if span, _ := kubelet.Gates().Span(gate); version.Minor >= first && span.Has(version.Minor) {
 			on[gate] = value.Boolean(true)
 		}
 	}

@@ -126,7 +126,7 @@ func checkLineEnds(n *node.Node) {
 // checkTrusted holds the files in the trust store's folder to the rules of trusted_cas. One in DER is not text, and is left alone.
 func checkTrusted(n *node.Node) {
 	for _, c := range timeline.LastPerFile(n.Timeline.Changes(n.Image.Trust.Dir + "/")) {
-		if !c.Replaces || c.Command != nil || !utf8.ValidString(c.Content) {
+		if !c.Replaces || c.Command != nil || !utf8.ValidString(c.Content) || !strings.HasSuffix(c.Path, n.Image.Trust.Ending) {
 			continue
 		}
 		var faults problem.List

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -60,3 +61,11 @@ func FileIdentity(name string) string {
 
 // IsOwn reports whether a file is in the provider's own folder.
 func IsOwn(file string) bool { return strings.HasPrefix(file, Home+"/") }
+
+var usualMode = regexp.MustCompile(`^[4-7][04567][0456]$`)
+
+// LacksItsZero reports whether a decimal number has the digits of a usual mode.
+func LacksItsZero(decimal string) bool {
+	isMeant := slices.Contains([]string{"456", "504", "505"}, decimal) // 0710, 0770 and 0771
+	return usualMode.MatchString(decimal) && !isMeant
+}

@@ -20,6 +20,10 @@ type Layout struct {
 	KubeletConfig, KubeletUnitSource string
 	// RuntimeConfig is the config that containerd loads, and HostsDir has a folder for each registry.
 	RuntimeConfig, HostsDir string
+	// ReadAtStart are further places that the kubelet's service reads, and only as it starts.
+	ReadAtStart []Place
+	// HasVariableFiles is true if the services' units name files of variables, which beat any Environment line.
+	HasVariableFiles bool
 	// Unread are places that people write to, and that nothing on this node reads.
 	Unread []Place
 	// Generated are the files that its bootstrap writes, over whatever is there by then.

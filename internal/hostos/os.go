@@ -21,11 +21,15 @@ type OS struct {
 	LastSysctls map[string]string
 	// ForwardingFile is the sysctl file in which the image switches IPv4 forwarding on, if it does.
 	ForwardingFile string
+	// Immutable is nil on a host with cloud-init.
+	Immutable *Immutable
 }
 
 // Trust is how a host takes further certificate authorities: a folder, and the commands that read it.
 type Trust struct {
 	Dir, Update string
+	// Ending is set where Dir has other files too, and only those with it are read.
+	Ending string
 	// Stores are the folders to which Update may copy the certificates, and Refresh the commands that read those alone.
 	Stores  []string
 	Refresh string

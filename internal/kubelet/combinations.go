@@ -16,7 +16,7 @@ var combinations = []func(*checker){
 	(*checker).checkImages, (*checker).checkShutdown, (*checker).checkCgroups, (*checker).checkSwap,
 	(*checker).checkCgroupV1, (*checker).checkServer,
 	(*checker).checkLogging, (*checker).checkEviction, (*checker).checkStaticCPU, (*checker).checkStaticMemory, (*checker).checkTraps,
-	(*checker).checkRates, (*checker).checkRotation,
+	(*checker).checkRates, (*checker).checkRotation, (*checker).checkClientKey, (*checker).checkServerKey,
 }
 
 var (
@@ -44,6 +44,18 @@ var gated = []struct {
 	{LoggingOptionsTextSplitStream, "LoggingAlphaOptions"},
 }
 
+// gatedChoices are the single values that the same file takes only with a gate.
+var gatedChoices = []struct {
+	field      *Field
+	text, gate string
+	since      int
+}{
+	{MemoryReservationPolicy, "TieredReservation", "MemoryQoS", Oldest},
+	{MemoryReservationPolicy, "Soft", "NodeMemoryReservationPolicy", moreMemoryChoices},
+	{MemoryReservationPolicy, "Hard", "NodeMemoryReservationPolicy", moreMemoryChoices},
+	{MemorySwapSwapBehavior, "WorkloadControlledSwap", "WorkloadControlledSwap", moreMemoryChoices},
+}
+
 func (c *checker) checkGated() {
 	for _, g := range gated {
 		// Upstream's own default for such a field comes and goes with the gate.
@@ -67,8 +79,10 @@ func (c *checker) checkGated() {
 		c.needs(period, "CustomCPUCFSQuotaPeriod", problem.KubeletGateNeeded)
 	}
 	c.checkThrottlingGate()
-	if policy := c.get(MemoryReservationPolicy); policy.Text == "TieredReservation" {
-		c.needs(policy, "MemoryQoS", problem.KubeletGateNeeded)
+	for _, g := range gatedChoices {
+		if it := c.get(g.field); it.Text == g.text && c.Version.Minor >= g.since {
+			c.needs(it, g.gate, problem.KubeletGateNeeded)
+		}
 	}
 	if policy := c.get(MemoryManagerPolicy); policy.on() && policy.Text != "None" {
 		c.needs(policy, "MemoryManager", idleWithoutGate)
@@ -186,9 +200,13 @@ func (c *checker) checkCgroups() {
 	}
 }
 
+func givesPodsSwap(behavior string) bool {
+	return behavior == "LimitedSwap" || behavior == "WorkloadControlledSwap"
+}
+
 func (c *checker) checkSwap() {
 	swap, fail := c.get(MemorySwapSwapBehavior), c.get(FailSwapOn)
-	if swap.Text == "LimitedSwap" && fail.IsTrue() {
+	if givesPodsSwap(swap.Text) && fail.IsTrue() {
 		c.report(problem.Lost.With(fail.entry.Origin()), swap, "With %s the kubelet does not start on a host that has swap. Set fail_swap_on = false.", fail)
 	}
 }
@@ -200,7 +218,7 @@ func (k *Settings) AllowSwap() {
 	}
 	for _, rank := range []setting.Rank{setting.Input, setting.Baseline} {
 		for _, e := range k.Set.From(rank, MemorySwapSwapBehavior.key...) {
-			if k.Set.Given(e.Key...).Text == "LimitedSwap" {
+			if givesPodsSwap(k.Set.Given(e.Key...).Text) {
 				k.Read(FailSwapOn, e.Cursor().With(value.Boolean(false)), setting.Baseline)
 			}
 		}

@@ -118,6 +118,8 @@ func (f *Field) DefaultIn(version Version) value.Value {
 	switch {
 	case f == MemoryReservationPolicy && version.Minor >= f.Since:
 		return value.Str("None")
+	case (f == ClientCertificateKeyAlgorithm || f == ServerCertificateKeyAlgorithm) && version.Minor >= f.Since:
+		return value.Str(usualKeyAlgorithm)
 	case f == FailCgroupV1 && version.Minor >= RefusesCgroupV1:
 		return value.Boolean(true)
 	case f == MemoryThrottlingFactor && version.Minor >= memoryQoSByDefault:

@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -37,7 +38,7 @@ func (d Delivery) CommandLine() []string {
 }
 
 // ComputedTaints is the message for a new taint beside existing ones that are not known.
-const ComputedTaints = "The existing taints are worked out at boot, so they cannot be repeated beside the new ones, which would replace them. Move them into taint blocks."
+const ComputedTaints = "The existing taints are worked out at boot, so they cannot be repeated with the new ones, which would replace them. Move them into taint blocks."
 
 // HidesTaints reports whether a script names taints outside the known part of its flags.
 func HidesTaints(script, flags string) bool {
@@ -90,6 +91,9 @@ func (k *Lowered) deliver() Delivery {
 // fits reports whether text can stand unquoted on the node's command line.
 func (k *Lowered) fits(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool {
+		if k.Profile.KeepsSpaces {
+			return unicode.IsControl(r)
+		}
 		if r == '\\' {
 			return !k.Profile.Windows
 		}
@@ -149,7 +153,7 @@ func (k *Lowered) deliverField(d *Delivery, f *Field, e *setting.Entry) {
 
 // needsFlag reports whether the value would be lost, or beaten, in the config file.
 func (k *Lowered) needsFlag(f *Field, e *setting.Entry, v value.Value) bool {
-	if k.Profile.NoConfig || k.existingFlags[f.Flag.Name] || k.onlyByFlag(f) {
+	if k.Profile.NoConfig || k.existingFlags[f.Flag.Name] || k.onlyByFlag(f) || slices.Contains(k.Profile.OwnFlags, f) {
 		return true
 	}
 	usefulZero := f.replaces(e.Value) && k.keepsZero(f, e)

@@ -14,7 +14,6 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-//go:generate go run ./genfields tables/fields.tsv names.go
 //go:embed tables/fields.tsv
 var fieldTable string
 

@@ -221,7 +221,9 @@ func (s source) readFlag(name string, args []Arg) {
 		s.computed(args[0], "Part of the kubelet's command line is")
 		return
 	}
-	s.checkExists(name, flag, args[0].At)
+	if !slices.Contains(s.TakenFlags, name) {
+		s.checkExists(name, flag, args[0].At)
+	}
 	for _, a := range args {
 		if shell.IsComputed(a.Value) {
 			s.computed(a, "The value of --"+name+" is")

@@ -36,7 +36,8 @@ func (k *Lowered) InForce(image Values) (all []setting.InForce) {
 
 func (k *Lowered) fieldInForce(f *Field) setting.InForce {
 	it := k.get(f)
-	if e := it.entry; e != nil && e.Value.MayBeSet() && !k.losesZero(f, e) && !k.losesFromFile(f, e) {
+	isEmptyPolicy := f == ImagePullCredentialsVerificationPolicy && it.IsKnown() && it.Text == "" // a gate may fill it in
+	if e := it.entry; e != nil && e.Value.MayBeSet() && !k.losesZero(f, e) && !k.losesFromFile(f, e) && !isEmptyPolicy {
 		given := e.InForce()
 		given.Name, given.Value = f.Name, f.withTypedNames(given.Value)
 		return given
@@ -76,6 +77,9 @@ func (k *Lowered) upstreamDefault(f *Field) value.Value {
 		pulls, _ := k.whenDefaulting(MaxParallelImagePulls).Int64()
 		return value.Boolean(pulls < 2)
 	case NodeStatusReportFrequency:
+		if e := k.Set.Get(f.key...); e != nil && k.isInDropIn(e) && !k.hasOldDropIn() {
+			return k.afterDropIns(NodeStatusUpdateFrequency)
+		}
 		return k.whenDefaulting(NodeStatusUpdateFrequency).Or(f.Default())
 	}
 	for _, d := range gatedDefaults {
@@ -95,10 +99,22 @@ func (k *Lowered) upstreamDefault(f *Field) value.Value {
 // whenDefaulting is what the main config file has for a field. The kubelet fills in its defaults before it reads drop-ins and flags.
 func (k *Lowered) whenDefaulting(f *Field) value.Value {
 	e := k.Set.Get(f.key...)
-	if e == nil || e.FromFlag || k.isInDropIn(e) || f.IsZero(e.Value) {
+	becomesFlag := e != nil && e.IsPending() && k.Config.Get(f.Keys()...).IsNull()
+	if held := k.Set.From(setting.Existing, f.key...); becomesFlag && len(held) > 0 { // the file keeps what the flag overrides
+		e, becomesFlag = held[0], false
+	}
+	if e == nil || e.FromFlag || becomesFlag || k.isInDropIn(e) || f.IsZero(e.Value) {
 		return k.Profile.Base[f]
 	}
 	return e.Value
+}
+
+// afterDropIns is what the files have for a field when the kubelet fills in its defaults again, for the zeros that drop-ins have set.
+func (k *Lowered) afterDropIns(f *Field) value.Value {
+	if e := k.Set.Get(f.key...); e != nil && !e.FromFlag && !f.IsZero(e.Value) {
+		return e.Value
+	}
+	return f.Default()
 }
 
 func (f *Field) zero() value.Value {

@@ -111,7 +111,9 @@ func (c *checker) needs(it item, name string, check problem.Check) {
 // read, which the kubelet then refuses (cmd/kubelet/app/server.go). Only a flag comes early enough.
 func (k *Lowered) lateGates() (late []item) {
 	for _, d := range gatedDefaults {
-		if it := k.gate(d.gate); it.IsFalse() && it.entry != nil && k.isInDropIn(it.entry) && GateIn(d.gate, k.Version).IsOn() {
+		own := k.Set.Value(d.field.key...)
+		isCleared := k.Profile.HasNoMainFile && (own.IsUnknown() || (own.IsKnown() && own.Text == ""))
+		if it := k.gate(d.gate); it.IsFalse() && it.entry != nil && !isCleared && k.isInDropIn(it.entry) && GateIn(d.gate, k.Version).IsOn() {
 			late = append(late, it)
 		}
 	}
@@ -125,7 +127,9 @@ func (k *Lowered) gatesTravelAsFlag() bool {
 
 func (c *checker) checkLateGates() {
 	for _, it := range c.lateGates() {
-		if it.entry.IsInPlace() && !it.entry.FromFlag && !c.Set.WaitsForApply(FeatureGates.key...) {
+		if c.Profile.HasNoMainFile { // the defaults are then those from before it has read its flags
+			c.report(problem.KubeletCombination, it, "This kubelet has no main config file, so it fills in a default before it reads %s, and then exits on that default. Leave the gate on.", it)
+		} else if it.entry.IsInPlace() && !it.entry.FromFlag && !c.Set.WaitsForApply(FeatureGates.key...) {
 			c.report(problem.KubeletCombination, it, "The kubelet fills in a default before it reads %s here, and then exits on that default. Move it from this file to the flag --feature-gates.", it)
 		}
 	}

@@ -12,10 +12,9 @@ import (
 )
 
 const (
-	orOwnDomain = ", or a domain of your own, which is the only choice in a managed node group's own labels."
-	restricted  = "node-restriction.kubernetes.io"
-	keyRule     = "It must be an optional lower-case DNS name and a slash, then at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end."
-	valueRule   = "It must be empty, or at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end."
+	restricted = "node-restriction.kubernetes.io"
+	keyRule    = "It must be an optional lower-case DNS name and a slash, then at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end."
+	valueRule  = "It must be empty, or at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end."
 )
 
 // allowedLabels is from k8s.io/kubelet's pkg/apis/well_known_labels.go. Importing it would add all of k8s.io/api to every start.
@@ -86,9 +85,10 @@ func (k *Lowered) checkLabelKey(e *setting.Entry) {
 		e.Report(problems, problem.LabelReserved, "The kubelet exits when asked to give its own node a label under %s, which exists so that a node cannot. "+
 			"Add it with kubectl after the node has joined, or under Karpenter set route = true.", namespace)
 	case namespace == "node-role.kubernetes.io":
-		e.Report(problems, problem.LabelReserved, `The kubelet exits when asked to give its own node the label %q. Use "node.kubernetes.io/role" = %q`+orOwnDomain+` Or add the role with kubectl after the node has joined, or under Karpenter give it in labels with route = true.`, key, name)
+		e.Report(problems, problem.LabelReserved, `The kubelet exits when asked to give its own node the label %q. Use a domain of your own, as in "example.com/role" = %q. `+
+			"To keep this key, add it with kubectl after the node has joined, or under Karpenter set route = true.", key, name)
 	case IsReservedLabel(key):
-		e.Report(problems, problem.LabelReserved, "The kubelet exits when asked to give its own node a label under %s. Use %q"+orOwnDomain, namespace, "node.kubernetes.io/"+name)
+		e.Report(problems, problem.LabelReserved, "The kubelet exits when asked to give its own node a label under %s. Use a domain of your own, as in %q.", namespace, "example.com/"+name)
 	case slices.Contains([]string{"kubernetes.io/os", "kubernetes.io/arch"}, key):
 		e.Report(problems, problem.NoEffect, "The kubelet resets %s to what it runs on, whatever it is given.", key)
 	}

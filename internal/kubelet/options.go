@@ -4,6 +4,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 )
@@ -33,7 +36,11 @@ var exclusiveCPUOptions = map[string][]string{
 var topologyOptions = map[string]option{
 	"prefer-closest-numa-nodes": {stable: 32},
 	"max-allowable-numa-nodes":  {since: 31, beta: 31, stable: 35},
+	numaStrategy:                {since: 38, beta: never, stable: never},
+	numaWeights:                 {since: 38, beta: never, stable: never},
 }
+
+const numaStrategy, numaWeights = "numa-allocation-strategy", "numa-score-weights"
 
 func optionsOf(table map[string]option) lister {
 	return func(version Version) []string {
@@ -105,11 +112,52 @@ func checkTopologyOption(c *checker, it item) {
 		return
 	}
 	c.needs(it, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
-	if it.key != "max-allowable-numa-nodes" {
+	switch it.key {
+	case "max-allowable-numa-nodes":
+		if n, err := strconv.Atoi(it.Text); err != nil || n < 8 {
+			c.bad(it, "is not a whole number from 8.")
+		}
+	case numaStrategy:
+		oneOf("none", "most-allocated", "least-allocated").judge(c, it)
+	case numaWeights:
+		c.checkNUMAWeights(it)
+	default:
 		c.checkBoolean(it)
-		return
 	}
-	if n, err := strconv.Atoi(it.Text); err != nil || n < 8 {
-		c.bad(it, "is not a whole number from 8.")
+}
+
+// checkNUMAWeights follows parseNUMAScoreWeights in pkg/kubelet/cm/topologymanager/policy_options.go.
+func (c *checker) checkNUMAWeights(it item) {
+	var seen []string
+	for pair := range strings.SplitSeq(it.Text, ",") {
+		if strings.TrimSpace(pair) == "" {
+			continue
+		}
+		name, number, _ := strings.Cut(pair, "=")
+		name = strings.TrimSpace(name)
+		switch weight, err := strconv.Atoi(strings.TrimSpace(number)); {
+		case err != nil || weight < 0 || weight > 100:
+			c.bad(it, `is not a list of weights from 0 to 100, such as "cpu=3,memory=1".`)
+		case !isScored(name):
+			c.bad(it, "names %q, which is not cpu, memory, hugepages-SIZE or an extended resource such as nvidia.com/gpu.", problem.Clip(name))
+		case slices.Contains(seen, name):
+			c.bad(it, "has %q twice.", problem.Clip(name))
+		}
+		seen = append(seen, name)
 	}
+	if strategy := c.key(TopologyManagerPolicyOptions, numaStrategy); seen != nil && (strategy.IsNull() || strategy.Text == "none") {
+		c.report(problem.Lost, it, "%s applies only with a %s. Set one.", numaWeights, numaStrategy)
+	}
+}
+
+// isScored follows isValidResourceName in that file, and IsExtendedResourceName in pkg/apis/core/helper/helpers.go.
+func isScored(name string) bool {
+	switch {
+	case strings.HasPrefix(name, "requests."):
+		return false
+	case name == "cpu" || name == "memory" || strings.HasPrefix(name, hugePages):
+		return true
+	}
+	isNative := !strings.Contains(name, "/") || strings.Contains(name, "kubernetes.io/")
+	return !isNative && len(content.IsLabelKey("requests."+name)) == 0
 }

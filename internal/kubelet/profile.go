@@ -14,6 +14,10 @@ type Profile struct {
 	// ManagedFields and ManagedFlags have the reason why a setting must be left to the node's bootstrap.
 	ManagedFields map[*Field]string
 	ManagedFlags  map[string]string
+	// OwnFlags are the fields that the target gives as flags, which beat any file. Another such flag takes the place of the target's.
+	OwnFlags []*Field
+	// KeepsSpaces marks a target that hands each flag to the kubelet as one word, whatever is in it.
+	KeepsSpaces bool
 	// NoConfig and NoFlags mark a target that lacks that way to the kubelet.
 	NoConfig, NoFlags bool
 	// NoGates marks a target that cannot set feature gates.
@@ -27,6 +31,8 @@ type Profile struct {
 	MainFile bool
 	// DropIn marks a target that puts the config into --config-dir.
 	DropIn bool
+	// HasNoMainFile marks one of those that gives the kubelet no --config.
+	HasNoMainFile bool
 	// ExistingIsMain marks one of those whose existing data has its settings in the main file.
 	ExistingIsMain bool
 	// JoinsTaints marks a node that adds the new taints to its own as the kubelet starts.

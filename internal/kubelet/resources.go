@@ -18,7 +18,6 @@ var (
 		"memory.available", "allocatableMemory.available", "pid.available", "nodefs.available", "nodefs.inodesFree",
 		"imagefs.available", "imagefs.inodesFree", "containerfs.available", "containerfs.inodesFree",
 	}
-	reservable = []string{"cpu", "memory", "ephemeral-storage", "pid"}
 	// hugeReservations has, by resource, what few hosts could give up, and what none has.
 	hugeReservations = map[string]struct{ few, none float64 }{
 		"cpu": {256, 4096}, "memory": {1 << 40, 64 << 40}, "ephemeral-storage": {64 << 40, 4 << 50}, "pid": {1 << 20, 1 << 22},
@@ -81,8 +80,20 @@ func checkGracePeriod(c *checker, it item) {
 	}
 }
 
+func reservable(version Version) []string {
+	names := []string{"cpu", "memory", "ephemeral-storage", "pid"}
+	if version.Minor >= reservesHugePages {
+		names = append(names, hugePages+"SIZE")
+	}
+	return names
+}
+
 func checkReserved(c *checker, it item) {
-	if !c.hasKey(it, "a resource that can be reserved", reservable...) {
+	if strings.HasPrefix(it.key, hugePages) && c.Version.Minor >= reservesHugePages {
+		c.checkReservedPages(it)
+		return
+	}
+	if !c.hasKey(it, "a resource that can be reserved", reservable(c.Version)...) {
 		return
 	}
 	huge, isListed := hugeReservations[it.key]
@@ -128,7 +139,7 @@ func checkReservedMemory(c *checker, it item) {
 			switch {
 			case limits.Fields[kind].IsUnknown():
 				continue
-			case kind != "memory" && !strings.HasPrefix(kind, "hugepages-"):
+			case kind != "memory" && !strings.HasPrefix(kind, hugePages):
 				c.report(problem.KubeletValue, it, "%q cannot be reserved on a NUMA node; only memory and hugepages-SIZE can.", problem.Clip(kind))
 			case (ok && q.Sign() <= 0) || n < 0:
 				c.report(problem.KubeletValue, it, "The reservation of %s must be above zero, on a node from 0.", id)
@@ -157,7 +168,7 @@ func checkEnforcement(c *checker, it item) {
 		case slices.Contains(names[:i], name) && c.Version.Minor >= uniqueEnforcements:
 			c.bad(it, "has %q twice.", problem.Clip(name))
 		case name == "none" && len(names) > 1:
-			c.bad(it, `has "none" beside other entries. It must stand alone.`)
+			c.bad(it, `has "none" among other entries. It must stand alone.`)
 		case slices.Contains(names, name+"-compressible"):
 			c.bad(it, "has both %q and its compressible form. Keep one.", name)
 		}
@@ -223,15 +234,11 @@ func (c *checker) checkStaticMemory() {
 	if policy.Text != "Static" || reserved.HasUnknown() || !c.gate("MemoryManager").IsTrue() {
 		return
 	}
+	c.checkStaticPages(policy, reserved)
 	var have, want resource.Quantity
 	for _, reservation := range reserved.Items {
-		for kind, limit := range reservation.Get("limits").Fields {
-			if q, _ := ParseQuantity(limit.Text); kind == "memory" {
-				have.Add(q)
-			} else if !c.Version.IsNewer() { // a later kubelet may reserve them
-				c.clash(reserved, policy, "The static policy needs reserved huge pages to match kube_reserved and system_reserved, which cannot hold any.")
-			}
-		}
+		q, _ := ParseQuantity(reservation.Get("limits", "memory").Text)
+		have.Add(q)
 	}
 	if have.IsZero() {
 		c.report(problem.KubeletCombination, policy, "The static memory policy needs reserved_memory blocks that add up to kube_reserved, system_reserved and the hard threshold for memory.available.")

@@ -24,6 +24,7 @@ var rules = map[*Field]rule{
 	AuthenticationX509ClientCAFile: aPath,
 	AuthorizationMode:              oneOf("AlwaysAllow", "Webhook"),
 	CgroupDriver:                   oneOf("systemd", "cgroupfs"),
+	ClientCertificateKeyAlgorithm:  aKeyAlgorithm,
 	ClusterDNS:                     each(anIP),
 	ClusterDomain:                  described("a DNS name", isDomain),
 	ConfigMapAndSecretChangeDetectionStrategy: oneOf("Get", "Cache", "Watch"),
@@ -60,7 +61,7 @@ var rules = map[*Field]rule{
 	IptablesMasqueradeBit:                     between(0, 31),
 	KubeAPIBurst:                              notNegative,
 	KubeAPIQPS:                                notNegative,
-	KubeReserved:                              keyed(always(reservable...), checkReserved),
+	KubeReserved:                              keyed(reservable, checkReserved),
 	LoggingFlushFrequency:                     between(1, noLimit),
 	LoggingFormat:                             oneOf("text", "json"),
 	LoggingVerbosity:                          between(0, math.MaxInt32),
@@ -69,7 +70,7 @@ var rules = map[*Field]rule{
 	MaxParallelImagePulls:                     between(1, noLimit),
 	MaxPods:                                   notNegative,
 	MemoryManagerPolicy:                       {checkMemoryPolicy, memoryPolicy.takes},
-	MemoryReservationPolicy:                   oneOf("", "None", "TieredReservation"),
+	MemoryReservationPolicy:                   oneOfIn(reservationPolicies),
 	MemorySwapSwapBehavior:                    oneOfIn(swapBehaviors),
 	MemoryThrottlingFactor:                    described("more than 0, and at most 1", isFraction),
 	NodeLeaseDurationSeconds:                  between(1, noLimit),
@@ -90,13 +91,14 @@ var rules = map[*Field]rule{
 	ReservedSystemCPUs:                        described("a list of CPUs such as `0-1,4`", isCPUSet),
 	ResolvConf:                                aPath,
 	RuntimeRequestTimeout:                     between(1, noLimit),
+	ServerCertificateKeyAlgorithm:             aKeyAlgorithm,
 	ShowHiddenMetricsForVersion:               described("the minor version before the node's own, such as `1.33` on 1.34", isPreviousMinor),
 	ShutdownGracePeriod:                       aShutdownPeriod,
 	ShutdownGracePeriodCriticalPods:           aShutdownPeriod,
 	StaticPodPath:                             aPath,
 	StaticPodURL:                              described("an http or https URL", isURL),
 	SyncFrequency:                             between(1, noLimit),
-	SystemReserved:                            keyed(always(reservable...), checkReserved),
+	SystemReserved:                            keyed(reservable, checkReserved),
 	TLSCertFile:                               aPath,
 	TLSCipherSuites:                           each(described("one of Go's names, such as `TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256`", isCipher)),
 	TLSCurvePreferences:                       described("as items, any of "+strings.ReplaceAll(strings.Trim(fmt.Sprint(curves), "[]"), " ", ", "), checkCurves),
@@ -228,10 +230,20 @@ func isIDCount(c *checker, it item) {
 }
 
 func swapBehaviors(version Version) []string {
-	if version.Minor < noSwapBehavior {
+	switch {
+	case version.Minor < noSwapBehavior:
 		return []string{"", "LimitedSwap", "UnlimitedSwap"}
+	case version.Minor < moreMemoryChoices:
+		return []string{"", "NoSwap", "LimitedSwap"}
 	}
-	return []string{"", "NoSwap", "LimitedSwap"}
+	return []string{"", "NoSwap", "LimitedSwap", "WorkloadControlledSwap"}
+}
+
+func reservationPolicies(version Version) []string {
+	if version.Minor < moreMemoryChoices {
+		return []string{"", "None", "TieredReservation"}
+	}
+	return []string{"", "None", "TieredReservation", "Soft", "Hard"}
 }
 
 func isPreviousMinor(c *checker, it item) {

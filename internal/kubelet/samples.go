@@ -4,12 +4,14 @@ import "github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 
 // samples are valid values for the fields that the sample of their type does not suit.
 var samples = Values{
-	Address:              value.Str("192.0.2.17"),
-	AllowedUnsafeSysctls: value.Strings("net.core.somaxconn"),
-	AuthorizationMode:    value.Str("AlwaysAllow"),
-	CgroupDriver:         value.Str("systemd"),
-	ClusterDNS:           value.Strings("192.0.2.53"),
-	ClusterDomain:        value.Str("example.test"),
+	Address:                       value.Str("192.0.2.17"),
+	AllowedUnsafeSysctls:          value.Strings("net.core.somaxconn"),
+	AuthorizationMode:             value.Str("AlwaysAllow"),
+	CgroupDriver:                  value.Str("systemd"),
+	ClientCertificateKeyAlgorithm: value.Str(usualKeyAlgorithm),
+	ServerCertificateKeyAlgorithm: value.Str(usualKeyAlgorithm),
+	ClusterDNS:                    value.Strings("192.0.2.53"),
+	ClusterDomain:                 value.Str("example.test"),
 	ConfigMapAndSecretChangeDetectionStrategy: value.Str("Cache"),
 	ContainerLogMaxSize:                       value.Str("17Mi"),
 	ContainerRuntimeEndpoint:                  value.Str("unix:///run/sample.sock"),

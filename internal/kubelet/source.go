@@ -25,6 +25,8 @@ type Settings struct {
 
 	// These are true if the existing data writes the file or folder of --config, of --config-dir, or of a kubeconfig flag.
 	OwnConfig, OwnDropIns, OwnCredentials bool
+	// TakenFlags are those that the program which starts the kubelet keeps for itself. Set it before anything is read.
+	TakenFlags []string
 	// existingFlags has the names of the flags on the existing command line.
 	existingFlags  map[string]bool
 	computedTaints bool

@@ -47,6 +47,10 @@ const (
 	moreNamespaces = 37
 	// unlimitedEvents: an eventRecordQPS of 0 means no limit (cmd/kubelet/app/server.go).
 	unlimitedEvents = 37
+	// reservesHugePages: kubeReserved and systemReserved take them (cmd/kubelet/app/server.go).
+	reservesHugePages = 38
+	// moreMemoryChoices: the reservation policies Soft and Hard, and WorkloadControlledSwap (pkg/kubelet/apis/config/validation/validation.go).
+	moreMemoryChoices = 38
 )
 
 // Version is a Kubernetes 1.x version.

@@ -2,6 +2,7 @@
 package linux
 
 import (
+	"cmp"
 	"path"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostfile"
@@ -10,6 +11,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -33,7 +35,7 @@ func ReadInputs(n *node.Node) {
 // ReadTrustedCAs gives each certificate its file.
 func ReadTrustedCAs(n *node.Node) {
 	n.TrustedCAs(setting.Key{node.Files}, func(name, pem string, from value.Cursor) {
-		n.Set.Add(node.FileEntry(path.Join(n.Image.Trust.Dir, name+".crt"), value.Str(pem), hostos.Public, from))
+		n.Set.Add(node.FileEntry(path.Join(n.Image.Trust.Dir, name+cmp.Or(n.Image.Trust.Ending, ".crt")), value.Str(pem), hostos.Public, from))
 	})
 }
 
@@ -56,4 +58,16 @@ func Check(n *node.Node, k *kubelet.Lowered, peers Peers) {
 	hostfile.Check(n)
 	unit.Check(n)
 	unit.CheckEdits(n, k, peers.BootstrapStep)
+}
+
+// CheckServingCertificate reports a request that none of Kubernetes' own controllers approves (kubernetes, pkg/controller/certificates/approver).
+func CheckServingCertificate(n *node.Node) {
+	e := n.Set.Get(kubelet.ServerTLSBootstrap.Key()...)
+	if e == nil || !e.Value.IsTrue() || n.MayChangeMore() {
+		return
+	}
+	approves := n.Timeline.RunsCommandWith("certificate", "approve") || n.Timeline.RunsCommandWith("-approver") || n.Timeline.AnyFileContains("-approver") || n.Timeline.AnyFileContains("certificate approve")
+	if !approves {
+		e.Report(n.Problems, problem.Doubt{Code: problem.KubeletTrap}, "Nothing in this cluster will approve the kubelet's request for a serving certificate, and until then kubectl logs and exec fail. Remove the setting, or run an approver such as kubelet-csr-approver.")
+	}
 }

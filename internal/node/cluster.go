@@ -1,12 +1,16 @@
 package node
 
 import (
+	"cmp"
+	"net"
 	"net/netip"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
@@ -152,3 +156,21 @@ func (n *Node) CheckClusterDNS(services value.Value) {
 		e.Report(n.Problems, check, "%s looks like the DNS service of another service range. In %s no service can have it, so pods may resolve nothing. Remove it, or give %s.", text, services.Text, own)
 	}
 }
+
+// SplitEndpoint takes a host or an address, with or without https:// and a port.
+func SplitEndpoint(text string) (host, port string, ok bool) {
+	text = strings.TrimSuffix(strings.TrimPrefix(text, "https://"), "/")
+	if kubelet.IsIP(text) {
+		return text, "", true
+	}
+	host, port, err := net.SplitHostPort(text)
+	if err != nil {
+		host = strings.Trim(text, "[]")
+	}
+	_, inRange := value.Cursor{Value: value.Str(cmp.Or(port, "1")).Convert(value.Number)}.Between(problem.PortRange, &problem.List{}, 1, 65535)
+	validHost := kubelet.IsIP(host) || IsDNSName(strings.ToLower(host))
+	return host, port, IsHost(text) && inRange && validHost
+}
+
+// IsDNSName reports whether text can be the name of a Node, or of a host in lower case.
+func IsDNSName(text string) bool { return len(content.IsDNS1123Subdomain(text)) == 0 }

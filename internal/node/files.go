@@ -41,7 +41,7 @@ func (n *Node) ReadFiles() {
 		name, mode := block.Attr("path"), block.Attr("mode")
 		file, content := n.filePath(name), n.fileContent(block)
 		e := FileEntry(file, content, hostos.Public, block)
-		if mode.IsNull() && !n.Image.IsWindows && secret.IsIn(content.Text) {
+		if mode.IsNull() && secret.IsIn(content.Text) {
 			e.Value.Fields["mode"] = value.Str(hostos.Private)
 		}
 		if clean, ok := hostos.CleanMode(mode.Text); mode.IsKnown() && !ok {

@@ -13,7 +13,7 @@ import (
 func Inputs() schema.Block {
 	return schema.Block{
 		Attrs: []schema.Attr{
-			schema.Text("kubernetes_version", "1.34.3", "The node's version, from 1.29: `1.34`, `v1.34.3` or EKS's spellings. Where it picks images (`kubeadm` init, Usernetes) it needs the patch number.").Require(),
+			schema.Text("kubernetes_version", "1.34.3", "The node's version, from 1.29: `1.34`, `v1.34.3`, `v1.34.3+k3s1` or EKS's spellings. Where it picks images (`kubeadm` init, Usernetes) it needs the patch number.").Require(),
 			schema.TextMap("labels", "example.com/pool", "sample", "Labels that the node registers with."),
 			schema.TextMap("sysctls", "vm.max_map_count", "262144", "Kernel settings for the host."),
 			schema.Texts("kernel_modules", "ip_vs", "Kernel modules that are loaded before the sysctls, and on every boot.").InLayers(layer.Set{}),
@@ -24,10 +24,10 @@ func Inputs() schema.Block {
 		Blocks: []schema.Block{
 			{Name: "cluster", Doc: "The cluster that the node joins.", Attrs: []schema.Attr{
 				schema.Text("name", "sample", "The cluster's name."),
-				schema.Text("endpoint", "https://sample.example.com", "The API server's URL. On `kubeadm`, the control plane's host, with or without a port."),
+				schema.Text("endpoint", "https://sample.example.com", "The API server's URL. On `kubeadm`, `k3s` and `rke2`, the control plane's host, with or without a port."),
 				schema.Text("certificate_authority", certs.SampleCA, "The cluster's CA, as PEM or base64 of PEM."),
 				schema.Text("service_cidr", "10.17.0.0/16", "The range of service addresses."),
-				schema.Text("pod_cidr", "10.18.0.0/16", "The range of pod addresses. `kubeadm` only."),
+				schema.Text("pod_cidr", "10.18.0.0/16", "The range of pod addresses. Only `kubeadm`, `k3s` and `rke2` take it."),
 			}},
 			{Name: "taint", Doc: "A taint that the node registers with, identified by key and effect.", Repeat: true, Attrs: []schema.Attr{
 				schema.Text("key", "example.com/sample", "The key.").Require().Identifies(nil),

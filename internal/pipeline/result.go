@@ -33,7 +33,7 @@ func Layered(b schema.Block) schema.Block {
 		}
 	}
 	settings := schema.Passthrough(layer.Input, value.Value{},
-		"The other inputs as an object, or a list of such [layers](../guides/fleets.md#layers). They add up: where two set the same key the later wins, and typed inputs win over all.")
+		"The other inputs as an object, or a list of such [layers](../guides/layers.md). They add up: where two set the same key the later wins, and typed inputs win over all.")
 	unset := schema.Texts(layer.Unset, "labels", "Input paths, as `overrides` spells them, to remove from the earlier layers, such as `sysctls` or `labels[\"a\"]`.")
 	b.Attrs = append(b.Attrs, settings.Secret(), unset, Findings)
 	return b

@@ -77,7 +77,7 @@ var functions = sync.OnceValue(func() map[string]function {
 	}
 })
 
-var layers = schema.Passthrough("layers", value.Value{}, "Objects whose keys are the inputs of `nodeconfig_userdata`, or lists of them. [They add up](../guides/fleets.md#layers).")
+var layers = schema.Passthrough("layers", value.Value{}, "Objects whose keys are the inputs of `nodeconfig_userdata`, or lists of them. [They add up](../guides/layers.md).")
 
 func outputsOrErrors(result pipeline.Result) (value.Value, error) {
 	if result.Outputs != nil {

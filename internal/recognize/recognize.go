@@ -3,11 +3,8 @@
 package recognize
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 )
 
 // Format is one kind of user data.
@@ -19,6 +16,8 @@ type Format struct {
 	IsLoose bool
 	// HasNoTarget marks a format that resembles a target's, and that no target takes.
 	HasNoTarget bool
+	// Needs ends the sentence that names its targets, if they take it only with some input.
+	Needs string
 	// Part is set if the format can be a part of MIME, which a program other than cloud-init reads as YAML.
 	Part *Part
 }
@@ -65,7 +64,7 @@ func (c *Catalog) Describe(f *Format) string {
 	if f.HasNoTarget {
 		return f.Name + ", for which the provider has no target"
 	}
-	return f.Name + ", which is for " + Or(c.titles[f])
+	return f.Name + ", which is for " + Or(c.titles[f]) + f.Needs
 }
 
 // Parts lists the formats that can be parts.
@@ -80,14 +79,4 @@ func Or(names []string) string {
 		return strings.Join(names, "")
 	}
 	return strings.Join(names[:last], ", ") + " or " + names[last]
-}
-
-// Butane is the YAML from which Ignition's JSON is made.
-var ignitionPattern = regexp.MustCompile(`\A\s*\{[\s\S]*"ignition"\s*:\s*\{|\A(?:\s|---|#.*)*variant: *["']?(?:fcos|flatcar|openshift|r4e|fiot)\b`)
-
-// Ignition is the format of Flatcar and Fedora CoreOS.
-var Ignition = &Format{
-	Name:        "an Ignition or Butane config",
-	Is:          func(text string) bool { return ignitionPattern.MatchString(strings.TrimPrefix(text, blob.BOM)) },
-	HasNoTarget: true,
 }

@@ -19,11 +19,13 @@ func TestAFormatNamesEveryTargetThatTakesIt(t *testing.T) {
 	catalog.Add("One", loose, shared)
 	catalog.Add("Two", shared)
 	catalog.Add("Three", shared)
-	catalog.Add("", recognize.Ignition)
+	catalog.Add("", &recognize.Format{Name: "foreign", Is: containing("c"), HasNoTarget: true})
+	catalog.Add("Four", &recognize.Format{Name: "special", Is: containing("d"), Needs: " with an input"})
 	for text, want := range map[string]string{
-		"a":                "loose, which is for One",
-		"a b":              "shared, which is for One, Two or Three",
-		`{"ignition": {}}`: "an Ignition or Butane config, for which the provider has no target",
+		"a":   "loose, which is for One",
+		"a b": "shared, which is for One, Two or Three",
+		"c":   "foreign, for which the provider has no target",
+		"d":   "special, which is for Four with an input",
 	} {
 		testkit.Equal(t, text, catalog.Describe(catalog.Find(text)), want)
 	}

@@ -47,6 +47,10 @@ type Target struct {
 	Support map[node.Mode]Support
 	// Outputs are the outputs that it has beside those of every target.
 	Outputs []schema.Attr
+	// JoinInputs are the dotted names of the inputs that its output join sets.
+	JoinInputs []string
+	// SetUpAt, if set, finds where a timeline sets up a node of this target, or gives nil. Every other target refuses that.
+	SetUpAt func(*timeline.Timeline) *problem.Path
 	// Starts, if set, picks the commands whose variables a rule needs, such as those that start the node.
 	Starts func(shell.Call) bool
 	// OS is the host's operating system. Layout is empty for a target that takes no units.
@@ -121,10 +125,6 @@ type WithHostScript interface {
 	// HostScript is the value of that output.
 	HostScript() string
 }
-
-// HostScript is the output of such a target.
-var HostScript = schema.Result("host_script", schema.String,
-	"On `kubeadm`: one bash script for root that [brings a running host to this configuration](../guides/running-nodes.md). With `--check` it only lists what differs.").Secret()
 
 // Outliner is a Lowered with outputs of its own that are partly certain while some inputs are unknown.
 type Outliner interface{ Outline() value.Fields }
@@ -231,8 +231,8 @@ type Envelope interface {
 	Read(text string, at *problem.Path)
 	// CheckTakesMore reports those of the existing data's calls before which no work can be done.
 	CheckTakesMore(calls []timeline.Call)
-	// CheckPlan reports what is wrong with the existing data as it goes out, and what would keep an added plan from the host.
-	CheckPlan(isAdded bool)
+	// CheckPlan reports what is wrong with the existing data as it goes out, and what would keep a plan from the host. That may be nil.
+	CheckPlan(plan *work.Plan)
 	// Wrap returns the existing data with a plan added, or alone if that is nil.
 	Wrap(plan *work.Plan) Document
 }

@@ -64,6 +64,12 @@ func (s snapshot) sum(v reflect.Value) (sum uint64) {
 		for key, item := range v.Seq2() {
 			sum += s.pair(s.sum(key), s.sum(item))
 		}
+	case reflect.String:
+		return maphash.String(snapshotSeed, v.String())
+	case reflect.Int, reflect.Int32, reflect.Int64:
+		return uint64(v.Int())
+	case reflect.Uint8:
+		return v.Uint()
 	default:
 		return maphash.String(snapshotSeed, fmt.Sprint(v))
 	}

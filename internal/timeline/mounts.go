@@ -97,3 +97,13 @@ func (t *Timeline) MayRestore(dir string) bool {
 	keeps := func(m mount) bool { return m.Keeps && (m.covers(dir) || m.Dir == path.Base(dir)) } // the second is after a cd
 	return slices.ContainsFunc(t.mounts, keeps)
 }
+
+// MountedDirs lists the folders that a step so far hides.
+func (t *Timeline) MountedDirs() (dirs []string) {
+	for _, m := range t.mounts {
+		if !m.Keeps && m.Dir != "/" {
+			dirs = append(dirs, m.Dir)
+		}
+	}
+	return dirs
+}

@@ -51,6 +51,9 @@ func (t *Timeline) Rest(isConverted func(shell.Call) bool) []Remark {
 			func(c shell.Change) { changed = cmp.Or(changed, c.Path) },
 			func(c shell.Call) {
 				remark := RemarkOn(c.Origin(script.At), c.Program())
+				if len(c.Wrappers) > 0 && !programName.MatchString(c.Program()) && !shell.IsComputed(c.Program()) { // as in sh -s - --label a=b
+					remark = RemarkOn(remark.At, c.Wrappers[0].Text)
+				}
 				if changed != "" {
 					remark.Text += ", which changes " + problem.Clip(strings.ReplaceAll(changed, shell.Computed, "..."))
 				}

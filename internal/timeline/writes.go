@@ -21,6 +21,8 @@ type Write struct {
 	Step int
 	// ByScript marks a write that comes after the envelope's own files, and Appends one that keeps the old content.
 	ByScript, Appends bool
+	// URL is where the envelope fetches the content, or empty.
+	URL string
 }
 
 // Origin is the place to report for the file as a whole.

@@ -32,7 +32,7 @@ func (c *catalog) withTarget(config value.Value, faults *problem.List) value.Val
 			return config.Replace(value.Str(owner.Block.Name), "target")
 		}
 		if amiType.IsNull() {
-			faults.Add(problem.ValueMissing, problem.At("target"), "target must be set, unless ami_type is.")
+			faults.Add(problem.ValueMissing, problem.At("target"), "target must be set, unless ami_type is. If it should come from another node's join, note that only a node with the role init has that output.")
 		}
 		return config.Replace(value.UnknownValue, "target")
 	}
@@ -40,7 +40,7 @@ func (c *catalog) withTarget(config value.Value, faults *problem.List) value.Val
 	if owner == nil || stated == nil || owner == stated {
 		return config
 	}
-	faults.Add(problem.Conflict, problem.At(target.AMITypeInput), "%q is an image of the target %q, and target is %q. Remove one of them: ami_type alone is enough.", amiType.Text, owner.Block.Name, given.Text)
+	faults.Add(problem.Conflict, problem.At(target.AMITypeInput), "%q is an image of the target %q, and target is %q. Set target = %[2]q next to ami_type, or remove target: ami_type alone is enough.", amiType.Text, owner.Block.Name, given.Text)
 	return config.Replace(value.UnknownValue, "target").Replace(value.UnknownValue, target.AMITypeInput)
 }
 

@@ -49,7 +49,11 @@ func (c *catalog) check(config value.Cursor, problems *problem.List) *run {
 func (c *catalog) newReader(given value.Cursor, problems *problem.List) *reader {
 	t := c.find(given.Get("target").Text)
 	config, commands := c.atBoot.Place(given, problems)
-	n := node.New(config, hostos.Image{OS: t.OS, Layout: t.Layout}, problems)
+	image := hostos.Image{OS: t.OS, Layout: t.Layout}
+	if name := config.Get(hostos.Input); name.IsKnown() && takesOS(*t) {
+		image.OS = hostos.Named(name.Text)
+	}
+	n := node.New(config, image, problems)
 	n.Formats = c.formats
 	n.Timeline.KeepEnvOf(t.Starts)
 	commands.AddTo(n.Set)
@@ -64,6 +68,9 @@ func (c *catalog) newReader(given value.Cursor, problems *problem.List) *reader 
 
 func (r *reader) Read() {
 	r.readExisting()
+	if _, at := r.otherSetUp(); at != nil { // so that nothing asks for this target's inputs in its place
+		r.Set.AddUnreadable()
+	}
 	r.ReadCluster()
 	r.ReadKubelet()
 	containerd.CheckBlock(r.Config.Attr("runtime"), r.Problems)
@@ -87,6 +94,18 @@ func (r *reader) readExisting() {
 	}
 }
 
+// otherSetUp finds a file or a command so far that sets up a node of another target.
+func (r *reader) otherSetUp() (*target.Target, *problem.Path) {
+	for i := range r.catalog.targets {
+		if other := &r.catalog.targets[i]; other != r.target && other.SetUpAt != nil {
+			if at := other.SetUpAt(r.Timeline); at != nil {
+				return other, at
+			}
+		}
+	}
+	return nil, nil
+}
+
 func (r *reader) NeedsNothing(e *setting.Entry) bool { return r.builder.NeedsNothing(e) }
 
 func (r *reader) Lower() *run {
@@ -96,6 +115,9 @@ func (r *reader) Lower() *run {
 }
 
 func (r *run) Check() {
+	if other, at := r.otherSetUp(); at != nil {
+		r.Problems.Add(problem.ExistingBootstrap, at, "This sets up a node of %s, and target is %q. Set target = %q.", other.Title, r.target.Block.Name, other.Block.Name)
+	}
 	r.checkMergeAllowed()
 	r.checkSupport()
 	r.lowered.Check()
@@ -112,12 +134,24 @@ func (r *run) checkMergeAllowed() {
 	}
 }
 
-func (r *run) checkSupport() {
+// support is the table for this node's mode and OS.
+func (r *reader) support() target.Support {
 	support := r.target.Support[r.Mode]
+	if r.Image.Immutable != nil {
+		return support.With(target.Unsupported("Ignition unpacks a compressed config only on some platforms. Remove this: its large files are compressed anyway.").Except(value.Boolean(false)), "gzip")
+	}
+	return support
+}
+
+func (r *run) checkSupport() {
+	support := r.support()
 	target.CheckSupport(r.Node, r.catalog.schema, support, r.route, func(name string) (target.Rule, bool) {
 		block, input, _ := strings.Cut(name, ".")
 		if owner := r.catalog.find(block); owner != nil && owner != r.target {
 			return target.Unsupported("The " + block + " block is for target = \"" + block + "\". " + r.target.AdviceOn(owner.SubjectOf(input)) + " If a module serves several targets, make the block dynamic, or put it in a layer for that target alone."), true
+		}
+		if name == hostos.Input && !takesOS(*r.target) {
+			return target.Unsupported("This target has its own operating system. Remove os, or set target to " + r.catalog.namesWhere(takesOS) + "."), true
 		}
 		return target.Honoured, IsControl(name) || r.route.TakesInput(name)
 	})

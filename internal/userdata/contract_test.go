@@ -27,7 +27,7 @@ import (
 var base = func() map[string]string {
 	layers := map[string]string{}
 	for _, tg := range userdata.Targets() {
-		least, err := os.ReadFile(filepath.Join("..", "target", tg.Block.Name, "testdata", "least.yaml"))
+		least, err := os.ReadFile(ownData(tg.Block.Name, "least.yaml"))
 		if err != nil {
 			panic(err)
 		}
@@ -38,6 +38,14 @@ var base = func() map[string]string {
 	}
 	return layers
 }()
+
+// ownData is the path of a file in a target's testdata. Targets that share a package each have a folder there.
+func ownData(name, file string) string {
+	if shared, _ := filepath.Glob(filepath.Join("..", "target", "*", "testdata", name)); shared != nil {
+		return filepath.Join(shared[0], file)
+	}
+	return filepath.Join("..", "target", name, "testdata", file)
+}
 
 // eachMode runs a test for every target in every mode that it has.
 func eachMode(t *testing.T, test func(t *testing.T, config value.Value, support target.Support)) {
@@ -124,8 +132,11 @@ func TestManagedFlagsAreTheKubelets(t *testing.T) {
 func full(t *testing.T, config value.Value, support target.Support) value.Value {
 	t.Helper()
 	awkward, path := testkit.Quote(testkit.Awkward), "/etc/a 'b' $c/é.conf"
-	if config.Get("target").Text == "windows" {
+	switch config.Get("target").Text {
+	case "windows":
 		path = `C:\a 'b' $c\é.conf`
+	case "talos":
+		path = "/var" + path
 	}
 	layers := map[string]string{
 		"labels":                        "labels: {example.com/b: '2', a: '1', c: ''}",
@@ -174,7 +185,7 @@ func TestSameInputGivesSameBytes(t *testing.T) {
 		if fragment := first.Get("fragment"); fragment.MayBeSet() {
 			testkit.Golden(t, name+"-fragment.txt", fragment.Text)
 		}
-		if config.Get("target").Text != "kubeadm" {
+		if pinsVersion := support.Lookup("cluster.pod_cidr").Code == nil; !pinsVersion {
 			config.Put(value.Str(kubelet.ReadVersion(value.Cursor{Value: config.Get("kubernetes_version")}, &problem.List{}).String()+".99"), "kubernetes_version")
 		}
 		for range 20 {

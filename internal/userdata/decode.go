@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ignition"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -45,9 +48,17 @@ func Decode(userData, version string) value.Fields {
 // target whose own file it writes, and is else read as the first target reads it.
 func (c *catalog) findTarget(userData, version string) (found *decoded, name value.Value) {
 	var unclaimed []*decoded
+	text, _, _ := blob.Unwrap(userData)
+	isIgnition := ignition.Format.Is(text)
 	for _, mode := range []node.Mode{node.Self, node.Module} {
 		for _, t := range c.targets {
+			if isIgnition && !takesOS(t) {
+				continue
+			}
 			config := value.StringMap(map[string]string{"target": t.Block.Name, "bootstrapped_by": string(mode), "kubernetes_version": version, "existing_user_data": userData})
+			if isIgnition { // every such OS reads it alike
+				config.Put(value.Str(hostos.Names[0]), hostos.Input)
+			}
 			r := c.newReader(value.Cursor{Value: config}, &problem.List{})
 			r.Read()
 			d := &decoded{reader: r, Found: r.builder.Found(), faults: r.Problems.All()}

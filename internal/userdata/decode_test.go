@@ -49,7 +49,7 @@ func TestDecodeReadsWhatIsRendered(t *testing.T) {
 		if !value.Equal(decoded["target"], target) && c.Config.Get("existing_user_data").IsNull() {
 			t.Errorf("%s is taken for %s", c.ID(), decoded["target"].JSON())
 		}
-		again := userdata.Render(decoded["settings"], value.MapOf(value.Fields{"target": target, "kubernetes_version": version}))
+		again := userdata.Render(decoded["settings"], value.MapOf(value.Fields{"target": target, "kubernetes_version": version, "talos": c.Config.Get("talos")}))
 		if !decoded["unconverted"].IsEmpty() || c.Config.Get("ignore_checks").MayBeSet() {
 			continue
 		}

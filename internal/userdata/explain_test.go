@@ -87,6 +87,55 @@ func TestExplainShowsWhatAVersionOrAnImageChanges(t *testing.T) {
 	explains(t, explain(t, explainedNode, "ami_type: AL2023_x86_64_NVIDIA"), map[string]string{"runtime.default_handler": `"nvidia" image`})
 }
 
+func TestExplainOnK3s(t *testing.T) {
+	existing := testkit.Text("existing_user_data", "#!/bin/sh\ncurl -sfL https://get.k3s.io | K3S_TOKEN=hunter2 sh -s - --kubelet-arg=max-pods=50\n")
+	settings := explain(t, "{target: k3s, kubernetes_version: '1.34'}", existing, "kubelet: {eviction_hard: {memory.available: 1Gi}}")
+	explains(t, settings, map[string]string{
+		"kubelet.max_pods":                          "50 existing_user_data",
+		"kubelet.fail_swap_on":                      "false image",
+		`kubelet.eviction_hard["memory.available"]`: `"1Gi" layer 3`,
+		`kubelet.eviction_hard["nodefs.available"]`: `"5%" image`,
+	})
+	testkit.Contains(t, settings.JSON(), "!hunter2")
+	// Before 1.32 the period is a flag, which the other does not follow.
+	explains(t, explain(t, "{target: k3s, kubernetes_version: '1.30', k3s: {role: init}, kubelet: {node_status_update_frequency: 90s}}"), map[string]string{
+		"kubelet.node_status_report_frequency": `"5m" kubelet`,
+	})
+	inFile := testkit.Text("existing_user_data", `#cloud-config
+write_files:
+  - {path: /etc/kubelet.yaml, content: "{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, nodeStatusUpdateFrequency: 10s}"}
+  - {path: /etc/rancher/k3s/config.yaml, content: "kubelet-arg: [config=/etc/kubelet.yaml]"}`)
+	explains(t, explain(t, "{target: k3s, kubernetes_version: '1.30', k3s: {role: init}, overrides: [kubelet], kubelet: {node_status_update_frequency: 90s}}", inFile), map[string]string{
+		"kubelet.node_status_report_frequency": `"10s" kubelet`,
+	})
+	// From 1.32 that file is a drop-in, whose zero the kubelet replaces by the other period.
+	zero := strings.Replace(inFile, "nodeStatusUpdateFrequency: 10s", "nodeStatusReportFrequency: 0s", 1)
+	explains(t, explain(t, "{target: k3s, kubernetes_version: '1.36', k3s: {role: init}}", zero), map[string]string{
+		"kubelet.node_status_report_frequency": `"10s" kubelet`,
+	})
+}
+
+func TestK3sLayersAddUpWithAPlusOrASingleText(t *testing.T) {
+	settings := explain(t, "{target: k3s, kubernetes_version: '1.34', k3s: {role: init}}",
+		"k3s: {extra_config: {disable: traefik, node-label+: [a=1]}}", "k3s: {extra_config: {disable: [servicelb], node-label+: [b=1]}}")
+	explains(t, settings, map[string]string{
+		`labels["a"]`: `"1" layer 2`, `labels["b"]`: `"1" layer 3`,
+		`k3s.extra_config.disable["traefik"]`: "true layer 2", `k3s.extra_config.disable["servicelb"]`: "true layer 3",
+	})
+}
+
+func TestExplainOnTalosAndFlatcar(t *testing.T) {
+	explains(t, explain(t, "{target: talos, kubernetes_version: '1.34', talos: {version: '1.12', role: control_plane}}", "kubelet: {system_reserved: {cpu: 1}}"), map[string]string{
+		`kubelet.system_reserved["cpu"]`:    `"1" layer 2`,
+		`kubelet.system_reserved["memory"]`: `"512Mi" image`,
+		"kubelet.tls_min_version":           `"VersionTLS13" image`,
+		"runtime.discard_unpacked_layers":   "true image",
+	})
+	explains(t, explain(t, "{target: kubeadm, kubernetes_version: 1.34.3, kubeadm: {role: init}}", "os: flatcar"), map[string]string{
+		"kubelet.volume_plugin_dir": `"/var/lib/kubelet/volumeplugins" layer 2`,
+	})
+}
+
 func TestExplainKeepsSettingsOfOneInputApart(t *testing.T) {
 	settings := explain(t, explainedNode, `
 taint: [{key: a, effect: NoSchedule}, {key: a, value: b, effect: NoExecute}]

@@ -1,6 +1,7 @@
 package userdata_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -31,4 +32,19 @@ func TestJoinIsKnownButForWhatIsNot(t *testing.T) {
 	join := userdata.Build(config.Replace(value.UnknownValue, "kubeadm", "token")).Outputs["join"]
 	testkit.Equal(t, "the endpoint", join.Get("cluster", "endpoint").Text, "cp.test:16443")
 	testkit.Equal(t, "the token is unknown", join.Get("kubeadm", "token").IsUnknown(), true)
+}
+
+func TestJoinOfK3sAndRKE2(t *testing.T) {
+	for name, port := range map[string]string{"k3s": "6443", "rke2": "9345"} {
+		const initFormat = "{target: %s, kubernetes_version: 1.34.3, cluster: {endpoint: cp.test, pod_cidr: 10.9.0.0/16}, %[1]s: {role: init, token: for-servers, extra_config: {%s}}}"
+		joinAs := func(role, extra string) string {
+			join := testkit.Outputs(t, testkit.Build(t, fmt.Sprintf(initFormat, name, extra))).Get("join")
+			config := testkit.Config(t, userdata.Schema(), name+": {role: "+role+"}").Replace(value.ListOf(join), "settings")
+			return testkit.Outputs(t, userdata.Build(config)).Get("rendered").Text
+		}
+		testkit.Contains(t, joinAs("control_plane", ""), `cluster-cidr: "10.9.0.0/16"`, "https://cp.test:"+port, "for-servers")
+		testkit.Contains(t, joinAs("worker", "agent-token: for-agents"), "https://cp.test:"+port, "for-agents", "!for-servers", "!cluster-cidr")
+		inFile := testkit.Outputs(t, testkit.Build(t, fmt.Sprintf(initFormat, name, "agent-token-file: /etc/token")))
+		testkit.Contains(t, inFile.Get("join").JSON(), "cp.test", "!for-servers")
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
@@ -17,7 +18,7 @@ import (
 // shaping are the inputs that decide which keys the routed outputs have, and steering those on which every output depends.
 var (
 	shaping  = []string{"target", target.AMITypeInput, "bootstrapped_by", "route"}
-	steering = append([]string{"kubernetes_version", "existing_user_data", "overrides", "ignore_checks"}, shaping...)
+	steering = append([]string{"kubernetes_version", "existing_user_data", "overrides", "ignore_checks", hostos.Input}, shaping...)
 )
 
 // Outline has what is certain while some inputs are unknown.

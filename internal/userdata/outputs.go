@@ -38,9 +38,11 @@ func (r *run) document() (doc target.Document, stored string) {
 	return doc, doc.Text
 }
 
+func (r *run) takesGzip() bool { return r.support().Lookup("gzip").Code == nil }
+
 // compresses keeps data compressed that came so, since that is mostly done to fit a limit.
 func (r *run) compresses() bool {
-	cameCompressed := blob.IsGzip(r.stored) && r.target.Honours(r.Mode, "gzip")
+	cameCompressed := blob.IsGzip(r.stored) && r.takesGzip()
 	return r.Config.Get("gzip").Or(value.Boolean(cameCompressed)).IsTrue()
 }
 
@@ -151,7 +153,7 @@ func (r *run) checkSize(doc target.Document, size int, verb string, given value.
 }
 
 func (r *run) sizeAdvice() string {
-	if r.target.Honours(r.Mode, "gzip") && !r.compresses() {
+	if r.takesGzip() && !r.compresses() {
 		return "Set gzip = true, or fetch large files at boot."
 	}
 	return "Fetch large files at boot, or put them in the image."

@@ -2,7 +2,6 @@ package userdata_test
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -50,7 +49,7 @@ func withChecksOff(config value.Value) value.Value {
 func rowLayers(t *testing.T, name string) value.Value {
 	t.Helper()
 	rows := testkit.YAML(t, testkit.ReadFile(t, "testdata/rows.yaml"))
-	if own, err := os.ReadFile(filepath.Join("..", "target", name, "testdata", "rows.yaml")); err == nil {
+	if own, err := os.ReadFile(ownData(name, "rows.yaml")); err == nil {
 		rows = testkit.Merge(rows, testkit.YAML(t, string(own)))
 	}
 	return rows.MapStrings(strings.NewReplacer("CA_PEM", testkit.FixedCA(t).Cert).Replace)

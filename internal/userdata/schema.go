@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -42,6 +43,7 @@ func (c *catalog) newSchema() schema.Block {
 	b.Attrs = append(b.Attrs, c.atBoot.Schema(),
 		schema.Text("target", "al2023", "The kind of node: "+c.namesWhere(anyTarget)+". It must be set, here or in `settings`, unless `ami_type` is."),
 		schema.Text(target.AMITypeInput, "AL2023_x86_64_STANDARD", c.amiTypeDoc()),
+		schema.Text(hostos.Input, hostos.Names[0], "`flatcar` or `fedora_coreos` makes the output an [Ignition config](../guides/ignition.md), on "+c.namesWhere(takesOS)+". Unset, it is for cloud-init."),
 		schema.Text("bootstrapped_by", "self", "The mode, which is who adds the cluster details and starts the node: `self` (the default), `eks` (a managed group on EKS's AMI), `karpenter`, or `module` (terraform-aws-eks writes the bootstrap)."),
 		schema.Boolean("route", true, "Karpenter and managed node groups overwrite some settings of the user data. With `true`, those go to the output `karpenter` or `node_group`, [for you to pass on](../guides/fleets.md#routing)."),
 		schema.Text("name", "sample", "A name that is put at the start of each message, to tell node groups apart. It is not rendered."),
@@ -61,6 +63,7 @@ func (c *catalog) newSchema() schema.Block {
 		schema.Result("sha256", text, "The digest of those bytes, in hex."),
 		route.KarpenterOutput, route.NodeGroupOutput,
 	)
+	b.Attrs = append(b.Attrs, target.JoinOutput(c.targets, b.Type()))
 	return pipeline.Layered(b)
 }
 

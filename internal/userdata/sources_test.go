@@ -45,7 +45,7 @@ func TestEveryRuleHoldsForExistingDataToo(t *testing.T) {
 			continue
 		}
 		alone := value.MapOf(value.Fields{"existing_user_data": rendered})
-		for _, path := range []string{"target", "ami_type", "kubernetes_version", "bootstrapped_by", "runtime.containerd_version", "bottlerocket.version"} {
+		for _, path := range []string{"target", "ami_type", "kubernetes_version", "bootstrapped_by", "runtime.containerd_version", "bottlerocket.version", "talos"} {
 			if v := typed.Config.Get(strings.Split(path, ".")...); v.IsKnown() {
 				alone.Put(v, strings.Split(path, ".")...)
 			}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/pipeline"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -18,6 +19,8 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/al2023"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/bottlerocket"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/rancher"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/talos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/windows"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -30,6 +33,9 @@ var Targets = sync.OnceValue(func() []target.Target {
 		al2.Target(),
 		windows.Target(),
 		kubeadm.Target(),
+		rancher.K3s(),
+		rancher.RKE2(),
+		talos.Target(),
 	}
 })
 
@@ -58,7 +64,6 @@ func newCatalog(targets []target.Target) *catalog {
 			c.atBoot = append(c.atBoot, atboot.Block{Name: t.Block.Name, Inputs: t.AtBoot})
 		}
 	}
-	c.formats.Add("", recognize.Ignition)
 	c.schema = c.newSchema()
 	c.pipeline = pipeline.Type{
 		Schema:    func() schema.Block { return c.schema },
@@ -89,7 +94,7 @@ func (c *catalog) selectors() []pipeline.Selector {
 			own = append(own, onlyOn(t.Block.Name, s))
 		}
 	}
-	shared := []pipeline.Selector{c.targetSelector(names), c.modeSelector(), route.Selector, pipeline.Version, pipeline.ContainerdVersion, c.amiSelector()}
+	shared := []pipeline.Selector{c.targetSelector(names), c.modeSelector(), route.Selector, pipeline.Version, pipeline.ContainerdVersion, c.amiSelector(), c.osSelector()}
 	return append(shared, own...)
 }
 
@@ -106,6 +111,21 @@ func (c *catalog) modeSelector() pipeline.Selector {
 	}
 	return s
 }
+
+// osSelector is unset on the targets that refuse any value of it.
+func (c *catalog) osSelector() pipeline.Selector {
+	s := pipeline.OneOf([]string{hostos.Input}, hostos.Names...).OrNull()
+	choices := s.Choices
+	s.Choices = func(config value.Value) []value.Value {
+		if !takesOS(*c.find(config.Get("target").Text)) {
+			return []value.Value{{}}
+		}
+		return choices(config)
+	}
+	return s
+}
+
+func takesOS(t target.Target) bool { return t.Honours(node.Self, hostos.Input) }
 
 // onlyOn leaves a target's own selector unset on the other targets, which refuse any value of it.
 func onlyOn(name string, s pipeline.Selector) pipeline.Selector {

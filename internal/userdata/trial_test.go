@@ -97,7 +97,7 @@ func (b *trialBuilder) Lower() target.Lowered {
 func (l *trialLowered) Check() {
 	linux.Check(l.n, l.kubelet, linux.Peers{})
 	l.work.Check("")
-	l.envelope.CheckPlan(true)
+	l.envelope.CheckPlan(l.plan)
 }
 
 func (l *trialLowered) Render() target.Document { return l.envelope.Wrap(l.plan) }
@@ -143,5 +143,5 @@ func TestATargetDeclaresItsOwnAdviceAndFormats(t *testing.T) {
 	testkit.Contains(t, message("kubeadm: {role: worker}"), "joins by the cluster block and its target's own block")
 	testkit.Contains(t, message(base["al2023"], "trial: {token: a}"), "its IAM role")
 	testkit.Contains(t, message(base["al2023"], "existing_user_data: 'trial: {}'"), "a trial config, which is for Trial")
-	testkit.Contains(t, message(base["windows"], "existing_user_data: '#!/bin/sh'"), "which is for AL2023, AL2, kubeadm or Trial")
+	testkit.Contains(t, message(base["windows"], "existing_user_data: '#!/bin/sh'"), "which is for AL2023, AL2, kubeadm, k3s, RKE2 or Trial")
 }

@@ -103,7 +103,7 @@ func (s *settings) Check() {
 	s.kubelet.CheckRules()
 	s.runtime.CheckConfig(s.kubelet)
 	kubeadm.CheckHealthPort(s.Node)
-	kubeadm.CheckServingCertificate(s.Node)
+	linux.CheckServingCertificate(s.Node)
 	s.CheckClusterDNS(value.Str(serviceRange.String()))
 	kubeadm.CheckOwnTaint(s.Node, s.Config.Get("control_plane_taint"))
 	for _, e := range s.Set.Under(kubelet.Fields) {

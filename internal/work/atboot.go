@@ -53,18 +53,24 @@ const (
 	inYAML = `s/[\"']$1[\"']/\"$v\"/g;s/: $1\$/: \"$v\"/;s|//$1|//$([[ $v = *:* ]] && echo "[$v]" || echo "$v")|g;` + inFlag
 )
 
-// loginFunction fetches a user name or password each time. It finds the key by its table, so that it can replace an
-// earlier value too, and restarts the runtime for a changed one, which leaves the pods running.
+// loginFunction fetches a user name or password each time, and makes a script for sed of it. Its escapes are those of TOML and
+// of YAML. It restarts the runtime for a changed one, which leaves the pods running.
 const loginFunction = `mkdir -p logins
 login() {
   get $1
   v=$(printf %%s "$v"|od -An -vtu1|LC_ALL=C awk '{for(i=1;i<=NF;i++)printf($i<32||$i~/^(34|38|47|92|127)$/?"\\\\u%%04x":"%%c",$i+0)}')
-  v="/configs\..\?$2.\?\.auth]/,/^ *\[/s/^\( *$3\) =.*/\1 = \"$v\"/"
+  v="%s"
   old=$(cat logins/$1 2>&-||echo "$v")
   echo "$v" >logins/$1
   [ "$old" = "$v" ] || systemctl try-restart %s
 }
 `
+
+const (
+	// inRuntimeConfig finds the key by its table, so that it can replace an earlier value too.
+	inRuntimeConfig = `/configs\..\?$2.\?\.auth]/,/^ *\[/s/^\( *$3\) =.*/\1 = \"$v\"/`
+	inTemplate      = `s/$1/\"$v\"/`
+)
 
 // AddAtBoot has the node run the commands of at_boot, after the before_runtime scripts, and fill their output in.
 // Call it once the files with placeholders have been added. regenerated is a file that the bootstrap writes with
@@ -102,7 +108,7 @@ func (w *Work) keepValues(commands []*setting.Entry, regenerated string, isRenew
 	}
 	lines, expression := "", inFlag
 	for _, e := range commands {
-		w.addBootStep(First, "rm -f "+valuesDir+"/"+idOf(e)+".sed\n") // an image that was made from a node has its values
+		w.AddBootStep(First, "rm -f "+valuesDir+"/"+idOf(e)+".sed\n") // an image that was made from a node has its values
 		lines += "keep " + idOf(e) + "\n"
 		if !atboot.IsLabel(e.Leaf()) {
 			expression = inYAML
@@ -144,7 +150,11 @@ func (w *Work) renewLogins(commands []*setting.Entry, script string) string {
 	if commands == nil {
 		return ""
 	}
-	lines, interval := w.Exports()+indentation.ReplaceAllString(fmt.Sprintf(loginFunction, w.n.Image.Runtime), ""), ecrRenewal
+	expression := inTemplate
+	if !w.hasLoginsTemplate {
+		expression = inRuntimeConfig
+	}
+	lines, interval := w.Exports()+indentation.ReplaceAllString(fmt.Sprintf(loginFunction, expression, w.n.Image.Runtime), ""), ecrRenewal
 	for _, e := range commands {
 		registry, key, _ := atboot.LoginOf(e.Leaf())
 		// The brackets of an IPv6 address match as any character.
@@ -158,7 +168,9 @@ func (w *Work) renewLogins(commands []*setting.Entry, script string) string {
 	timer := strings.TrimSuffix(service, ".service") + ".timer"
 	w.AddFile(service, fmt.Sprintf(renewalService, path.Base(timer), script), hostos.Public)
 	w.AddFile(timer, fmt.Sprintf(renewalTimer, interval), hostos.Public)
-	w.addLoginsHook()
+	if !w.hasLoginsTemplate {
+		w.addLoginsHook()
+	}
 	w.AddStep("systemctl enable " + strings.TrimSuffix(path.Base(service), ".service") + "\nsystemctl start " + path.Base(timer) + "\n")
 	return lines
 }

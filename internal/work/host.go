@@ -1,6 +1,10 @@
 package work
 
 import (
+	"cmp"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+
 	_ "embed"
 	"fmt"
 	"slices"
@@ -43,7 +47,7 @@ func (w *Work) HostScript(runner Runner, plan *Plan, start Start, host Host) str
 	}
 	live := slices.DeleteFunc(slices.Clone(w.Steps), func(s Step) bool { return s.IsForBoot })
 	image := w.n.Image
-	node := fmt.Sprintf(hostNodeFormat, w.record, host.CanJoin, image.Kubelet, image.Runtime, image.RuntimeConfig, w.configuresRuntime, w.Joined,
+	node := fmt.Sprintf(hostNodeFormat, w.record, host.CanJoin, image.Kubelet, image.Runtime, image.RuntimeConfig, w.configuresRuntime, w.Joined, shell.Quote(w.moreForNode),
 		image.Trust.Dir, strings.Join(image.Trust.Stores, " "), table.String(), shell.Join(scripts...), shell.Join(w.sysctls...), w.Exports(), host.Settings,
 		image.Trust.Refresh, commandsIn(live, First), commandsIn(live, Install, Values, Setup), commandsIn(live, Last), files.String())
 	before, after, _ := strings.Cut(runner.hostScript, "@NODE@\n")
@@ -52,6 +56,7 @@ func (w *Work) HostScript(runner Runner, plan *Plan, start Start, host Host) str
 
 const hostNodeFormat = `record=%s can_join=%t
 kubelet=%s runtime=%s runtime_config=%s configures_runtime=%s joined_script=%s
+more_for_node=%s
 trust_dir=%s trust_stores=(%s)
 files=(%s
 )
@@ -72,3 +77,28 @@ last_steps() {
 stage_files() {
 %s}
 `
+
+// Call is a line of bash that calls a function.
+func Call(function string, args ...string) string { return function + " " + shell.Join(args...) + "\n" }
+
+// BeatenByFlags has the commands that look for a flag of the host's own which beats a setting.
+func (w *Work) BeatenByFlags(k *kubelet.Lowered) (commands string) {
+	given := map[string]string{}
+	for _, a := range k.Flags {
+		given[a.Name] = a.String()
+	}
+	for _, e := range slices.Concat(w.n.Set.Pending(kubelet.Fields), w.n.Set.Pending(kubelet.Flags)) {
+		flag := kubelet.AllFlags[e.Leaf()]
+		if e.Key[0] == kubelet.Fields {
+			flag = nil
+			if field := kubelet.FieldOf(e); field != nil && field != kubelet.FeatureGates && field != kubelet.ContainerRuntimeEndpoint {
+				flag = field.Flag
+			}
+		}
+		if flag == nil || e.Value.ComesAtBoot() || (flag.IsMap() && given[flag.Name] != "") { // repeats of a map flag add up
+			continue
+		}
+		commands += Call("expect_last", flag.Name, cmp.Or(given[flag.Name], "--"+flag.Name+"="+e.Value.Text), e.Name.String())
+	}
+	return commands
+}

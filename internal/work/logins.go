@@ -20,12 +20,12 @@ func (w *Work) addHook(service, name, command string) {
 	dropIn := w.n.Image.DropInDir(service) + "/zz-nodeconfig-" + name + ".conf"
 	if !slices.ContainsFunc(w.Files, func(f hostos.File) bool { return f.Path == dropIn }) {
 		w.AddFile(dropIn, "[Service]\nExecStartPre="+command+"\n", hostos.Public)
-		w.addReload()
+		w.AddReload()
 	}
 }
 
-// addReload has systemd read the new drop-ins, before any other step of the Setup stage.
-func (w *Work) addReload() {
+// AddReload has systemd read the new drop-ins, before any other step of the Setup stage.
+func (w *Work) AddReload() {
 	if step := (Step{Stage: Setup, Commands: reload}); !slices.Contains(w.Steps, step) {
 		w.Steps = slices.Insert(w.Steps, 0, step)
 	}
@@ -36,6 +36,13 @@ func (w *Work) addReload() {
 func (w *Work) addLoginsHook() {
 	config := w.n.Image.RuntimeConfig
 	w.addHook(w.n.Image.Runtime, "logins", "-/bin/sh -c 'chmod 600 "+config+";cat "+loginsDir+"/*|sed -i -f - "+config+"'")
+}
+
+// FillLogins has the logins of at_boot put into a copy of a YAML file each time the runtime starts, and not into its config.
+// Call it before AddAtBoot.
+func (w *Work) FillLogins(template, filled string) {
+	w.hasLoginsTemplate = true
+	w.addHook(w.n.Image.Runtime, "logins", "/bin/sh -c 'umask 77;cat "+loginsDir+"/*|sed -f - "+template+" >"+filled+"'")
 }
 
 // AddSecrets has the node put secrets into containerd's config, where a bootstrap must not be given them.

@@ -16,6 +16,9 @@ import (
 
 // addPackageSettings keeps the configuration from standing in the way of apt and dpkg, whoever runs them.
 func (w *Work) addPackageSettings() {
+	if w.n.Image.Immutable != nil {
+		return
+	}
 	mayBeConffile := func(c timeline.Change) bool {
 		return strings.HasPrefix(c.Path, "/etc/") && len(w.n.Set.Pending(node.Files, c.Path)) > 0
 	}

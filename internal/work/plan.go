@@ -23,6 +23,8 @@ type Plan struct {
 	Early []string
 	// Adjustments are commands that apply overrides again, for after the existing scripts.
 	Adjustments string
+	// WrittenAgain has those of Files that a step writes once more, after the disks are mounted.
+	WrittenAgain []hostos.File
 
 	unitDir string
 }

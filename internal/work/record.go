@@ -88,9 +88,9 @@ func (w *Work) kindOf(file string, start Start) kind {
 		return credential
 	case dir == unit.KubeletFlags || dir == FlagsDir:
 		return flagsFile
-	case w.isReadByRuntime(file):
+	case w.isReadByRuntime(file) && w.n.Image.RunsOnlyRuntime(w.n.Image.Runtime):
 		return runtimeFile
-	case w.isReadByKubelet(file):
+	case w.isReadByRuntime(file) || w.isReadByKubelet(file):
 		return kubeletFile
 	}
 	return plainFile
@@ -117,6 +117,9 @@ func (w *Work) isReadByKubelet(file string) bool {
 	namesFile := func(e *setting.Entry) bool {
 		isWatched := kubelet.FieldOf(e) == kubelet.StaticPodPath
 		return !isWatched && path.IsAbs(e.Value.Text) && (e.Value.Text == file || path.Clean(e.Value.Text) == path.Dir(file))
+	}
+	if slices.ContainsFunc(w.n.Image.ReadAtStart, func(p hostos.Place) bool { return p.Holds(file) }) {
+		return true
 	}
 	places := append(w.placesOf(w.n.Image.Kubelet), unit.KubeletDropIns+"/", kubeletFlagsPath)
 	return timeline.IsAt(file, places) || slices.ContainsFunc(slices.Concat(w.n.Set.Under(kubelet.Fields), w.n.Set.Under(kubelet.Flags)), namesFile)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/systemd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
@@ -18,10 +18,13 @@ import (
 
 // Where the runner and its steps are kept. Each rendering adds one file to each folder of steps.
 const (
-	runnerPath = hostos.Home + "/bootstrap.sh"
-	firstDir   = hostos.Home + "/first"
-	setupDir   = hostos.Home + "/setup"
-	lastDir    = hostos.Home + "/last"
+	runnerPath   = hostos.Home + "/bootstrap.sh"
+	settingsPath = hostos.Home + "/settings"
+	firstDir     = hostos.Home + "/first"
+	setupDir     = hostos.Home + "/setup"
+	lastDir      = hostos.Home + "/last"
+	// PathFile has the unit's PATH. The runner writes it as it enables the unit, so an envelope that does that itself must too.
+	PathFile = hostos.Home + "/path"
 )
 
 //go:embed runner.sh.tmpl
@@ -86,7 +89,6 @@ func NewRunner(p Program) Runner {
 		"@FUNCTIONS@", p.Functions,
 		"@JOINED@", p.JoinedFile,
 		"@HOST_FUNCTIONS@", p.HostFunctions,
-		"@RUNTIME_FUNCTIONS@", containerd.HostFunctions,
 		"@NOTES@", notesFunctions,
 	)
 	return Runner{script: Compact(fill.Replace(runnerFrame)), service: fmt.Sprintf(serviceText, p.Name), hostScript: fill.Replace(hostFrame)}
@@ -102,6 +104,8 @@ type Start struct {
 	HasHiddenCall bool
 	// Reached is the last step of the existing data that has run when the runner prepares the node.
 	Reached int
+	// MayStartEarly is true if the kubelet's unit makes the node join, and something else may enable that.
+	MayStartEarly bool
 	// Fixed has the settings that cannot change on a node that has joined.
 	Fixed []Fixed
 	// Credentials are the files that make the node one of its cluster. A host script never replaces or removes one.
@@ -130,7 +134,8 @@ func (w *Work) Plan(runner Runner, start Start) *Plan {
 	plan.Units = []Unit{{runnerUnit + ".service", runner.service}, {runnerUnit + ".timer", timerText}}
 	// A failure ends someone else's script only where the provider's lines are in it.
 	cannotEdit := func(c timeline.Call) bool { return !c.Script.IsEditable }
-	if joinsAnyway := start.HasHiddenCall || slices.ContainsFunc(start.Calls, cannotEdit); joinsAnyway && w.ChangesHost() {
+	joinsAnyway := start.HasHiddenCall || slices.ContainsFunc(start.Calls, cannotEdit)
+	if start.MayStartEarly || (joinsAnyway && w.ChangesHost()) {
 		gate := gateFile(w.n.Image.DropInDir(w.n.Image.Kubelet)+"/zz-nodeconfig-ready.conf", hostos.Home+"/prepared")
 		plan.Files = slices.Insert(plan.Files, 0, gate)
 	}
@@ -138,7 +143,7 @@ func (w *Work) Plan(runner Runner, start Start) *Plan {
 	plan.addSteps(w.Numbered(firstDir), w.Rewrites(0)+w.commandsOf(First))
 	plan.addSteps(w.Numbered(setupDir), w.commandsOf(Install, Values, Setup))
 	plan.addSteps(w.Numbered(lastDir), w.commandsOf(Last))
-	plan.addFile(hostos.Home+"/settings", "verb="+start.Verb+"\njoined_script="+w.Joined+"\n"+start.Settings+w.Exports(), hostos.Private)
+	plan.addFile(settingsPath, "verb="+start.Verb+"\njoined_script="+w.Joined+"\n"+start.Settings+w.Exports(), hostos.Private)
 	plan.Files = append(plan.Files, program(runnerPath, runner.script))
 	w.addRecord(plan, start)
 	if !HasRunner(w.n) {
@@ -149,7 +154,7 @@ func (w *Work) Plan(runner Runner, start Start) *Plan {
 }
 
 func (w *Work) newPlan(start Start) *Plan {
-	plan := &Plan{Files: slices.Clone(w.Files), unitDir: w.n.Image.UnitDir}
+	plan := &Plan{Files: slices.Clone(w.Files), WrittenAgain: w.writtenAgain, unitDir: w.n.Image.UnitDir}
 	if start.IsAroundCall() {
 		plan.Adjustments = w.Adjustments(start.Reached)
 	}
@@ -170,3 +175,15 @@ func ReadEarlierSteps(n *node.Node) {
 
 // EarlierSetups lists the files that have the Setup stage of earlier renderings.
 func EarlierSetups(n *node.Node) []timeline.Write { return n.Timeline.WritesIn(setupDir) }
+
+// EarlierSettings has the variables that the last earlier rendering gives the runner.
+func EarlierSettings(n *node.Node) map[string]string {
+	settings := map[string]string{}
+	if w := n.Timeline.ContentAfter(settingsPath, func(int) bool { return true }); w != nil {
+		for _, assignment := range systemd.FileVariables(w.Content) {
+			name, text, _ := strings.Cut(assignment, "=")
+			settings[name] = text
+		}
+	}
+	return settings
+}

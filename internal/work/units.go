@@ -21,7 +21,7 @@ func (w *Work) AddDropIns() {
 		dropIn := w.n.FreePath(image.DropInDir(service) + "/zz-nodeconfig.conf")
 		for _, e := range w.n.Set.Pending(unit.Environment, service) {
 			// systemctl show gives any user a unit's Environment lines, and only the name of its EnvironmentFile.
-			if unit.HasLogin(e) || unit.HasPrivateVariables(w.n, service) {
+			if unit.HasLogin(e) || image.HasVariableFiles || unit.HasPrivateVariables(w.n, service) {
 				private.WriteString(systemd.FileVariable(e.Leaf(), e.Value.Text))
 			} else {
 				lines.WriteString(systemd.Environment(e.Leaf(), e.Value.Text))
@@ -63,7 +63,7 @@ func (w *Work) ConfigureRuntime(commands string, isLate bool) {
 	runtime := w.n.Image.Runtime
 	if isLate {
 		w.runAtStart(runtime, commands)
-		w.addBootStep(Setup, reload+fmt.Sprintf("if systemctl is-active --quiet %s; then systemctl restart %[1]s; fi\n", runtime))
+		w.AddBootStep(Setup, reload+fmt.Sprintf("if systemctl is-active --quiet %s; then systemctl restart %[1]s; fi\n", runtime))
 		return
 	}
 	if w.record != "" && commands != "" { // in a file, so that a running host can tell whether they have changed
@@ -71,7 +71,7 @@ func (w *Work) ConfigureRuntime(commands string, isLate bool) {
 		w.AddFile(w.configuresRuntime, strictBash+commands, hostos.Executable)
 		commands = w.configuresRuntime + "\n"
 	}
-	w.addBootStep(Setup, commands+reload+"systemctl restart "+runtime+"\n")
+	w.AddBootStep(Setup, commands+reload+"systemctl restart "+runtime+"\n")
 }
 
 // OfferToRuntime is ConfigureRuntime for commands that nobody has asked for, on a host that may have another runtime.
@@ -79,7 +79,7 @@ func (w *Work) OfferToRuntime(commands string) {
 	isAbsent := "! command -v " + w.n.Image.Runtime + " >/dev/null"
 	w.configuresRuntime = w.Numbered(runtimeDir)
 	w.AddFile(w.configuresRuntime, strictBash+"if "+isAbsent+"; then exit; fi\n"+commands, hostos.Executable)
-	w.addBootStep(Setup, w.configuresRuntime+"\n"+reload+isAbsent+" || systemctl restart "+w.n.Image.Runtime+"\n")
+	w.AddBootStep(Setup, w.configuresRuntime+"\n"+reload+isAbsent+" || systemctl restart "+w.n.Image.Runtime+"\n")
 }
 
 const runtimeDir = hostos.Home + "/runtime"
@@ -94,7 +94,7 @@ func (w *Work) AddPrivateVariables(variables []*setting.Entry) {
 		dropIn := w.n.FreePath(w.n.Image.DropInDir(service) + "/zz-nodeconfig.conf")
 		w.AddFile(unit.PrivateVariables(dropIn), files[service], hostos.Private)
 		w.AddFile(dropIn, "[Service]\nEnvironmentFile="+unit.PrivateVariables(dropIn)+"\n", hostos.Public)
-		w.addReload()
+		w.AddReload()
 		// The bootstrap starts the node's own services later. Any other may be running, or may not be installed yet.
 		if !slices.Contains(w.n.Image.Services(), service) {
 			w.AddStep("! systemctl is-active --quiet " + shell.Quote(service) + " || systemctl restart --no-block " + shell.Quote(service) + "\n")

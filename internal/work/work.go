@@ -63,8 +63,14 @@ type Work struct {
 	// sysctls names those that the work sets, and configuresRuntime is the script that edits the runtime's config before it restarts.
 	sysctls           []string
 	configuresRuntime string
+	// moreForNode is the end of the Node's script that only the host script has room for, or is empty.
+	moreForNode string
+	// hasLoginsTemplate is true once FillLogins has been called.
+	hasLoginsTemplate bool
 	// shims is the line that puts the scripts of AddShim on the path, or is empty.
 	shims string
+	// writtenAgain has the files of WriteAgain.
+	writtenAgain []hostos.File
 	// refusals are the settings that the layout has no way to carry.
 	refusals []*problem.Path
 }
@@ -116,8 +122,17 @@ func (w *Work) AddStepTo(stage Stage, commands string) {
 	}
 }
 
-func (w *Work) addBootStep(stage Stage, commands string) {
-	w.Steps = append(w.Steps, Step{Stage: stage, Commands: commands, IsForBoot: true})
+// AddBootStep is AddStepTo for commands that a host which has joined is spared.
+func (w *Work) AddBootStep(stage Stage, commands string) {
+	if commands != "" {
+		w.Steps = append(w.Steps, Step{Stage: stage, Commands: commands, IsForBoot: true})
+	}
+}
+
+// WriteAgain has the last step of a boot write some of the files once more, since a mount may hide them by then.
+func (w *Work) WriteAgain(files []hostos.File) {
+	w.writtenAgain = files
+	w.AddBootStep(Last, WriteFiles(files))
 }
 
 func (w *Work) commandsOf(stages ...Stage) string { return commandsIn(w.Steps, stages...) }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	// The standard library's output can change with the Go release; a module can be pinned.
@@ -84,13 +85,35 @@ func FromBase64(text string) (string, bool) {
 // IsGzip looks at the magic number.
 func IsGzip(data string) bool { return strings.HasPrefix(data, "\x1f\x8b") }
 
+// Making a writer takes longer than compressing a script does.
+var gzipWriters = sync.Pool{New: func() any {
+	w, _ := gzip.NewWriterLevel(nil, gzip.BestCompression) // the level is valid
+	return w
+}}
+
 // Gzip compresses with no name or time in the header.
 func Gzip(data string) string {
 	var b bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&b, gzip.BestCompression) // the level is valid
-	_, _ = io.WriteString(w, data)                        // a buffer does not fail
+	w, _ := gzipWriters.Get().(*gzip.Writer)
+	defer gzipWriters.Put(w)
+	w.Reset(&b)
+	_, _ = io.WriteString(w, data) // a buffer does not fail
 	_ = w.Close()
 	return b.String()
+}
+
+// stock has the results of GzipStock.
+var stock sync.Map
+
+// GzipStock is Gzip for a text that is much the same on every node of a fleet. It is compressed once.
+func GzipStock(data string) string {
+	known, _ := stock.Load(data)
+	compressed, isKnown := known.(string)
+	if !isKnown {
+		compressed = Gzip(data)
+		stock.Store(data, compressed)
+	}
+	return compressed
 }
 
 // Gunzip decompresses data if it is gzip, and stops once it has more than limit bytes.

@@ -15,6 +15,8 @@ import (
 type Call struct {
 	// Words starts at the program: sudo, exec and an interpreter in front of it are left out.
 	Words []Word
+	// Wrappers are the words that are left out, with their options.
+	Wrappers []Word
 	// Env has the variables that the script exports to this command.
 	Env map[string]string
 	// Input is its heredoc, if its output goes to a file.
@@ -108,7 +110,7 @@ func (r *reader) call(n *syntax.CallExpr, f flow) {
 
 func (r *reader) command(n *syntax.CallExpr, wrappers, words []Word, f flow) {
 	r.host.Step++
-	c := Call{Words: words, Place: f.text.place(n), site: f.site, Step: r.host.Step, Conditional: f.conditional, MayFail: f.mayFail, Apart: f.apart || f.captured, Sourced: r.sourced, dir: r.dir}
+	c := Call{Words: words, Wrappers: wrappers, Place: f.text.place(n), site: f.site, Step: r.host.Step, Conditional: f.conditional, MayFail: f.mayFail, Apart: f.apart || f.captured, Sourced: r.sourced, dir: r.dir}
 	if strings.HasPrefix(words[0].Text, "./") {
 		words[0].Text = c.Path(words[0].Text)
 	}

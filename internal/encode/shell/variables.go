@@ -136,9 +136,7 @@ func (r *reader) environment(wrappers []Word) map[string]string {
 	}
 	words := texts(wrappers)
 	for i, word := range words {
-		keeps := slices.ContainsFunc(words[i:], func(w string) bool { return w == "-E" || strings.HasPrefix(w, "--preserve-env") })
-		isEmptyEnv := word == "-i" && i > 0 && words[i-1] == "env"
-		if (word == "sudo" && !keeps) || isEmptyEnv || word == "systemd-run" {
+		if emptiesEnvironment(words, i) {
 			clear(env)
 		}
 		if name, text, isAssignment := strings.Cut(word, "="); isAssignment && syntax.ValidName(name) {
@@ -146,6 +144,32 @@ func (r *reader) environment(wrappers []Word) map[string]string {
 		}
 	}
 	return env
+}
+
+func emptiesEnvironment(wrappers []string, i int) bool {
+	switch wrappers[i] {
+	case "sudo":
+		return !slices.ContainsFunc(wrappers[i:], func(w string) bool { return w == "-E" || strings.HasPrefix(w, "--preserve-env") })
+	case "-i":
+		return i > 0 && wrappers[i-1] == "env"
+	}
+	return wrappers[i] == "systemd-run"
+}
+
+// InheritsEnvironment reports whether the command gets the variables that its script was started with.
+func (c Call) InheritsEnvironment() bool {
+	wrappers := texts(c.Wrappers)
+	for i := range wrappers {
+		if emptiesEnvironment(wrappers, i) {
+			return false
+		}
+	}
+	return true
+}
+
+// SearchesPath reports whether the script's PATH decides which program runs. sudo has its own, secure_path.
+func (c Call) SearchesPath() bool {
+	return !strings.Contains(c.Words[0].Text, "/") && !slices.Contains(texts(c.Wrappers), "sudo")
 }
 
 func (r *reader) assign(a *syntax.Assign, f flow) {

@@ -19,6 +19,10 @@ func Edit(document string, change func(keys []string, old value.Value) (value.Va
 	if err != nil || len(nodes) == 0 {
 		return document
 	}
+	return edit(nodes[0], change)
+}
+
+func edit(document *goyaml.Node, change func(keys []string, old value.Value) (value.Value, bool)) string {
 	var visit func(n *goyaml.Node, keys []string)
 	visit = func(n *goyaml.Node, keys []string) {
 		if n.Kind != goyaml.DocumentNode && n.Kind != goyaml.MappingNode && change != nil {
@@ -59,8 +63,8 @@ func Edit(document string, change func(keys []string, old value.Value) (value.Va
 			}
 		}
 	}
-	visit(nodes[0], nil)
-	return emit(nodes[0])
+	visit(document, nil)
+	return emit(document)
 }
 
 func nodeOf(v value.Value) *goyaml.Node {

@@ -48,6 +48,11 @@ type Options struct {
 	Repeated func(key string, line int)
 	// IsPython reads as cloud-init does. That refuses more, and a bare y or n is text to it.
 	IsPython bool
+	// Is12 reads version 1.2, in which a bare yes is text.
+	Is12 bool
+	// KeepsText reads as Go does into fields that are strings: there a bare 0123 or yes keeps its spelling. BooleanKey names a field that is not one.
+	KeepsText  bool
+	BooleanKey string
 }
 
 // Parse is the function of that name, with options.
@@ -134,7 +139,9 @@ func (r *reader) convert(n *goyaml.Node, depth int) value.Value {
 		}
 	case n.Kind == goyaml.MappingNode:
 		v = r.mapping(n, depth)
-	case r.IsPython && len(n.Value) == 1 && n.Tag == "!!str":
+	case r.KeepsText && n.ShortTag() != "!!null" && n.ShortTag() != "!!binary":
+		v = value.Str(n.Value)
+	case (r.Is12 || (r.IsPython && len(n.Value) == 1)) && n.Tag == "!!str":
 		v = value.Str(n.Value)
 	default:
 		v = scalar(n)
@@ -160,6 +167,9 @@ func (r *reader) mapping(n *goyaml.Node, depth int) value.Value {
 		r.keys += len(key.Text)
 		v := r.convert(n.Content[i+1], depth+1)
 		r.keys -= len(key.Text)
+		if b, isBoolean := booleans[v.Text]; isBoolean && r.BooleanKey != "" && key.Text == r.BooleanKey && n.Content[i+1].Style == 0 {
+			v = value.Boolean(b)
+		}
 		if n.Content[i].Tag == "!!merge" {
 			merged = append(append(merged, v), v.Items...)
 			continue

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/controlplane"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
@@ -72,3 +74,12 @@ func (b *builder) checkMounts() {
 }
 
 func isKnown(e *setting.Entry) bool { return e != nil && e.Value.IsKnown() }
+
+func (b *builder) checkArguments() {
+	for _, c := range components {
+		isOtherRelease := c.pod == "etcd" && b.Set.Value(key(clusterKind, "etcd.local.imageTag")...).MayBeSet()
+		if b.role == roleInit && !isOtherRelease {
+			controlplane.CheckArguments(b.Node, c.pod, key(clusterKind, c.path+".extraArgs"), func(text string) bool { return isTemplate(text) || shell.IsComputed(text) })
+		}
+	}
+}

@@ -2,6 +2,10 @@ package kubeadm
 
 import (
 	"cmp"
+
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+
 	_ "embed"
 	"fmt"
 	"net"
@@ -29,7 +33,7 @@ var runner = work.NewRunner(work.Program{
 	Settings:      []string{"runtime", "config", "endpoint", "options", "skipped", "reset_options"},
 	Functions:     functions,
 	JoinedFile:    "$k8s/kubelet.conf",
-	HostFunctions: hostFunctions,
+	HostFunctions: containerd.HostFunctions + "\n" + hostFunctions,
 })
 
 // newStart says who calls kubeadm, and how the runner does. config is the path of kubeadm's config.
@@ -52,7 +56,7 @@ func (l *lowered) newStart(config string) work.Start {
 		}
 	}
 	skipped = slices.Concat(skipped, l.Set.Value(key(l.nodeKind(), "skipPhases")...).Texts())
-	if host, port, ok := SplitEndpoint(l.Set.Value(l.endpointKey()...).Text); ok {
+	if host, port, ok := node.SplitEndpoint(l.Set.Value(l.endpointKey()...).Text); ok {
 		endpoint = net.JoinHostPort(host, cmp.Or(port, l.port(services[0]).Text, "0"))
 	}
 	var reset []string

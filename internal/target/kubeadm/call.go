@@ -109,3 +109,10 @@ func (b *builder) checkVersionFlag(c timeline.Call) {
 
 // versionFlag finds the minor version in a number, or in a label such as stable-1.34.
 var versionFlag = regexp.MustCompile(`^(?:v|stable-|latest-)?1\.(\d+)(?:\.|$)`)
+
+func setUpAt(t *timeline.Timeline) *problem.Path {
+	if calls, _ := t.Calls(isKubeadm); calls != nil {
+		return calls[0].At()
+	}
+	return nil
+}

@@ -42,7 +42,7 @@ func listFlag(c shell.Call, flag string) []string {
 	return items
 }
 
-// notWithConfig matches the flags that kubeadm refuses beside --config (ValidateMixedArguments, apis/kubeadm/validation/validation.go).
+// notWithConfig matches the flags that kubeadm refuses together with --config (ValidateMixedArguments, apis/kubeadm/validation/validation.go).
 var notWithConfig = regexp.MustCompile(`^--(apiserver-[a-z-]+|cert-dir|certificate-key|control-plane(-endpoint)?|discovery-[a-z-]+|feature-gates|image-repository|kubernetes-version|patches|pod-network-cidr|service-[a-z-]+|tls-bootstrap-token|token(-ttl)?)(=|$)`)
 
 func (b *builder) checkCallFlags() {
@@ -51,7 +51,7 @@ func (b *builder) checkCallFlags() {
 	}
 	for _, arg := range b.call.Args() {
 		if m := notWithConfig.FindStringSubmatch(arg); m != nil && flagOf(b.call.Call, "config") != "" {
-			b.Problems.Add(problem.ExistingBootstrap, b.call.At(), "kubeadm refuses --%s beside --config. Remove it, and use the kubeadm block.", m[1])
+			b.Problems.Add(problem.ExistingBootstrap, b.call.At(), "kubeadm refuses --%s together with --config. Remove it, and use the kubeadm block.", m[1])
 		}
 	}
 	theirs, e := flagOf(b.call.Call, "node-name"), b.Set.Get(key(b.nodeKind(), "nodeRegistration.name")...)

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/validate/content"
-
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
@@ -70,8 +68,6 @@ func CheckOwnTaint(n *node.Node, keep value.Value) {
 	}
 }
 
-func isName(text string) bool { return len(content.IsDNS1123Subdomain(text)) == 0 }
-
 func (l *lowered) Check() {
 	peers := l.peers()
 	peers.Listeners = slices.Concat(l.proxy, l.services)
@@ -82,7 +78,7 @@ func (l *lowered) Check() {
 	l.checkPortFlags()
 	l.checkRuntime()
 	CheckHealthPort(l.Node)
-	CheckServingCertificate(l.Node)
+	linux.CheckServingCertificate(l.Node)
 	if l.role == noRole && !l.startsItself() {
 		return
 	}
@@ -92,11 +88,12 @@ func (l *lowered) Check() {
 	l.checkCallFlags()
 	l.checkLastFlags()
 	l.checkSwap()
-	l.envelope.CheckPlan(!l.passesThrough())
+	l.envelope.CheckPlan(l.addedPlan())
 	l.work.Check(l.rewritten)
 	if l.role == noRole {
 		return
 	}
+	l.checkProxyLogin()
 	l.checkKeys()
 	l.checkTokens()
 	l.checkEtcd()

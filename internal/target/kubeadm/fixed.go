@@ -49,7 +49,7 @@ func (l *lowered) fixedEntries() (fixed []fixedEntry) {
 	for _, s := range services {
 		if c := l.Config.Attr("ports", s.input); c.IsKnown() && l.runs(s) {
 			pod := components[slices.IndexFunc(components[:], func(other component) bool { return other.path == s.component })].pod
-			check := call("expect_port", pod, s.flags[0], value.Int(s.standard).Text, c.Text, c.Path.String())
+			check := work.Call("expect_port", pod, s.flags[0], value.Int(s.standard).Text, c.Text, c.Path.String())
 			fixed = append(fixed, fixedEntry{Entry: &setting.Entry{Name: c.Path}, check: check})
 		}
 	}
@@ -124,11 +124,11 @@ func (l *lowered) fixedKey(e *setting.Entry) []fixedEntry {
 		if address, err := netip.ParseAddr(text); err == nil && leaf == "advertiseAddress" { // as kubeadm writes it
 			text = address.String()
 		}
-		f.check = call("expect_flag", place.pod, place.flag, text, e.Name.String())
+		f.check = work.Call("expect_flag", place.pod, place.flag, text, e.Name.String())
 	case leaf == "bindPort" && l.Config.Attr("ports", "api_server").IsNull():
-		f.check = call("expect_port", "kube-apiserver", "secure-port", "6443", l.port(services[0]).Text, e.Name.String())
+		f.check = work.Call("expect_port", "kube-apiserver", "secure-port", "6443", l.port(services[0]).Text, e.Name.String())
 	case dotted == "nodeRegistration.name":
-		f.check = call("expect_name", e.Value.Text)
+		f.check = work.Call("expect_name", e.Value.Text)
 	case slices.Contains([]string{"bootstrapToken.token", "bootstrapToken.ttl", "clusterName"}, dotted):
 		f.sign = needsNoSign
 	case dotted == "discovery.bootstrapToken.apiServerEndpoint" || dotted == "controlPlaneEndpoint":

@@ -96,7 +96,7 @@ func (b *builder) neededSysctls(k *kubelet.Lowered) map[string]string {
 // addresses are those by whose family kubeadm picks its checks.
 func (b *builder) addresses() []value.Value {
 	endpoint := b.Set.Value(b.endpointKey()...)
-	endpoint.Text, _, _ = SplitEndpoint(endpoint.Text)
+	endpoint.Text, _, _ = node.SplitEndpoint(endpoint.Text)
 	return []value.Value{endpoint, b.Set.Value(b.addressKey()...)}
 }
 
@@ -165,18 +165,6 @@ func (b *builder) checksForwarding() bool {
 	configIsElsewhere := b.call != nil && b.config == nil && configOf(b.call.Call) != ""
 	mayBeIgnored := configIsUnreadable || configIsElsewhere || b.callIsFilledIn() || b.unseen != nil
 	return !isIgnored && !mayBeIgnored && !slices.ContainsFunc(b.addresses(), isIPv6)
-}
-
-// CheckServingCertificate reports a request that no controller of a kubeadm cluster approves (kubernetes, pkg/controller/certificates/approver).
-func CheckServingCertificate(n *node.Node) {
-	e := n.Set.Get(kubelet.ServerTLSBootstrap.Key()...)
-	if e == nil || !e.Value.IsTrue() || n.MayChangeMore() {
-		return
-	}
-	approves := n.Timeline.RunsCommandWith("certificate", "approve") || n.Timeline.RunsCommandWith("-approver") || n.Timeline.AnyFileContains("-approver") || n.Timeline.AnyFileContains("certificate approve")
-	if !approves {
-		e.Report(n.Problems, problem.Doubt{Code: problem.KubeletTrap}, "Nothing in a kubeadm cluster will approve the kubelet's request for a serving certificate, and until then kubectl logs and exec fail. Remove the setting, or run an approver such as kubelet-csr-approver.")
-	}
 }
 
 // The probes have no credentials, and nor has a join when it reads cluster-info (util/staticpod/utils.go, discovery/token/token.go).

@@ -13,7 +13,6 @@ before_joining() {
 
 # pod_flag POD FLAG prints the value that counts.
 pod_flag() { sed -nE "s/^ *- '?--$2=(.*[^'])'?\$/\\1/p" "$k8s/manifests/$1.yaml" 2>/dev/null | tail -n 1 || true; }
-cannot() { echo "$1 differs from what this node has, and cannot change in place"; }
 expect_flag() { [ "$(pod_flag "$1" "$2")" = "$3" ] || cannot "$4"; }
 # expect_port POD FLAG STANDARD PORT INPUT
 expect_port() { [ "$({ echo "$3" && pod_flag "$1" "$2"; } | tail -n 1 | sed 's/.*://')" = "$4" ] || cannot "$5"; }
@@ -61,12 +60,7 @@ give_flags() {
   cmp -s $stage/env $flags_env || { keep $flags_env && put $stage/env $flags_env; }
 }
 
-# expect_last FLAG WORD INPUT requires that a flag, if the kubelet has it, is last given as that word.
-expect_last() {
-  local last
-  last=$(kubelet_words | awk -v f="--$1" 'before == f && !/^-/ { last = f "=" $0 } $0 == f || index($0, f "=") == 1 { last = $0 } { before = $0 } END { print last }')
-  [[ -z $last || $last = "$2" || $last=true = "$2" ]] || echo "the host gives the kubelet a --$1 of its own, which beats $3. Remove that flag"
-}
+kubelet_words() { tr '\0' '\n' 2>/dev/null <"/proc/$(main_pid "$kubelet")/cmdline" || true; }
 
 expect_only() {
   ! kubelet_words | grep -E "^--${1}(=|\$)" | grep -vxFf <(echo "$2" && flags_in "$home"/flags/* "$home"/kubelet.flags.d/*) >/dev/null ||

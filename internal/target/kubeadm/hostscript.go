@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
@@ -20,18 +18,16 @@ func (l *lowered) HostScript() string {
 	if host.CanJoin && l.config != nil && l.rewritten == "" {
 		host.Files, host.CanJoin = []hostos.File{l.config.File}, l.readable()
 	}
-	host.Settings = fmt.Sprintf("systemd_cgroup=%s\nmore_for_node=%s\ndoubts() {\n%s:\n}\nprogram_refusals() {\n%s}\nlost_settings() {\n%s:\n}",
-		l.runtime.RuncDriver().Text, shell.Quote(l.moreForNode), l.doubts(), l.refusals(), l.lostSettings())
+	host.Settings = fmt.Sprintf("systemd_cgroup=%s\ndoubts() {\n%s:\n}\nprogram_refusals() {\n%s}\nlost_settings() {\n%s:\n}",
+		l.runtime.RuncDriver().Text, l.doubts(), l.refusals(), l.work.BeatenByFlags(l.kubelet))
 	return l.work.HostScript(runner, l.plan, l.start, host)
 }
-
-func call(function string, args ...string) string { return function + " " + shell.Join(args...) + "\n" }
 
 // doubts has the commands that name the settings of which a node without a record shows no sign.
 func (l *lowered) doubts() (commands string) {
 	for _, f := range l.fixedEntries() {
 		if f.check == "" {
-			commands += cmp.Or(f.sign, "false") + " || " + call("echo", f.Name.String())
+			commands += cmp.Or(f.sign, "false") + " || " + work.Call("echo", f.Name.String())
 		}
 	}
 	return commands
@@ -39,43 +35,21 @@ func (l *lowered) doubts() (commands string) {
 
 // refusals has the commands that compare the node with what cannot change in place.
 func (l *lowered) refusals() string {
-	commands := call("expect_version", l.Kubelet.Version.String())
+	commands := work.Call("expect_version", l.Kubelet.Version.String())
 	if l.role == roleWorker && l.otherConfig() == nil {
-		commands += call("expect_role", roleWorker)
+		commands += work.Call("expect_role", roleWorker)
 	} else if l.role != noRole && l.otherConfig() == nil { // an init node is one of its control planes
-		commands += call("expect_role", roleControlPlane)
+		commands += work.Call("expect_role", roleControlPlane)
 	}
 	if e := l.Set.Get(key(joinKind, "discovery.bootstrapToken.caCertHashes")...); e != nil && !e.Value.HasUnknown() && len(e.Value.Items) > 0 {
 		caFile := cmp.Or(l.Set.Value(key(joinKind, "caCertPath")...).Text, "/etc/kubernetes/pki/ca.crt")
-		commands += call("expect_ca", append([]string{caFile, e.Name.String()}, e.Value.MapStrings(strings.ToLower).Texts()...)...)
+		commands += work.Call("expect_ca", append([]string{caFile, e.Name.String()}, e.Value.MapStrings(strings.ToLower).Texts()...)...)
 	}
 	if l.dropIn != "" {
-		commands += call("expect_only", "config-dir", "--config-dir="+path.Dir(l.dropIn))
+		commands += work.Call("expect_only", "config-dir", "--config-dir="+path.Dir(l.dropIn))
 	}
 	for _, f := range l.fixedEntries() {
 		commands += f.check
-	}
-	return commands
-}
-
-// lostSettings has the commands that look for a flag of the host's own which beats a setting.
-func (l *lowered) lostSettings() (commands string) {
-	given := map[string]string{}
-	for _, a := range l.kubelet.Flags {
-		given[a.Name] = a.String()
-	}
-	for _, e := range slices.Concat(l.Set.Pending(kubelet.Fields), l.Set.Pending(kubelet.Flags)) {
-		flag := kubelet.AllFlags[e.Leaf()]
-		if e.Key[0] == kubelet.Fields {
-			flag = nil
-			if field := kubelet.FieldOf(e); field != nil && field != kubelet.FeatureGates && field != kubelet.ContainerRuntimeEndpoint {
-				flag = field.Flag
-			}
-		}
-		if flag == nil || e.Value.ComesAtBoot() || (flag.IsMap() && given[flag.Name] != "") { // repeats of a map flag add up
-			continue
-		}
-		commands += call("expect_last", flag.Name, cmp.Or(given[flag.Name], "--"+flag.Name+"="+e.Value.Text), e.Name.String())
 	}
 	return commands
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -23,7 +24,7 @@ func (b *builder) implyDomain() {
 		return
 	}
 	given := b.Set.Given(kubelet.ClusterDomain.Key()...)
-	if !isName(given.Text) || value.Equal(given, base[kubelet.ClusterDomain]) {
+	if !node.IsDNSName(given.Text) || value.Equal(given, base[kubelet.ClusterDomain]) {
 		return
 	}
 	for _, rank := range []setting.Rank{setting.Input, setting.Baseline} {

@@ -52,6 +52,7 @@ func (b *builder) ReadInputs() {
 	}
 	b.Kubelet.AllowSwap()
 	b.keepSwap()
+	b.moveVolumePlugins()
 	if !b.kubeletIsBeside() {
 		b.Kubelet.ImplyFollowers()
 	}
@@ -217,21 +218,6 @@ func (b *builder) readJoin(block value.Cursor) {
 	b.readHashes(block)
 }
 
-// SplitEndpoint takes a host or an address, with or without https:// and a port.
-func SplitEndpoint(text string) (host, port string, ok bool) {
-	text = strings.TrimSuffix(strings.TrimPrefix(text, "https://"), "/")
-	if kubelet.IsIP(text) {
-		return text, "", true
-	}
-	host, port, err := net.SplitHostPort(text)
-	if err != nil {
-		host = strings.Trim(text, "[]")
-	}
-	_, inRange := value.Cursor{Value: value.Str(cmp.Or(port, "1")).Convert(value.Number)}.Between(problem.PortRange, &problem.List{}, 1, 65535)
-	validHost := kubelet.IsIP(host) || isName(strings.ToLower(host))
-	return host, port, node.IsHost(text) && inRange && validHost
-}
-
 func (b *builder) endpointKey() setting.Key {
 	if b.role == roleInit {
 		return key(clusterKind, "controlPlaneEndpoint")
@@ -242,7 +228,7 @@ func (b *builder) endpointKey() setting.Key {
 func (b *builder) readEndpoint() {
 	c := b.Config.Attr(node.Cluster, "endpoint")
 	bind := b.Set.Given(b.bindPortKey()...).Or(b.Config.Get("ports", "api_server"))
-	host, port, ok := SplitEndpoint(c.Text)
+	host, port, ok := node.SplitEndpoint(c.Text)
 	bindPort := cmp.Or(bind.Text, "6443")
 	switch {
 	case c.IsNull():
@@ -253,8 +239,8 @@ func (b *builder) readEndpoint() {
 		c.Value = value.Str(net.JoinHostPort(strings.ToLower(host), cmp.Or(port, bindPort)))
 	}
 	b.Set.Add(setting.Entry{Key: b.endpointKey(), Value: c.Value, At: c.At(), Name: c.Path, Rank: setting.Input, Show: setting.Plain, Same: func(x, y value.Value) bool {
-		hostX, portX, _ := SplitEndpoint(x.Text)
-		hostY, portY, _ := SplitEndpoint(y.Text)
+		hostX, portX, _ := node.SplitEndpoint(x.Text)
+		hostY, portY, _ := node.SplitEndpoint(y.Text)
 		mayBeBound := bind.IsUnknown() && (portX == "" || portY == "")
 		samePort := cmp.Or(portX, bindPort) == cmp.Or(portY, bindPort)
 		return strings.EqualFold(hostX, hostY) && (samePort || mayBeBound)

@@ -35,6 +35,9 @@ const (
 var installScript string
 
 func (b *builder) readInstall(block value.Cursor) {
+	if b.checkNoPackages(block) {
+		return
+	}
 	asked, repository := block.Attr(install), block.Attr(packageRepository)
 	b.checkRepository(repository)
 	b.installs = asked.IsTrue() || (asked.IsNull() && b.makesCall().IsTrue())
@@ -52,7 +55,7 @@ func (b *builder) readInstall(block value.Cursor) {
 	case by.MayBeSet() && !isOff:
 		b.Input(by.With(value.Str(b.installCommand())), setting.Plain, install)
 		if earlier != nil {
-			b.Existing(value.Cursor{Value: value.Str(call(installPath, earlier.Args()...)), Path: earlier.At()}, by.Path, setting.Plain, install)
+			b.Existing(value.Cursor{Value: value.Str(work.Call(installPath, earlier.Args()...)), Path: earlier.At()}, by.Path, setting.Plain, install)
 		}
 		b.installs = false // the merge decides
 	}
@@ -112,7 +115,7 @@ func (b *builder) installCommand() string {
 	if !b.isInstalledLate(installsKubernetes) {
 		wanted = append(wanted, "kubelet", "kubeadm", "kubectl")
 	}
-	return call(installPath, b.repository(), b.Kubelet.Version.String(), version, strings.Join(wanted, " "))
+	return work.Call(installPath, b.repository(), b.Kubelet.Version.String(), version, strings.Join(wanted, " "))
 }
 
 // isInstalledLate reports whether a script block installs something after the provider would. It may need another source.

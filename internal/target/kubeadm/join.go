@@ -4,41 +4,19 @@ import (
 	"cmp"
 	"net"
 	"path"
-	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/schema"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
-const joinName = "join"
-
-// joinInputs has the inputs that the output join sets, by their dotted names.
-var joinInputs = map[string]schema.Type{
-	"target": schema.String, "kubernetes_version": schema.String,
-	"cluster.endpoint": schema.String, "cluster.certificate_authority": schema.String, "cluster.pod_cidr": schema.String, "cluster.service_cidr": schema.String,
-	"ports.api_server": schema.Number, "ports.controller_manager": schema.Number, "ports.scheduler": schema.Number, "ports.etcd_metrics": schema.Number,
-	"kubeadm.token": schema.String, "kubeadm.token_ttl": schema.String, "kubeadm." + packageRepository: schema.String,
-	"kubelet.cluster_domain": schema.String, "runtime.sandbox_image": schema.String,
-}
-
-func joinOutput() schema.Attr {
-	layer := schema.Object(map[string]schema.Type{})
-	for input, t := range joinInputs {
-		block, attr, isNested := strings.Cut(input, ".")
-		if !isNested {
-			layer.Fields[input] = t
-			continue
-		}
-		if layer.Fields[block].Fields == nil {
-			layer.Fields[block] = schema.Object(map[string]schema.Type{})
-		}
-		layer.Fields[block].Fields[attr] = t
-	}
-	return schema.Result(joinName, layer, "On a `kubeadm` init node: a layer for the `settings` of every other node, with the version, the endpoint, the CA, the token, the ranges and the control plane's ports. It has no private key.").Secret()
+var joinInputs = []string{
+	"target", "kubernetes_version", "cluster.endpoint", "cluster.certificate_authority", "cluster.pod_cidr", "cluster.service_cidr",
+	"ports.api_server", "ports.controller_manager", "ports.scheduler", "ports.etcd_metrics",
+	"kubeadm.token", "kubeadm.token_ttl", "kubeadm." + packageRepository, "kubelet.cluster_domain", "runtime.sandbox_image",
 }
 
 // join is null for a node that joins.
@@ -80,11 +58,7 @@ func (l *lowered) join() value.Value {
 	case l.hasContainerd():
 		inputs["runtime.sandbox_image"] = l.Config.Get("runtime", "sandbox_image").Or(l.pauseImage().Value)
 	}
-	layer := value.MapOf(nil)
-	for input := range joinInputs {
-		layer.Put(inputs[input], strings.Split(input, ".")...)
-	}
-	return layer
+	return target.JoinLayer(joinInputs, inputs)
 }
 
 // caFile is the CA that any source gives kubeadm, or null.
@@ -104,7 +78,7 @@ func (l *lowered) caFile() value.Value {
 
 // joinEndpoint gives an endpoint its port, which is the API server's if it names none.
 func joinEndpoint(endpoint, bind value.Value) value.Value {
-	host, port, ok := SplitEndpoint(endpoint.Text)
+	host, port, ok := node.SplitEndpoint(endpoint.Text)
 	switch {
 	case endpoint.IsUnknown() || (ok && port == "" && bind.IsUnknown()):
 		return value.UnknownValue
@@ -115,4 +89,4 @@ func joinEndpoint(endpoint, bind value.Value) value.Value {
 }
 
 // Outline has join, so that the other nodes are checked with what is known of it.
-func (l *lowered) Outline() value.Fields { return value.Fields{joinName: l.join()} }
+func (l *lowered) Outline() value.Fields { return value.Fields{target.Join: l.join()} }

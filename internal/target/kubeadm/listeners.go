@@ -1,7 +1,6 @@
 package kubeadm
 
 import (
-	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
@@ -114,19 +113,4 @@ func (b *builder) checkPortFlags() {
 
 func (l *lowered) allListeners() []ports.Listener {
 	return slices.Concat(l.proxy, l.services, l.kubelet.Listeners())
-}
-
-func (l *lowered) listeningPorts() value.Value {
-	byNumber := func(a, b ports.Listener) int { return cmp.Compare(a.Number, b.Number) }
-	list := value.ListOf()
-	for _, listener := range slices.SortedStableFunc(slices.Values(l.allListeners()), byNumber) {
-		address, _ := netip.ParseAddr(listener.Address)
-		list.Items = append(list.Items, value.MapOf(value.Fields{
-			"port":     value.Int(listener.Number),
-			"protocol": value.Str(listener.Protocol),
-			"purpose":  value.Str(listener.Purpose),
-			"loopback": value.Boolean(address.IsLoopback()),
-		}))
-	}
-	return list
 }

@@ -41,14 +41,14 @@ type lowered struct {
 	// extraArgs are the kubelet's, in kubeadm's config, and dropIn the file that has its other settings. Either may be empty.
 	extraArgs value.Value
 	dropIn    string
-	// moreForNode is the end of the Node's script that only the host script has room for, or is empty.
-	moreForNode string
 	// configFile is the text that kubeadm will read.
 	configFile string
 	// rewritten is the path of that file, if it is the existing data's and is written again.
 	rewritten string
 	// restartsRuntime is true if the plan has containerd read its config again.
 	restartsRuntime bool
+	// pointsAtConfig is true if the plan tells containerd's unit where that config is.
+	pointsAtConfig bool
 }
 
 func (b *builder) Lower() target.Lowered {

@@ -19,19 +19,19 @@ func (b *builder) checkEndpoint(e *setting.Entry) {
 	if !isLeftOut(e) {
 		b.checkEndpointText(e)
 	}
-	host, port, _ := SplitEndpoint(e.Value.Text)
+	host, port, _ := node.SplitEndpoint(e.Value.Text)
 	b.checkBypass(proxy.Bypass{Target: host, Port: cmp.Or(port, b.port(services[0]).Text), What: "requests to the API server"})
 }
 
 func (b *builder) checkEndpointText(e *setting.Entry) {
-	host, port, ok := SplitEndpoint(e.Value.Text)
+	host, port, ok := node.SplitEndpoint(e.Value.Text)
 	lacksPort := port == "" && b.role != roleInit
 	// Only cluster.endpoint is tidied on its way (ParseHostPort, util/endpoint.go).
 	isURL := strings.Contains(e.Value.Text, "://")
-	hasCapitals := !kubelet.IsIP(host) && !isName(host)
+	hasCapitals := !kubelet.IsIP(host) && !node.IsDNSName(host)
 	isUntidy := b.role == roleInit && (hasCapitals || strings.TrimRight(e.Value.Text, "/]") != e.Value.Text)
 	bind := b.port(services[0])
-	isOwn := b.role != roleWorker && host == b.Set.Value(key(b.nodeKind(), b.localAPI()+"advertiseAddress")...).Text
+	isOwn := b.role != roleWorker && host == b.Set.Value(b.addressKey()...).Text
 	differs := port != "" && bind.IsKnown() && port != bind.Text
 	switch {
 	case !ok || lacksPort:
@@ -62,7 +62,7 @@ func (b *builder) checkNetworks() {
 	if at := problem.At(node.Cluster, "service_cidr"); isDefault {
 		service = &setting.Entry{Value: value.Str(defaultServices.String()), At: at, Name: at, Show: setting.Plain}
 	}
-	advertised, _ := netip.ParseAddr(b.Set.Value(key(b.nodeKind(), b.localAPI()+"advertiseAddress")...).Text)
+	advertised, _ := netip.ParseAddr(b.Set.Value(b.addressKey()...).Text)
 	address, err := netip.ParseAddr(firstAddress(b.Config.Get(name, "advertise_address")).Text)
 	if err != nil && !advertised.IsUnspecified() {
 		address = advertised
@@ -153,7 +153,7 @@ func (b *builder) checkNodeMask(e *setting.Entry, pods netip.Prefix) {
 	isDualStack := strings.Contains(e.Value.Text, ",")
 	switch {
 	case isKnown(general) && (isDualStack || arg(flag).IsKnown()) && allocates.Text != "false":
-		general.Report(b.Problems, problem.KubeadmRole, "The controller manager exits on this flag beside two pod ranges, or beside the flag of one family. Use node-cidr-mask-size-ipv4 and -ipv6 alone.")
+		general.Report(b.Problems, problem.KubeadmRole, "The controller manager exits on this flag if there are two pod ranges, or also the flag of one family. Use node-cidr-mask-size-ipv4 and -ipv6 alone.")
 	case isWrong:
 		e.Report(b.Problems, problem.ValueInvalid, "Each node gets a /%d of the pod range, so %s must be from /%d to /%[1]d.", mask, pods, mask-mostNodeBits)
 	case isRefused && isKnown(general):

@@ -70,7 +70,7 @@ func (b *builder) checkIgnored(e *setting.Entry) {
 	names := b.ignoredChecks()
 	isOther := func(name string) bool { return !strings.EqualFold(name, everyCheck) && !shell.IsComputed(name) }
 	if namesCheck(names, everyCheck) && slices.ContainsFunc(names, isOther) {
-		e.Report(b.Problems, problem.KubeadmRole, `kubeadm refuses to ignore single checks beside "all", whether they are in its config or in a flag. Keep one or the other.`)
+		e.Report(b.Problems, problem.KubeadmRole, `kubeadm refuses to ignore single checks together with "all", whether they are in its config or in a flag. Keep one or the other.`)
 	}
 	for _, name := range e.Value.Texts() {
 		// Lists outlive the checks that they name, so only a near miss is a mistake. Short names are all near each other.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/proxy"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
@@ -22,11 +23,35 @@ PATH=${PATH//"` + work.ShimsDir + `:"/}
 exec kubeadm "$@"
 `
 
+// loginAtRisk is an entry of the proxy block whose login kubeadm would publish, or nil.
+func (l *lowered) loginAtRisk() *setting.Entry {
+	for _, e := range l.Set.Under(unit.Environment, l.Image.Kubelet) {
+		if l.role != roleWorker && e.Source == proxy.Block && unit.HasLogin(e) {
+			return e
+		}
+	}
+	return nil
+}
+
 // hideProxyLogin keeps the proxy's password from kubeadm, which has no need of it.
 func (l *lowered) hideProxyLogin() {
-	hasLogin := func(e *setting.Entry) bool { return e.Source == proxy.Block && unit.HasLogin(e) }
-	if l.role != roleWorker && slices.ContainsFunc(l.Set.Under(unit.Environment, l.Image.Kubelet), hasLogin) {
+	if l.loginAtRisk() != nil {
 		l.work.AddShim(name, withoutLogin)
+	}
+}
+
+// checkProxyLogin reports an existing call that gets the proxy, and does not go through the script that hides its login.
+func (l *lowered) checkProxyLogin() {
+	login := l.loginAtRisk()
+	if login == nil || l.Image.Immutable != nil { // under Ignition such a call gets no proxy
+		return
+	}
+	existing, _ := l.Timeline.Calls(isKubeadm)
+	for _, c := range existing {
+		if c.InheritsEnvironment() && !c.SearchesPath() {
+			login.Report(l.Problems, problem.Doubt{Code: problem.SecretExposed},
+				"kubeadm would copy the proxy's login into pods in kube-system. The provider hides it only from a plain kubeadm command, so remove the path or the sudo from the call at %s.", c.At())
+		}
 	}
 }
 

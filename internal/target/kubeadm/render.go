@@ -5,19 +5,24 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
-func (l *lowered) Render() target.Document {
-	plan := l.plan
+// addedPlan is nil if the existing data goes out as it is.
+func (l *lowered) addedPlan() *work.Plan {
 	if l.passesThrough() {
-		plan = nil
+		return nil
 	}
-	doc := l.envelope.Wrap(plan)
+	return l.plan
+}
+
+func (l *lowered) Render() target.Document {
+	doc := l.envelope.Wrap(l.addedPlan())
 	doc.Outputs = value.Fields{
-		"kubeadm_config":  value.Str(l.configFile),
-		"kubeadm_files":   value.StringMap(l.work.Plan(runner, l.start).AsText(l.existingFiles())),
-		joinName:          l.join(),
-		"listening_ports": l.listeningPorts(),
+		"kubeadm_config":           value.Str(l.configFile),
+		"kubeadm_files":            value.StringMap(l.work.Plan(runner, l.start).AsText(l.existingFiles())),
+		target.Join:                l.join(),
+		target.ListeningPorts.Name: target.PortList(l.allListeners()),
 	}
 	return doc
 }

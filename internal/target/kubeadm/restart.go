@@ -1,6 +1,7 @@
 package kubeadm
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/timeline"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/unit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/work"
 )
 
@@ -60,3 +62,22 @@ func (l *lowered) checkRestart() {
 	}
 	l.Problems.Add(lost, at, "containerd is running by now, and reads %s only as it starts. Add systemctl restart %s after this.", l.Image.RuntimeConfig, l.Image.Runtime)
 }
+
+// checkConfigFlag reports the runtime block where containerd's unit names another config than the one that it goes in.
+func (l *lowered) checkConfigFlag() {
+	var asked *problem.Path
+	for _, e := range l.Set.Pending(containerd.Domain) {
+		if e.At.Attributes() != nil && e.At.Attributes()[0] == "runtime" {
+			asked = e.At
+		}
+	}
+	units := l.Timeline.Changes(l.Image.DropInDir(l.Image.Runtime)+"/", l.Image.UnitDir+"/"+l.Image.Runtime+".service")
+	for _, c := range timeline.LastPerFile(units) {
+		args, _, _ := unit.Of(c).Command()
+		if m := configFlag.FindStringSubmatch(args); asked != nil && m != nil && m[1] != l.Image.RuntimeConfig {
+			l.Problems.Add(problem.Conflict, asked, "%s has containerd read %s, and this goes to %s. Move that config there.", c.At, problem.Clip(m[1]), l.Image.RuntimeConfig)
+		}
+	}
+}
+
+var configFlag = regexp.MustCompile(`(?:^| )(?:--config|-c)[= ]+["']?(/[^\s"']+)`)

@@ -86,14 +86,20 @@ func (b *builder) findRuntimeDefaults() {
 func (b *builder) readContainerd(prepare value.Cursor) {
 	b.runtime.ReadBlock(b.Image.RuntimeConfig)
 	b.runtime.ImplySpec()
+	if !b.imageHasDriver() {
+		b.giveDriver(prepare)
+	}
+	b.findRuntimeDefaults()
+	b.runtime.CompleteRunc(!b.startsItself() && !work.HasRunner(b.Node))
+}
+
+func (b *builder) giveDriver(prepare value.Cursor) {
 	switch {
 	case prepare.IsTrue() || prepare.IsUnknown():
 		b.runtime.FollowDriver(prepare)
 	case b.preparesUnasked:
 		b.runtime.OfferDriver(prepare.At())
 	}
-	b.findRuntimeDefaults()
-	b.runtime.CompleteRunc(!b.startsItself() && !work.HasRunner(b.Node))
 }
 
 // lowerRuntime lays the new keys over containerd's config, and has the runtime restart if it would miss a change.
@@ -105,8 +111,9 @@ func (l *lowered) lowerRuntime() {
 	}
 	edits, edit := l.runtime.Edit()
 	spec, makeSpecs := l.runtime.Spec()
+	l.pointAtConfig(edit+makeSpecs != "")
 	commands := ""
-	if l.preparesHost() {
+	if l.preparesHost() && l.Image.Immutable == nil {
 		commands = l.runtime.EnableCRI()
 	}
 	if edit+makeSpecs != "" {
@@ -116,7 +123,7 @@ func (l *lowered) lowerRuntime() {
 	isAsked := func(e *setting.Entry) bool { return e.Rank != setting.Baseline }
 	// kubeadm finds another runtime by its socket, which no input has to name.
 	mayHaveOther := l.preparesUnasked && !l.work.Restart && len(l.Set.Pending(unit.Rlimits)) == 0 && !slices.ContainsFunc(l.Set.Pending(containerd.Domain), isAsked)
-	if mayHaveOther && !isLate {
+	if mayHaveOther && !isLate && commands != "" {
 		l.work.OfferToRuntime(commands)
 	} else {
 		l.work.ConfigureRuntime(commands, isLate)
@@ -132,6 +139,8 @@ func (l *lowered) checkRuntime() {
 	l.runtime.CheckConfig(l.kubelet)
 	l.runtime.CheckOwnSpecs()
 	l.checkRestart()
+	l.checkConfigIsRead()
+	l.checkConfigFlag()
 	if l.FirstNew(containerd.Domain) != nil { // otherwise the config is the host's own business
 		l.runtime.CheckGenerated(timeline.After(l.Timeline.Changes(l.Image.RuntimeConfig), l.configured()))
 	}

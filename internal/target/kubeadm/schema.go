@@ -7,9 +7,9 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/atboot"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/certs"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/cloudinit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/containerd"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/envelope"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/layer"
@@ -47,15 +47,17 @@ func Target() target.Target {
 		AtBoot:          atBoot,
 		Starts:          func(c shell.Call) bool { return c.Program() == name || usesCluster(c) },
 		Title:           name,
-		Formats:         cloudinit.Formats,
-		Support:         map[node.Mode]target.Support{node.Self: target.Linux.With(target.Honoured, "cluster", "ports", name)},
+		Formats:         envelope.Formats,
+		Support:         map[node.Mode]target.Support{node.Self: envelope.Support.With(target.Honoured, "cluster", "ports", name)},
+		JoinInputs:      joinInputs,
+		SetUpAt:         setUpAt,
 		Outputs:         outputs(),
 		OS:              hostos.AnyLinux(),
 		Layout:          layout(),
 		KubeletDefaults: kubeletDefaults,
 		Selectors:       []pipeline.Selector{pipeline.OneOf([]string{name, "role"}, roleInit, roleControlPlane, roleWorker).OrNull()},
 		New: func(n *node.Node) target.Builder {
-			return &builder{Node: n, envelope: cloudinit.New(n, cloudinit.Platform{}), runtime: &containerd.Settings{Node: n}}
+			return &builder{Node: n, envelope: envelope.For(n), runtime: &containerd.Settings{Node: n}}
 		},
 	}
 }
@@ -84,9 +86,7 @@ func outputs() []schema.Attr {
 	return []schema.Attr{
 		schema.Result("kubeadm_config", text, "On `kubeadm`: the file for `kubeadm --config`.").Secret(),
 		schema.Result("kubeadm_files", schema.MapOf(text), "On `kubeadm`, for a tool that only writes files: every file by absolute path. Write them on a new host, then run `bash /var/lib/nodeconfig/bootstrap.sh`.").Secret(),
-		target.HostScript, joinOutput(),
-		schema.Result("listening_ports", schema.ListOf(schema.Object(map[string]schema.Type{"port": schema.Number, "protocol": text, "purpose": text, "loopback": schema.Bool})),
-			"On `kubeadm`: the ports that the node listens on, for firewalls and health checks. `loopback` marks those that no other host reaches."),
+		target.HostScript, target.ListeningPorts,
 	}
 }
 

@@ -73,7 +73,7 @@ func (b *builder) checkTokens() {
 // names some (apis/bootstraptoken/v1/defaults.go).
 func (b *builder) checkTokenFields(field func(name string) value.Cursor) {
 	if expires := field("expires"); expires.IsKnown() {
-		b.Problems.Add(problem.KubeadmRole, expires.At(), "kubeadm gives every token a ttl, and refuses expires beside it. Set ttl instead.")
+		b.Problems.Add(problem.KubeadmRole, expires.At(), "kubeadm gives every token a ttl, and refuses expires together with it. Set ttl instead.")
 	}
 	b.checkTokenUsages(field("usages"))
 	groups := field("groups")

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/distribution/reference"
-
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
@@ -34,7 +34,7 @@ var valueRules = map[string]valueRule{
 	"certificatesDir":       absolutePath,
 	"controlPlaneEndpoint":  (*builder).checkEndpoint,
 	"dataDir":               absolutePath,
-	"dnsDomain":             emptyOr(isName, dnsName),
+	"dnsDomain":             emptyOr(node.IsDNSName, dnsName),
 	"encryptionAlgorithm":   (*builder).checkAlgorithm,
 	"dryRun":                (*builder).checkDryRun,
 	"extraVolumes":          (*builder).checkVolumes,
@@ -173,7 +173,7 @@ func (b *builder) checkPlace(e *setting.Entry) {
 func isLeftOut(e *setting.Entry) bool { return e.Value.Text == "" && e.Rank == setting.Existing }
 
 func (b *builder) checkNodeName(e *setting.Entry) {
-	if !isLeftOut(e) && !isName(strings.ToLower(e.Value.Text)) {
+	if !isLeftOut(e) && !node.IsDNSName(strings.ToLower(e.Value.Text)) {
 		b.refuse(e, dnsName)
 	}
 }
@@ -200,7 +200,7 @@ func (b *builder) checkSANs(e *setting.Entry) {
 		if e.Leaf() == "certSANs" { // only the API server's (LowercaseSANs, util/config/common.go)
 			san = strings.ToLower(san)
 		}
-		if !kubelet.IsIP(san) && !isName(strings.TrimPrefix(san, "*.")) {
+		if !kubelet.IsIP(san) && !node.IsDNSName(strings.TrimPrefix(san, "*.")) {
 			e.Report(b.Problems, problem.ValueInvalid, "%q is not an address or a DNS name in lower case.", problem.Clip(san))
 		}
 	}

@@ -1,12 +1,14 @@
 package windows
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/blob"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/powershell"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/shell"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
@@ -16,12 +18,21 @@ import (
 )
 
 const (
-	writeFile  = "Write-NodeConfigFile"
-	runScript  = "Invoke-NodeConfigScript"
-	runGuarded = "Invoke-NodeConfigGuardedScript"
+	writeFile        = "Write-NodeConfigFile"
+	writePrivateFile = "Write-NodeConfigPrivateFile"
+	runScript        = "Invoke-NodeConfigScript"
+	runGuarded       = "Invoke-NodeConfigGuardedScript"
 
 	writeFileFunction = `function ` + writeFile + `($Path, $Base64) {
   [IO.File]::WriteAllBytes((New-Item -ItemType File -Force -Path $Path -ErrorAction Stop).FullName, [Convert]::FromBase64String($Base64))
+}
+`
+	// A new file has its folder's rights, by which most users may read it. The two ids are SYSTEM and Administrators in every language.
+	writePrivateFileFunction = `function ` + writePrivateFile + `($Path, $Base64) {
+  $nodeconfigFile = (New-Item -ItemType File -Force -Path $Path -ErrorAction Stop).FullName
+  $null = icacls $nodeconfigFile /inheritance:r /grant:r '*S-1-5-18:F' '*S-1-5-32-544:F'
+  if ($LASTEXITCODE) { throw "nodeconfig: cannot make $Path private" }
+  [IO.File]::WriteAllBytes($nodeconfigFile, [Convert]::FromBase64String($Base64))
 }
 `
 	// A script runs from a file so that its exit ends only itself. The BOM makes PowerShell 5.1 read it as UTF-8.
@@ -45,6 +56,9 @@ const (
 }
 `
 )
+
+// fileModes has the mode that each function for writing a file stands for.
+var fileModes = map[string]string{writeFile: hostos.Public, writePrivateFile: hostos.Private}
 
 // lowered is the node as parameters of the bootstrap call, and the commands on each side of it.
 type lowered struct {
@@ -94,14 +108,23 @@ func (l *lowered) newParameters() [][2]string {
 	return append(list, [2]string{kubeletArgs, quoted})
 }
 
+func (b *builder) writeFiles() string {
+	var public, private string
+	for _, e := range b.Set.Pending(node.Files) {
+		file := node.FileOf(e)
+		arguments := " " + powershell.Quote(file.Path) + " '" + blob.Base64(file.Content) + "'\n"
+		if file.Mode == hostos.Private {
+			private = cmp.Or(private, writePrivateFileFunction) + writePrivateFile + arguments
+		} else {
+			public = cmp.Or(public, writeFileFunction) + writeFile + arguments
+		}
+	}
+	return public + private
+}
+
 func (b *builder) steps() (before, after string) {
 	var first, last strings.Builder
-	for i, e := range b.Set.Pending(node.Files) {
-		if i == 0 {
-			first.WriteString(writeFileFunction)
-		}
-		first.WriteString(writeFile + " " + powershell.Quote(e.Leaf()) + " '" + blob.Base64(node.FileOf(e).Content) + "'\n")
-	}
+	first.WriteString(b.writeFiles())
 	scripts, _ := b.PendingScripts()
 	if len(scripts) > 0 {
 		first.WriteString(runScriptFunction)

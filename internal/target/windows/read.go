@@ -99,9 +99,9 @@ func (b *builder) ReadExisting(text string, at *problem.Path) {
 			b.readCall()
 		case slices.Contains(endsScript, strings.ToLower(first)) && !c.Nested && c.Words[0].Bare && b.exit == nil:
 			b.end, b.exit = c.Start, where
-		case first == writeFile && len(c.Words) == 3:
+		case fileModes[first] != "" && len(c.Words) == 3:
 			content, _ := blob.FromBase64(c.Words[2].Text())
-			b.Timeline.AddWrite(timeline.Write{File: hostos.File{Path: c.Words[1].Text(), Content: content}, In: at, Line: c.Line})
+			b.Timeline.AddWrite(timeline.Write{File: hostos.File{Path: c.Words[1].Text(), Content: content, Mode: fileModes[first]}, In: at, Line: c.Line})
 		case runsOwnScript(c):
 			s := node.Script{Name: c.Words[1].Text(), Phase: timeline.Phase(c.Words[2].Text()), Content: c.Words[3].Text()}
 			if first == runGuarded {

@@ -152,7 +152,7 @@ type builder struct {
 
 func (b *builder) ReadInputs() {
 	b.ReadFiles()
-	b.ReadScripts(func(c value.Cursor, _ timeline.Phase) string {
+	b.ReadScripts(func(c value.Cursor, phase timeline.Phase) string {
 		commands, err := powershell.Parse(c.Text, 1)
 		if err != nil {
 			b.Problems.Add(problem.ScriptInvalid, c.Path.Line(err.Line), "%s.", err.Message)
@@ -164,6 +164,9 @@ func (b *builder) ReadInputs() {
 			b.Problems.Add(problem.ValueInvalid, c.At(), "On Windows a script is plain PowerShell, without a #! line or <powershell> tags.")
 		}
 		for _, command := range commands {
+			if phase == timeline.BeforeKubelet && strings.EqualFold(command.Words[0].Text(), "Restart-Computer") {
+				b.Problems.Add(problem.Doubt{Code: problem.HostTrap}, c.Path.Line(command.Line), "Windows runs user data once, so after this restart nothing would start the kubelet. Do what needs the restart in the image.")
+			}
 			if isBootstrap(command) {
 				b.Problems.Add(problem.ExistingBootstrap, c.Path.Line(command.Line), "The node must get one bootstrap call, and a script block may not make it. Give the script as existing_user_data.")
 			}

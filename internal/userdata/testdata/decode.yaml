@@ -178,3 +178,58 @@
     /etc/eks/bootstrap.sh prod
   settings: {cluster: {name: prod}}
   unconverted: ["sed, which changes /etc/chrony.conf", "sed, which changes /etc/a", "yq, which changes /etc/b.yaml"]
+- name: a call of k3s's installer
+  target: k3s
+  data: |
+    #!/bin/sh
+    curl -sfL https://get.k3s.io | K3S_URL=https://cp.test:6443 K3S_TOKEN=hunter2 sh -s - --node-label a=b --kubelet-arg=max-pods=50
+  settings:
+    cluster: {endpoint: "https://cp.test:6443"}
+    kubelet: {max_pods: 50}
+    labels: {a: b}
+  unconverted: [k3s.role, k3s.token, the command curl, the command sh]
+- name: RKE2's config
+  target: rke2
+  data: |
+    #cloud-config
+    write_files:
+      - path: /etc/rancher/rke2/config.yaml
+        content: |
+          token: hunter2
+          node-taint: ["gpu=yes:NoSchedule"]
+          service-cidr: 10.9.0.0/16
+    runcmd: [systemctl enable --now rke2-server]
+  settings:
+    cluster: {service_cidr: 10.9.0.0/16}
+    taint: [{key: gpu, value: "yes", effect: NoSchedule}]
+  unconverted: [rke2.role, config.yaml, rke2.token, the command systemctl]
+- name: a Talos patch
+  target: talos
+  data: |
+    machine:
+      token: hunter2
+      kubelet:
+        extraArgs: {max-pods: 50}
+      nodeLabels: {a: yes}
+      sysctls: {vm.swappiness: 1}
+    ---
+    apiVersion: v1alpha1
+    kind: HostnameConfig
+    auto: stable
+  settings:
+    kubelet: {max_pods: 50}
+    labels: {a: "yes"}
+    sysctls: {vm.swappiness: "1"}
+  unconverted: [machine.token, HostnameConfig]
+- name: an Ignition config
+  target: kubeadm
+  data: |
+    {
+      "ignition": {"version": "3.4.0"},
+      "passwd": {"users": [{"name": "core", "passwordHash": "hunter2"}]},
+      "storage": {"files": [{"path": "/etc/default/kubelet", "contents": {"source": "data:,KUBELET_EXTRA_ARGS=--max-pods=50"}}]},
+      "systemd": {"units": [{"name": "a.service", "enabled": true, "contents": "[Service]\nExecStart=/opt/bin/kubeadm init\n[Install]\nWantedBy=multi-user.target"}]}
+    }
+  settings:
+    kubelet: {max_pods: 50}
+  unconverted: [/etc/default/kubelet, a.service, users and groups, kubeadm.role, the command kubeadm]

@@ -22,3 +22,8 @@
 "so Linux could not run it": a script block runs the file
 "This folder has the packages of": it compares two inputs
 "is not a URL such as https://mirror": existing data has no such setting
+"YAML turns this into the number": the provider writes the number in quotes
+"open the kubelet's read-only port": the provider has closed it
+"always adds /v2 to an endpoint": registries.yaml has no override_path
+"Every user on the node could read the token": the modes of existing files are not judged
+each IP family of cluster.pod_cidr: An agent gets the ranges from its server, so they are not rendered.

@@ -8,7 +8,7 @@ proxy.https:
   - {targets: &eks [al2023, al2, bottlerocket, windows], config: {bootstrapped_by: karpenter, route: true, cluster: null, proxy: {https: "http://u:SECRET@p.test"}}}
   - {targets: *eks, config: {bootstrapped_by: module, route: true, cluster: null, proxy: {https: "http://u:SECRET@p.test"}}}
 file.content:
-  - {targets: &linux [al2023, al2, kubeadm], config: {file: [{path: /etc/secret, content: SECRET}]}}
+  - {targets: &linux [al2023, al2, kubeadm, k3s], config: {file: [{path: /etc/secret, content: SECRET}]}}
   - {targets: *linux, config: {file: [{path: /etc/containerd/config.toml, content: &toml "version = 2\n[plugins.'io.containerd.grpc.v1.cri'.registry.configs.'a.test'.auth]\npassword = \"SECRET\"\n"}]}}
   - {targets: *linux, config: {file: [{path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://b.test'.header]\nauthorization = \"SECRET\"\n"}]}}
   - {targets: *linux, config: {file: [{path: /etc/systemd/system/containerd.service.d/p.conf, content: "[Service]\nEnvironment=\"HTTPS_PROXY=http://u:SECRET@p.test\"\n"}], proxy: {https: p.test}}}
@@ -41,6 +41,9 @@ settings:
   - config: {settings: {proxy: {https: "http://u:SECRET@p.test"}, runtime: {registry_auth: [{registry: a.test, username: u, password: [SECRET]}]}}}
   - config: {settings: SECRET}
 existing_user_data:
+  - {targets: [k3s], config: {existing_user_data: "#!/bin/bash\ncurl -sfL https://get.k3s.io | K3S_AGENT_TOKEN='SECRET' sh -s - server --token 'SECRET'\n"}}
+  - {targets: [rke2], config: {rke2: {token: a}, existing_user_data: "#!/bin/bash\ncat >/etc/rancher/rke2/config.yaml <<'EOF'\ntoken: SECRET\nEOF\n"}}
+  - {targets: [k3s], config: {existing_user_data: "#!/bin/bash\ncat >/etc/rancher/k3s/registries.yaml <<'EOF'\nconfigs:\n  a.test:\n    auth:\n      password: SECRET\nEOF\n"}}
   - config: {existing_user_data: SECRET}
   - {targets: *linux, config: {existing_user_data: "#cloud-config\npassword: SECRET\n"}}
   - {targets: *linux, config: {existing_user_data: "#cloud-config\nwrite_files:\n  - path: /etc/secret\n    content: \"SECRET\"\nruncmd:\n  - login SECRET\n"}}
@@ -67,3 +70,9 @@ existing_user_data:
   - {targets: [bottlerocket], config: {existing_user_data: *credentials}}
   - {targets: [bottlerocket], config: {existing_user_data: "[settings.network]\nhttps-proxy = 'http://u:SECRET@p.test'\n", proxy: {https: p.test}}}
   - {targets: [windows], config: {existing_user_data: "<powershell>\nnet user admin SECRET\n$password = \"SECRET\"\n</powershell>\n"}}
+k3s.token: [{targets: [k3s], config: {k3s: {token: SECRET}}}]
+rke2.token: [{targets: [rke2], config: {rke2: {token: SECRET}}}]
+k3s.extra_config:
+  - {targets: [k3s], config: {k3s: {extra_config: {agent-token: SECRET, datastore-endpoint: SECRET, etcd-s3-secret-key: SECRET, vpn-auth: SECRET, tokne: SECRET}}}}
+rke2.extra_config:
+  - {targets: [rke2], config: {rke2: {extra_config: {etcd-extra-env: [A=SECRET], etcd-s3-access-key: SECRET, kube-apiserver-arg: [oidc-client-secret=SECRET]}}}}

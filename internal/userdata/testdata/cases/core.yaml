@@ -56,8 +56,8 @@ cases:
     config: {kubelet: {system_reserved: {cpu: 200m}, defaults: [{podsPerCore: 1, systemReserved: {cpu: 100m, memory: 1Gi}}, "podsPerCore: 2"]}}
     effective_kubelet_config: ['{"podsPerCore":2,"systemReserved":{"cpu":"200m","memory":"1Gi"}}']
 
-  - {name: role label, config: {labels: {node-role.kubernetes.io/gpu: ""}}, problems: ['label-reserved "node.kubernetes.io/role" = "gpu"']}
-  - {name: reserved label, config: {labels: {k8s.io/pool: a}}, problems: [label-reserved node.kubernetes.io/pool]}
+  - {name: role label, config: {labels: {node-role.kubernetes.io/gpu: ""}}, problems: ['label-reserved "example.com/role" = "gpu"']}
+  - {name: reserved label, config: {labels: {k8s.io/pool: a}}, problems: [label-reserved example.com/pool]}
   - {name: EKS's effect, config: {taint: [{key: a, effect: NO_EXECUTE}]}, rendered: ["--register-with-taints=a:NoExecute"]}
   - {name: repeated taint, config: {taint: [{key: a, effect: NoSchedule}, {key: a, value: b, effect: NO_SCHEDULE}]}, problems: ["taint-repeated taint[1]"]}
   - name: taints from three sources

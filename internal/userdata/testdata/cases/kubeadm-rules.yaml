@@ -55,10 +55,10 @@ cases:
     problems: [overwritten --skip-phases]
   - {name: a dry run, config: {kubeadm: {extra_config: {<<: *init, dryRun: true}}}, problems: [kubeadm-combination dry run]}
 
-  - {name: checks beside all, config: {kubeadm: {extra_config: {<<: *init, nodeRegistration: {ignorePreflightErrors: [All, Swap]}}}}, problems: [kubeadm-combination beside "all"]}
+  - {name: checks beside all, config: {kubeadm: {extra_config: {<<: *init, nodeRegistration: {ignorePreflightErrors: [All, Swap]}}}}, problems: [kubeadm-combination with "all"]}
   - name: checks beside the call's all
     config: {existing_user_data: *callWithAll, kubeadm: {extra_config: {<<: *init, nodeRegistration: {ignorePreflightErrors: [Swap]}}}}
-    problems: [kubeadm-combination beside "all"]
+    problems: [kubeadm-combination with "all"]
   - {name: a moved port beside the call's all, config: {existing_user_data: *callWithAll, ports: {kubelet: 11250}}, kubeadm_config: ["!Port-10250"]}
   - {name: a moved port beside all in capitals, config: {ports: {kubelet: 11250}, kubeadm: {extra_config: {<<: *init, nodeRegistration: {ignorePreflightErrors: [ALL]}}}}, kubeadm_config: ["!Port-10250"]}
   - name: a misspelt check, and old ones

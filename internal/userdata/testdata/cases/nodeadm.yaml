@@ -168,3 +168,13 @@ cases:
   - name: local disks that are bound once before the reboot
     config: {<<: *bottlerocket, bottlerocket: {settings: {boot: {reboot-to-reconcile: true, kernel-parameters: {hugepages: ["16"]}}, bootstrap-commands: {a: {mode: once, commands: [[apiclient, ephemeral-storage, bind]]}}}}}
     problems: [setting-lost always]
+
+  - name: an input wakes an import that needs another image
+    config:
+      runtime: {max_container_log_line_size: 32768}
+      existing_user_data: &dormant |
+        #cloud-config
+        write_files:
+          - {path: /etc/containerd/conf.d/a.toml, content: "version = 3\n[plugins.'io.containerd.cri.v1.images']\nsnapshotter = 'zfs'\n"}
+    problems: [host-trap To accept this]
+  - {name: alone that import is only unread, config: {existing_user_data: *dormant}, problems: [no-effect a.toml]}

@@ -88,6 +88,10 @@ cases:
   - {name: the init node's document is the cluster's, config: {kubelet: {max_pods: 9}, kubeadm: {extra_config: {kind: KubeletConfiguration, podsPerCore: 4}}}, kubeadm_config: [KubeletConfiguration, "podsPerCore: 4", "!maxPods"]}
   - {name: an upgrade finds etcd, config: {ports: {etcd: 12379}, kubeadm: {advertise_address: 192.0.2.10}}, rendered: ['etcd.advertise-client-urls":"https://192.0.2.10:12379"']}
   - {name: and keeps the proxy, config: {proxy: *proxy}, kubeadm_files: [kube-apiserver-nodeconfig-proxy, '"http://proxy.example.com:3128"', .svc, bin/kubeadm]}
+  - {name: a call by its path would publish the proxy's login, config: {proxy: *proxy, kubeadm: null, existing_user_data: "#!/bin/bash\n/usr/bin/kubeadm init\n"}, problems: [secret-exposed kube-system]}
+  - {name: so would sudo with the environment, config: {proxy: *proxy, kubeadm: null, existing_user_data: "#!/bin/bash\nsudo -E kubeadm init\n"}, problems: [secret-exposed kube-system]}
+  - {name: sudo alone passes no proxy on, config: {proxy: *proxy, kubeadm: null, existing_user_data: "#!/bin/bash\nsudo /usr/bin/kubeadm init\n"}}
+  - {name: a plain call has the login hidden, config: {proxy: *proxy, kubeadm: null, existing_user_data: "#!/bin/bash\nkubeadm init\n"}, rendered: ["export PATH=/var/lib/nodeconfig/bin"]}
   - {name: unless a patch gives it, config: {proxy: *proxy, kubeadm: {patches: {kube-apiserver.yaml: {spec: {containers: [{name: kube-apiserver, env: [{name: HTTPS_PROXY, value: a}]}]}}}}}, kubeadm_files: [kube-scheduler-nodeconfig-proxy, "!kube-apiserver-nodeconfig"]}
 
   - name: join has what a worker needs

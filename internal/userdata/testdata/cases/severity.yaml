@@ -99,7 +99,7 @@ cases:
   - name: loading it must not switch forwarding off
     config: {file: [{path: /etc/sysctl.d/60-cis.conf, content: "net.ipv4.ip_forward = 0\n"}]}
     problems: [node-broken ip_forward]
-  - {name: a locked gate is left out on a newer version, config: {kubernetes_version: "1.38", kubelet: {feature_gates: {NodeSwap: true}}}, problems: [version-newer], rendered: ["!NodeSwap"]}
+  - {name: a locked gate is left out on a newer version, config: {kubernetes_version: "1.39", kubelet: {feature_gates: {DRADeviceTaints: true}}}, problems: [version-newer], rendered: ["!DRADeviceTaints"]}
 
   # Only a script that can matter lifts a check.
   - {name: an echo runs no phase, config: {<<: *init, kubeadm: *noTaintPhase, taint: *taint, script: *hello}, problems: [setting-lost mark-control-plane]}
@@ -210,12 +210,12 @@ cases:
     problems: [mirror-unused FastImagePull]
 
   # A newer Kubernetes may have a value that the tables lack, as it may have a name.
-  - {name: a new resource, config: {kubernetes_version: "1.38", kubelet: {kube_reserved: {hugepages-2Mi: 512Mi}}}, problems: [version-newer, kubelet-unchecked hugepages-2Mi], rendered: [hugepages-2Mi]}
-  - {name: its quantity is still judged, config: {kubernetes_version: "1.38", kubelet: {kube_reserved: {hugepages-2Mi: 512MB}}}, problems: [version-newer, kubelet-unchecked hugepages-2Mi, kubelet-value not a quantity]}
-  - {name: a new choice, config: {kubernetes_version: "1.38", kubelet: {topology_manager_policy: balanced}}, problems: [version-newer, kubelet-unchecked up to Kubernetes], rendered: [balanced]}
+  - {name: a new resource, config: {kubernetes_version: "1.39", kubelet: {kube_reserved: {swap: 512Mi}}}, problems: [version-newer, kubelet-unchecked swap], rendered: ["swap:"]}
+  - {name: its quantity is still judged, config: {kubernetes_version: "1.39", kubelet: {kube_reserved: {swap: 512MB}}}, problems: [version-newer, kubelet-unchecked swap, kubelet-value not a quantity]}
+  - {name: a new choice, config: {kubernetes_version: "1.39", kubelet: {topology_manager_policy: balanced}}, problems: [version-newer, kubelet-unchecked up to Kubernetes], rendered: [balanced]}
   - name: near misses are no news
-    config: {kubernetes_version: "1.38", kubelet: {cpu_manager_policy: Static, extra_config: {maxPod: 1}, feature_gates: {NodeSwop: true}, flags: [--max-podz=1]}}
+    config: {kubernetes_version: "1.39", kubelet: {cpu_manager_policy: Static, extra_config: {maxPod: 1}, feature_gates: {NodeSwop: true}, flags: [--max-podz=1]}}
     problems: [version-newer, kubelet-value "static", kubelet-field-unknown "maxPods", kubelet-gate "NodeSwap", kubelet-flag-unknown "max-pods"]
   - name: kubeadm's keys and choices
-    config: {<<: *init, kubernetes_version: 1.38.0, kubeadm: {role: init, extra_config: [{kind: KubeProxyConfiguration, mode: ebpf}, {kind: ClusterConfiguration, somethingNew: a, clusterNam: a}]}}
+    config: {<<: *init, kubernetes_version: 1.39.0, kubeadm: {role: init, extra_config: [{kind: KubeProxyConfiguration, mode: ebpf}, {kind: ClusterConfiguration, somethingNew: a, clusterNam: a}]}}
     problems: [version-newer, key-unchecked "ebpf", key-unchecked somethingNew, key-unknown "clusterName"]

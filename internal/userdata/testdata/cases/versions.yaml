@@ -18,14 +18,14 @@ cases:
   - {name: which 1.36 has, config: {kubernetes_version: "1.36", kubelet: {flags: [--containerd=/run/a.sock]}}}
   - {name: a gate that Bottlerocket no longer has, config: {target: bottlerocket, kubelet: {feature_gates: {SidecarContainers: true}}}}
 
-  - {name: past the newest, config: {kubernetes_version: "1.38"}, problems: [version-newer]}
+  - {name: past the newest, config: {kubernetes_version: "1.39"}, problems: [version-newer]}
   - {name: a gate that was removed stays removed, config: {kubernetes_version: "1.40", kubelet: {feature_gates: {SidecarContainers: true}}}, problems: [version-newer, kubelet-gate is gone]}
-  - {name: so does a flag, config: {kubernetes_version: "1.38", kubelet: {flags: [--containerd=/run/a.sock]}}, problems: [version-newer, kubelet-flag-unknown removed]}
+  - {name: so does a flag, config: {kubernetes_version: "1.39", kubelet: {flags: [--containerd=/run/a.sock]}}, problems: [version-newer, kubelet-flag-unknown removed]}
   - name: a dependency may be on by then
-    config: {kubernetes_version: "1.38", kubelet: {feature_gates: {WorkloadWithJob: true}}}
+    config: {kubernetes_version: "1.39", kubelet: {feature_gates: {WorkloadWithJob: true}}}
     problems: [version-newer, kubelet-unchecked GenericWorkload = true]
   - name: a gate of a newer kubeadm
-    config: {<<: *kubeadm, kubernetes_version: 1.38.0, kubeadm: {role: init, extra_config: {kind: ClusterConfiguration, featureGates: {Future: true, EtcdLearnerMode: true}}}}
+    config: {<<: *kubeadm, kubernetes_version: 1.39.0, kubeadm: {role: init, extra_config: {kind: ClusterConfiguration, featureGates: {Future: true, EtcdLearnerMode: true}}}}
     problems: [version-newer, key-unchecked Future, key-version was removed after kubeadm 1.32]
 
   - name: a gate that others need
@@ -92,3 +92,33 @@ cases:
   - {name: an event rate of zero before 1.37, config: {kubernetes_version: "1.36", kubelet: {flags: [--event-qps=0]}}, problems: [kubelet-zero set 10000]}
   - {name: an event rate of zero from 1.37, config: {kubelet: {event_record_qps: 0}}}
   - {name: an API rate of zero, config: {kubelet: {kube_api_qps: 0, registry_pull_qps: 0}}, problems: [setting-lost kube_api_qps = 0 means 5]}
+
+  - {name: a gate that 1.38 removed, config: {kubernetes_version: "1.38", kubelet: {feature_gates: {NodeSwap: true}}}, problems: [kubelet-gate NodeSwap]}
+  - {name: a key algorithm, config: {<<: &v38 {target: kubeadm, kubernetes_version: 1.38.0, bootstrapped_by: self, kubeadm: {role: init}}, kubelet: {client_certificate_key_algorithm: RSA-3072}}, rendered: [RSA-3072]}
+  - {name: before 1.38, config: {kubelet: {server_certificate_key_algorithm: RSA-3072}}, problems: [kubelet-field-version]}
+  - {name: client_certificate_key_algorithm, config: {<<: *v38, kubelet: {client_certificate_key_algorithm: RSA}}, problems: [kubelet-value ECDSA-P256]}
+  - {name: server_certificate_key_algorithm, config: {<<: *v38, kubelet: {server_certificate_key_algorithm: RSA}}, problems: [kubelet-value ECDSA-P256]}
+  - {name: an EKS node has no client key, config: {kubernetes_version: "1.38", kubelet: {client_certificate_key_algorithm: RSA-3072}}, problems: [setting-lost rotate_certificates]}
+  - {name: k3s brings its serving key, config: {<<: *v38, target: k3s, kubeadm: null, k3s: {role: init}, kubelet: {server_certificate_key_algorithm: RSA-3072}}, problems: [setting-lost serving-kubelet.crt]}
+  - {name: ML-DSA over TLS 1.2, config: {<<: *v38, kubelet: {server_certificate_key_algorithm: ML-DSA-65}}, problems: [kubelet-combination VersionTLS13]}
+  - {name: ML-DSA for a key that the kubelet signs, config: {<<: *v38, kubelet: {server_certificate_key_algorithm: ML-DSA-65, tls_min_version: VersionTLS13}}}
+  - {name: ML-DSA for one that the cluster signs, config: {<<: *v38, kubelet: {client_certificate_key_algorithm: ML-DSA-65}}, problems: [kubelet-trap CertificateSigningRequestMLDSA]}
+  - {name: hard memory protection without its gate, config: {<<: *v38, kubelet: {memory_reservation_policy: Hard}}, problems: [kubelet-gate-needed NodeMemoryReservationPolicy]}
+  - {name: with its gate, config: {<<: *v38, kubelet: {memory_reservation_policy: Hard, feature_gates: {NodeMemoryReservationPolicy: true}}}}
+  - {name: swap by the pod's limit without its gate, config: {<<: *v38, kubelet: {memory_swap: {swap_behavior: WorkloadControlledSwap}}}, problems: [kubelet-gate-needed WorkloadControlledSwap]}
+  - {name: that swap stays on, config: {<<: *v38, kubelet: {memory_swap: {swap_behavior: WorkloadControlledSwap}, feature_gates: {WorkloadControlledSwap: true}}}, rendered: ["!swapoff"]}
+  - {name: huge pages before 1.38, config: {kubelet: {system_reserved: &pages {hugepages-2Mi: 64Mi}}}, problems: [kubelet-value can be reserved]}
+  - {name: huge pages that the host lacks, config: {<<: *v38, sysctls: {vm.nr_hugepages: 31}, kubelet: {system_reserved: *pages}}, problems: [kubelet-trap vm.nr_hugepages]}
+  - {name: huge pages that it has, config: {<<: *v38, sysctls: {vm.nr_hugepages: 32}, kubelet: {system_reserved: *pages}}, rendered: [hugepages-2Mi]}
+  - {name: half a huge page, config: {<<: *v38, kubelet: {system_reserved: {hugepages-2Mi: 3Mi, hugepages-big: 1Gi}}}, problems: [kubelet-value whole number of pages, kubelet-value page size]}
+  - name: huge pages under the static policy
+    config: {<<: *v38, sysctls: {vm.nr_hugepages: 32}, kubelet: {system_reserved: *pages, memory_manager_policy: Static, reserved_memory: [{numa_node: 0, limits: {memory: 100Mi, hugepages-2Mi: 64Mi}}]}}
+  - name: that are on no NUMA node
+    config: {<<: *v38, sysctls: {vm.nr_hugepages: 32}, kubelet: {system_reserved: *pages, memory_manager_policy: Static, reserved_memory: [{numa_node: 0, limits: {memory: 100Mi}}]}}
+    problems: [kubelet-combination exactly 64Mi]
+  - name: NUMA weights
+    config: {<<: *v38, kubelet: {<<: &numa {topology_manager_policy: restricted, feature_gates: {TopologyManagerPolicyAlphaOptions: true}}, topology_manager_policy_options: {numa-allocation-strategy: most-allocated, numa-score-weights: "cpu=3, nvidia.com/gpu=6,"}}}
+  - name: wrong NUMA weights
+    config: {<<: *v38, kubelet: {<<: *numa, topology_manager_policy_options: {numa-allocation-strategy: packed, numa-score-weights: "gpu=1,cpu=1,cpu=2,memory=101"}}}
+    problems: [kubelet-value most-allocated, kubelet-value extended resource, kubelet-value twice, kubelet-value from 0 to 100]
+  - {name: NUMA weights without a strategy, config: {<<: *v38, kubelet: {<<: *numa, topology_manager_policy_options: {numa-score-weights: cpu=3}}}, problems: [setting-lost numa-allocation-strategy]}

@@ -24,6 +24,8 @@ cases:
     config: {cluster: *cluster, sysctls: {vm.swappiness: 1}, gzip: true, runtime: {snapshotter: a}, kubelet: {cpu_cfs_quota: false, shutdown_grace_period: 1m, eviction_hard: {nodefs.inodesFree: 5%}}}
     problems: [unsupported sysctls, unsupported gzip, unsupported snapshotter, unsupported cpu_cfs_quota, unsupported only as flags, kubelet-value inodesFree]
   - {name: a Linux path, config: {cluster: *cluster, file: [{path: /etc/a, content: a}]}, problems: [value-unusable Windows path]}
+  - {name: a restart before the kubelet, config: {cluster: *cluster, script: [{content: "if ($a) { restart-computer -Force }"}]}, problems: [host-trap runs user data once]}
+  - {name: a restart after it, config: {cluster: *cluster, script: [{content: Restart-Computer, phase: after_kubelet}]}}
   - {name: a bash script, config: {cluster: *cluster, script: [{content: "#!/bin/bash\n"}]}, problems: [value-invalid PowerShell]}
   - {name: a backslash in a flag, config: {cluster: *cluster, kubelet: {flags: ['--root-dir=D:\kubelet']}}, rendered: ['D:\kubelet']}
 

@@ -11,10 +11,10 @@ for t in $old $unwanted; do
 done
 # A Node that this kubelet has made had its taints, even if an agent has removed one since.
 made=$(k get "$node" -ojsonpath='{.metadata.creationTimestamp}')
-[ "$mode" != boot ] || [ "$(date -d "$made" +%s)" -lt "$(stat -c %Y /etc/kubernetes/kubelet.conf)" ] || lacking=()
+[ "$mode" != boot ] || [ "$(date -d "$made" +%s)" -lt "$(stat -c %Y "$own")" ] || lacking=()
 todo=("${lacking[@]}" "${stale[@]}")
-if [ ${#todo[@]} != 0 ] && [[ $mode = check || -e /etc/kubernetes/admin.conf ]]; then
-  as='admin' change taint --overwrite node "${node#*/}" "${todo[@]}"
+if [ ${#todo[@]} != 0 ] && [[ $mode = check || -e $admin ]]; then
+  as=$admin change taint --overwrite node "${node#*/}" "${todo[@]}"
   todo=() owned=$taints
 fi
 [ "$old" = "$owned" ] || change annotate --overwrite "$node" nodeconfig/taints="$owned"

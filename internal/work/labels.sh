@@ -1,4 +1,4 @@
-k() { kubectl --kubeconfig="/etc/kubernetes/${as:-kubelet}.conf" --cache-dir=/run/kubectl --request-timeout=20s "$@"; }
+k() { kubectl --kubeconfig="${as:-$own}" --cache-dir=/run/kubectl --request-timeout=20s "$@"; }
 change() { if [ "$mode" = check ]; then echo "the Node needs: kubectl $*"; else k "$@"; fi; }
 noted() { k get "$node" -ojsonpath="{.metadata.annotations.nodeconfig/$1}"; }
 command -v kubectl >/dev/null || { echo "without kubectl the Node cannot be checked" && [ "$mode" = boot ]; exit; }
