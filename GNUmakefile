@@ -1,4 +1,4 @@
-VERSION := 0.2.0
+VERSION := 0.3.0
 # The release's settings, so that every build shares one cache.
 export CGO_ENABLED := 0
 export GOFLAGS := -trimpath $(GOFLAGS)
@@ -27,7 +27,7 @@ test: tools lint check-generated ## Run everything but the long runs below
 # and PODMAN=1 tenants under real podman on an emulated host. RUN picks tests by name.
 boot: ## Boot real nodes from the provider's output, as root
 	@[ "$$(id -u)" = 0 ] || { echo 'make boot needs root, to make disk images, cgroups and containers.' >&2; exit 1; }
-	@tools/install.sh tofu helper-provider kubernetes-1.33 kubernetes-1.34 boot-host boot-node boot-etcd boot-packages $(if $(QEMU)$(PODMAN),boot-qemu) $(if $(PODMAN),boot-podman)
+	@tools/install.sh tofu helper-provider k3s ignition kubernetes-1.33 kubernetes-1.34 boot-host boot-node boot-etcd boot-packages $(if $(QEMU)$(PODMAN),boot-qemu) $(if $(PODMAN),boot-podman)
 	NODECONFIG_BOOT=1 NODECONFIG_BOOT_QEMU=$(QEMU) NODECONFIG_BOOT_SECOND_PLANE=$(SECOND_PLANE) NODECONFIG_BOOT_LONG=$(LONG) NODECONFIG_BOOT_PODMAN=$(PODMAN) \
 	  go test ./internal/e2e/boot -count=1 -timeout 180m -v -run '$(value RUN)'
 
@@ -39,17 +39,21 @@ lint:
 	go build ./...
 	go vet ./...
 	.tools/lint/bin/golangci-lint run --timeout 30m
-	cd internal/e2e/karpenter && GOTOOLCHAIN=auto "$(CURDIR)/tools/quick.sh" "$(CURDIR)/.tools/lint/bin/golangci-lint" run --timeout 30m
+	for module in karpenter k3s; do \
+	  (cd internal/e2e/$$module && GOTOOLCHAIN=auto "$(CURDIR)/tools/quick.sh" "$(CURDIR)/.tools/lint/bin/golangci-lint" run --timeout 30m) || exit; \
+	done
 	git ls-files -z | xargs -0 grep -lE -m1 '^#!/(usr/)?bin/(env )?(ba)?sh$$' | grep -vE '\.(go|md|tmpl|yaml|txt)$$' | xargs .tools/lint/bin/shellcheck
 	.tools/terraform/bin/terraform fmt -check -recursive examples
 
+genfields = tools/later-go.sh go run -modfile=internal/kubelet/genfields/kubelet.mod ./internal/kubelet/genfields
+
 generate: ## Rewrite the kubelet's field table and the docs
-	go generate ./...
+	$(genfields) internal/kubelet/tables/fields.tsv internal/kubelet/names.go
 	@tools/docs.sh $(VERSION) docs
 
 check-generated:
 	@cp internal/kubelet/tables/fields.tsv .tools/fields.tsv
-	go run ./internal/kubelet/genfields .tools/fields.tsv .tools/names.txt
+	$(genfields) .tools/fields.tsv .tools/names.txt
 	@tools/docs.sh $(VERSION) .tools/docs
 	diff internal/kubelet/tables/fields.tsv .tools/fields.tsv && diff internal/kubelet/names.go .tools/names.txt && diff -r docs .tools/docs || { echo 'Run make generate.'; exit 1; }
 
@@ -58,7 +62,7 @@ record = rm -rf .tools/record && install -d -m 777 .tools/record && \
   NODECONFIG_BUILT=1 NODECONFIG_RECORD=.tools/record go test -p 1 -count=1 -timeout 120m $(1); \
   status=$$?; cp -R .tools/record/. . && exit $$status
 
-follow: ## Take the tables and recorded verdicts from the real programs, with a new RELEASE such as 1.38.0
+follow: ## Take the tables and recorded verdicts from the real programs, with a new RELEASE such as 1.39.0
 	$(if $(RELEASE),tools/follow.sh $(RELEASE))
 	@tools/install.sh --all
 	$(call record,./internal/e2e/measure)
@@ -79,9 +83,11 @@ conformance: ## Compare the provider with every real containerd, kubeadm and kub
 	NODECONFIG_BUILT=1 go test -p 1 -count=1 -timeout 60m ./internal/e2e/measure ./internal/e2e -run 'Measured|OfEveryVersion|Upgrade'
 	status=0; \
 	$(call compare,./internal/e2e/conformance/reading,2000); \
-	$(call compare,./internal/e2e/conformance/runtime,2000); \
+	$(call compare,./internal/e2e/conformance/runtime -skip Talos,2000); \
+	$(call compare,-p 1 ./internal/e2e/conformance ./internal/e2e/conformance/runtime -run Talos,1000); \
 	$(call compare,./internal/e2e/conformance/kubeadm,1000); \
-	$(call compare,./internal/e2e/conformance,10000); \
+	$(call compare,./internal/e2e/conformance -run Rancher,2000); \
+	$(call compare,./internal/e2e/conformance -skip 'Rancher|Talos',10000); \
 	exit $$status
 
 bench: ## Time plans beside cloudinit_config, and single nodes

@@ -18,7 +18,7 @@ updates:
         update-types: ["version-update:semver-minor"]
 
   - package-ecosystem: gomod
-    directories: [/tools, /internal/e2e/karpenter]
+    directories: [/tools, /internal/e2e/karpenter, /internal/e2e/k3s]
     schedule:
       interval: weekly
 

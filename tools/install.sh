@@ -28,6 +28,8 @@ declare -A recipes=(
   [aws-provider]="conda terraform-provider-aws=6.46.0"
   [moto]="conda moto=5.1.22 flask flask-cors"
   [aws-cli]="conda awscli=2.36.47"
+  [ignition]="debs ignition"
+  [talosctl]="conda talosctl=1.12.6"
   [debian]="debs ${debian_packages[*]}"
   [containerd-1.7]="gotool github.com/containerd/containerd@v1.7.32 cmd/containerd"
   [containerd-2.2]="gotool github.com/containerd/containerd/v2@v2.2.4 cmd/containerd"
@@ -36,6 +38,7 @@ declare -A recipes=(
   [etcd-3.6]="gotool go.etcd.io/etcd/server/v3@v3.6.15 ."
   [etcd-3.7]="gotool go.etcd.io/etcd/server/v3@v3.7.0 ."
   [karpenter]="module internal/e2e/karpenter $(cat "$root"/internal/e2e/karpenter/* | cksum | tr ' ' -)"
+  [k3s]="module internal/e2e/k3s $(cat "$root"/internal/e2e/k3s/* | cksum | tr ' ' -)"
   [boot-host]="debs mmdebstrap systemd-container libsystemd-shared"
   [boot-node]="node_image ${node_packages[*]}"
   [boot-podman]="node_image ${node_packages[*]} podman podman-compose/bookworm-backports crun netavark aardvark-dns slirp4netns uidmap dbus-user-session"
@@ -46,9 +49,10 @@ declare -A recipes=(
 )
 
 while read -r version source; do
+  name=kubernetes-$(cut -d. -f1,2 <<<"$version")
   case $source in
-  conda) recipes[kubernetes-${version%.*}]="conda kubernetes-server=$version" ;;
-  source) recipes[kubernetes-${version%.*}]="kubernetes $version" ;;
+  conda) recipes[$name]="conda kubernetes-server=$version" ;;
+  source) recipes[$name]="kubernetes $version" ;;
   esac
 done <"$root/internal/e2e/oracle/releases.tsv"
 # The tests that start a cluster use this release.
@@ -91,12 +95,13 @@ module() { GOTOOLCHAIN=auto "$root/tools/quick.sh" go -C "$root/$2" build -build
 # at v0.0.0, so each is replaced by the published one.
 kubernetes() {
   local module=k8s.io/kubernetes@v$2 patch=${2#1.} stamp=k8s.io/component-base/version
+  local go=("$root/tools/later-go.sh" go -C "$1/module")
   mkdir -p "$1/module"
-  go -C "$1/module" mod init tool 2>/dev/null
-  awk '$2 == "=>" && $3 ~ /^\.\/staging/ { print $1 }' "$(go -C "$1/module" list -m -f '{{.GoMod}}' "$module")" |
-    while read -r staged; do go -C "$1/module" mod edit -replace "$staged=$staged@v0.$patch"; done
-  go -C "$1/module" mod edit -require "$module"
-  CGO_ENABLED=0 go -C "$1/module" build -mod=mod -buildvcs=false -o "$1/bin/" \
+  "${go[@]}" mod init tool 2>/dev/null
+  awk '$2 == "=>" && $3 ~ /^\.\/staging/ { print $1 }' "$("${go[@]}" list -m -f '{{.GoMod}}' "$module")" |
+    while read -r staged; do "${go[@]}" mod edit -replace "$staged=$staged@v0.$patch"; done
+  "${go[@]}" mod edit -require "$module"
+  CGO_ENABLED=0 "${go[@]}" build -mod=mod -buildvcs=false -o "$1/bin/" \
     -ldflags "-s -w -X $stamp.gitVersion=v$2 -X $stamp.gitMajor=1 -X $stamp.gitMinor=${patch%%.*}" \
     k8s.io/kubernetes/cmd/{kubelet,kubeadm,kube-apiserver,kube-controller-manager,kube-scheduler}
   rm -rf "$1/module"

@@ -36,7 +36,7 @@ locals {
     existing_user_data = template.user_data
   } }
 
-  # check never fails, so bad user data in one template does not hide the others. It judges the
+  # check never fails, so bad user data in one template does not hide the others. It checks the
   # provider's output, which differs from the template only if that would not work as it is.
   findings = { for name, layer in local.layers : name => concat(provider::nodeconfig::check(layer).findings, [
     for output in try([provider::nodeconfig::userdata(layer).rendered_base64], []) :

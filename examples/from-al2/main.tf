@@ -15,7 +15,7 @@ locals {
   new = { for target in ["al2023", "bottlerocket"] : target => [
     local.old.settings, { target = target, kubernetes_version = "1.33", cluster = var.cluster, strict = true }
   ] }
-  verdicts = { for target, layers in local.new : target => provider::nodeconfig::check(layers) }
+  results = { for target, layers in local.new : target => provider::nodeconfig::check(layers) }
 }
 
 output "settings" {
@@ -27,9 +27,9 @@ output "left_to_do" {
 }
 
 output "refused" {
-  value = { for target, verdict in local.verdicts : target => verdict.findings[*].message }
+  value = { for target, result in local.results : target => result.findings[*].message }
 }
 
 output "user_data" {
-  value = { for target, layers in local.new : target => provider::nodeconfig::userdata(layers).rendered if local.verdicts[target].ok }
+  value = { for target, layers in local.new : target => provider::nodeconfig::userdata(layers).rendered if local.results[target].ok }
 }

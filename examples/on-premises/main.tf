@@ -13,6 +13,7 @@ locals {
     worker-2 = { role = "worker", address = "192.0.2.13", settings = { labels = { "example.com/rack" = "b" } } }
   }
   endpoint = local.nodes["plane-1"].address # or a load balancer's name
+  pod_cidr = "10.244.0.0/16"
 
   common = {
     kubelet = { system_reserved = { memory = "512Mi" } }
@@ -47,7 +48,7 @@ resource "nodeconfig_userdata" "init" {
     name                  = "lab"
     endpoint              = local.endpoint
     certificate_authority = tls_self_signed_cert.ca["kubernetes"].cert_pem
-    pod_cidr              = "10.244.0.0/16"
+    pod_cidr              = local.pod_cidr
   }
 
   ports {

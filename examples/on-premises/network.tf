@@ -1,4 +1,4 @@
-# The smallest network that works, for hosts in one /24: CNI's bridge plugin, and a range of pods for each address.
+# The smallest network that works, for hosts in one /24 and pods in a /16: CNI's bridge plugin, and a range of pods for each address.
 # Every address has its route from the start, so that a new node changes no other.
 locals {
   network = { for name, node in local.nodes : name => { file = [
@@ -12,7 +12,7 @@ locals {
           isDefaultGateway = true
           ipMasq           = true
           hairpinMode      = true
-          ipam             = { type = "host-local", subnet = "10.244.${split(".", node.address)[3]}.0/24" }
+          ipam             = { type = "host-local", subnet = cidrsubnet(local.pod_cidr, 8, split(".", node.address)[3]) }
         }]
       })
     },
@@ -21,7 +21,7 @@ locals {
       content = <<-SH
         own=${node.address}
         for n in $(seq 254); do
-          [ $n = $${own##*.} ] || echo route replace 10.244.$n.0/24 via $${own%.*}.$n
+          [ $n = $${own##*.} ] || echo route replace ${trimsuffix(local.pod_cidr, ".0.0/16")}.$n.0/24 via $${own%.*}.$n
         done | ip -force -batch - || true # an address outside a smaller segment has no route
       SH
     },

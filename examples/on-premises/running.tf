@@ -16,6 +16,11 @@ output "user_data" {
   value     = { for name, held in terraform_data.first_boot : name => held.triggers_replace.user_data }
 }
 
+output "host_scripts" {
+  sensitive = true
+  value     = { for name, node in local.rendered : name => node.host_script }
+}
+
 variable "booted" {
   description = "The nodes whose machines are up."
   type        = set(string)

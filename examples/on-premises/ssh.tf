@@ -16,3 +16,12 @@ locals {
     { path = "/etc/ssh/sshd_config.d/10-node.conf", content = "HostKey /etc/ssh/node_key\nAuthorizedKeysFile .ssh/authorized_keys /etc/ssh/keys/%u\n" },
   ] } }
 }
+
+output "login_key" {
+  sensitive = true
+  value     = tls_private_key.login.private_key_openssh
+}
+
+output "known_hosts" {
+  value = join("", [for name, node in local.nodes : "${node.address} ${tls_private_key.host[name].public_key_openssh}"])
+}

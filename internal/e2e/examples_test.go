@@ -20,6 +20,18 @@ import (
 // There is no module registry here, so these have stand-ins.
 var standIns = map[string]string{"terraform-aws-modules/eks/aws": "eks", "cloudposse/eks-node-group/aws": "node-group"}
 
+// Nor are poseidon/ct and siderolabs/talos to be had, so each of their blocks becomes a module.
+var (
+	foreignProvider  = regexp.MustCompile(`.*"(poseidon/ct|siderolabs/talos)".*`)
+	foreignBlock     = regexp.MustCompile(`(?:data|resource) "(ct_config|talos_\w+)" "\w+" \{(\}?)`)
+	foreignReference = regexp.MustCompile(`(?:data\.)?(ct_config|talos_machine_\w+)\.\w+\.`)
+)
+
+func withoutForeignProviders(text string) string {
+	text = foreignReference.ReplaceAllString(foreignProvider.ReplaceAllString(text, ""), "module.$1.")
+	return foreignBlock.ReplaceAllString(text, "module \"$1\" {\nsource = \""+sandbox.Root()+"/internal/e2e/testdata/modules/$1\"\n$2")
+}
+
 func example(t *testing.T, tool, dir string) (d *cli.Dir, source string) {
 	t.Helper()
 	d = withAWS(t, cli.New(t, tool))
@@ -28,7 +40,7 @@ func example(t *testing.T, tool, dir string) (d *cli.Dir, source string) {
 	}
 	files, _ := filepath.Glob(d.Path + "/*.tf")
 	for _, file := range files {
-		text := testkit.ReadFile(t, file)
+		text := withoutForeignProviders(testkit.ReadFile(t, file))
 		for module, standIn := range standIns {
 			text = regexp.MustCompile(`"`+module+`"\n.*version.*`).ReplaceAllLiteralString(text, `"`+sandbox.Root()+"/internal/e2e/testdata/modules/"+standIn+`"`)
 		}
@@ -100,6 +112,8 @@ func TestFirstStepsGoAsTheDocsSay(t *testing.T) {
 		d.Write("main.tf", codeBlock(t, "README.md", "terraform", "aws_launch_template"))
 		d.Must("init")
 		testkit.Contains(t, d.Must("plan"), "aws_launch_template.gpu will be created")
+		d.Write("main.tf", strings.Replace(codeBlock(t, "README.md", "terraform", "500Mi"), "500Mi", "500MB", 1))
+		testkit.Contains(t, d.Fail("plan"), strings.Join(strings.Fields(codeBlock(t, "README.md", "text", "500MB")), " "))
 		d.Write("main.tf", cli.Header+codeBlock(t, "docs/guides/limits.md", "terraform", "kubeadm"))
 		testkit.Contains(t, d.Must("plan"), "kubelet-value")
 	}
@@ -203,6 +217,8 @@ func TestHeldUserDataStaysStillAndSecret(t *testing.T) {
 		testkit.Contains(t, d.Must("apply", "-auto-approve"), "must be replaced", "!#cloud-config")
 		equal(t, "the init node's user data", d.Output("user_data").Get("plane-1").Text, before.Get("plane-1").Text)
 		testkit.Contains(t, d.Output("user_data").Get("worker-2").Text, "192.0.2.23")
+		testkit.Contains(t, d.Output("host_scripts").Get("plane-1").Text, "1.34.4")
+		testkit.Contains(t, d.Output("known_hosts").Text, "\n192.0.2.23 ssh-ed25519 ")
 		testkit.Contains(t, d.Must("destroy", "-auto-approve"), "!#cloud-config", "!PRIVATE KEY")
 	}
 }

@@ -66,6 +66,29 @@ script:
   evictionHard: {memory.available: 1Gi, nodefs.available: 10%, imagefs.available: 15%}}`, "a: b")
 }
 
+// Windows' icacls cannot run here, so a function takes its place, and notes what the file has by then.
+func TestWindowsRestrictsASecretFileBeforeWritingIt(t *testing.T) {
+	t.Parallel()
+	const files = `file: [{path: "C:\\key", content: "password = hunter2"}, {path: "C:\\plain", content: a}]`
+	rendered := render(t, "tofu", windows, testkit.Cluster, files).Get("rendered").Text
+	withICACLS := func(status string) string {
+		return strings.Replace(rendered, "<powershell>", `<powershell>
+function icacls { Add-Content C:\rights "$((Get-Item $args[0]).Name) $((Get-Item $args[0]).Length) $($args[1..9])"; $global:LASTEXITCODE = `+status+" }", 1)
+	}
+	drive, _ := runPowerShell(t, withICACLS("0"))
+	equal(t, "the rights", testkit.ReadFile(t, drive+"/rights"), "key 0 /inheritance:r /grant:r *S-1-5-18:F *S-1-5-32-544:F\n")
+	equal(t, "the file", testkit.ReadFile(t, drive+"/key"), "password = hunter2")
+
+	drive, cmd := powerShell(t, withICACLS("5"), "Continue")
+	if cmd.Run() == nil {
+		t.Error("the user data goes on without the rights")
+	}
+	equal(t, "the file that is not private", testkit.ReadFile(t, drive+"/key"), "")
+
+	again := render(t, "tofu", windows, testkit.Cluster, files, testkit.Text("existing_user_data", rendered))
+	equal(t, "a second rendering", again.Get("rendered").Text, rendered)
+}
+
 func TestWindowsKeepsOneCall(t *testing.T) {
 	t.Parallel()
 	out := render(t, "tofu", windows, testkit.Text("existing_user_data", `<powershell>

@@ -1,5 +1,5 @@
 # ok is false, and findings has the code label-reserved.
-output "verdict" {
+output "result" {
   value = provider::nodeconfig::check({
     target             = "al2023"
     kubernetes_version = "1.34"

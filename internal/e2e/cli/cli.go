@@ -31,7 +31,7 @@ var WithFunctions = All[1:]
 var Hosts = []string{"registry.terraform.io", "registry.opentofu.org"}
 
 // Version is the one under which the tests install the provider.
-const Version = "0.2.0"
+const Version = "0.3.0"
 
 // Platform is the name of a mirror's folder for this machine.
 const Platform = runtime.GOOS + "_" + runtime.GOARCH

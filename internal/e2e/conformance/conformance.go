@@ -45,25 +45,30 @@ func Unchecked(config value.Value) value.Value {
 	return testkit.Merge(config, value.MapOf(value.Fields{"ignore_checks": value.Strings(codes...)}))
 }
 
-// Reason is why a table lists a problem, or "". Its columns are a code, a pattern for the message, and a reason.
-func Reason(table string, p problem.Problem) string {
+// listed finds a problem's row in a stricter.tsv. reason is empty if it has none.
+func listed(table string, p problem.Problem) (reason string, works bool) {
 	for line := range strings.Lines(table) {
 		if cells := strings.Split(strings.TrimSpace(line), "\t"); cells[0] == p.Code.ID && regexp.MustCompile(cells[1]).MatchString(p.Message()) {
-			return cells[0] + ": " + cells[2]
+			return cells[0] + ": " + cells[2], cells[3] == "works"
 		}
 	}
-	return ""
+	return "", false
 }
 
-// Refused judges a sample that the provider refuses, and that works on the test's node. detail is the reason
-// for the first error if the table lists them all, and otherwise the error that it lacks.
+// Refused judges a sample that the provider refuses, and that the program starts with on the test's node. If the table lists
+// every error, detail is the reason for one that would fail the node, or else for the last. Otherwise it is the error that it lacks.
 func Refused(table string, errors []problem.Problem) (outcome Outcome, detail string) {
 	for _, p := range errors {
-		if Reason(table, p) == "" {
+		switch reason, works := listed(table, p); {
+		case reason == "":
 			return FalseAlarm, p.String()
+		case !works:
+			outcome, detail = FailsLater, reason
+		case outcome != FailsLater:
+			outcome, detail = Stricter, reason
 		}
 	}
-	return Stricter, Reason(table, errors[0])
+	return outcome, detail
 }
 
 // ExistingAlone takes from a configuration the inputs at some paths, so that the node gets only its existing data.

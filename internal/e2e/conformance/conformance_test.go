@@ -34,7 +34,7 @@ var stricterTable string
 func TestConformance(t *testing.T) {
 	first, count := conformance.Samples(180)
 	pools := testkit.YAML(t, poolsText)
-	judgeAll(t, "kubelet", first, count, func(number uint64) *sample { return generate(t, pools, number) })
+	judgeAll(t, "kubelet", first, count, func(number uint64) *sample { return generate(t, pools, number, "al2023", "kubeadm") })
 }
 
 // Each gate that any version has, on and off, alone on the run's newest kubelet. A short run takes the first few.
@@ -58,7 +58,7 @@ func judgeAll(t *testing.T, name string, first, count uint64, sampleOf func(numb
 	var verdicts conformance.Verdicts
 	conformance.InParallel(first, count, func(number uint64) {
 		s := sampleOf(number)
-		if !conformance.Runs(s.minor) {
+		if !conformance.Runs(s.minor) || (s.target == "talos" && s.minor > newestOnTalos) {
 			return
 		}
 		outcome, detail := judge(t, s)
@@ -132,6 +132,8 @@ func ask(t *testing.T, s *sample, outputs value.Fields) oracle.Verdict {
 	switch {
 	case outputs == nil:
 		return oracle.Ask(t, oracle.Start{Minor: s.minor, Config: nodeadm.BaseFor(t, s.minor).JSON(), Flags: strings.Fields(strings.Join(slices.Concat(s.existingFlags, s.flags), " "))})
+	case s.target == "talos":
+		return askTalos(t, s, outputs["rendered"].Text)
 	case s.target == "al2023":
 		return oracle.Ask(t, nodeadm.Read(t, outputs["rendered"].Text).Kubelet(t, s.minor))
 	}
@@ -140,6 +142,9 @@ func ask(t *testing.T, s *sample, outputs value.Fields) oracle.Verdict {
 		t.Fatal(err)
 	}
 	defer os.RemoveAll(root) //nolint:errcheck // the sandbox's folder goes in the end
+	if s.isRancher() {
+		return askRancher(t, s, root, outputs["rendered"].Text)
+	}
 	for name, content := range outputs["kubeadm_files"].Fields {
 		testkit.WriteFile(t, filepath.Join(root, name), content.Text)
 	}
@@ -180,7 +185,7 @@ func compare(t *testing.T, s *sample, v oracle.Verdict, problems []problem.Probl
 		}
 		// The kubelet fills in its own serving certificate, and keeps --seccomp-default apart from the field.
 		isEmptyTLSFile := strings.HasPrefix(path, "tls") && want.Text == "" && want.Kind == value.String
-		isSeccompByFlag := path == "seccompDefault" && slices.Contains(s.existingFlags, "--seccomp-default=true")
+		isSeccompByFlag := path == "seccompDefault" && v.HasSeccompFlag
 		if isEmptyTLSFile || isSeccompByFlag {
 			continue
 		}
@@ -189,7 +194,16 @@ func compare(t *testing.T, s *sample, v oracle.Verdict, problems []problem.Probl
 			if s.target == "al2023" {
 				base = nodeadm.BaseFor(t, s.minor).Get(path)
 			}
+			if s.isRancher() {
+				base = rancherMaps[path]
+			}
+			if s.target == "talos" {
+				base = talosMaps[path].Or(base)
+			}
 			want = testkit.Merge(base, want)
+		}
+		if f == kubelet.AllowedUnsafeSysctls && s.target == "k3s" && s.isTyped[path] && !holds(f, want, got) {
+			want = withServiceLB(want)
 		}
 		if holds(f, want, got) {
 			continue

@@ -29,7 +29,8 @@ func misexplained(s *sample, v oracle.Verdict) string {
 		if f.IsMap() {
 			says = explainedMap(f, settings, got)
 		}
-		if says.Text != userdata.AtBoot && !agrees(f, says, got) {
+		isResolved := f == kubelet.VolumePluginDir && strings.HasSuffix(got.Text, "/"+says.Text) // a relative path, against its config's folder
+		if says.Text != userdata.AtBoot && !isResolved && !agrees(f, says, got) {
 			wrong = append(wrong, fmt.Sprintf("%s is %s, not %s", f.Path, says.JSON(), got.JSON()))
 		}
 	}

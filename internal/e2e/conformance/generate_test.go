@@ -35,6 +35,8 @@ type sample struct {
 
 	existing             value.Value
 	flags, existingFlags []string
+	// machine is what a Talos config must have beside the kubelet's keys.
+	machine value.Value
 }
 
 type generator struct {
@@ -48,15 +50,15 @@ const doubtful = 9
 
 func newSample(target string, minor int) *sample {
 	return &sample{
-		target: target, minor: minor, config: value.MapOf(nil), existing: value.MapOf(nil),
+		target: target, minor: minor, config: value.MapOf(nil), existing: value.MapOf(nil), machine: value.MapOf(nil),
 		asked: map[string]value.Value{}, labels: map[string]string{}, taints: map[string]string{}, wiped: map[string]bool{}, isTyped: map[string]bool{},
 	}
 }
 
-// generate makes the sample with this number, which is the same on every run.
-func generate(t *testing.T, pools value.Value, number uint64) *sample {
+// generate makes the sample with this number, which is the same on every run. Two targets take turns.
+func generate(t *testing.T, pools value.Value, number uint64, even, odd string) *sample {
 	t.Helper()
-	g := &generator{conformance.NewDice(number), pools, newSample([]string{"al2023", "kubeadm"}[number%2], oracle.All[number/2%uint64(len(oracle.All))])}
+	g := &generator{conformance.NewDice(number), pools, newSample([]string{even, odd}[number%2], oracle.All[number/2%uint64(len(oracle.All))])}
 	var names []string
 	if g.Chance(55) {
 		names = slices.DeleteFunc(conformance.Pick(g.Dice, pools.Get("themes").Items).Texts(), func(string) bool { return g.Chance(45) })
@@ -124,7 +126,7 @@ func (g *generator) field(t *testing.T, f *kubelet.Field, draw func() value.Valu
 			g.existingFlags, g.wiped[f.Path] = append(g.existingFlags, text), f.Path != "featureGates"
 		} else {
 			g.existing.Put(v, f.Key()[1:]...)
-			g.wiped[f.Path] = g.target == "kubeadm"
+			g.wiped[f.Path] = g.target == "kubeadm" || g.target == "talos"
 		}
 		g.asked[f.Path] = v
 	}
@@ -132,6 +134,9 @@ func (g *generator) field(t *testing.T, f *kubelet.Field, draw func() value.Valu
 		return
 	}
 	v := draw()
+	if g.losesFromFile(f.Path) {
+		delete(g.asked, f.Path)
+	}
 	if f.IsMap() && (!v.IsEmpty() || f.Path != "evictionHard") {
 		g.asked[f.Path] = testkit.Merge(g.asked[f.Path], v)
 	} else {
@@ -223,11 +228,19 @@ func (s *sample) finish(t *testing.T) {
 	if s.flags != nil {
 		s.config.Put(value.Strings(s.flags...), "kubelet", "flags")
 	}
-	common := testkit.Cluster
-	if s.target == "kubeadm" {
+	common := "{}"
+	switch s.target {
+	case "al2023":
+		common = testkit.Cluster
+	case "talos":
+		common = fmt.Sprintf("{talos: {version: %q, role: worker}, ignore_checks: [talos-version]}", s.talosVersion())
+	case "kubeadm":
 		common = "kubeadm: {role: init, node_name: a, extra_config: {kind: InitConfiguration, localAPIEndpoint: {advertiseAddress: 192.0.2.10}}}"
 	}
 	s.config = testkit.Merge(s.config, testkit.YAML(t, common), testkit.YAML(t, fmt.Sprintf("{target: %s, kubernetes_version: 1.%d.0}", s.target, s.minor)))
+	if s.isRancher() {
+		s.config = testkit.Merge(s.config, testkit.YAML(t, fmt.Sprintf("{kubernetes_version: %s, cluster: {endpoint: a.test}, %s: {role: worker, token: a}}", s.rancherVersion(), s.target)))
+	}
 	if !s.existing.IsEmpty() || s.existingFlags != nil {
 		s.config.Put(value.Str(s.existingData()), "existing_user_data")
 		s.config.Put(value.Strings("kubelet"), "overrides")
@@ -236,6 +249,12 @@ func (s *sample) finish(t *testing.T) {
 }
 
 func (s *sample) existingData() string {
+	if s.isRancher() {
+		return s.rancherData()
+	}
+	if s.target == "talos" {
+		return s.talosData()
+	}
 	if s.target == "al2023" {
 		doc := value.StringMap(map[string]string{"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"})
 		doc.Put(s.existing, "spec", "kubelet", "config")

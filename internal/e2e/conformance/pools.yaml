@@ -11,6 +11,8 @@ fields:
   authorization.webhook.cacheUnauthorizedTTL: *period
   cgroupDriver: [[systemd, cgroupfs, ""], [Systemd, none]]
   cgroupRoot: [[/, ""], [/]]
+  clientCertificateKeyAlgorithm: &algorithm [[ECDSA-P256, ECDSA-P384, RSA-3072, ML-DSA-65], [RSA, ecdsa-p256, ""]]
+  serverCertificateKeyAlgorithm: *algorithm
   clusterDNS: [[[10.0.0.10], [169.254.20.10, 10.0.0.10], ["fd00::a"], []], [[dns.example.com], [10.0.0.0/8]]]
   clusterDomain: [[cluster.local, k8s.example.com, ""], ["a b", .local]]
   configMapAndSecretChangeDetectionStrategy: [[Get, Cache, Watch, ""], [watch, Poll]]
@@ -51,7 +53,7 @@ fields:
   iptablesMasqueradeBit: *bit
   kubeAPIBurst: *count
   kubeAPIQPS: *count
-  kubeReserved: &reserved [[{cpu: 100m}, {memory: 200Mi}, {cpu: "0"}, {memory: 100m}, {pid: "1000", ephemeral-storage: 1Gi}, {cpu: "0.5", memory: 200Mi}, {}], [{storage: 1Gi}, {memory: 500K}, {memory: -1Gi}, {memory: 10%}, {pids: "1"}, {cpu: ""}]]
+  kubeReserved: &reserved [[{cpu: 100m}, {memory: 200Mi}, {cpu: "0"}, {memory: 100m}, {pid: "1000", ephemeral-storage: 1Gi}, {cpu: "0.5", memory: 200Mi}, {}], [{storage: 1Gi}, {memory: 500K}, {memory: -1Gi}, {memory: 10%}, {pids: "1"}, {cpu: ""}, {hugepages-2Mi: "0"}, {hugepages-2Mi: 3Mi}, {hugepages-2Mi: 64Mi}, {hugepages-big: 1Gi}]]
   kubeReservedCgroup: &cgroup [["", /runtime], [""]]
   kubeletCgroups: [["", /kubelet], [""]]
   logging.flushFrequency: *period
@@ -64,7 +66,7 @@ fields:
   maxParallelImagePulls: [[1, 2, 10], [0, -1]]
   maxPods: *count
   memoryManagerPolicy: [[None, Static, Static, ""], [static]]
-  memoryReservationPolicy: [[None, TieredReservation], [none]]
+  memoryReservationPolicy: [[None, TieredReservation], [none, Soft, Hard]]
   memorySwap.swapBehavior: [[NoSwap, ""], [UnlimitedSwap, noswap]]
   memoryThrottlingFactor: [[0.5, 0.9, 1, 0.001], [0, 1.01, -0.5]]
   nodeLeaseDurationSeconds: *count
@@ -107,7 +109,10 @@ fields:
   tlsMinVersion: [[VersionTLS10, VersionTLS12, VersionTLS13, ""], [TLS1.2, VersionTLS14]]
   tlsPrivateKeyFile: *file
   topologyManagerPolicy: [[none, best-effort, restricted, single-numa-node, ""], [strict]]
-  topologyManagerPolicyOptions: [[{prefer-closest-numa-nodes: "true"}, {max-allowable-numa-nodes: "8", prefer-closest-numa-nodes: "true"}, {max-allowable-numa-nodes: "8"}, {}], [{prefer-closest: "true"}, {max-allowable-numa-nodes: "7"}, {prefer-closest-numa-nodes: "y"}]]
+  topologyManagerPolicyOptions: [[{prefer-closest-numa-nodes: "true"}, {max-allowable-numa-nodes: "8", prefer-closest-numa-nodes: "true"}, {max-allowable-numa-nodes: "8"}, {}], [{prefer-closest: "true"}, {max-allowable-numa-nodes: "7"}, {prefer-closest-numa-nodes: "y"},
+    {numa-allocation-strategy: most-allocated}, {numa-allocation-strategy: packed}, {numa-score-weights: cpu=1},
+    {numa-allocation-strategy: least-allocated, numa-score-weights: example.com/gpu=6}, {numa-allocation-strategy: least-allocated, numa-score-weights: gpu=6},
+    {numa-allocation-strategy: most-allocated, numa-score-weights: cpu=101}]]
   topologyManagerScope: [[pod, container, ""], [node]]
   tracing.endpoint: [["localhost:4317", "unix:///run/otel.sock", "dns:///localhost:4317"], ["http://localhost:4317"]]
   tracing.samplingRatePerMillion: [[0, 100, 1000000], [-1, 1000001]]
@@ -128,6 +133,8 @@ themes:
   - [memoryManagerPolicy, reservedMemory, kubeReserved, evictionHard, systemReserved]
   - [memoryManagerPolicy, reservedMemory, MemoryManager]
   - [topologyManagerPolicy, topologyManagerPolicyOptions, topologyManagerScope, TopologyManagerPolicyOptions, TopologyManagerPolicyBetaOptions]
+  - [topologyManagerPolicy, topologyManagerPolicyOptions, TopologyManagerPolicyAlphaOptions]
+  - [clientCertificateKeyAlgorithm, serverCertificateKeyAlgorithm, tlsMinVersion, rotateCertificates, serverTLSBootstrap]
   - [port, readOnlyPort, healthzPort, address, healthzBindAddress, enableServer]
   - [tlsCipherSuites, tlsMinVersion, tlsCertFile, tlsPrivateKeyFile, serverTLSBootstrap, RotateKubeletServerCertificate, rotateCertificates]
   - [logging.format, logging.vmodule, logging.options.json.splitStream, logging.options.text.infoBufferSize, LoggingAlphaOptions, LoggingBetaOptions]
@@ -135,7 +142,7 @@ themes:
   - [imagePullCredentialsVerificationPolicy, preloadedImagesVerificationAllowlist, KubeletEnsureSecretPulledImages]
   - [enableSystemLogQuery, enableSystemLogHandler, NodeLogQuery, tracing.endpoint, KubeletTracing]
   - [memorySwap.swapBehavior, NodeSwap, failSwapOn, memoryThrottlingFactor, MemoryQoS, qosReserved, QOSReserved]
-  - [memoryReservationPolicy, memoryThrottlingFactor, MemoryQoS, defaultPodSysctls, DefaultPodSysctls, tlsCurvePreferences]
+  - [memoryReservationPolicy, NodeMemoryReservationPolicy, memoryThrottlingFactor, MemoryQoS, defaultPodSysctls, DefaultPodSysctls, tlsCurvePreferences]
   - [AllAlpha, AllBeta, crashLoopBackOff.maxContainerRestartPeriod, KubeletCrashLoopBackOffMax, KubeletEnsureSecretPulledImages]
 
 labels:
@@ -147,3 +154,19 @@ taints:
 flags:
   - [--housekeeping-interval=15s, "--v 3", -v=2, --node-ip=192.0.2.9, "--node-ip=192.0.2.9,2001:db8::9", --cloud-provider=external, --pod-infra-container-image=registry.test/pause:3, --runtime_cgroups=/runtime, --enable-load-reader, --register-schedulable=true, --cloud-config=, --keep-terminated-pod-volumes=false, --maximum-dead-containers=-1, --containerd=/run/a.sock, --log-cadvisor-usage=false]
   - [--container-runtime=remote, --network-plugin=cni, --max-pod=1, "--fail-swap-on false", --housekeeping-interval=15, stray, "--node-ip=192.0.2.9,192.0.2.10", --node-ip=nope, --cloud-provider=aws, --windows-service, --eviction-hard=memory.available=1Gi, --feature-gates=NodeSwap, --max-pods=ten]
+# Settings of a Talos host, each with what the patched config must have under machine.
+talos:
+  - {input: {sysctls: {vm.max_map_count: "1048576", net.ipv4.tcp_rmem: "4096 87380 6291456"}}, machine: {sysctls: {vm.max_map_count: "1048576", net.ipv4.tcp_rmem: "4096 87380 6291456"}}}
+  - {input: {kernel_modules: [nbd, dm-crypt]}, machine: {kernel: {modules: [{name: dm_crypt}, {name: nbd}]}}}
+  - {input: {proxy: {https: "http://a:b%40@p.test:3128"}}, machine: {env: {https_proxy: "http://a:b%40@p.test:3128"}}}
+  - input: {file: [{path: /var/a b, content: " AWKWARD\n\n", mode: "0640"}, {path: /var/c, content: "yes"}]}
+    machine: {files: [{path: /var/a b, op: create, permissions: 416, content: " AWKWARD\n\n"}, {path: /var/c, op: create, permissions: 420, content: "yes"}]}
+  - input: {runtime: {rlimit: [{name: memlock, soft: 65536, hard: -1}]}}
+    machine: {baseRuntimeSpecOverrides: {process: {rlimits: [{type: RLIMIT_MEMLOCK, soft: 65536, hard: 9223372036854775807}]}}}
+  - input: {runtime: {registry_mirror: [{registry: "*", endpoints: ["m.test:5000/v2/all"], fallback: false, skip_verify: true}]}}
+    machine:
+      registries:
+        mirrors: {"*": {endpoints: ["https://m.test:5000/v2/all"], overridePath: true, skipFallback: true}}
+        config: {"m.test:5000": {tls: {insecureSkipVerify: true}}}
+  - input: {runtime: {registry_auth: [{registry: docker.io, username: "0123", password: aAWKWARDz}]}}
+    machine: {registries: {config: {registry-1.docker.io: {auth: {username: "0123", password: aAWKWARDz}}}}}

@@ -18,7 +18,8 @@ type Outcome string
 const (
 	BothAccept    Outcome = "both accept, and the values hold"
 	BothRefuse    Outcome = "both refuse"
-	Stricter      Outcome = "refused on purpose, though the program starts"
+	Stricter      Outcome = "refused on purpose, though it works on this node"
+	FailsLater    Outcome = "refused, and the program starts, but the node would fail or lose the setting later"
 	NotRendered   Outcome = "refused by a check that cannot be switched off, so the program was not asked"
 	ExistingLoses Outcome = "passed with a warning, and only the existing data loses a setting of its own"
 	ExistingFails Outcome = "passed with a warning, and the existing data fails on this node with nothing added too"
@@ -47,7 +48,7 @@ func (y *Tally) Add(o Outcome, detail string) {
 		y.reasons = map[string]int{}
 	}
 	y.counts[o]++
-	if o == Stricter {
+	if o == Stricter || o == FailsLater {
 		y.reasons[detail]++
 	}
 }
@@ -64,6 +65,8 @@ func (y *Tally) Log(t *testing.T, common ...Outcome) {
 	for _, reason := range slices.Sorted(maps.Keys(y.reasons)) {
 		t.Logf("%5d    refused on purpose by %s", y.reasons[reason], reason)
 	}
+	t.Logf("%5d  IN ALL: the plan passed, and the node failed or lost a setting", y.counts[Missed]+y.counts[Lost]+y.counts[ExistingLoses]+y.counts[ExistingFails])
+	t.Logf("%5d  IN ALL: refused, and it works", y.counts[FalseAlarm]+y.counts[Stricter])
 	agreed := y.counts[BothAccept] + y.counts[BothRefuse]
 	for _, o := range append(common, BothAccept, BothRefuse) {
 		if agreed >= 50 && y.counts[o] < agreed/10 {

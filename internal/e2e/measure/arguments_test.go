@@ -15,14 +15,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/controlplane"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/oracle"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/measured"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
 )
 
-const argumentsTable = "internal/target/kubeadm/arguments.tsv"
+const argumentsTable = "internal/controlplane/arguments.tsv"
 
 var controlPlane = []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler"}
 
@@ -122,7 +122,7 @@ func (p program) gates(minor int, listed []string) measured.Column {
 	})
 	for name := range kubelets {
 		if !slices.Contains(shared, name) {
-			differences[name] = kubeadm.LacksGate
+			differences[name] = controlplane.LacksGate
 		}
 	}
 	help := p.run("--help")

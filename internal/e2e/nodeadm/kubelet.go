@@ -26,7 +26,7 @@ func BaseFor(t testing.TB, minor int) value.Value {
 		delete(base.Fields, "shutdownGracePeriodCriticalPods")
 		delete(base.Get("featureGates").Fields, "MutableCSINodeAllocatableCount")
 	}
-	if minor < 33 {
+	if minor < 33 || minor >= 38 { // the kubelet of 1.38 exits on that gate
 		delete(base.Get("featureGates").Fields, "DynamicResourceAllocation")
 	}
 	return base

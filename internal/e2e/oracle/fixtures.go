@@ -47,6 +47,11 @@ func fixtures(t testing.TB) files {
 		for _, name := range []string{"kubernetes/pki/ca.crt", "a.crt", "b.crt"} {
 			write(t, "/etc", name, ca.Cert+ca.Key)
 		}
+		for _, program := range []string{"k3s", "rke2"} {
+			for _, name := range []string{"client-ca.crt", "serving-kubelet.crt", "serving-kubelet.key"} {
+				write(t, "/var/lib/rancher/"+program+"/agent", name, ca.Cert+ca.Key)
+			}
+		}
 		shared = files{
 			runtime: "unix://" + dir + "/cri.sock", kubeconfig: write(t, dir, "kubeconfig", kubeconfig),
 			cert: write(t, dir, "tls.crt", ca.Cert), key: write(t, dir, "tls.key", ca.Key), certPEM: ca.Cert, keyPEM: ca.Key,

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	kubeletapis "k8s.io/kubelet/pkg/apis"
+
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/sandbox"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
@@ -25,7 +27,7 @@ import (
 // Start is what a node hands to its kubelet.
 type Start struct {
 	Minor int
-	// Config is the main file, and DropIn a file in --config-dir, if it is not empty.
+	// Config is the main file, and DropIn a file in --config-dir. Either may be empty.
 	Config, DropIn string
 	Flags          []string
 }
@@ -39,6 +41,8 @@ type Verdict struct {
 	// Config is the effective configuration, with Go's field names in lower case.
 	Config value.Value
 	Labels map[string]string
+	// HasSeccompFlag is true if --seccomp-default is on, which the kubelet keeps apart from the field.
+	HasSeccompFlag bool
 }
 
 // Get returns an effective value by its upstream path, such as "evictionHard" or "logging.verbosity".
@@ -60,6 +64,7 @@ func AskEarly(t testing.TB, s Start) Verdict {
 	v := Verdict{Refusal: fatal(t, log), Dropped: strings.Contains(log, "strict decoding error")}
 	if strings.Contains(v.Refusal, "no lock file specified") {
 		v.Refusal, v.Config, v.Labels = "", effective(t, log), labels(log)
+		v.HasSeccompFlag = seccompFlag.MatchString(log)
 	}
 	return v
 }
@@ -107,7 +112,10 @@ func Command(ctx context.Context, t testing.TB, s Start, late bool, last ...stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	args := []string{"--config=" + write(t, dir, "config.json", s.Config)}
+	var args []string
+	if s.Config != "" {
+		args = append(args, "--config="+write(t, dir, "config.json", s.Config))
+	}
 	if s.DropIn != "" {
 		args = append(args, "--config-dir="+filepath.Dir(write(t, dir, "conf.d/40.conf", s.DropIn)))
 	}
@@ -136,9 +144,10 @@ func write(t testing.TB, dir, name, content string) string {
 }
 
 var (
-	fatalLine = regexp.MustCompile(`(?m)^(?:.*command failed|Error:|panic:|F\d{4} ).*(?:\n\t.*)*`)
-	textDump  = regexp.MustCompile(`(?s)KubeletConfiguration" config(?:uration)?=<\n(.*?)\n >`)
-	labelFlag = regexp.MustCompile(`FLAG: --node-labels=\\?"([^"\\]*)`)
+	fatalLine   = regexp.MustCompile(`(?m)^(?:.*command failed|Error:|panic:|F\d{4} ).*(?:\n\t.*)*`)
+	textDump    = regexp.MustCompile(`(?s)KubeletConfiguration" config(?:uration)?=<\n(.*?)\n >`)
+	seccompFlag = regexp.MustCompile(`FLAG: --seccomp-default=\\?"true`)
+	labelFlag   = regexp.MustCompile(`FLAG: --node-labels=\\?"([^"\\]*)`)
 )
 
 func fatal(t testing.TB, log string) string {
@@ -210,4 +219,11 @@ func labels(log string) map[string]string {
 		}
 	}
 	return found
+}
+
+// IsAllowedLabel reports whether the API server lets a node give itself a label (kubernetes, plugin/pkg/admission/noderestriction).
+func IsAllowedLabel(key string) bool {
+	domain, _, hasDomain := strings.Cut(key, "/")
+	isKubernetes := strings.HasSuffix("."+domain, ".kubernetes.io") || strings.HasSuffix("."+domain, ".k8s.io")
+	return !hasDomain || !isKubernetes || kubeletapis.IsKubeletLabel(key)
 }

@@ -10,6 +10,7 @@ part cloud-init tail -n 25 /var/log/cloud-init-output.log
 part nodeconfig journalctl --quiet --lines=60 --unit='nodeconfig-*'
 part containerd journalctl --quiet --lines=15 --unit=containerd
 part kubelet journalctl --quiet --lines=15 --unit=kubelet
+part k3s journalctl --quiet --lines=25 --unit='k3s*' --unit='rke2*'
 part warnings journalctl --quiet --lines=10 --priority=warning
 part pods find /var/log/pods -name '*.log' -size +0 -exec tail -v -n 3 {} +
 true

@@ -18,7 +18,7 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/e2e/oracle"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/encode/yaml"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/target/kubeadm"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/testkit"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
@@ -189,7 +189,7 @@ func holds(want, got value.Value) bool {
 	}
 	a, errA := time.ParseDuration(want.Text)
 	b, errB := time.ParseDuration(got.Text)
-	host, _, _ := kubeadm.SplitEndpoint(got.Text)
+	host, _, _ := node.SplitEndpoint(got.Text)
 	switch {
 	case want.Text == "", want.IsFalse() && got.IsNull():
 		return true

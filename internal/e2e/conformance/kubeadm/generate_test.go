@@ -3,6 +3,8 @@
 package kubeadm_test
 
 import (
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/node"
+
 	_ "embed"
 	"fmt"
 	"slices"
@@ -128,7 +130,7 @@ func (g *generator) addSettings(rows []value.Value) {
 		case row.Get("input").IsKnown() && g.Chance(55):
 			g.config.Put(v, input...)
 			if row.Get("input").Text == "cluster/endpoint" { // it takes more spellings than kubeadm
-				v.Text, _, _ = kubeadm.SplitEndpoint(v.Text)
+				v.Text, _, _ = node.SplitEndpoint(v.Text)
 			}
 		case hasExisting && g.Chance(60):
 			g.existing.Put(v, path...)

@@ -48,7 +48,7 @@ func compare(t *testing.T, tally *conformance.Tally, s sample, refusal string) {
 	case slices.ContainsFunc(errors, isOfReading):
 		outcome, detail = conformance.Refused(stricter, slices.DeleteFunc(errors, func(p problem.Problem) bool { return !isOfReading(p) }))
 	case len(errors) > 0:
-		outcome, detail = conformance.Stricter, errors[0].Code.ID+": the document is read, and what it then says is wrong"
+		outcome, detail = conformance.FailsLater, errors[0].Code.ID+": the document is read, and what it then says is wrong"
 	}
 	tally.Add(outcome, detail)
 	if outcome.IsFault() {

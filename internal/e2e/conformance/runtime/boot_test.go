@@ -19,6 +19,8 @@ func boot(t *testing.T, s *sample, m *machine.Machine, outputs value.Value) erro
 	t.Helper()
 	m.Record("systemctl", "sysctl", "modprobe", "systemd-run")
 	switch s.target {
+	case "talos":
+		return bootTalos(t, m, outputs.Get("rendered").Text)
 	case "usernetes":
 		images.Kind(m)
 		return run(m, outputs.Get("nodes", "plane", "files", "nodeconfig/setup.sh").Text)

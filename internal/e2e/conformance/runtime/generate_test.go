@@ -43,6 +43,7 @@ var bases = map[string]string{
 	"al2023":  "target: al2023\nkubernetes_version: '1.32'\nsize_limit: 0\n" + testkit.Cluster,
 	"al2":     "target: al2\nkubernetes_version: '1.32'\nsize_limit: 0\nignore_checks: [target-ended]\n" + testkit.Cluster,
 	"kubeadm": "{target: kubeadm, kubernetes_version: 1.32.3, kubeadm: {role: init}}",
+	"talos":   "{target: talos, kubernetes_version: '1.32', talos: {version: '1.12', role: worker}}",
 	"usernetes": `{name: a, kubernetes_version: 1.32.3, ports: {api_server: 26443, etcd: 22379, kubelet: 20250, flannel: 28472},
   node: [{hostname: plane, host_ip: 192.0.2.2, role: control_plane}]}`,
 }
@@ -90,9 +91,8 @@ type generator struct {
 }
 
 // generate makes the sample with this number, which is the same on every run but for its ports.
-func generate(t *testing.T, number uint64) *sample {
+func generate(t *testing.T, number uint64, n pair) *sample {
 	t.Helper()
-	n := nodes[number%uint64(len(nodes))]
 	g := &generator{Dice: conformance.NewDice(number), pools: testkit.YAML(t, poolsText), sample: &sample{
 		target: n.target, release: n.release, minor: 32, config: testkit.YAML(t, bases[n.target]),
 		origin: registry.Start(t, registry.Options{}), mirror: registry.Start(t, registry.Options{}),
@@ -108,8 +108,10 @@ func generate(t *testing.T, number uint64) *sample {
 	case known < 60:
 		g.config.Put(value.Int(g.release.Major()), "runtime", "containerd_version")
 	}
-	if g.target != "usernetes" {
+	if g.hasFiles() {
 		g.addFiles(t)
+	} else if g.target == "talos" && g.Chance(50) {
+		g.addTalosPart()
 	}
 	if g.Chance(55) {
 		g.addTyped()
@@ -129,6 +131,9 @@ func generate(t *testing.T, number uint64) *sample {
 	}
 	return g.sample
 }
+
+// hasFiles reports whether the node takes files under /etc/containerd.
+func (s *sample) hasFiles() bool { return s.target != "usernetes" && s.target != "talos" }
 
 // take picks up to count settings that have a column.
 func (g *generator) take(column string, count int) []setting {
@@ -273,7 +278,7 @@ func (g *generator) addMirror(t *testing.T) {
 	t.Helper()
 	g.mirrored = true
 	endpoint := "http://" + g.mirror.Address
-	if g.target != "usernetes" && g.Chance(20) {
+	if g.hasFiles() && g.Chance(20) {
 		g.mirrorIsExisting = g.write("/etc/containerd/certs.d/"+g.origin.Address+"/hosts.toml", fmt.Sprintf("[host.%q]\ncapabilities = ['pull', 'resolve']\n", endpoint))
 		return
 	}

@@ -28,12 +28,23 @@ const (
 
 func TestContainerdConformance(t *testing.T) {
 	first, count := conformance.Samples(130)
+	tally := judgeAll(t, first, count, func(t *testing.T, number uint64) *sample {
+		t.Helper()
+		return generate(t, number, nodes[number%uint64(len(nodes))])
+	})
+	if count >= 100 && tally.Count(containers) == 0 {
+		t.Error("no sample started a container")
+	}
+}
+
+func judgeAll(t *testing.T, first, count uint64, sampleOf func(*testing.T, uint64) *sample) *conformance.Tally {
+	t.Helper()
 	var tally conformance.Tally
 	t.Run("samples", func(t *testing.T) {
 		for number := first; number < first+count; number++ {
 			t.Run(fmt.Sprint(number), func(t *testing.T) {
 				t.Parallel()
-				s := generate(t, number)
+				s := sampleOf(t, number)
 				outcome, reason, v, problems := judge(t, s)
 				if outcome.IsFault() {
 					delete(s.config.Fields, "cluster")
@@ -48,9 +59,7 @@ func TestContainerdConformance(t *testing.T) {
 		}
 	})
 	tally.Log(t, pulls)
-	if count >= 100 && tally.Count(containers) == 0 {
-		t.Error("no sample started a container")
-	}
+	return &tally
 }
 
 func judge(t *testing.T, s *sample) (outcome conformance.Outcome, reason string, v verdict, problems []problem.Problem) {

@@ -1,0 +1,2 @@
+# Stands in for siderolabs/talos's resource.
+output "machine_secrets" { value = {} }
