@@ -17,6 +17,8 @@ fi
 "$root/tools/workspace.sh" "$1" "$root/.tools/demo"
 cd "$root/.tools/demo"
 export TF_CLI_CONFIG_FILE=$PWD/cli.tfrc CHECKPOINT_DISABLE=1 TF_IN_AUTOMATION=1
+# The CLIs colour their output even into a pipe.
+[ -t 1 ] || export TF_CLI_ARGS=-no-color
 "$cli" init >/dev/null
 "$cli" apply -auto-approve >/dev/null
 printf '\n== The user data of examples/demo/main.tf\n\n'
