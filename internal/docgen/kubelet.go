@@ -21,31 +21,24 @@ type image struct {
 	support  target.Support
 }
 
-var usernetesImage = []image{{defaults: usernetes.KubeletDefaults, support: target.Linux}}
-
-func targetImages() (images []image) {
+func allImages() (images []image) {
 	for _, t := range userdata.Targets() {
 		images = append(images, image{t.Block.Name, t.KubeletDefaults, t.Support[node.Self]})
 	}
-	return images
+	return append(images, image{"usernetes_bundle", usernetes.KubeletDefaults, target.Linux})
 }
 
-// kubeletEntries pairs each attribute's description with its whole entry.
-func kubeletEntries(images []image) (pairs []string) {
+// kubeletFacts has each field's choices, defaults and feature gate, by its dotted name.
+func kubeletFacts() map[string][]string {
+	facts, images := map[string][]string{}, allImages()
 	for _, f := range kubelet.Root.Leaves() {
-		if f.Children != nil { // a block's line ends in a link
-			continue
+		var takes []string
+		if choices := overVersions(f, f.Takes); choices != "" {
+			takes = []string{"Takes: " + choices}
 		}
-		entry := f.Doc()
-		if takes := overVersions(f, f.Takes); takes != "" {
-			entry += "\n  - Takes: " + takes + "."
-		}
-		for _, fact := range slices.Concat(defaults(f, images), gateNeeded(f), refusals(f, images)) {
-			entry += "\n  - " + fact + "."
-		}
-		pairs = append(pairs, f.Doc(), entry)
+		facts[f.Name.String()] = slices.Concat(takes, defaults(f, images), gateNeeded(f))
 	}
-	return pairs
+	return facts
 }
 
 func gateNeeded(f *kubelet.Field) []string {
@@ -59,25 +52,6 @@ func gateNeeded(f *kubelet.Field) []string {
 		}
 	}
 	return []string{"It needs the feature gate `" + gate + "`"}
-}
-
-func refusals(f *kubelet.Field, images []image) (facts []string) {
-	var refuse, pin []string
-	for _, i := range images {
-		switch rule := i.support.Lookup(f.Name.String()); {
-		case rule.Fixed.IsKnown():
-			pin = append(pin, i.name)
-		case rule.Code != nil:
-			refuse = append(refuse, i.name)
-		}
-	}
-	if pin != nil {
-		facts = append(facts, "Cannot be changed on "+problem.Spans("and", pin...))
-	}
-	if refuse != nil {
-		facts = append(facts, "Refused on "+problem.Spans("and", refuse...))
-	}
-	return facts
 }
 
 // overVersions gives a fact for the field's first version, and then each change. A version with no fact is passed over.
@@ -98,7 +72,7 @@ func overVersions(f *kubelet.Field, fact func(kubelet.Version) string) string {
 	return text
 }
 
-// defaults names the images only if they differ.
+// defaults gives the commonest default, and then the images that have another.
 func defaults(f *kubelet.Field, images []image) []string {
 	var texts []string
 	names := map[string][]string{}
@@ -109,11 +83,13 @@ func defaults(f *kubelet.Field, images []image) []string {
 		}
 		names[text] = append(names[text], i.name)
 	}
-	if len(texts) == 1 {
-		return []string{"Default: " + texts[0]}
-	}
+	slices.SortStableFunc(texts, func(a, b string) int { return len(names[b]) - len(names[a]) })
 	for n, text := range texts {
-		texts[n] = "Default on " + problem.Spans("and", names[text]...) + ": " + text
+		if n == 0 {
+			texts[n] = "Default: " + text
+		} else {
+			texts[n] = "Default on " + problem.Spans("and", names[text]...) + ": " + text
+		}
 	}
 	return texts
 }

@@ -10,26 +10,23 @@ import (
 
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
+	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/usernetes"
 )
 
 func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: docgen DOCS, from the top of the checkout")
 	}
-	tables := []string{"<!-- codes -->\n", codes()}
-	for _, t := range userdata.Targets() {
-		tables = append(tables, "<!-- support "+t.Block.Name+" -->\n", support(t))
-	}
-	for pattern, pairs := range map[string][]string{
-		"guides/*.md":           tables,
-		"*/userdata.md":         kubeletEntries(targetImages()),
-		"*/usernetes_bundle.md": kubeletEntries(usernetesImage),
-	} {
-		pages, _ := filepath.Glob(filepath.Join(os.Args[1], pattern))
-		for _, page := range pages {
-			if err := fill(page, strings.NewReplacer(pairs...)); err != nil {
-				log.Fatal(err)
-			}
+	replacer := strings.NewReplacer(
+		"<!-- codes -->\n", codes(),
+		"<!-- support -->\n", support(),
+		"<!-- reference userdata -->\n", reference{facts: kubeletFacts()}.page(userdata.Schema()),
+		"<!-- reference usernetes_bundle -->\n", reference{shared: userdata.Schema(), sharedPage: "userdata.md"}.page(usernetes.Schema()),
+	)
+	pages, _ := filepath.Glob(filepath.Join(os.Args[1], "*", "*.md"))
+	for _, page := range pages {
+		if err := fill(page, replacer); err != nil {
+			log.Fatal(err)
 		}
 	}
 }
@@ -48,19 +45,24 @@ func header(cells ...string) string {
 	return row(cells...) + row(slices.Repeat([]string{"---"}, len(cells))...)
 }
 
-func codes() string {
-	table := header("Code", "Kind", "Meaning")
+// codes lists the check codes under their severities.
+func codes() (text string) {
+	const errors, always, doubts, warnings = "Errors", "Errors that are always on", "Warnings, or errors that you can accept", "Warnings"
+	lists := map[string]string{}
 	for _, code := range problem.Codes {
-		kind := "error"
+		kind := errors
 		switch {
 		case code.HasDoubts:
-			kind = "warning, or an error to accept"
+			kind = doubts
 		case code.Warning:
-			kind = "warning"
+			kind = warnings
 		case code.Fixed:
-			kind = "error, always on"
+			kind = always
 		}
-		table += row("`"+code.ID+"`", kind, code.Summary+". "+code.Doc)
+		lists[kind] += "- `" + code.ID + "`: " + code.Doc + "\n"
 	}
-	return table
+	for _, kind := range []string{errors, always, doubts, warnings} {
+		text += "\n### " + kind + "\n\n" + lists[kind]
+	}
+	return text[1:]
 }

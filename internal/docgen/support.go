@@ -1,9 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,101 +11,92 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/userdata"
 )
 
-// limit is what the inputs of one row share.
-type limit struct{ modes, result, why string }
+// The words of a cell, which the guide on targets explains.
+const (
+	yes   = "yes"
+	no    = "no"
+	some  = "some"
+	fixed = "fixed"
+)
 
-// support lists what a target refuses or limits. The rows of a mode have only what differs from self.
-func support(t target.Target) string {
-	var limits []limit
-	inputs := map[limit][]string{}
-	names := inputNames(t, userdata.Schema(), "")
-	for _, name := range names {
-		for l, rule := range limitsOf(t, name) {
-			if inputs[l] == nil {
-				limits = append(limits, l)
-			}
-			inputs[l] = append(inputs[l], "`"+name+"`"+exception(rule))
+// support says which target takes which input. The inputs of one block that fare alike share a row.
+func support() string {
+	type group struct{ block, cells string }
+	var groups []group
+	members := map[group][]string{}
+	for _, name := range slices.Sorted(slices.Values(inputNames(userdata.Schema(), ""))) {
+		block, input, isNested := strings.Cut(name, ".")
+		if !isNested {
+			block, input = "", name
 		}
+		g := group{block, strings.Join(cells(name), " | ")}
+		if members[g] == nil {
+			groups = append(groups, g)
+		}
+		members[g] = append(members[g], "`"+input+"`")
 	}
-	slices.SortFunc(limits, func(a, b limit) int {
-		return cmp.Or(strings.Compare(a.modes, b.modes), strings.Compare(slices.Min(inputs[a]), slices.Min(inputs[b])))
-	})
-	table, lists := header("Mode", "Setting", "Result", "Why, and what to use instead"), []string{}
-	for _, l := range limits {
-		settings := slices.Sorted(slices.Values(inputs[l]))
-		if l.modes != "" && coversKubelet(t, names, l) {
-			settings = append(slices.DeleteFunc(settings, func(s string) bool { return strings.HasPrefix(s, "`kubelet.") }), "every other `kubelet` setting")
-		}
-		if len(settings) > mostInCell {
-			title := fmt.Sprintf("%s list %d", t.Block.Name, len(lists)+1)
-			lists = append(lists, "\n### "+title+"\n\n- "+strings.Join(settings, "\n- ")+"\n")
-			settings = []string{fmt.Sprintf("[The %d settings of list %d](#%s)", len(settings), len(lists), strings.ReplaceAll(title, " ", "-"))}
-		}
-		table += row(cmp.Or(l.modes, "Any"), strings.Join(settings, ", "), l.result, l.why)
+	slices.SortStableFunc(groups, func(a, b group) int { return strings.Compare(a.block, b.block) })
+	titles := []string{"Input"}
+	for _, t := range userdata.Targets() {
+		titles = append(titles, "`"+t.Block.Name+"`")
 	}
-	return table + strings.Join(lists, "")
+	table := header(titles...)
+	for _, g := range groups {
+		inputs := strings.Join(members[g], ", ")
+		if g.block != "" {
+			inputs = "**" + g.block + ":** " + inputs
+		}
+		table += row(inputs, g.cells)
+	}
+	return table
 }
 
-const mostInCell = 20
-
-// coversKubelet reports whether a row has every kubelet setting that the target takes at all.
-func coversKubelet(t target.Target, names []string, l limit) bool {
-	return !slices.ContainsFunc(names, func(name string) bool {
-		_, inRow := limitsOf(t, name)[l]
-		return strings.HasPrefix(name, "kubelet.") && !inRow && t.Support[node.Self].Lookup(name).Code == nil
-	})
+func cells(input string) (all []string) {
+	for _, t := range userdata.Targets() {
+		all = append(all, cell(t, input))
+	}
+	return all
 }
 
-func limitsOf(t target.Target, name string) map[limit]target.Rule {
-	modes, rules := map[limit][]string{}, map[limit]target.Rule{}
-	self := describe(t.Support[node.Self].Lookup(name))
+// cell is what becomes of an input under self, or the modes that take it if others do not.
+func cell(t target.Target, input string) string {
+	var taking, refusing []string
 	for _, mode := range node.Modes {
-		rule := t.Support[mode].Lookup(name)
-		if l := describe(rule); t.Support[mode] != nil && l.result != "" && (mode == node.Self || l != self) {
-			modes[l], rules[l] = append(modes[l], string(mode)), rule
+		if t.Support[mode] == nil {
+			continue
+		}
+		if word := describe(t.Support[mode].Lookup(input)); word == yes || word == some {
+			taking = append(taking, string(mode))
+		} else {
+			refusing = append(refusing, string(mode))
 		}
 	}
-	limits := map[limit]target.Rule{}
-	for l, rule := range rules {
-		if l != self {
-			l.modes = problem.Spans("or", modes[l]...)
-		}
-		limits[l] = rule
+	if taking != nil && refusing != nil {
+		return strings.Join(taking, ", ")
 	}
-	return limits
+	return describe(t.Support[node.Self].Lookup(input))
 }
 
-func describe(r target.Rule) limit {
-	// The setting's cell has the fixed value, so that such fields share a row.
-	why := strings.Replace(r.Why, r.Fixed.JSON()+".", "that one value.", 1)
+func describe(r target.Rule) string {
+	isRefused := r.Code != nil && !problem.IsAdvice(r.Code)
 	switch {
-	case r.Why == "":
-		return limit{}
-	case r.Code != nil && problem.IsAdvice(r.Code):
-		return limit{result: "Warning", why: why}
-	case r.Code == problem.Doubt{Code: problem.Displaced}:
-		return limit{result: "Error, unless accepted", why: why}
-	}
-	return limit{result: "Error", why: why}
-}
-
-func exception(r target.Rule) string {
-	switch {
-	case r.Keys != nil:
-		return " (the keys " + problem.Spans("and", r.Keys...) + ")"
-	case r.Fixed.IsKnown():
-		return " (only " + show(r.Fixed) + " passes)"
 	case r.Only.IsKnown():
-		return " (if " + show(r.Only) + ")"
+		return some
+	case isRefused && r.Fixed.IsKnown():
+		return fixed
+	case isRefused:
+		return no
+	case r.Code == nil && r.Why != "":
+		return some
 	}
-	return ""
+	return yes
 }
 
 // otherNames are inputs that only stand for others.
 var otherNames = []string{"kubelet.extra_config", "kubelet.defaults", "kubelet.register_with_taints"}
 
-// inputNames has a block's name in place of its inputs if they all have its limits. It leaves out other targets' blocks.
-func inputNames(t target.Target, b schema.Block, prefix string) (names []string) {
+// inputNames has a block's name in place of its inputs if they all fare as it does.
+func inputNames(b schema.Block, prefix string) (names []string) {
 	for _, a := range b.Attrs {
 		if !a.Output && !userdata.IsControl(prefix+a.Name) {
 			names = append(names, prefix+a.Name)
@@ -116,13 +104,8 @@ func inputNames(t target.Target, b schema.Block, prefix string) (names []string)
 	}
 	for _, child := range b.Blocks {
 		name := prefix + child.Name
-		inside := inputNames(t, child, name+".")
-		isForeign := name != t.Block.Name && slices.ContainsFunc(userdata.Targets(), func(o target.Target) bool { return o.Block.Name == name })
-		differs := func(input string) bool { return !maps.EqualFunc(limitsOf(t, input), limitsOf(t, name), sameException) }
-		if isForeign {
-			continue
-		}
-		if slices.ContainsFunc(inside, differs) {
+		inside := inputNames(child, name+".")
+		if slices.ContainsFunc(inside, func(input string) bool { return !slices.Equal(cells(input), cells(name)) }) {
 			names = append(names, inside...)
 		} else {
 			names = append(names, name)
@@ -130,5 +113,3 @@ func inputNames(t target.Target, b schema.Block, prefix string) (names []string)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(otherNames, name) })
 }
-
-func sameException(a, b target.Rule) bool { return exception(a) == exception(b) }
