@@ -61,18 +61,18 @@ func (s *Settings) readFile(name, text string, at *problem.Path, line int) *file
 	return f
 }
 
-// checkSchemas judges tables of another config version than the file's. containerd 2 reads those of version 3 in any file.
-func (f *file) checkSchemas() {
+// checkFileSchemas judges tables of another config version than the file's. containerd 2 reads those of version 3 in any file.
+func (s *Settings) checkFileSchemas(f *file) {
 	if f.v3At == nil {
 		return
 	}
-	switch s := f.settings; {
+	switch {
 	case s.major() == 1:
 		s.Problems.Add(problem.KeyVersion, f.v3At, "containerd 1 cannot read config version 3.%s", s.otherVersion())
 	case f.v2At != nil && f.declaresV3:
-		s.Problems.Add(problem.Lost, f.v2At, "This belongs to containerd's config version 2, and is ignored in a file of version 3. Move it to the table %s or %s.", imagesPlugin, runtimePlugin)
+		s.Problems.Add(problem.Lost.With(s.inputRelyingOn(f)), f.v2At, "This belongs to containerd's config version 2, and is ignored in a file of version 3. Move it to the table %s or %s.", imagesPlugin, runtimePlugin)
 	case s.major() == 0 && !f.declaresV3:
-		s.Problems.Add(byVersion, f.v3At, "containerd 1 ignores this table. Set runtime.containerd_version = 2 if the node has that.")
+		s.Problems.Add(byVersion.With(s.inputRelyingOn(f)), f.v3At, "containerd 1 ignores this table. Set runtime.containerd_version = 2 if the node has that.")
 	}
 }
 
@@ -106,7 +106,7 @@ func (s *Settings) readApart(c timeline.Change) *file {
 		at, line := c.Place()
 		f = apart.readFile(c.Path, c.Content, at, line)
 		f.at = c.At
-		f.checkSchemas()
+		s.checkFileSchemas(f)
 	} else {
 		apart.Set.AddUnreadable(Domain)
 	}
@@ -119,7 +119,7 @@ func (s *Settings) load() *view {
 	v := &view{Settings: s, base: s.Host.Config, layers: []*setting.Set{s.Set}}
 	if s.merged != nil {
 		v.startFrom(s.merged)
-		s.merged.checkSchemas()
+		s.checkFileSchemas(s.merged)
 	}
 	for _, c := range timeline.LastPerFile(s.Timeline.Changes(s.template)) {
 		if s.merged == nil || c.Source != timeline.ExistingData {

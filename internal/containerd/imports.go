@@ -126,13 +126,21 @@ func (v *view) checkImports() {
 		switch {
 		case v.value(Imports).Items != nil:
 			if v.major() == 0 && f.namesCRI && !f.declaresV3 {
-				v.Problems.Add(byVersion, f.at, "On containerd 1 %s replaces the whole table of the CRI plugin. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
+				v.Problems.Add(byVersion.With(v.firstNewInCRI()), f.at, "On containerd 1 %s replaces the whole table of the CRI plugin. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
 			}
 		case v.mayPrecede22():
-			v.Problems.Add(byVersion, f.at, "Only from 2.2 does containerd's default config import %s. Set runtime.containerd_version to the node's release with its minor number, or move its keys to runtime.extra_config.", f.path)
+			v.Problems.Add(byVersion.With(v.inputRelyingOn(f)), f.at, "Only from 2.2 does containerd's default config import %s. Set runtime.containerd_version to the node's release with its minor number, or move its keys to runtime.extra_config.", f.path)
 		}
 	}
 	v.checkMixedFiles()
+}
+
+// firstNewInCRI is the first input that needs a key of the CRI plugin's table in the main file, or nil.
+func (v *view) firstNewInCRI() *problem.Path {
+	if entries := v.Set.New(cri()...); len(entries) > 0 {
+		return entries[0].At
+	}
+	return nil
 }
 
 // checkShadowed reports an import that undoes the existing data's settings for an image. Over a whole config, that is what imports are for.
@@ -183,7 +191,7 @@ func (v *view) checkMixedFiles() {
 	lost := lostOnRelease(slices.Equal(v.releases(), []Release{V22}))
 	for _, f := range v.imported {
 		if mainIsV3 && !f.declaresV3 && f.v3At == nil && slices.ContainsFunc(f.settings.Set.Under(Domain), hasMoved) {
-			v.Problems.Add(lost, f.at, "%s is of config version 2 and the main file of version 3, so containerd 2.2 keeps the main file's values. Write it in version 3, or move its keys to runtime.extra_config.", f.path)
+			v.Problems.Add(problem.With(lost, v.inputRelyingOn(f)), f.at, "%s is of config version 2 and the main file of version 3, so containerd 2.2 keeps the main file's values. Write it in version 3, or move its keys to runtime.extra_config.", f.path)
 		}
 		if old != nil && f.declaresV3 {
 			v.Problems.Add(problem.With(lost, old), f.at, "Under a later file of config version 3, containerd 2.2 ignores the version 2 tables of %s. Use one version in every file.", old)

@@ -103,7 +103,7 @@ func (v *view) checkConfigPath() {
 // checkHostsOwnPath reports a hosts.toml that works only if the host's own config has been prepared for it.
 func (v *view) checkHostsOwnPath() {
 	if files := v.hostsFiles(); v.isHostsOwn(ConfigPath) && len(files) > 0 {
-		v.Problems.Add(problem.Doubt{Code: problem.MirrorTrap}, files[0].At, "A stock containerd does not pull by %s: that takes config_path in the host's own config. Set it in runtime.extra_config, or use a runtime.registry_mirror block.", files[0].Path)
+		v.Problems.Add(problem.Doubt{Code: problem.MirrorTrap}.With(v.hostsFileOfInput()), files[0].At, "A stock containerd does not pull by %s: that takes config_path in the host's own config. Set it in runtime.extra_config, or use a runtime.registry_mirror block.", files[0].Path)
 	}
 }
 

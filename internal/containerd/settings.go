@@ -152,11 +152,8 @@ func (s *Settings) implyConfigPath() {
 		return
 	}
 	// With nothing asked for, the existing data goes out as it is, and a rule reports it.
-	files := s.hostsFiles()
-	if fromInput := timeline.From(files, timeline.FileBlock, timeline.ScriptBlock); len(fromInput) > 0 {
-		mirror = cmp.Or(mirror, fromInput[0].At)
-	} else if len(files) > 0 {
-		mirror = cmp.Or(mirror, s.askedAt(DiscardLayers))
+	if len(s.hostsFiles()) > 0 {
+		mirror = cmp.Or(mirror, s.hostsFileOfInput(), s.askedAt(DiscardLayers))
 	}
 	if mirror != nil {
 		s.implied(mirror, hostsDir, key)

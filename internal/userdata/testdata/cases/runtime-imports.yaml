@@ -1,0 +1,53 @@
+# An input that works only with a containerd file of the existing data, which some releases pass over.
+# That is an error with the input, and a warning without it. The two have one code, so "rendered" shows that a case passes.
+base:
+  target: kubeadm
+  kubernetes_version: 1.34.3
+  kubeadm: {role: init}
+x:
+  - &hostsFile [{path: /etc/containerd/certs.d/docker.io/hosts.toml, content: "[host.'https://mirror.test']\n"}]
+  - &import |
+    #cloud-config
+    write_files:
+      - path: /etc/containerd/conf.d/own.toml
+        content: |
+          version = 2
+          [proxy_plugins.lazy]
+          type = "snapshot"
+          address = "/run/lazy.sock"
+          [plugins."io.containerd.grpc.v1.cri"]
+          registry.config_path = "/etc/containerd/certs.d"
+          containerd.runtimes.kata.runtime_type = "io.containerd.kata.v2"
+  - &namedImport |
+    #cloud-config
+    write_files:
+      - path: /etc/containerd/config.toml
+        content: |
+          version = 2
+          imports = ["/etc/containerd/conf.d/*.toml"]
+          [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+          runtime_type = "io.containerd.runc.v2"
+          options.SystemdCgroup = true
+      - path: /etc/containerd/conf.d/own.toml
+        content: |
+          version = 2
+          [plugins."io.containerd.grpc.v1.cri"]
+          enable_selinux = false
+  - &mirrorOfItsOwn |
+    #cloud-config
+    write_files:
+      - {path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://mirror.test']\n"}
+      - {path: /etc/containerd/conf.d/own.toml, content: "version = 2\n"}
+cases:
+  - {name: nothing relies on it, config: {existing_user_data: *import, runtime: {max_container_log_line_size: 9000}}, problems: [runtime-version Only from 2.2], rendered: ["9000"]}
+  - {name: a hosts file needs its config_path, config: {existing_user_data: *import, runtime: {max_container_log_line_size: 9000}, file: *hostsFile}, problems: [runtime-version To accept this]}
+  - {name: a mirror brings its own, config: {existing_user_data: *import, runtime: {registry_mirror: [{registry: docker.io, endpoints: [mirror.test]}]}}, problems: [runtime-version Only from 2.2], rendered: [mirror.test]}
+  - {name: the default handler is in it, config: {existing_user_data: *import, runtime: {default_handler: kata}}, problems: [runtime-version To accept this]}
+  - name: a key for its handler
+    config: {existing_user_data: *import, runtime: {extra_config: "plugins.'io.containerd.grpc.v1.cri'.containerd.runtimes.kata.pod_annotations = ['a']"}}
+    problems: [runtime-version To accept this]
+  - {name: the snapshotter is in it, config: {existing_user_data: *import, runtime: {snapshotter: lazy}}, problems: [runtime-version To accept this]}
+  - {name: a release that reads it, config: {existing_user_data: *import, runtime: {containerd_version: 2.4, snapshotter: lazy}, file: *hostsFile}, rendered: [lazy]}
+  - {name: on containerd 1 it replaces an input, config: {existing_user_data: *namedImport, runtime: {max_container_log_line_size: 9000}}, problems: [runtime-version To accept this]}
+  - {name: but not one of another table, config: {existing_user_data: *namedImport, runtime: {extra_config: "debug.level = 'warn'"}}, problems: [runtime-version replaces the whole table], rendered: [warn]}
+  - {name: a hosts file after one of the existing data, config: {existing_user_data: *mirrorOfItsOwn, runtime: {containerd_version: 1}, file: *hostsFile}, problems: [runtime-version stock, mirror-trap To accept this]}
