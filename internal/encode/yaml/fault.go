@@ -11,6 +11,8 @@ import (
 
 var errorPrefix = regexp.MustCompile(`^yaml: (?:line \d+: )?`)
 
+const afterTheEnd = "The document has ended before this line, by a line of ... or by less indentation than its first, so the rest would be lost"
+
 // causes has, by the start of the parser's message, what people have mostly done.
 var causes = [][2]string{
 	{"unknown anchor", "A value that starts with * needs quotes"},
@@ -19,7 +21,7 @@ var causes = [][2]string{
 	{"mapping values are not allowed", "A value with ': ' in it needs quotes. Or this line is indented too far, or the one before lacks its colon"},
 	{"could not find expected ':'", "A key lacks its colon, or the space after that"},
 	{"did not find expected ','", "A bracket is not closed, or a value inside brackets needs quotes"},
-	{"did not find expected <document start>", "The document has ended before this line, by a line of ... or by less indentation than its first, so the rest would be lost"},
+	{"did not find expected <document start>", afterTheEnd},
 	{"found unexpected end of stream", "A quote is not closed"},
 	{"found character that cannot start", "A value that starts with @, % or ` needs quotes"},
 	{"found unknown escape", "Inside double quotes a backslash must be doubled"},
@@ -35,7 +37,11 @@ func explain(text string, firstLine int, err error) *problem.Syntax {
 	})
 	message := errorPrefix.ReplaceAllString(err.Error(), "")
 	fault := &problem.Syntax{Line: firstLine + index, Message: "This is not valid YAML: " + problem.FromParser(message)}
-	if cause := causeOf(message, lines[index]); cause != "" {
+	cause := causeOf(message, lines[index])
+	if index > 0 && strings.TrimRight(lines[index-1], " \t\r\n") == "..." { // whatever else is wrong with the line
+		cause = afterTheEnd
+	}
+	if cause != "" {
 		fault.Message += ". " + cause
 	}
 	return fault

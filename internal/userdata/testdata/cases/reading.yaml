@@ -9,6 +9,7 @@ cases:
   - {name: tabs in text and comments, config: {existing_user_data: "#cloud-config\n# a\tb\nruncmd:\n- \"echo\ta\"\n- |\n  kubeadm\tinit\n"}, unchanged: true}
   - {name: braces without the header, config: {kubeadm: *init, existing_user_data: "#cloud-config\nhostname: {{ ds.meta_data.hostname }}\n"}, problems: ["unreadable ## template: jinja"]}
   - {name: a last document that is empty, config: {kubeadm: *init, existing_user_data: "#cloud-config\nhostname: a\n---\n"}, problems: ["unreadable (line 3): A second"]}
+  - {name: a tab after the document's end, config: {kubeadm: *init, existing_user_data: "#cloud-config\nhostname: a\n...\n\ttimezone: UTC\n"}, problems: [unreadable the rest would be lost]}
   - {name: a tag, config: {kubeadm: *init, existing_user_data: "#cloud-config\nhostname: !Ref Name\n"}, problems: [unreadable YAML tag]}
   - name: an error's own line
     config: {kubeadm: *init, existing_user_data: "#cloud-config\nhostname: a\nruncmd:\n  - echo one\n  - echo two\n final_message: done\n"}
