@@ -18,6 +18,10 @@ func (s source) parse(flag *Flag, a Arg) value.Value {
 	if shell.IsComputed(a.Value) && !flag.IsMap() {
 		return value.UnknownValue
 	}
+	if flag.takesIP() && a.Value == "" { // IPVar in pkg/util/flag/flags.go
+		s.Set.Problems.Add(problem.KubeletFlagSyntax, a.At, "The kubelet passes over an empty --%s, and panics if another follows it. Remove the flag, or give an IP address.", a.Name)
+		return value.UnknownValue
+	}
 	grammar := flag
 	if flag.Field == TopologyManagerPolicyOptions && s.Version.Minor >= topologyOptionList {
 		grammar = &Flag{Type: flag.Type}
@@ -62,11 +66,13 @@ func (f *Flag) parse(text string) (value.Value, error) {
 	if elem, isMap := strings.CutPrefix(f.Type, "map:"); isMap {
 		return f.parseMap(text, elem)
 	}
-	if (f.Name == "address" || f.Name == "healthz-bind-address") && !IsIP(text) {
+	if f.takesIP() && !IsIP(text) {
 		return value.UnknownValue, errors.New("it takes an IP address")
 	}
 	return value.Str(text), nil
 }
+
+func (f *Flag) takesIP() bool { return f.Field == Address || f.Field == HealthzBindAddress }
 
 func expected(err error, what string) error {
 	if err != nil {

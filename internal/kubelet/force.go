@@ -99,14 +99,23 @@ func (k *Lowered) upstreamDefault(f *Field) value.Value {
 // whenDefaulting is what the main config file has for a field. The kubelet fills in its defaults before it reads drop-ins and flags.
 func (k *Lowered) whenDefaulting(f *Field) value.Value {
 	e := k.Set.Get(f.key...)
-	becomesFlag := e != nil && e.IsPending() && k.Config.Get(f.Keys()...).IsNull()
-	if held := k.Set.From(setting.Existing, f.key...); becomesFlag && len(held) > 0 { // the file keeps what the flag overrides
-		e, becomesFlag = held[0], false
+	if e != nil && k.isAddedAfterMain(f, e) { // the main file keeps what the input overrides
+		held := k.Set.From(setting.Existing, f.key...)
+		if len(held) == 0 {
+			return k.Profile.Base[f]
+		}
+		e = held[0]
 	}
-	if e == nil || e.FromFlag || becomesFlag || k.isInDropIn(e) || f.IsZero(e.Value) {
+	if e == nil || e.FromFlag || k.isInDropIn(e) || f.IsZero(e.Value) {
 		return k.Profile.Base[f]
 	}
 	return e.Value
+}
+
+// isAddedAfterMain reports whether a new setting travels as a flag or in a drop-in.
+func (k *Lowered) isAddedAfterMain(f *Field, e *setting.Entry) bool {
+	becomesFlag := k.Config.Get(f.Keys()...).IsNull()
+	return e.IsPending() && (becomesFlag || k.isInDropIn(e))
 }
 
 // afterDropIns is what the files have for a field when the kubelet fills in its defaults again, for the zeros that drop-ins have set.

@@ -189,7 +189,7 @@ func (c *checker) checkEntry(e *setting.Entry) {
 }
 
 func (c *checker) checkEmptyMaps() {
-	// Even an empty map needs the gate, unless kubeadm drops it on the way.
+	// Even an empty map needs the gate, unless the program that writes the main file drops it.
 	if e := c.emptyTopology; e != nil && (e.FromFlag || !c.Profile.MainFile) {
 		c.needs(item{Value: e.Value, field: FieldOf(e), entry: e}, "TopologyManagerPolicyOptions", problem.KubeletGateNeeded)
 	}

@@ -112,7 +112,8 @@ func (k *Lowered) onlyByFlag(f *Field) bool {
 
 // isInDropIn reports whether an entry that is no flag reaches the kubelet in a drop-in.
 func (k *Lowered) isInDropIn(e *setting.Entry) bool {
-	return k.Profile.DropIn && (!k.Profile.ExistingIsMain || !e.IsInPlace())
+	isExisting := e.IsInPlace() || e.Rank == setting.Existing // also where an input overrides it
+	return k.Profile.DropIn && (!k.Profile.ExistingIsMain || !isExisting)
 }
 
 func (k *Lowered) hasOldDropIn() bool { return k.Profile.DropIn && k.Version.Minor < versionedDropIns }

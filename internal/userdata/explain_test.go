@@ -87,6 +87,21 @@ func TestExplainShowsWhatAVersionOrAnImageChanges(t *testing.T) {
 	explains(t, explain(t, explainedNode, "ami_type: AL2023_x86_64_NVIDIA"), map[string]string{"runtime.default_handler": `"nvidia" image`})
 }
 
+func TestExplainOverAKubeadmConfig(t *testing.T) {
+	existing := testkit.Text("existing_user_data", `#cloud-config
+write_files:
+  - path: /etc/kubeadm.yaml
+    content: |
+      {apiVersion: kubeadm.k8s.io/v1beta4, kind: InitConfiguration}
+      ---
+      {apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, maxParallelImagePulls: 10}
+`)
+	// The kubelet has worked this out from the main file before it reads the drop-in.
+	explains(t, explain(t, "{target: kubeadm, kubernetes_version: 1.34.3, overrides: [kubelet], kubelet: {max_parallel_image_pulls: 1}}", existing), map[string]string{
+		"kubelet.serialize_image_pulls": "false kubelet",
+	})
+}
+
 func TestExplainOnK3s(t *testing.T) {
 	existing := testkit.Text("existing_user_data", "#!/bin/sh\ncurl -sfL https://get.k3s.io | K3S_TOKEN=hunter2 sh -s - --kubelet-arg=max-pods=50\n")
 	settings := explain(t, "{target: k3s, kubernetes_version: '1.34'}", existing, "kubelet: {eviction_hard: {memory.available: 1Gi}}")

@@ -70,6 +70,10 @@ func (b *builder) withoutLost(doc value.Cursor) value.Value {
 			delete(kept.Get(keys[:len(keys)-1]...).Fields, keys[len(keys)-1])
 		}
 	}
+	// An empty map of these would need a gate, but kubeadm leaves it out of the file that it writes.
+	if options := kubelet.TopologyManagerPolicyOptions; kept.Get(options.Keys()...).IsEmpty() {
+		delete(kept.Fields, options.Path)
+	}
 	return kept
 }
 

@@ -110,12 +110,15 @@ func (l *lowered) checkDropIn() {
 // withClusterKubelet lays the KubeletConfiguration of extra_config over the one that every node inherits. It has the
 // values as they are merged, and so in their own types.
 func (l *lowered) withClusterKubelet(shared value.Value) value.Value {
+	hard := kubelet.EvictionHard
+	hasThresholds := func() bool { return len(shared.Get(hard.Keys()...).Fields) > 0 }
+	hadThresholds := hasThresholds()
 	shared = shared.Clone()
 	for _, e := range l.clusterKubeletEntries() {
 		shared.Put(e.Value.Clone(), e.Key[1:]...)
 	}
-	// In the main config, a map of thresholds takes the place of all the defaults.
-	if hard := kubelet.EvictionHard; len(l.Set.Pending(hard.Key()...)) > 0 && !shared.Get(hard.Keys()...).IsNull() && !shared.Get(hard.Keys()...).IsEmpty() {
+	// In the main config, a map of thresholds takes the place of all the defaults. An input keeps them, and a map of the existing data stays without.
+	if hasThresholds() && !hadThresholds {
 		for signal, threshold := range hard.DefaultIn(l.Kubelet.Version).Fields {
 			shared.Put(shared.Get(append(hard.Keys(), signal)...).Or(threshold), append(hard.Keys(), signal)...)
 		}

@@ -160,6 +160,7 @@ cases:
   - name: and so does an empty flag
     config: {kubelet: {feature_gates: {TopologyManagerPolicyOptions: false}}, existing_user_data: "--- {apiVersion: node.eks.aws/v1alpha1, kind: NodeConfig, spec: {kubelet: {flags: [--topology-manager-policy-options=]}}}"}
     problems: [kubelet-gate-needed TopologyManagerPolicyOptions]
+  - {name: an empty address flag, config: {kubelet: {flags: [--healthz-bind-address=]}}, problems: [kubelet-flag-syntax passes over]}
 
   - {name: a taint that the API server refuses, config: {taint: [{key: a, effect: Never}]}, problems: [taint-invalid effect]}
   - {name: swap that the kubelet refuses, config: {kubelet: {fail_swap_on: true, memory_swap: {swap_behavior: LimitedSwap}}}, problems: [setting-lost fail_swap_on]}

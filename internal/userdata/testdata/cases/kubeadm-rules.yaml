@@ -168,3 +168,18 @@ cases:
     problems: [existing-computed]
     unchanged: true
   - {name: a template that nothing fills in, config: {kubeadm: {cert_sans: ["{{ a }}"]}}, problems: [value-invalid not an address]}
+  - name: the thresholds of an existing config get no others than the new one
+    config:
+      kubeadm: null
+      kubelet: {eviction_hard: {pid.available: 5%}}
+      labels: {a: b}
+      existing_user_data: "#cloud-config\nwrite_files: [{path: /etc/kubeadm.yaml, content: \"{apiVersion: kubeadm.k8s.io/v1beta4, kind: InitConfiguration}\\n---\\n{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, evictionHard: {memory.available: 1Gi}}\"}]"
+    problems: [kubelet-trap none for nodefs.available]
+    kubeadm_config: [memory.available, "!nodefs.available"]
+  - name: kubeadm drops an empty map that would need a gate
+    config:
+      kubeadm: null
+      kubelet: {feature_gates: {TopologyManagerPolicyOptions: false}}
+      kubernetes_version: 1.31.4
+      existing_user_data: "#cloud-config\nwrite_files: [{path: /etc/kubeadm.yaml, content: \"{apiVersion: kubeadm.k8s.io/v1beta4, kind: InitConfiguration}\\n---\\n{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, topologyManagerPolicyOptions: {}}\"}]"
+    kubeadm_files: [TopologyManagerPolicyOptions]
