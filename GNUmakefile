@@ -27,9 +27,9 @@ test: tools lint check-generated ## Run everything but the long runs below
 # and PODMAN=1 tenants under real podman on an emulated host. RUN picks tests by name.
 boot: ## Boot real nodes from the provider's output, as root
 	@[ "$$(id -u)" = 0 ] || { echo 'make boot needs root, to make disk images, cgroups and containers.' >&2; exit 1; }
-	@tools/install.sh tofu helper-provider k3s ignition kubernetes-1.33 kubernetes-1.34 boot-host boot-node boot-etcd boot-packages $(if $(QEMU)$(PODMAN),boot-qemu) $(if $(PODMAN),boot-podman)
+	@tools/install.sh tofu helper-provider cloudinit-provider k3s ignition kubernetes-1.33 kubernetes-1.34 boot-host boot-node boot-etcd boot-packages $(if $(QEMU)$(PODMAN),boot-qemu) $(if $(PODMAN),boot-podman)
 	NODECONFIG_BOOT=1 NODECONFIG_BOOT_QEMU=$(QEMU) NODECONFIG_BOOT_SECOND_PLANE=$(SECOND_PLANE) NODECONFIG_BOOT_LONG=$(LONG) NODECONFIG_BOOT_PODMAN=$(PODMAN) \
-	  go test ./internal/e2e/boot -count=1 -timeout 180m -v -run '$(value RUN)'
+	  go test ./internal/e2e/boot -count=1 -parallel $(if $(QEMU)$(PODMAN),1,3) -timeout 180m -v -run '$(value RUN)'
 
 tools: ## Install the programs that the tests use into .tools
 	@tools/install.sh

@@ -45,6 +45,7 @@ const workerCommands = `
 "labels[\"example.com/rack\"]" = "echo run >>/var/log/runs; echo r7"`
 
 func TestWorkerJoinsWithValuesFromCommands(t *testing.T) {
+	t.Parallel()
 	c, mirror := boot.NewCluster(t), boot.StartMirror(t)
 	plane := c.Start(t, boot.Member{Role: boot.Init})
 	// The token comes only later, so that the first attempt fails.
@@ -145,6 +146,7 @@ func withNodeadmFiles(t *testing.T, e eksNode, inputs string) eksNode {
 }
 
 func TestEKSValuesFromCommands(t *testing.T) {
+	t.Parallel()
 	for _, e := range eksNodes(t) {
 		t.Run(e.name, func(t *testing.T) {
 			t.Parallel()
@@ -185,6 +187,7 @@ func guarded(name, content string, required bool) string {
 
 // On AL2023 and in a managed group, the kubelet is started whatever has become of the user data.
 func TestEKSKubeletStaysDownAfterAFailure(t *testing.T) {
+	t.Parallel()
 	failures := map[string]string{
 		"the required script harden failed": script("before_kubelet", "harden", "false"),
 		"no_such_module":                    `kernel_modules = ["no_such_module"]`,

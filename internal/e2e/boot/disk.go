@@ -61,8 +61,9 @@ ethernets:
   %s:
     addresses: [%s/24]
     gateway4: %s
-    accept-ra: false # or each boot waits 12 seconds for a router
 `
+	// withoutRouters spares each boot a wait of 12 seconds. Debian 12's cloud-init does not pass accept-ra on to networkd here.
+	withoutRouters = "[Network]\nIPv6AcceptRA=no\n"
 	// podNetwork stands in for a network plugin. Pods reach their own node and the services, but no other node's pods.
 	podNetwork = `{"cniVersion": "1.0.0", "name": "lab", "plugins": [
   {"type": "bridge", "isDefaultGateway": true, "ipMasq": true, "ipam": {"type": "host-local", "subnet": "10.244.%d.0/24"}}]}
@@ -76,6 +77,7 @@ func (h Host) identity(device string) []Change {
 		File(seed+"user-data", h.UserData),
 		File(seed+"meta-data", fmt.Sprintf("instance-id: %[1]s\nlocal-hostname: %[1]s\n", h.Name)),
 		File(seed+"network-config", fmt.Sprintf(networkConfig, device, h.Address, gateway)),
+		File("/etc/systemd/network/10-cloud-init-"+device+".network.d/lab.conf", withoutRouters),
 		File("/etc/cni/net.d/10-lab.conflist", fmt.Sprintf(podNetwork, h.number())),
 	}
 }

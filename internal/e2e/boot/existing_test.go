@@ -53,6 +53,7 @@ func existing(text string) string {
 }
 
 func TestSettingsBesideExistingData(t *testing.T) {
+	t.Parallel()
 	c := boot.NewCluster(t)
 	plane := c.Start(t, boot.Member{Role: boot.Init})
 	plane.Provisioned(t)
@@ -109,12 +110,14 @@ func TestSettingsBesideExistingData(t *testing.T) {
 
 // The stand-in for bootstrap.sh writes the unit's drop-in, and real systemd makes the command line.
 func TestSettingsBesideAnAL2Call(t *testing.T) {
+	t.Parallel()
 	const call = "/etc/eks/bootstrap.sh prod --kubelet-extra-args \"--node-labels=theirs=NAME --register-with-taints=theirs:NoSchedule\""
 	for name, data := range map[string]string{
 		"runcmd":   "#cloud-config\nruncmd:\n- " + strings.Replace(call, "NAME", "runcmd", 1) + "\n",
 		"template": "## template: jinja\n#!/bin/bash\n" + strings.Replace(call, "NAME", "{{ v1.local_hostname }}", 1) + "\n",
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			n := eksNode{name: name, inputs: "target = \"al2\"\nkubernetes_version = \"1.32\"", image: al2Image(t)}.start(t, existing(data)+labelAndTaint)
 			settle(t, n)
 			flags := n.Run(t, "cat /run/kubelet-flags")

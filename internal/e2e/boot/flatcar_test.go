@@ -57,6 +57,7 @@ existing_user_data = jsonencode({
 )
 
 func TestFlatcar(t *testing.T) {
+	t.Parallel()
 	c, mirror := boot.NewCluster(t), boot.StartMirror(t)
 	settings := func(pods int) string {
 		return fmt.Sprintf(flatcarFormat, mirror.Host, mirror.Certificate, mirror.Username, mirror.Password, pods, mirror.Proxy)

@@ -138,6 +138,7 @@ func (c changing) script(t *testing.T, inputs string) string {
 }
 
 func TestHostScript(t *testing.T) {
+	t.Parallel()
 	cluster, mirror := boot.NewCluster(t), boot.StartMirror(t)
 	both := fmt.Sprintf(bothFormat, mirror.Certificate, mirror.Proxy)
 	common := changing{

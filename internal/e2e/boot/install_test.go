@@ -38,6 +38,7 @@ extra_config = [
 const installDriver = `echo kernel/nvidia.ko >>/lib/modules/$(uname -r)/modules.builtin; depmod 2>/dev/null`
 
 func TestABareHostIsInstalledAndPrepared(t *testing.T) {
+	t.Parallel()
 	c, packages := boot.NewCluster(t), boot.StartPackages(t)
 	plane := c.Start(t, boot.Member{
 		Role:    boot.Init,

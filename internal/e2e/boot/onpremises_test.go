@@ -43,6 +43,7 @@ func applyExample(t *testing.T, mirror *boot.Mirror) *cli.Dir {
 }
 
 func TestOnPremisesExample(t *testing.T) {
+	t.Parallel()
 	mirror := boot.StartMirror(t)
 	d := applyExample(t, mirror)
 	states, userData, kubeconfig := d.Output("nodes"), d.Output("user_data"), d.Output("kubeconfig").Text

@@ -111,6 +111,7 @@ func (lab rancherLab) check(t *testing.T, n *boot.Node, service string, pods int
 }
 
 func TestK3sAndRKE2(t *testing.T) {
+	t.Parallel()
 	c := boot.NewCluster(t)
 	plane := c.Start(t, boot.Member{Role: boot.Init})
 	lab := rancherLab{Rancher: boot.StartRancher(t, c), mirror: boot.StartMirror(t)}

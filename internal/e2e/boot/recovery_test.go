@@ -129,6 +129,7 @@ func TestFailedBootstrapShowsAndIsTriedAgain(t *testing.T) {
 }
 
 func TestScriptsMayReboot(t *testing.T) {
+	t.Parallel()
 	inputs := ""
 	for _, phase := range []string{"before_runtime", "before_kubelet", "after_kubelet"} {
 		inputs += script(phase, phase, "echo "+phase+" >>/var/log/order; reboot") + noted(phase, phase+"_2")

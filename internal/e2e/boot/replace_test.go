@@ -12,6 +12,7 @@ import (
 )
 
 func TestReplacingNodes(t *testing.T) {
+	t.Parallel()
 	c := boot.NewCluster(t)
 	// So that the old Nodes are soon not Ready, which kubeadm waits for.
 	first := c.Start(t, boot.Member{Role: boot.Init, Kubeadm: `controller_manager_extra_args = { node-monitor-grace-period = "25s" }`})

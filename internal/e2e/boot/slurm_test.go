@@ -12,6 +12,7 @@ import (
 )
 
 func TestSlurmExample(t *testing.T) {
+	t.Parallel()
 	d := exampleWith(t, "batch", t.TempDir())
 	d.Must("init")
 	d.Must("apply", "-auto-approve")

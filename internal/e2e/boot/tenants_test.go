@@ -60,6 +60,7 @@ echo net.core.somaxconn=1000 >/etc/sysctl.d/50-own.conf
 echo 'bootcmd: [sysctl net.core.somaxconn=2000]' >/etc/cloud/cloud.cfg.d/99-own.cfg`
 
 func TestTenantsComeAndGo(t *testing.T) {
+	t.Parallel()
 	t.Run("stand-in", func(t *testing.T) {
 		checkTenants(t, boot.Host{Changes: []boot.Change{standInEngine(t)}}, `test "$(curl --silent "$(cat kubeconfig)")" = "usernetes-${PWD##*/}"`)
 	})
