@@ -10,6 +10,9 @@ import (
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 )
 
+// onceScript ignores TERM and HUP once the script has succeeded. If that has asked for a reboot, the end of the shutdown
+// sends both, and waits (systemd: src/shutdown/shutdown.c). On a slow disk it would else come before the mark.
+//
 //go:embed once.sh
 var onceScript string
 

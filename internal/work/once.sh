@@ -7,7 +7,7 @@ if grep -qs xxx "$mark.cut"; then
   exit 1
 fi
 mkdir -p "${mark%/*}" && printf x >>"$mark.cut" && sync "$mark.cut"
-"$1" && sync && touch "$mark"
+"$1" && trap '' TERM HUP && sync && touch "$mark"
 status=$?
 rm "$mark.cut" && sync "${mark%/*}"
 exit $status

@@ -136,8 +136,10 @@ runtime {
 `
 
 func TestEKSScriptsAndUnits(t *testing.T) {
+	t.Parallel()
 	for _, e := range eksNodes(t) {
 		t.Run(e.name, func(t *testing.T) {
+			t.Parallel()
 			isAL2 := e.name != "al2023"
 			inputs := orderedScripts + eksSettings
 			if isAL2 {
@@ -165,7 +167,11 @@ func TestEKSScriptsAndUnits(t *testing.T) {
 	}
 }
 
+// slowDisk takes longer to flush than the host takes to shut down.
+var slowDisk = boot.File("/usr/local/bin/sync", "#!/bin/sh\n[ $# != 0 ] || sleep 4\n")
+
 func TestEKSScriptsMayReboot(t *testing.T) {
+	t.Parallel()
 	inputs := eksSettings + noted("after_kubelet", "after")
 	for _, phase := range []string{"before_runtime", "before_kubelet"} {
 		inputs += script(phase, phase, "echo "+phase+" >>/var/log/order; echo -n ! >>/etc/lab/greeting; reboot") + noted(phase, phase+"_2")
@@ -173,6 +179,7 @@ func TestEKSScriptsMayReboot(t *testing.T) {
 	for _, e := range eksNodes(t) {
 		t.Run(e.name, func(t *testing.T) {
 			t.Parallel()
+			e.image = append(slices.Clip(e.image), slowDisk)
 			n := e.start(t, inputs)
 			n.Await(t, "grep -x after /var/log/order")
 			settle(t, n)
@@ -184,6 +191,7 @@ func TestEKSScriptsMayReboot(t *testing.T) {
 }
 
 func TestStepsOutlastAnExistingScriptThatReboots(t *testing.T) {
+	t.Parallel()
 	const existing = `existing_user_data = "#!/bin/bash\necho theirs >>/var/log/order\nreboot\nsleep 600\n"`
 	n := eksNodes(t)[0].start(t, existing+eksSettings)
 	n.Await(t, "grep -x kubelet /var/log/order")
