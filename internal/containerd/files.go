@@ -24,6 +24,8 @@ type file struct {
 	ignored bool
 	// namesCRI is true if it has a table of the CRI plugin.
 	namesCRI bool
+	// isVersion1 is true if it names no later config version.
+	isVersion1 bool
 	schemas
 }
 
@@ -45,7 +47,8 @@ func (s *Settings) readFile(name, text string, at *problem.Path, line int) *file
 	plugins := root.Attr("plugins")
 	f.namesCRI = namesCRI(root.Value)
 	// A file without a version is of version 1, whose tables have short names (cmd/containerd/server/config/config.go).
-	if root.Get("version").IsNull() || root.Get("version").Text == "1" {
+	f.isVersion1 = root.Get("version").IsNull() || root.Get("version").Text == "1"
+	if f.isVersion1 {
 		root = s.withoutVersion1(root)
 		if table := plugins.Attr(grpcPlugin); table.IsKnown() {
 			f.ignored = true

@@ -93,9 +93,19 @@ func (v *view) addImport(c timeline.Change) {
 	}
 }
 
+// importWith is the imported file that an entry comes from, or nil.
+func (v *view) importWith(e *setting.Entry) *file {
+	for _, f := range v.imported {
+		if f.settings.Set.Get(e.Key...) == e {
+			return f
+		}
+	}
+	return nil
+}
+
 // byImageFor is byImage for an entry. If its file is imported only because of an input, no node has run with it yet.
 func (v *view) byImageFor(e *setting.Entry) problem.Doubt {
-	isImported := slices.ContainsFunc(v.imported, func(f *file) bool { return f.settings.Set.Get(e.Key...) == e })
+	isImported := v.importWith(e) != nil
 	importedBefore := v.Host.IsFromTemplate || v.own != nil || len(v.Set.From(setting.Existing, Domain)) > 0
 	if cause := v.FirstNew(Domain); isImported && !importedBefore && cause != nil {
 		return byImage.With(cause)

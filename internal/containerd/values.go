@@ -117,6 +117,15 @@ func (v *view) checkFolder(e *setting.Entry) {
 // needed are the plugins without which the CRI plugin does not load.
 var needed = regexp.MustCompile(`cri|^io\.containerd\.(content|metadata|runtime\.v2|service|gc|event|lease)\.`)
 
+// takesShortNames reports whether an entry is in a file of config version 1, where a plugin's name may be its last word
+// (ValidateVersion, cmd/containerd/server/config/config.go).
+func (v *view) takesShortNames(e *setting.Entry) bool {
+	if v.own == nil {
+		return false
+	}
+	return cmp.Or(v.importWith(e), v.own).isVersion1
+}
+
 func (v *view) checkDisabled(e *setting.Entry) {
 	inUse := "io.containerd.snapshotter.v1." + v.value(Snapshotter).Text
 	for _, id := range e.Value.Texts() {
@@ -127,7 +136,7 @@ func (v *view) checkDisabled(e *setting.Entry) {
 			e.Report(v.Problems, problem.RuntimeCombination, "Without %s the CRI plugin would fail to load.", problem.Clip(id))
 		case id == "io.containerd.snapshotter.v1."+Defaults[Snapshotter].Text && v.isHostsOwn(Snapshotter):
 			e.Report(v.Problems, byHost, "Unless the host's own config has another snapshotter, the CRI plugin will fail to load without %s.", id)
-		case !strings.Contains(id, ".") && v.own == nil:
+		case !strings.Contains(id, ".") && !v.takesShortNames(e):
 			e.Report(v.Problems, problem.ValueInvalid, "containerd exits on %q, which is not a plugin's full name such as io.containerd.snapshotter.v1.zfs.", problem.Clip(id))
 		}
 	}
@@ -135,7 +144,7 @@ func (v *view) checkDisabled(e *setting.Entry) {
 
 func (v *view) checkRequired(e *setting.Entry) {
 	for _, id := range e.Value.Texts() {
-		if !strings.Contains(id, ".") && v.own == nil {
+		if !strings.Contains(id, ".") && !v.takesShortNames(e) {
 			e.Report(v.Problems, problem.ValueInvalid, "containerd exits on %q, which is not a plugin's full name such as %s.", problem.Clip(id), grpcPlugin)
 		}
 	}

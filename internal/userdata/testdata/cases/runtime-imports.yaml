@@ -51,3 +51,26 @@ cases:
   - {name: on containerd 1 it replaces an input, config: {existing_user_data: *namedImport, runtime: {max_container_log_line_size: 9000}}, problems: [runtime-version To accept this]}
   - {name: but not one of another table, config: {existing_user_data: *namedImport, runtime: {extra_config: "debug.level = 'warn'"}}, problems: [runtime-version replaces the whole table], rendered: [warn]}
   - {name: a hosts file after one of the existing data, config: {existing_user_data: *mirrorOfItsOwn, runtime: {containerd_version: 1}, file: *hostsFile}, problems: [runtime-version stock, mirror-trap To accept this]}
+  - name: a plugin's short name in an import
+    config:
+      runtime: {containerd_version: 2.4, enable_unprivileged_ports: true}
+      existing_user_data: |
+        #cloud-config
+        write_files:
+          - {path: /etc/containerd/config.toml, content: "version = 2\n"}
+          - {path: /etc/containerd/conf.d/own.toml, content: "version = 2\ndisabled_plugins = ['zfs']\n"}
+    problems: [value-invalid full name]
+  - name: in the main file
+    config:
+      existing_user_data: |
+        #cloud-config
+        write_files:
+          - {path: /etc/containerd/config.toml, content: "version = 2\ndisabled_plugins = ['zfs']\nrequired_plugins = ['cri']\n"}
+    problems: [value-invalid disabled_plugins, value-invalid required_plugins]
+  - name: and in one of version 1, which takes it
+    config:
+      existing_user_data: |
+        #cloud-config
+        write_files:
+          - {path: /etc/containerd/config.toml, content: "disabled_plugins = ['zfs']\n"}
+    rendered: [zfs]
