@@ -280,10 +280,13 @@ func (b *builder) forgetBeaten() {
 	base := b.base()
 	for _, f := range slices.SortedFunc(slices.Values(b.ownFlags()), func(x, y *kubelet.Field) int { return strings.Compare(x.Path, y.Path) }) {
 		isReported := f == kubelet.ReadOnlyPort && b.opensReadOnlyPort()
+		// The program works these out at boot, so no apply will show that the file agrees.
+		isByInstance := f == kubelet.ClusterDNS || (f == kubelet.ResolvConf && b.given("resolv-conf").IsNull())
 		for _, e := range b.Set.From(setting.Existing, f.Key()...) {
 			own := base[f].Or(f.Default()).Get(e.Key[len(f.Key()):]...)
 			isSame := e.Is(own) || e.Value.IsEmpty() || (own.IsNull() && f.IsZero(e.Value))
-			if !isReported && !isSame && !own.IsUnknown() {
+			waitsForApply := own.IsUnknown() && !isByInstance
+			if !isReported && !isSame && !waitsForApply {
 				e.Report(b.Problems, problem.Lost, "%s gives the kubelet --%s, which beats this file. Use %s, or kubelet-arg.", b.title, f.Flag.Name, f.Name)
 				isReported = true
 			}

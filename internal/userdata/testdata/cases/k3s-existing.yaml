@@ -122,6 +122,17 @@ cases:
         curl -sfL https://get.k3s.io | INSTALL_K3S_CHANNEL=v1.31 sh -
     problems: [no-effect beats this file]
     rendered: ['"maxPods":50,"shutdownGracePeriod":"30s"', "memory.available<1Gi", config=/etc/rancher/k3s/kubelet-nodeconfig.yaml]
+  - name: flags that k3s works out at boot beat it too
+    config:
+      kubernetes_version: v1.31.9+k3s1
+      existing_user_data: |
+        #!/bin/bash
+        cat >/etc/kubelet.yaml <<EOF
+        {apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, clusterDNS: [169.254.20.10], resolvConf: ""}
+        EOF
+        echo 'kubelet-arg: [config=/etc/kubelet.yaml]' >/etc/rancher/k3s/config.yaml
+        curl -sfL https://get.k3s.io | INSTALL_K3S_CHANNEL=v1.31 sh -
+    problems: [no-effect --cluster-dns, no-effect --resolv-conf]
   - name: a file that the data does not hold
     config:
       kubernetes_version: v1.31.9+k3s1
