@@ -188,7 +188,7 @@ func (v *view) checkStreaming() {
 		switch {
 		case tls.IsUnknown():
 			if e.IsPending() && v.isHostsOwn(streamingTLS) {
-				e.Report(v.Problems, byHost, "Unless the host's own config has the other file and enable_tls_streaming = true, the CRI plugin will fail to load. Set both files here.")
+				e.Report(v.Problems, v.byHostFor(e), "Unless the host's own config has the other file and enable_tls_streaming = true, the CRI plugin will fail to load. Set both files here.")
 			}
 		case !tls.IsTrue():
 			e.Report(v.Problems, problem.RuntimeCombination, "Without enable_tls_streaming = true, the CRI plugin would fail to load.")

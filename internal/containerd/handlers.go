@@ -52,7 +52,7 @@ func (v *view) checkHandlers() {
 		}
 		isUsual := name == "runc" || v.toolkitAdds(name)
 		if shim.IsUnknown() && !isUsual && first.IsPending() && v.isHostsOwn("cri/containerd/runtimes/"+name+"/runtime_type") {
-			first.Report(v.Problems, byHost, "Unless the host's own config gives the handler %q a runtime_type, its pods cannot start. Set it here too.", problem.Clip(name))
+			first.Report(v.Problems, v.byHostFor(first), "Unless the host's own config gives the handler %q a runtime_type, its pods cannot start. Set it here too.", problem.Clip(name))
 		}
 		if isRunc(shim) && !v.set.Value(handlerKey(name, "runtime_type")...).IsUnknown() {
 			for _, e := range v.under(handlerKey(name, "options")) {
@@ -137,7 +137,7 @@ func (v *view) checkDefaultHandler() {
 	case v.isWhole() && !isUnread:
 		e.Report(v.Problems, problem.RuntimeCombination, "There is no handler %s, so the CRI plugin would fail to load. Add a runtime.handler block.%s", e.Text(), problem.Suggest(name.Text, slices.Values(append(names, "runc"))))
 	default:
-		e.Report(v.Problems, byHost, "No handler block is named %s. Unless the host's own config has it, the CRI plugin will fail to load. Add a runtime.handler block.", e.Text())
+		e.Report(v.Problems, v.byHostFor(e), "No handler block is named %s. Unless the host's own config has it, the CRI plugin will fail to load. Add a runtime.handler block.", e.Text())
 	}
 }
 
@@ -164,7 +164,7 @@ func (v *view) checkSpecFile(e *setting.Entry) {
 		return
 	}
 	if v.Host.Config == nil {
-		e.Report(v.Problems, byHost, "This user data does not write %s. Unless the host has it, the CRI plugin will fail to load. Add a file block.", e.Text())
+		e.Report(v.Problems, v.byHostFor(e), "This user data does not write %s. Unless the host has it, the CRI plugin will fail to load. Add a file block.", e.Text())
 		return
 	}
 	e.Report(v.Problems, v.byImageFor(e), "Neither the stock image nor this user data has %s, and without it the CRI plugin would fail to load. Add a file block.", e.Text())

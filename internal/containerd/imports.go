@@ -103,15 +103,29 @@ func (v *view) importWith(e *setting.Entry) *file {
 	return nil
 }
 
-// byImageFor is byImage for an entry. If its file is imported only because of an input, no node has run with it yet.
-func (v *view) byImageFor(e *setting.Entry) problem.Doubt {
-	isImported := v.importWith(e) != nil
-	importedBefore := v.Host.IsFromTemplate || v.own != nil || len(v.Set.From(setting.Existing, Domain)) > 0
-	if cause := v.FirstNew(Domain); isImported && !importedBefore && cause != nil {
-		return byImage.With(cause)
+// importCause is the input because of which an entry's file is imported, or nil. No node has run with such an entry yet.
+func (v *view) importCause(e *setting.Entry) *problem.Path {
+	if v.importWith(e) == nil || v.importsWithoutInputs() {
+		return nil
 	}
-	return byImage
+	return v.FirstNew(Domain)
 }
+
+// importsWithoutInputs reports whether the existing data alone has containerd read the imports. The dump from which
+// the provider's edit starts adds conf.d to a config that had none.
+func (v *view) importsWithoutInputs() bool {
+	if v.Host.IsFromTemplate {
+		return true
+	}
+	if v.own != nil {
+		return v.rounds > 0 || len(v.own.settings.Set.From(setting.Existing, KeyOf(Imports)...)) > 0
+	}
+	return len(v.Set.From(setting.Existing, Domain)) > 0
+}
+
+func (v *view) byImageFor(e *setting.Entry) problem.Doubt { return byImage.With(v.importCause(e)) }
+
+func (v *view) byHostFor(e *setting.Entry) problem.Doubt { return byHost.With(v.importCause(e)) }
 
 // checkImports judges how the files beside the main one meet the merge.
 func (v *view) checkImports() {

@@ -107,7 +107,7 @@ func (v *view) checkFolder(e *setting.Entry) {
 		e.Report(v.Problems, problem.RuntimeCombination, "containerd exits if root and state are the same folder.")
 	}
 	if other := map[string]string{Root: State, State: Root}[e.Leaf()]; v.isHostsOwn(other) && value.Equal(e.Value, Defaults[other]) {
-		e.Report(v.Problems, byHost, "Unless the host's own config moves %s, both are the same folder and containerd will exit.", other)
+		e.Report(v.Problems, v.byHostFor(e), "Unless the host's own config moves %s, both are the same folder and containerd will exit.", other)
 	}
 	if !path.IsAbs(e.Value.Text) {
 		e.Report(v.Problems, problem.ValueInvalid, "%s is not an absolute path.", e.Text())
@@ -135,7 +135,7 @@ func (v *view) checkDisabled(e *setting.Entry) {
 		case needed.MatchString(id) || id == inUse:
 			e.Report(v.Problems, problem.RuntimeCombination, "Without %s the CRI plugin would fail to load.", problem.Clip(id))
 		case id == "io.containerd.snapshotter.v1."+Defaults[Snapshotter].Text && v.isHostsOwn(Snapshotter):
-			e.Report(v.Problems, byHost, "Unless the host's own config has another snapshotter, the CRI plugin will fail to load without %s.", id)
+			e.Report(v.Problems, v.byHostFor(e), "Unless the host's own config has another snapshotter, the CRI plugin will fail to load without %s.", id)
 		case !strings.Contains(id, ".") && !v.takesShortNames(e):
 			e.Report(v.Problems, problem.ValueInvalid, "containerd exits on %q, which is not a plugin's full name such as io.containerd.snapshotter.v1.zfs.", problem.Clip(id))
 		}
@@ -181,7 +181,7 @@ func (v *view) checkSnapshotter(e *setting.Entry) {
 	case meant != "" || v.isWhole():
 		e.Report(v.Problems, problem.RuntimeCombination, "There is no snapshotter %s, so containerd could not start pods with it. Add it under proxy_plugins in runtime.extra_config.%s", e.Text(), meant)
 	default:
-		e.Report(v.Problems, byHost, "containerd has no snapshotter %s of its own. Unless the host's config has it under proxy_plugins, no pod can start. Add it there in runtime.extra_config.", e.Text())
+		e.Report(v.Problems, v.byHostFor(e), "containerd has no snapshotter %s of its own. Unless the host's config has it under proxy_plugins, no pod can start. Add it there in runtime.extra_config.", e.Text())
 	}
 }
 
@@ -191,7 +191,7 @@ func (v *view) checkPreparedSnapshotter(e *setting.Entry) {
 	case v.Timeline.PreparesBeforeKubelet(preparedSnapshotters[name]...):
 		return
 	case v.Host.Config == nil:
-		e.Report(v.Problems, byHost, "The snapshotter %s needs a file system, device or module of its own. Unless the host has that, the CRI plugin will fail to load.", name)
+		e.Report(v.Problems, v.byHostFor(e), "The snapshotter %s needs a file system, device or module of its own. Unless the host has that, the CRI plugin will fail to load.", name)
 	default:
 		e.Report(v.Problems, v.byImageFor(e), "The snapshotter %s needs a file system, device or module that this image does not set up. Without that the CRI plugin would fail to load.", name)
 	}

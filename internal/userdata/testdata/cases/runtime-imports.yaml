@@ -74,3 +74,12 @@ cases:
         write_files:
           - {path: /etc/containerd/config.toml, content: "disabled_plugins = ['zfs']\n"}
     rendered: [zfs]
+  - name: an input has a whole config import a file that needs a prepared host
+    config:
+      runtime: {containerd_version: 2.4, enable_unprivileged_ports: true}
+      existing_user_data: |
+        #cloud-config
+        write_files:
+          - {path: /etc/containerd/config.toml, content: "version = 3\n"}
+          - {path: /etc/containerd/conf.d/own.toml, content: "version = 3\nplugins.'io.containerd.cri.v1.images'.snapshotter = 'devmapper'\n"}
+    problems: [key-unchecked To accept this]
