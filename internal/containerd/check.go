@@ -94,14 +94,14 @@ func (v *view) checkDriver(k *kubelet.Lowered) {
 	systemd, ownDriver, ownOption := v.valueAt(key), k.Set.Get(kubelet.CgroupDriver.Key()...), v.get(key)
 	// A kubelet that is told no driver takes that of a containerd 2.
 	mayAsk := ownDriver == nil && v.mayGiveDriver()
-	var leftFalse *problem.Path
+	var leftFalse, cause *problem.Path
 	switch {
 	case ownOption == nil && v.own != nil && systemd.IsFalse():
 		leftFalse, systemd = v.own.at, value.Value{}
 	case ownOption == nil:
 		leftFalse = v.DefaultsAt
 	case mayAsk && ownOption.IsInPlace() && systemd.IsFalse():
-		leftFalse, systemd = ownOption.At, value.Value{}
+		leftFalse, cause, systemd = ownOption.At, v.importCause(ownOption), value.Value{}
 	}
 	asks := mayAsk && (v.major() == 2 || v.usesVersion3())
 	if leftFalse != nil && driver.Text == "systemd" && !asks {
@@ -112,7 +112,7 @@ func (v *view) checkDriver(k *kubelet.Lowered) {
 		case !mayAsk: // on cgroup v1 the two drivers get along, more or less
 			check = problem.Flaw{Error: problem.CgroupDriver, Warning: problem.RuntimeVersion}
 		}
-		v.Problems.Add(check, leftFalse, "This leaves containerd with SystemdCgroup = false, against the kubelet's systemd driver. Pods restart for ever, unless it is containerd 2 with Kubernetes 1.31 or later. Set it to true, or runtime.containerd_version = 2 if the node has that.")
+		v.Problems.Add(problem.With(check, cause), leftFalse, "This leaves containerd with SystemdCgroup = false, against the kubelet's systemd driver. Pods restart for ever, unless it is containerd 2 with Kubernetes 1.31 or later. Set it to true, or runtime.containerd_version = 2 if the node has that.")
 	}
 	differ := systemd.Kind == value.Bool && systemd.IsTrue() != (driver.Text == "systemd")
 	if e := cmp.Or(ownDriver, ownOption); differ && e != nil {

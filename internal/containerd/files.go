@@ -138,6 +138,9 @@ func (s *Settings) load() *view {
 			v.replaceWith(s.readApart(c), c.Replaces)
 		}
 	}
+	if v.own != nil && !v.own.at.IsInExistingData() {
+		v.mainOfInput = v.own
+	}
 	v.set = setting.Stack(v.layers...)
 	v.addImports()
 	if s.Set.WaitsForApply(node.Scripts) || s.FileMayWrite(append([]string{s.template, s.Image.RuntimeConfig}, importDirs...)...) {

@@ -82,15 +82,17 @@ func (v *view) addImports() {
 
 func (v *view) addImport(c timeline.Change) {
 	f := v.readApart(c)
-	switch {
-	case v.major() == 1 && (f.namesCRI || !c.Replaces):
+	mayNameCRI := f.namesCRI || !c.Replaces
+	if v.major() == 1 && mayNameCRI {
 		// On containerd 1 an import replaces the whole table of each plugin that it names (mergeConfig, cmd/containerd/server/config/config.go).
 		v.replacing = append(v.replacing, c)
 		v.replaceWith(f, c.Replaces)
-	case !f.ignored:
-		v.imported = append(v.imported, f)
-		v.layers = append(v.layers, f.settings.Set)
+		return
 	}
+	// containerd reads the other keys of a file whose CRI tables it ignores.
+	f.settings.Set = f.settings.Set.WithoutDormant()
+	v.imported = append(v.imported, f)
+	v.layers = append(v.layers, f.settings.Set)
 }
 
 // importWith is the imported file that an entry comes from, or nil.
@@ -105,7 +107,12 @@ func (v *view) importWith(e *setting.Entry) *file {
 
 // importCause is the input because of which an entry's file is imported, or nil. No node has run with such an entry yet.
 func (v *view) importCause(e *setting.Entry) *problem.Path {
-	if v.importWith(e) == nil || v.importsWithoutInputs() {
+	switch {
+	case v.importWith(e) == nil:
+		return nil
+	case v.mainOfInput != nil:
+		return v.mainOfInput.at
+	case v.importsWithoutInputs():
 		return nil
 	}
 	return v.FirstNew(Domain)
@@ -150,7 +157,7 @@ func (v *view) checkImports() {
 		switch {
 		case v.value(Imports).Items != nil:
 			if v.major() == 0 && f.namesCRI && !f.declaresV3 {
-				v.Problems.Add(byVersion.With(v.firstNewInCRI()), f.at, "On containerd 1 %s replaces the whole table of the CRI plugin. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
+				v.Problems.Add(byVersion.With(v.firstNewInCRI(), v.inputNotRepeatedIn(f)), f.at, "On containerd 1 %s replaces the whole table of the CRI plugin. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
 			}
 		case v.mayPrecede22():
 			v.Problems.Add(byVersion.With(v.inputRelyingOn(f)), f.at, "Only from 2.2 does containerd's default config import %s. Set runtime.containerd_version to the node's release with its minor number, or move its keys to runtime.extra_config.", f.path)
@@ -167,6 +174,15 @@ func (v *view) firstNewInCRI() *problem.Path {
 	return nil
 }
 
+// inputNotRepeatedIn is the block that writes the main file, if that has a key of the CRI plugin which an import lacks, or nil.
+func (v *view) inputNotRepeatedIn(f *file) *problem.Path {
+	isLacking := func(e *setting.Entry) bool { return !f.settings.Set.Value(e.Key...).MayBeSet() }
+	if v.mainOfInput == nil || !slices.ContainsFunc(v.mainOfInput.settings.Set.Under(cri()...), isLacking) {
+		return nil
+	}
+	return v.mainOfInput.at
+}
+
 // checkShadowed reports an import that undoes the existing data's settings for an image. Over a whole config, that is what imports are for.
 func (v *view) checkShadowed(f *file) {
 	if v.Host.Config == nil || v.own != nil {
@@ -179,12 +195,19 @@ func (v *view) checkShadowed(f *file) {
 	}
 }
 
-// checkReplacing reports an import that takes away the image's own CRI settings.
+// checkReplacing reports an import that takes away the CRI settings of an input's main file, or the image's own.
 func (v *view) checkReplacing() {
-	if len(v.replacing) == 0 || v.Host.Config == nil || !v.isWhole() || v.entry(PauseImage) != nil {
+	if len(v.replacing) == 0 || !v.isWhole() {
 		return
 	}
 	c := v.replacing[len(v.replacing)-1]
+	if at := v.inputNotRepeatedIn(v.own); at != nil {
+		v.Problems.Add(problem.Overwritten, c.At, "On containerd 1 %s replaces the whole table of the CRI plugin, so the keys that %s has there are lost. Keep them in one file.", c.Path, at)
+		return
+	}
+	if v.Host.Config == nil || v.entry(PauseImage) != nil {
+		return
+	}
 	v.Problems.Add(problem.BreaksPods, c.At, "On containerd 1 %s replaces the whole table of the CRI plugin, so the image's pause image, config_path and runc options are lost. Move its keys to runtime.extra_config.", c.Path)
 }
 

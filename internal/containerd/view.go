@@ -21,6 +21,8 @@ type view struct {
 	base   Config
 	// own is the user's file that is the whole config, if there is one.
 	own *file
+	// mainOfInput is the main file, if a file or script block writes it. Unlike own, no import takes its place.
+	mainOfInput *file
 	// edited is true if a command, or something that is not known yet, may change the result.
 	edited bool
 	// The files beside the main one: those that are merged over it, that replace its CRI tables, that nothing reads,

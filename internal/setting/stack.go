@@ -20,6 +20,18 @@ func Stack(layers ...*Set) *Set {
 	return out
 }
 
+// WithoutDormant copies a resolved set without the values that the node does not apply, so that in a stack they hide nothing.
+func (s *Set) WithoutDormant() *Set {
+	out := &Set{Problems: s.Problems, resolved: true}
+	out.root.lay(&s.root, false)
+	out.root.walk(func(n *node) {
+		if n.winner != nil && n.winner.Dormant {
+			n.winner, n.layers[Existing] = nil, nil
+		}
+	})
+	return out
+}
+
 // lay puts one node over n. unknown says that an unknown source of that layer may set it.
 func (n *node) lay(over *node, unknown bool) {
 	unknown = unknown || over.unknown

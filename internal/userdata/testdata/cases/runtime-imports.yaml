@@ -38,6 +38,24 @@ x:
     write_files:
       - {path: /etc/containerd/certs.d/a.test/hosts.toml, content: "[host.'https://mirror.test']\n"}
       - {path: /etc/containerd/conf.d/own.toml, content: "version = 2\n"}
+  - &wholeFile
+    - path: /etc/containerd/config.toml
+      content: |
+        version = 2
+        imports = ["/etc/containerd/conf.d/*.toml"]
+        [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+        runtime_type = "io.containerd.runc.v2"
+        options.SystemdCgroup = true
+        pod_annotations = ["a"]
+  - &criImport |
+    #cloud-config
+    write_files:
+      - path: /etc/containerd/conf.d/own.toml
+        content: |
+          version = 2
+          [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+          runtime_type = "io.containerd.runc.v2"
+          options.SystemdCgroup = true
 cases:
   - {name: nothing relies on it, config: {existing_user_data: *import, runtime: {max_container_log_line_size: 9000}}, problems: [runtime-version Only from 2.2], rendered: ["9000"]}
   - {name: a hosts file needs its config_path, config: {existing_user_data: *import, runtime: {max_container_log_line_size: 9000}, file: *hostsFile}, problems: [runtime-version To accept this]}
@@ -83,3 +101,39 @@ cases:
           - {path: /etc/containerd/config.toml, content: "version = 3\n"}
           - {path: /etc/containerd/conf.d/own.toml, content: "version = 3\nplugins.'io.containerd.cri.v1.images'.snapshotter = 'devmapper'\n"}
     problems: [key-unchecked To accept this]
+  - {name: it may replace the table of a file block, config: {existing_user_data: *criImport, file: *wholeFile}, problems: [runtime-version To accept this]}
+  - {name: and on containerd 1 it does, config: {existing_user_data: *criImport, file: *wholeFile, runtime: {containerd_version: 1}}, problems: [overwritten Keep them in one file]}
+  - {name: but containerd 2 merges them, config: {existing_user_data: *criImport, file: *wholeFile, runtime: {containerd_version: 2.4}}, rendered: [imports]}
+  - name: and nothing is lost if the import repeats the table
+    config:
+      existing_user_data: *criImport
+      runtime: {containerd_version: 1}
+      file:
+        - path: /etc/containerd/config.toml
+          content: |
+            version = 2
+            imports = ["/etc/containerd/conf.d/*.toml"]
+            plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.runtime_type = "io.containerd.runc.v2"
+    rendered: [imports]
+  - name: a file block imports a file that switches the cgroup driver
+    config:
+      file: [{path: /etc/containerd/config.toml, content: "version = 2\nimports = ['/etc/containerd/conf.d/*.toml']\n"}]
+      existing_user_data: |
+        #cloud-config
+        write_files:
+          - path: /etc/containerd/conf.d/own.toml
+            content: |
+              version = 2
+              [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+              runtime_type = "io.containerd.runc.v2"
+              options.SystemdCgroup = false
+    problems: [runtime-version replaces the whole table, runtime-version To accept this]
+  - name: an import without a version has its other keys read
+    config:
+      runtime: {containerd_version: 2.2, enable_unprivileged_ports: true}
+      existing_user_data: |
+        #cloud-config
+        write_files:
+          - {path: /etc/containerd/config.toml, content: "version = 3\n"}
+          - {path: /etc/containerd/conf.d/own.toml, content: "debug.format = 'yaml'\nplugins.'io.containerd.grpc.v1.cri'.enable_unprivileged_ports = false\n"}
+    problems: [no-effect has no version, value-invalid yaml]
