@@ -71,7 +71,7 @@ func TestSettingsBesideExistingData(t *testing.T) {
 				testkit.Contains(t, object.Get("spec", "taints").JSON(), `"ours"`)
 				testkit.Contains(t, object.Get("spec", "taints").JSON(), `"theirs"`)
 				includes(t, "configz", kubectl.Configz(t, n), testkit.YAML(t, "{maxPods: 77, evictionHard: {memory.available: 200Mi, nodefs.available: 10%}}"))
-				equal(t, "a pod's soft limit", kubectl.Await(t, "exec", pod, "--", "sh", "-c", "ulimit -Sn"), "2048")
+				equal(t, "a pod's limit on open files", kubectl.Await(t, "exec", pod, "--", "sh", "-c", openFilesLimit), "2048 4096")
 				expect(t, n, "cat /var/log/order", "after")
 			}
 			check()

@@ -19,6 +19,11 @@ runtime {
   }
 }`
 
+// openFilesLimit prints the soft and hard limit of a pod's first process. A process that exec adds can have
+// the wrong soft limit: runc 1.1.5 sets it while Go's runtime in the child raises it
+// (setnsProcess.start in runc's libcontainer/process_linux.go).
+const openFilesLimit = `awk '/open files/ { print $4, $5 }' /proc/1/limits`
+
 const guestSettings = `
 kernel_modules = ["dummy"]
 kubelet {
@@ -58,13 +63,13 @@ var stockHosts = []struct {
 			Changes: []boot.Change{boot.Chroot("dpkg --purge containerd; rm -rf /etc/containerd")},
 		},
 		onHost: map[string]string{systemdDriver: "true"},
-		inPod:  map[string]string{"ulimit -Sn; ulimit -Hn": "2048\n4096"},
+		inPod:  map[string]string{openFilesLimit: "2048 4096"},
 	},
 	{
 		name:   "disabled units and a soft limit",
 		member: boot.Member{Inputs: softLimit, Changes: []boot.Change{boot.Chroot("systemctl --quiet disable kubelet containerd")}},
 		onHost: map[string]string{"systemctl is-enabled kubelet containerd": "enabled\nenabled", "sysctl -n net.ipv4.ip_forward": "1"},
-		inPod:  map[string]string{"ulimit -Sn; ulimit -Hn": "2048\n4096"},
+		inPod:  map[string]string{openFilesLimit: "2048 4096"},
 	},
 	{
 		name:   "swap on",
