@@ -1,17 +1,13 @@
 package talos
 
 import (
-	"path"
-	"slices"
 	"strings"
 
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/hostos"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kernel"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/kubelet"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/linux"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/ports"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/problem"
-	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/setting"
 	"github.com/nodeconfig/terraform-provider-nodeconfig/internal/value"
 )
 
@@ -46,26 +42,6 @@ func (l *lowered) checkLabels() {
 		if l.role == roleWorker && kubelet.IsReservedLabel(e.Leaf()) && l.Kubelet.LabelsLater(e) {
 			e.Report(l.Problems, problem.LabelReserved, "A worker may not give itself %q, and Talos sends all its labels in one update, so every one would be lost. "+
 				"Use node.kubernetes.io or a domain of your own, or add this one with kubectl.", problem.Clip(e.Leaf()))
-		}
-	}
-}
-
-// kubeletMounts are the folders of the host that the kubelet's container has (internal/app/machined/pkg/system/services/kubelet.go).
-var kubeletMounts = strings.Fields(`/dev /etc/cni /etc/kubernetes /run /sys /usr/libexec/kubernetes /usr/local/lib/kubelet/credentialproviders
-/var/lib/containerd /var/lib/kubelet /var/log/containers /var/log/pods /var/mnt /var/run`)
-
-func (l *lowered) checkKubeletPaths() {
-	mounted := slices.Clone(kubeletMounts)
-	for _, mount := range l.at(inMachine("kubelet", "extraMounts")).Items {
-		mounted = append(mounted, mount.Get("destination").Text)
-	}
-	keys := []setting.Key{
-		kubelet.PodLogsDir.Key(), kubelet.TLSCertFile.Key(), kubelet.TLSPrivateKeyFile.Key(),
-		{kubelet.Flags, "config-dir"}, {kubelet.Flags, "image-credential-provider-bin-dir"}, {kubelet.Flags, "image-credential-provider-config"}, {kubelet.Flags, "root-dir"},
-	}
-	for _, key := range keys {
-		if e := l.Set.Get(key...); e != nil && path.IsAbs(e.Value.Text) && !hostos.IsBelow(e.Value.Text, mounted...) && !l.ExistingIsUnknown() {
-			e.Report(l.Problems, problem.Doubt{Code: problem.KubeletTrap}, "Talos runs the kubelet in a container, which lacks this path of the host's. Use one under /var/lib/kubelet, or add it to extraMounts.")
 		}
 	}
 }

@@ -7,6 +7,8 @@ x:
   - &plane {role: control_plane}
   - &later {version: "1.14"}
   - &mirror {registry_mirror: [{registry: docker.io, endpoints: ["https://m.test"]}]}
+  - &volume |
+    {apiVersion: v1alpha1, kind: UserVolumeConfig, name: logs, provisioning: {diskSelector: {match: system_disk}, minSize: 1GiB}}
   - &whole |
     version: v1alpha1
     machine:
@@ -60,6 +62,20 @@ cases:
   - {name: a short shutdown, config: {kubelet: {shutdown_grace_period: 5s}}, problems: [kubelet-combination shutdown_grace_period_critical_pods]}
   - {name: vmodule under JSON logs, config: {kubelet: {flags: ["--vmodule=a=2"]}}, problems: [kubelet-combination json]}
   - {name: a path that its container lacks, config: {kubelet: {pod_logs_dir: /var/pods}}, problems: [kubelet-trap extraMounts]}
+  - {name: logs where no volume is, config: {kubelet: {pod_logs_dir: /var/mnt/logs/pods}}, problems: [kubelet-trap read-only]}
+  - {name: logs on a volume, config: {kubelet: {pod_logs_dir: /var/mnt/logs/pods}, existing_user_data: *volume}, rendered: [/var/mnt/logs/pods]}
+  - {name: logs next to a volume, config: {kubelet: {pod_logs_dir: /var/mnt/logs2}, existing_user_data: *volume}, problems: [kubelet-trap read-only]}
+  - name: logs on a read-only mount
+    config:
+      kubelet: {pod_logs_dir: /var/pods}
+      existing_user_data: "machine: {kubelet: {extraMounts: [{destination: /var/pods, source: /var/pods, type: bind, options: [bind, ro]}]}}"
+    problems: [kubelet-trap read-only]
+  - name: logs on a writable mount
+    config:
+      kubelet: {pod_logs_dir: /var/pods}
+      existing_user_data: "machine: {kubelet: {extraMounts: [{destination: /var/pods, source: /var/pods, type: bind, options: [bind, rw]}]}}"
+    rendered: ["podLogsDir"]
+  - {name: a read-only path that the kubelet only reads, config: {kubelet: {tls_cert_file: /var/mnt/tls/a.crt, tls_private_key_file: /var/mnt/tls/a.key}}, rendered: [/var/mnt/tls/a.crt]}
   - name: a worker registers its taint
     config: {labels: {example.com/pool: batch}, taint: [{key: example.com/batch, value: "true", effect: NoSchedule}]}
     rendered: [nodeLabels, example.com/pool, registerWithTaints, example.com/batch, "!nodeTaints"]
