@@ -15,10 +15,13 @@ import (
 // (internal/app/machined/pkg/controllers/block/internal/volumes/volumeconfig/user_volumes.go).
 const volumesDir = "/var/mnt"
 
+// flexVolumeDir is mounted in the kubelet's container only before withoutFlexVolumes.
+const flexVolumeDir = "/usr/libexec/kubernetes"
+
 // The folders of the host that the kubelet's container has (internal/app/machined/pkg/system/services/kubelet.go).
-// /etc/cni is read-only from 1.13. A volume under volumesDir is a mount of its own, and stays writable.
+// /etc/cni is read-only from 1.13. A volume under volumesDir is a mount of its own, with its own mode.
 var (
-	writableMounts = strings.Fields("/dev /etc/kubernetes /run /usr/libexec/kubernetes /var/lib/containerd /var/lib/kubelet /var/log/containers /var/log/pods /var/run")
+	writableMounts = strings.Fields("/dev /etc/kubernetes /run /var/lib/containerd /var/lib/kubelet /var/log/containers /var/log/pods /var/run")
 	readOnlyMounts = []string{"/etc/cni", "/sys", "/usr/local/lib/kubelet/credentialproviders", volumesDir}
 )
 
@@ -34,6 +37,9 @@ var (
 // kubeletMounts adds the existing data's mounts and volumes to Talos's own.
 func (l *lowered) kubeletMounts() (writable, readOnly []string) {
 	writable, readOnly = slices.Clone(writableMounts), slices.Clone(readOnlyMounts)
+	if l.version < withoutFlexVolumes {
+		writable = append(writable, flexVolumeDir)
+	}
 	for _, mount := range l.at(inMachine("kubelet", "extraMounts")).Items {
 		if dir := mount.Get("destination").Text; slices.Contains(mount.Get("options").Texts(), "ro") {
 			readOnly = append(readOnly, dir)
@@ -42,7 +48,9 @@ func (l *lowered) kubeletMounts() (writable, readOnly []string) {
 		}
 	}
 	for _, volume := range slices.Concat(l.named("UserVolumeConfig"), l.named("ExistingVolumeConfig"), l.named("ExternalVolumeConfig")) {
-		writable = append(writable, path.Join(volumesDir, volume.name))
+		if isReadOnly := asBoolean(l.at(volume.then("mount", "readOnly"))).IsTrue(); !isReadOnly {
+			writable = append(writable, path.Join(volumesDir, volume.name))
+		}
 	}
 	return writable, readOnly
 }
@@ -63,7 +71,7 @@ func (l *lowered) checkKubeletPaths() {
 		case !hostos.IsBelow(e.Value.Text, readOnly...):
 			e.Report(l.Problems, trap, "Talos runs the kubelet in a container, which lacks this path of the host's. Use one under /var/lib/kubelet, or add it to extraMounts.")
 		case isWritten:
-			e.Report(l.Problems, trap, "Talos runs the kubelet in a container, where this path is read-only. Use one under /var/lib/kubelet, or on a volume whose UserVolumeConfig is in existing_user_data.")
+			e.Report(l.Problems, trap, "Talos runs the kubelet in a container, where this path is read-only. Use one under /var/lib/kubelet, or on a writable volume whose UserVolumeConfig is in existing_user_data.")
 		}
 	}
 }

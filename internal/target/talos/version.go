@@ -18,7 +18,9 @@ const (
 	oldest version = 9
 	// withKubeletDocuments moved the kubelet's and the Node's keys out of machine (pkg/machinery/config/types/k8s).
 	withKubeletDocuments version = 14
-	newest               version = 14
+	// withoutFlexVolumes no longer mounts their folder (internal/app/machined/pkg/system/services/kubelet.go).
+	withoutFlexVolumes version = 14
+	newest             version = 14
 )
 
 func (v version) String() string { return fmt.Sprintf("1.%d", int(v)) }

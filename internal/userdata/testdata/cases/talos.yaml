@@ -65,6 +65,14 @@ cases:
   - {name: logs where no volume is, config: {kubelet: {pod_logs_dir: /var/mnt/logs/pods}}, problems: [kubelet-trap read-only]}
   - {name: logs on a volume, config: {kubelet: {pod_logs_dir: /var/mnt/logs/pods}, existing_user_data: *volume}, rendered: [/var/mnt/logs/pods]}
   - {name: logs next to a volume, config: {kubelet: {pod_logs_dir: /var/mnt/logs2}, existing_user_data: *volume}, problems: [kubelet-trap read-only]}
+  - name: logs on a read-only volume
+    config:
+      kubelet: {pod_logs_dir: /var/mnt/logs/pods}
+      existing_user_data: |
+        {apiVersion: v1alpha1, kind: ExistingVolumeConfig, name: logs, discovery: {volumeSelector: {match: volume.partition_label == "logs"}}, mount: {readOnly: true}}
+    problems: [kubelet-trap read-only]
+  - {name: a path among the volume plugins, config: {kubelet: {pod_logs_dir: /usr/libexec/kubernetes/pods}}, rendered: [/usr/libexec/kubernetes/pods]}
+  - {name: which 1.14 does not mount, config: {talos: *later, kubelet: {pod_logs_dir: /usr/libexec/kubernetes/pods}}, problems: [kubelet-trap extraMounts]}
   - name: logs on a read-only mount
     config:
       kubelet: {pod_logs_dir: /var/pods}
