@@ -139,7 +139,7 @@ func (s *Settings) load() *view {
 		}
 	}
 	if v.own != nil && !v.own.at.IsInExistingData() {
-		v.mainOfInput = v.own
+		v.mainOfInput, v.files = v.own, []*file{v.own}
 	}
 	v.set = setting.Stack(v.layers...)
 	v.addImports()

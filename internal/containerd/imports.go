@@ -82,6 +82,7 @@ func (v *view) addImports() {
 
 func (v *view) addImport(c timeline.Change) {
 	f := v.readApart(c)
+	v.files = append(v.files, f)
 	mayNameCRI := f.namesCRI || !c.Replaces
 	if v.major() == 1 && mayNameCRI {
 		// On containerd 1 an import replaces the whole table of each plugin that it names (mergeConfig, cmd/containerd/server/config/config.go).
@@ -148,18 +149,25 @@ func (v *view) checkImports() {
 	}
 	v.CheckGenerated(slices.DeleteFunc(slices.Concat(v.replacing, v.doubtful), leavesCRIAlone))
 	v.checkReplacing()
+	for _, f := range v.files {
+		if f != v.mainOfInput {
+			v.checkBlockValues(f)
+			v.checkPluginTables(f)
+		}
+	}
 	for _, f := range v.imported {
 		v.Set.CheckUndone(f.settings.Set, f.path)
 		v.checkShadowed(f)
+		v.checkZeros(f)
 		if f.settings.Set.MaySet(Domain) && v.FirstNew(Domain) != nil {
 			v.Problems.Add(problem.ExistingComputed, f.at, "This changes %s at boot, so conflicts and mistakes in the result cannot be found.", f.path)
 		}
 		switch {
 		case v.value(Imports).Items != nil:
 			if v.major() == 0 && f.namesCRI && !f.declaresV3 {
-				v.Problems.Add(byVersion.With(v.firstNewInCRI(), v.inputNotRepeatedIn(f)), f.at, "On containerd 1 %s replaces the whole table of the CRI plugin. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
+				v.Problems.Add(byVersion.With(v.firstNewInCRI(), v.blockLosing(f, cri())), f.at, "On containerd 1 %s replaces the whole table of the CRI plugin. Set runtime.containerd_version, or move its keys to runtime.extra_config.", f.path)
 			}
-		case v.mayPrecede22():
+		case v.mayPrecede22() && !v.FileMayWrite(v.Image.RuntimeConfig):
 			v.Problems.Add(byVersion.With(v.inputRelyingOn(f)), f.at, "Only from 2.2 does containerd's default config import %s. Set runtime.containerd_version to the node's release with its minor number, or move its keys to runtime.extra_config.", f.path)
 		}
 	}
@@ -172,43 +180,6 @@ func (v *view) firstNewInCRI() *problem.Path {
 		return entries[0].At
 	}
 	return nil
-}
-
-// inputNotRepeatedIn is the block that writes the main file, if that has a key of the CRI plugin which an import lacks, or nil.
-func (v *view) inputNotRepeatedIn(f *file) *problem.Path {
-	isLacking := func(e *setting.Entry) bool { return !f.settings.Set.Value(e.Key...).MayBeSet() }
-	if v.mainOfInput == nil || !slices.ContainsFunc(v.mainOfInput.settings.Set.Under(cri()...), isLacking) {
-		return nil
-	}
-	return v.mainOfInput.at
-}
-
-// checkShadowed reports an import that undoes the existing data's settings for an image. Over a whole config, that is what imports are for.
-func (v *view) checkShadowed(f *file) {
-	if v.Host.Config == nil || v.own != nil {
-		return
-	}
-	for _, theirs := range f.settings.Set.Under(Domain) {
-		if e := v.Set.Get(theirs.Key...); e != nil && e.Rank == setting.Existing && e.Value.IsKnown() && !e.Is(theirs.Value) {
-			e.Report(v.Problems, problem.Shadowed.With(theirs.At), "%s gives this another value in %s, which containerd reads last. Remove one of them.", theirs.At, f.path)
-		}
-	}
-}
-
-// checkReplacing reports an import that takes away the CRI settings of an input's main file, or the image's own.
-func (v *view) checkReplacing() {
-	if len(v.replacing) == 0 || !v.isWhole() {
-		return
-	}
-	c := v.replacing[len(v.replacing)-1]
-	if at := v.inputNotRepeatedIn(v.own); at != nil {
-		v.Problems.Add(problem.Overwritten, c.At, "On containerd 1 %s replaces the whole table of the CRI plugin, so the keys that %s has there are lost. Keep them in one file.", c.Path, at)
-		return
-	}
-	if v.Host.Config == nil || v.entry(PauseImage) != nil {
-		return
-	}
-	v.Problems.Add(problem.BreaksPods, c.At, "On containerd 1 %s replaces the whole table of the CRI plugin, so the image's pause image, config_path and runc options are lost. Move its keys to runtime.extra_config.", c.Path)
 }
 
 func (v *view) importAdvice() string {

@@ -23,6 +23,8 @@ type view struct {
 	own *file
 	// mainOfInput is the main file, if a file or script block writes it. Unlike own, no import takes its place.
 	mainOfInput *file
+	// files are those that containerd reads, in its order: mainOfInput, if there is one, and every import.
+	files []*file
 	// edited is true if a command, or something that is not known yet, may change the result.
 	edited bool
 	// The files beside the main one: those that are merged over it, that replace its CRI tables, that nothing reads,

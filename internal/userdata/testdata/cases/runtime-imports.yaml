@@ -56,6 +56,32 @@ x:
           [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
           runtime_type = "io.containerd.runc.v2"
           options.SystemdCgroup = true
+  - &importsAll "version = 2\nimports = ['/etc/containerd/conf.d/*.toml']\n"
+  - &otherShimFile
+    - path: /etc/containerd/config.toml
+      content: |
+        version = 2
+        imports = ["/etc/containerd/conf.d/*.toml"]
+        plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.runtime_type = "io.containerd.runsc.v1"
+  - &collectorFile
+    - path: /etc/containerd/config.toml
+      content: |
+        version = 2
+        imports = ["/etc/containerd/conf.d/*.toml"]
+        plugins."io.containerd.gc.v1.scheduler".mutation_threshold = 77
+        [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+        runtime_type = "io.containerd.runc.v2"
+        options.SystemdCgroup = true
+  - &generalImport |
+    #cloud-config
+    write_files:
+      - path: /etc/containerd/conf.d/own.toml
+        content: |
+          version = 2
+          oom_score = 0
+          disabled_plugins = ["io.containerd.snapshotter.v1.btrfs"]
+          debug.level = "warn"
+          plugins."io.containerd.gc.v1.scheduler".deletion_threshold = 7
 cases:
   - {name: nothing relies on it, config: {existing_user_data: *import, runtime: {max_container_log_line_size: 9000}}, problems: [runtime-version Only from 2.2], rendered: ["9000"]}
   - {name: a hosts file needs its config_path, config: {existing_user_data: *import, runtime: {max_container_log_line_size: 9000}, file: *hostsFile}, problems: [runtime-version To accept this]}
@@ -137,3 +163,65 @@ cases:
           - {path: /etc/containerd/config.toml, content: "version = 3\n"}
           - {path: /etc/containerd/conf.d/own.toml, content: "debug.format = 'yaml'\nplugins.'io.containerd.grpc.v1.cri'.enable_unprivileged_ports = false\n"}
     problems: [no-effect has no version, value-invalid yaml]
+  - name: an import changes a value of a file block
+    config: {existing_user_data: *criImport, file: *otherShimFile, runtime: {containerd_version: 2.4}}
+    problems: [overwritten reads last]
+  - name: on containerd 1 too
+    config: {existing_user_data: *criImport, file: *otherShimFile, runtime: {containerd_version: 1}}
+    problems: [overwritten reads last]
+  - name: or of a file block that is imported before it
+    config:
+      existing_user_data: *generalImport
+      runtime: {containerd_version: 2.4}
+      file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 3\ndebug.level = 'debug'\n"}]
+    problems: [overwritten reads last]
+  - name: but not of one that is imported after it
+    config:
+      existing_user_data: *generalImport
+      runtime: {containerd_version: 2.4}
+      file: [{path: /etc/containerd/conf.d/z.toml, content: "version = 3\ndebug.level = 'debug'\n"}]
+    rendered: [z.toml]
+  - name: a block may change the value of another
+    config:
+      runtime: {containerd_version: 2.4}
+      file:
+        - {path: /etc/containerd/conf.d/a.toml, content: "version = 3\ndebug.level = 'debug'\n"}
+        - {path: /etc/containerd/conf.d/z.toml, content: "version = 3\ndebug.level = 'warn'\n"}
+    rendered: [z.toml]
+  - name: outside the plugins, lists add up and a zero changes nothing
+    config:
+      existing_user_data: *generalImport
+      runtime: {containerd_version: 2.4}
+      file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 3\noom_score = 5\ndisabled_plugins = ['io.containerd.snapshotter.v1.zfs']\n"}]
+    rendered: [a.toml]
+  - name: so a block's zero is lost
+    config:
+      runtime: {containerd_version: 2.4}
+      file:
+        - {path: /etc/containerd/config.toml, content: *importsAll}
+        - {path: /etc/containerd/conf.d/a.toml, content: "version = 2\noom_score = -999\n"}
+        - {path: /etc/containerd/conf.d/z.toml, content: "version = 2\noom_score = 0\n"}
+    problems: [setting-lost as unset]
+  - name: on containerd 1 an import replaces the table of an earlier one
+    config:
+      existing_user_data: *criImport
+      runtime: {containerd_version: 1}
+      file:
+        - {path: /etc/containerd/config.toml, content: *importsAll}
+        - {path: /etc/containerd/conf.d/a.toml, content: "version = 2\nplugins.'io.containerd.grpc.v1.cri'.max_container_log_line_size = 9000\n"}
+    problems: [overwritten Keep them in one file]
+  - name: and the table of any other plugin
+    config: {existing_user_data: *generalImport, file: *collectorFile, runtime: {containerd_version: 1}}
+    problems: [overwritten io.containerd.gc.v1.scheduler]
+  - name: which a node of unknown version may do
+    config: {existing_user_data: *generalImport, file: *collectorFile}
+    problems: [runtime-version To accept this]
+  - name: and containerd 2 does not
+    config: {existing_user_data: *generalImport, file: *collectorFile, runtime: {containerd_version: 2.4}}
+    rendered: [mutation_threshold]
+  - name: extra_config is lost with that table too
+    config:
+      existing_user_data: *generalImport
+      runtime: {containerd_version: 1, extra_config: "plugins.'io.containerd.gc.v1.scheduler'.mutation_threshold = 7"}
+      file: *wholeFile
+    problems: [overwritten io.containerd.gc.v1.scheduler]
