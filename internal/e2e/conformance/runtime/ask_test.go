@@ -60,7 +60,7 @@ func ask(t *testing.T, s *sample, outputs value.Value) verdict {
 		t.Fatal(fault)
 	}
 	v := verdict{refusal: checkHandlers(dump)}
-	for _, asked := range s.asked {
+	for _, asked := range s.expected() {
 		v.note(compare(s, asked, dump), asked.isExisting)
 	}
 	if v.refusal == "" && s.mirrored {

@@ -55,6 +55,8 @@ type sample struct {
 	minor   int
 	config  value.Value
 	asked   []setting
+	// driver is the cgroup driver of a main file, which must hold if a block writes that file and no input has another.
+	driver *setting
 	// spec is what AL2023's OCI spec must have.
 	spec value.Value
 	// mirrored says that pulls from the origin must go to the mirror, and only that they must never go on to the origin.
@@ -67,6 +69,21 @@ type sample struct {
 type setting struct {
 	row, value value.Value
 	isExisting bool
+}
+
+var driverRow = value.StringMap(map[string]string{
+	"v2": "cri/containerd/runtimes/runc/options/SystemdCgroup", "v3": "pods/containerd/runtimes/runc/options/SystemdCgroup",
+})
+
+// expected lists the settings that must hold on the node.
+func (s *sample) expected() []setting {
+	isInputsDriver := func(other setting) bool {
+		return !other.isExisting && value.Equal(other.row.Get("v2"), driverRow.Get("v2"))
+	}
+	if s.driver == nil || slices.ContainsFunc(s.asked, isInputsDriver) {
+		return s.asked
+	}
+	return append(slices.Clone(s.asked), *s.driver)
 }
 
 var tables = map[string]string{"cri": "io.containerd.grpc.v1.cri", "images": "io.containerd.cri.v1.images", "pods": "io.containerd.cri.v1.runtime"}
@@ -212,6 +229,7 @@ func (g *generator) file(t *testing.T, whole bool) string {
 		}
 		place := map[int]string{2: "cri", 3: "pods"}[version] + "/containerd/runtimes/runc"
 		config = testkit.Merge(value.Value{}.Replace(runc, keysOf(place)...), config)
+		g.driver = &setting{row: driverRow, value: config.Get(keysOf(place + "/options/SystemdCgroup")...)}
 	}
 	return toml.Write(config)
 }
@@ -238,6 +256,9 @@ func (g *generator) writeConfig(t *testing.T, name string, whole bool) {
 	first := len(g.asked)
 	if g.write(name, g.file(t, whole)) {
 		g.markExisting(first)
+		if whole {
+			g.driver = nil
+		}
 	}
 }
 
