@@ -164,7 +164,7 @@ func (v *view) replaceWith(f *file, whole bool) {
 
 // checkReplaced reports the settings of the existing NodeConfigs that a file in place of nodeadm's does not repeat.
 func (v *view) checkReplaced() {
-	if v.template != "" || v.own == nil || v.edited || v.set.MaySet(Domain) {
+	if v.template != "" || v.own == nil || v.mayChange() {
 		return
 	}
 	for _, e := range v.Set.From(setting.Existing, Domain) {

@@ -30,12 +30,14 @@ func (v *view) lastWith(key setting.Key) *file {
 // checkBlockValues reports the values of a block's file that the existing data changes.
 // One block may change those of another, since that is what imports are for.
 func (v *view) checkBlockValues(f *file) {
-	if !f.at.IsInExistingData() || v.edited || v.set.MaySet(Domain) {
+	if !f.at.IsInExistingData() || v.mayChange() {
 		return
 	}
 	for _, block := range v.blocksBefore(f) {
 		for _, e := range block.settings.Set.Under(Domain) {
-			if theirs := f.settings.Set.Get(e.Key...); theirs != nil && v.lastWith(e.Key) == f && replacesValue(theirs) && !e.Is(theirs.Value) {
+			theirs := f.settings.Set.Get(e.Key...)
+			hasLastWord := theirs != nil && v.lastWith(e.Key) == f
+			if hasLastWord && replacesValue(theirs) && !e.Is(theirs.Value) {
 				e.Report(v.Problems, problem.Overwritten, "%s gives this another value in %s, which containerd reads last. Remove one of them.", theirs.At, f.path)
 			}
 		}

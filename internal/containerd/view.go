@@ -33,8 +33,11 @@ type view struct {
 	replacing, unread, doubtful []timeline.Change
 }
 
+// mayChange reports whether something that the plan cannot read may change any key of the view.
+func (v *view) mayChange() bool { return v.edited || v.set.MaySet(Domain) }
+
 // isWhole reports whether the view has every key, so that one which it lacks is not on the node.
-func (v *view) isWhole() bool { return v.base != nil && !v.edited && !v.set.MaySet(Domain) }
+func (v *view) isWhole() bool { return v.base != nil && !v.mayChange() }
 
 // isHostsOwn reports whether a key that the view lacks has the value of a host that the user made.
 func (v *view) isHostsOwn(slashed string) bool {
