@@ -64,7 +64,7 @@ func isZeroScalar(v value.Value) bool {
 // checkZeros reports an import's zero that does not take the place of an earlier file's value.
 func (v *view) checkZeros(f *file) {
 	i := slices.Index(v.layers, f.settings.Set)
-	if i < 1 || !v.isWhole() {
+	if i < 1 || v.mayChange() {
 		return
 	}
 	under := setting.Stack(v.layers[:i]...)
@@ -74,7 +74,7 @@ func (v *view) checkZeros(f *file) {
 			continue
 		}
 		if kept := under.Get(e.Key...); kept != nil && kept.Rank == setting.Existing && !isZeroScalar(kept.Value) {
-			e.Report(v.Problems, problem.Lost, "In an import containerd takes 0, false or an empty text here as unset, and keeps the value of %s. Change it there.", kept.At)
+			e.Report(v.Problems, problem.Lost.With(kept.At), "In an import containerd takes 0, false or an empty text here as unset, and keeps the value of %s. Change it there.", kept.At)
 		}
 	}
 }

@@ -188,19 +188,32 @@ cases:
         - {path: /etc/containerd/conf.d/a.toml, content: "version = 3\ndebug.level = 'debug'\n"}
         - {path: /etc/containerd/conf.d/z.toml, content: "version = 3\ndebug.level = 'warn'\n"}
     rendered: [z.toml]
-  - name: outside the plugins, lists add up and a zero changes nothing
+  - name: outside the plugins, lists add up
     config:
       existing_user_data: *generalImport
       runtime: {containerd_version: 2.4}
-      file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 3\noom_score = 5\ndisabled_plugins = ['io.containerd.snapshotter.v1.zfs']\n"}]
+      file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 3\ndisabled_plugins = ['io.containerd.snapshotter.v1.zfs']\n"}]
     rendered: [a.toml]
-  - name: so a block's zero is lost
+  - name: and a zero of the existing data is lost to a block's value
+    config:
+      existing_user_data: *generalImport
+      runtime: {containerd_version: 2.4}
+      file: [{path: /etc/containerd/conf.d/a.toml, content: "version = 3\noom_score = 5\n"}]
+    problems: [setting-lost as unset]
+  - name: as is a block's zero
     config:
       runtime: {containerd_version: 2.4}
       file:
         - {path: /etc/containerd/config.toml, content: *importsAll}
         - {path: /etc/containerd/conf.d/a.toml, content: "version = 2\noom_score = -999\n"}
         - {path: /etc/containerd/conf.d/z.toml, content: "version = 2\noom_score = 0\n"}
+    problems: [setting-lost as unset]
+  - name: also over the host's own main file
+    config:
+      runtime: {containerd_version: 2.4}
+      file:
+        - {path: /etc/containerd/conf.d/a.toml, content: "version = 3\noom_score = -999\n"}
+        - {path: /etc/containerd/conf.d/z.toml, content: "version = 3\noom_score = 0\n"}
     problems: [setting-lost as unset]
   - name: on containerd 1 an import replaces the table of an earlier one
     config:
